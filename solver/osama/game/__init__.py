@@ -1,0 +1,1 @@
+"""Cards and rules in plain Python: slow, obviously right, and the referee for everything fast."""

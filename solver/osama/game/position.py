@@ -1,0 +1,90 @@
+"""A moment in a pass, and how dealing and removing change it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from osama.errors import IllegalError
+from osama.game.cards import Card, spell, values_of
+from osama.game.lines import Step
+from osama.game.rules import OPENING, STANDARD, Move, Rules
+
+Choice = Move | None
+"""A move, or None to deal on."""
+
+
+class Position(NamedTuple):
+    """The lineup from left to right, the stock with its next card first, and the cards dealt in this pass."""
+
+    lineup: tuple[Card, ...]
+    stock: tuple[Card, ...]
+    dealt: int
+    rules: Rules = STANDARD
+
+    @classmethod
+    def start(cls, stock: Sequence[Card], rules: Rules = STANDARD) -> "Position":
+        """The start of a pass, with its opening cards dealt."""
+        return cls((), tuple(stock), 0, rules).deal(min(OPENING, len(stock)))
+
+    @property
+    def cards(self) -> tuple[Card, ...]:
+        """The cards not yet discarded."""
+        return self.lineup + self.stock
+
+    @property
+    def moves(self) -> tuple[Move, ...]:
+        """The legal removals."""
+        return self.rules.moves(values_of(self.lineup))
+
+    @property
+    def choices(self) -> tuple[Choice, ...]:
+        """The legal removals, then None if a card can be dealt."""
+        return (*self.moves, None) if self.stock else self.moves
+
+    @property
+    def is_won(self) -> bool:
+        """Is only Osama left, dealt or not?"""
+        return len(self.lineup) + len(self.stock) == self.rules.goal
+
+    @property
+    def is_safe(self) -> bool:
+        """Could the cards left still be played out, given reshuffles?"""
+        return self.rules.is_safe(values_of(self.cards))
+
+    def deal(self, count: int = 1) -> "Position":
+        """Deal cards onto the right end. Raises IllegalError if the stock has too few."""
+        if not 0 <= count <= len(self.stock):
+            raise IllegalError(
+                f"cannot deal to card {self.dealt + count}: {self.dealt} cards are dealt"
+                f" and the stock has {len(self.stock)}"
+            )
+        return Position(self.lineup + self.stock[:count], self.stock[count:], self.dealt + count, self.rules)
+
+    def remove(self, move: Move) -> "Position":
+        """Discard a triplet. Raises IllegalError, saying why, if the move is not legal."""
+        if len(self.lineup) < 3:
+            raise IllegalError(f"the lineup has only {len(self.lineup)} cards")
+        if len(self.lineup) == 3 and move != Move.RRR:
+            raise IllegalError("a lineup of three offers only RRR")
+        taken, rest = move.split(self.lineup)
+        if (total := sum(values_of(taken))) not in self.rules.targets:
+            raise IllegalError(f"{spell(taken)} total {total}, not one of {self.rules.totals}")
+        return Position(rest, self.stock, self.dealt, self.rules)
+
+    def after(self, choice: Choice) -> "Position":
+        """Make a move, or deal one card."""
+        return self.deal() if choice is None else self.remove(choice)
+
+    def walk(self, line: Iterable[Step]) -> Iterator[tuple["Position", Move, "Position"]]:
+        """Each move of a line with the positions round it. Raises IllegalError naming the first bad step."""
+        after = self
+        for number, step in enumerate(line, 1):
+            try:
+                before = after.deal(step.dealt - after.dealt)
+                after = before.remove(step.move)
+            except IllegalError as error:
+                raise IllegalError(f"step {number} ({step}): {error}") from None
+            yield before, step.move, after
+
+    def play(self, line: Iterable[Step]) -> "Position":
+        """The position after a line."""
+        return [self, *(after for _, _, after in self.walk(line))][-1]

@@ -1,0 +1,140 @@
+"""The rules of Osama and its variants: triplets, moves, and safe and dead compositions."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property, lru_cache
+from itertools import combinations_with_replacement
+from typing import Self, TypeVar
+
+from osama.errors import IllegalError, MalformedError, quoted
+from osama.game.cards import DECK, JOKER, TEN, VALUES, Card, Composition, composition, values_of
+
+OPENING = 4
+"""The number of cards dealt at the start of a pass."""
+
+T = TypeVar("T")
+Triplet = tuple[int, ...]
+
+
+class Move(IntEnum):
+    """A removal of three cards from the ends. Its number is how many come from the left."""
+
+    RRR = 0
+    LRR = 1
+    LLR = 2
+    LLL = 3
+
+    def split(self, lineup: tuple[T, ...]) -> tuple[tuple[T, ...], tuple[T, ...]]:
+        """The three cards that this move takes, and those it leaves."""
+        end = len(lineup) - 3 + self
+        return lineup[:self] + lineup[end:], lineup[self:end]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def __repr__(self) -> str:
+        return f"Move.{self.name}"
+
+
+@dataclass(frozen=True)
+class Rules:
+    """A variant of the game. Making one under which the full deck is dead raises IllegalError."""
+
+    jokers: bool = False
+    targets: tuple[int, ...] = (10, 20, 30)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "targets", tuple(sorted(self.targets)))
+        if self.targets not in [(low, low + 10, low + 20) for low in VALUES]:
+            raise IllegalError(
+                f"the targets must be three totals ten apart, from 1,11,21 to 10,20,30, not {self.totals}"
+            )
+        values = values_of(self.deck)
+        if not self.is_safe(values):
+            triplets = len(values) // 3
+            raise IllegalError(
+                f"no game can be won with {self}: the deck totals {sum(values)}, but the total of"
+                f" {triplets} such triplets ends in {triplets * self.target % 10}"
+            )
+
+    @classmethod
+    def parse(cls, targets: str = "10,20,30", jokers: bool = False) -> Self:
+        """Rules from targets written as `9,19,29`."""
+        try:
+            totals = tuple(int(total) for total in targets.replace(",", " ").split())
+        except ValueError:
+            raise MalformedError(f"targets are written like 9,19,29, not {quoted(targets)}") from None
+        return cls(jokers, totals)
+
+    @property
+    def target(self) -> int:
+        """The lowest target. Three cards total 3 to 30, so a triplet is whatever ends in its last digit."""
+        return self.targets[0]
+
+    @property
+    def totals(self) -> str:
+        """The targets as `parse` reads them."""
+        return ",".join(map(str, self.targets))
+
+    @property
+    def deck(self) -> tuple[Card, ...]:
+        """All the cards, in order of rank."""
+        return (*DECK, JOKER, JOKER) if self.jokers else DECK
+
+    @property
+    def goal(self) -> int:
+        """How many cards a win leaves: Osama, or none with jokers."""
+        return 0 if self.jokers else 1
+
+    @cached_property
+    def triplets(self) -> tuple[Triplet, ...]:
+        """Every triplet of values, each sorted."""
+        return tuple(three for three in combinations_with_replacement(VALUES, 3) if sum(three) in self.targets)
+
+    def moves(self, lineup: Sequence[int]) -> tuple[Move, ...]:
+        """The legal moves on a lineup of values, in the order RRR, LRR, LLR, LLL."""
+        values = tuple(lineup)
+        shapes = () if len(values) < 3 else (Move.RRR,) if len(values) == 3 else Move
+        return tuple(move for move in shapes if sum(move.split(values)[0]) in self.targets)
+
+    def last_value(self, values: Sequence[int]) -> int:
+        """The value that Osama must have if these cards are played out, by the last digit of their total."""
+        return (sum(values) - len(values) // 3 * self.target) % 10 or TEN
+
+    def splits(self, values: Iterable[int]) -> bool:
+        """Do these values split into triplets with none left over?"""
+        values = tuple(values)
+        if len(values) % 3 or self.last_value(values) != TEN:
+            return False
+        return _splits(composition(values), self.triplets)
+
+    def is_safe(self, values: Iterable[int]) -> bool:
+        """Do these values split into triplets and one card (or none, with jokers)?"""
+        rest = list(values)
+        if not self.jokers:
+            last = self.last_value(rest)
+            if last not in rest:
+                return False
+            rest.remove(last)
+        return self.splits(rest)
+
+    def __str__(self) -> str:
+        return f"targets {self.totals}" + " and jokers" * self.jokers
+
+
+@lru_cache(maxsize=1 << 18)
+def _splits(counts: Composition, triplets: tuple[Triplet, ...]) -> bool:
+    """The lowest card must be in some triplet: try each."""
+    lowest = next((value for value in VALUES if counts[value]), None)
+    if lowest is None:
+        return True
+    for triplet in triplets:
+        if triplet[0] == lowest:
+            rest = tuple(count - triplet.count(value) for value, count in enumerate(counts))
+            if min(rest) >= 0 and _splits(rest, triplets):
+                return True
+    return False
+
+
+STANDARD = Rules()
