@@ -1,0 +1,100 @@
+"""A deal, and the check that it is one whole deck."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple, cast
+
+from osama.errors import MalformedError, quoted
+from osama.game.cards import DECK, JOKER, TEN, Card, spell
+from osama.game.rules import STANDARD, Rules
+
+Token = Card | str
+"""A card, or a word that stands where a card should."""
+
+_MOST_NAMED = 4
+_SUITED = Counter(DECK)
+_BY_RANK = Counter(Card(card.rank) for card in DECK)
+_BY_VALUE = Counter(Card(card.value) for card in DECK)
+
+
+class Deal(NamedTuple):
+    """A whole deck, first card dealt first, and the rules that it is played by."""
+
+    cards: tuple[Card, ...]
+    rules: Rules = STANDARD
+    name: str | None = None
+
+    def __str__(self) -> str:
+        return spell(self.cards)
+
+
+class BadDeal(NamedTuple):
+    """What stands in the place of a deal that could not be read. The error names file, line and cause."""
+
+    error: str
+    name: str | None = None
+
+
+def whole_deck(tokens: Sequence[Token], rules: Rules) -> tuple[Card, ...]:
+    """The cards, if they are exactly one deck. Otherwise a MalformedError says what to fix."""
+    if not is_whole(tokens, rules):
+        raise MalformedError(fault(tokens, rules))
+    return cast(tuple[Card, ...], tuple(tokens))
+
+
+def is_whole(tokens: Sequence[Token], rules: Rules) -> bool:
+    """Are these exactly one deck: with suits, as ranks, or as values?"""
+    if len(tokens) != len(DECK) + 2 * rules.jokers:
+        return False
+    have = Counter(tokens)
+    jokers = have.pop(JOKER, 0)
+    if rules.jokers and not jokers:  # a list of values has them as two more tens
+        have[Card(TEN)] -= 2
+        return have.items() == _BY_VALUE.items()
+    return jokers == 2 * rules.jokers and have.items() in (_SUITED.items(), _BY_RANK.items(), _BY_VALUE.items())
+
+
+def fault(tokens: Sequence[Token], rules: Rules) -> str:
+    """Why these are not one deck."""
+    cards = [token for token in tokens if isinstance(token, Card)]
+    if not tokens:
+        return "there are no cards"
+    if JOKER in cards and not rules.jokers:
+        return f"card {tokens.index(JOKER) + 1} is a joker, and jokers need --jokers"
+    if len(tokens) > 1.5 * len(rules.deck) and len(cards) == len(tokens):
+        return f"{len(tokens)} cards, not {len(rules.deck)}: give one deck at a time"
+
+    wanted = _nearest_deck(cards, rules)
+    have = Counter(cards)
+    faults = [
+        f"card {place}, {quoted(token)}, is not a card"
+        for place, token in enumerate(tokens, 1)
+        if isinstance(token, str)
+    ]
+    faults += [_surplus(card, tokens, wanted[card]) for card in have - wanted]
+    faults = faults[:_MOST_NAMED]
+    if missing := list((wanted - have).elements()):
+        more = f" and {len(missing) - _MOST_NAMED} more" if len(missing) > _MOST_NAMED else ""
+        faults.append(f"{spell(missing[:_MOST_NAMED])}{more} {'is' if len(missing) == 1 else 'are'} missing")
+    count = "" if len(tokens) == len(rules.deck) else f"{_cards(len(tokens))}, not {len(rules.deck)}: "
+    return count + " and ".join(faults)
+
+
+def _nearest_deck(cards: list[Card], rules: Rules) -> Counter[Card]:
+    """The deck, in the notation that these cards come closest to."""
+    jokers = Counter({JOKER: 2 * rules.jokers})
+    tens = Counter({Card(TEN): 2 * rules.jokers})
+    decks = [_SUITED + jokers, _BY_RANK + jokers, _BY_VALUE + tens, _BY_VALUE + jokers]
+    return max(decks, key=lambda deck: (deck & Counter(cards)).total())
+
+
+def _surplus(card: Card, tokens: Sequence[Token], wanted: int) -> str:
+    *places, last = [str(place) for place, token in enumerate(tokens, 1) if token == card]
+    if not wanted:
+        return f"card {last}, {card}, " + ("has a suit, unlike the rest" if card.suit else "has no suit")
+    times = "twice" if len(places) == 1 else f"{len(places) + 1} times"
+    return f"{card} appears {times} (cards {', '.join(places)} and {last})"
+
+
+def _cards(count: int) -> str:
+    return "1 card" if count == 1 else f"{count} cards"

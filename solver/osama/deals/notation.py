@@ -1,0 +1,113 @@
+"""The grammar of cards.
+
+    text = word, with any separators between
+    word = card+
+    card = rank ["of"] suit | suit rank | rank | joker
+
+Case is ignored, suit symbols and playing-card glyphs count as the letters that they stand for,
+and a suit that is a word by itself joins its rank.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from osama.deals.deal import Token
+from osama.errors import MalformedError, quoted
+from osama.game.cards import JOKER, RANKS, SUITS, TEN, Card
+
+_RANK_NAMES = ["ACE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE", "TEN", "JACK", "QUEEN", "KING"]
+_RANKS = {"0": TEN, "DEUCE": 2} | {
+    spelling: rank
+    for rank, (letter, name) in enumerate(zip(RANKS, _RANK_NAMES, strict=True), 1)
+    for spelling in (letter, name, str(rank), f"{rank:02}")
+}
+_SUITS = {
+    spelling: name[0] for name in ("CLUB", "DIAMOND", "HEART", "SPADE") for spelling in (name + "S", name, name[0])
+}
+_JOKERS = {"JK", "JO", "JKR", "JOKER", "X", "XX", "*"}
+
+# Among other digits, 11 to 13 and 01 to 09 are two cards each.
+_RANK = rf"{'|'.join(_RANK_NAMES)}|DEUCE|10|(?<![0-9])(?:1[1-3]|0[1-9])(?![0-9])|[0-9ATJQK]"
+_SUIT = "|".join(_SUITS)
+# JK is a jack and a king unless it stands alone or among suited cards.
+_JOKER = r"JOKER|\*|(?<=[CDHS])JK|^JK(?=(?:JK)?..?[CDHS]|[CDHS]..)"
+_CARD = re.compile(rf"{_JOKER}|({_RANK})(?:(?:OF)?({_SUIT}))?|({_SUIT})({_RANK})")
+_WORD = re.compile(r"""[^\s,;:.|/\\_()\[\]{}<>"'\-\u2010-\u2015\u2018-\u201f\xb7\u2022\u2192]+""")
+
+
+def _symbols() -> dict[int, str]:
+    """What each suit symbol and playing-card glyph stands for, and the invisible marks to drop."""
+    letters = dict(zip("♣♦♥♠♧♢♡♤❤", SUITS * 2 + "H", strict=True))
+    letters |= dict.fromkeys("\ufe0e\ufe0f\ufeff\u200b\u200e\u200f\x1a", "")
+    for code in range(0x1F0A0, 0x1F0E0):
+        name = unicodedata.name(chr(code), "").removeprefix("PLAYING CARD ")
+        if name.endswith("JOKER"):
+            letters[chr(code)] = " JOKER "
+        elif name.split(" ")[0] in _RANK_NAMES:
+            letters[chr(code)] = f" {name} "
+    return str.maketrans(letters)
+
+
+_SYMBOLS = _symbols()
+
+
+def tokens_in(text: str) -> list[Token]:
+    """The cards in some text, in order. A word that is not made of cards stays as a string."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text.translate(_SYMBOLS))
+    return [token for word in _joined(_WORD.findall(text.upper())) for token in _word(word)]
+
+
+def parse_cards(text: str) -> tuple[Card, ...]:
+    """Any number of cards, in any notation. Raises MalformedError, quoting a word that is no card."""
+    cards = []
+    for token in tokens_in(text):
+        if isinstance(token, str):
+            raise MalformedError(f"{quoted(token)} is not a card")
+        cards.append(token)
+    return tuple(cards)
+
+
+def _joined(words: list[str]) -> list[str]:
+    """The words, with each lone suit joined to its rank: the one before, unless a suit comes first."""
+    if _SUITS.keys().isdisjoint(words):
+        return words
+    suit_first = next(word in _SUITS for word in words if word in _SUITS or word in _RANKS)
+    left, right = (_SUITS, _RANKS) if suit_first else (_RANKS, _SUITS)
+    joined: list[str] = []
+    for word in words:
+        if word in right and joined and joined[-1] in left:
+            joined[-1] += word
+        elif word != "OF":
+            joined.append(word)
+    return joined
+
+
+def _word(word: str) -> tuple[Token, ...]:
+    return _short_word(word) if len(word) <= len("QUEENOFDIAMONDS") else _packed(word)
+
+
+@lru_cache(maxsize=4096)
+def _short_word(word: str) -> tuple[Token, ...]:
+    """A short word is cards of one kind or no cards at all: 14 is not an ace and a four, nor DATA three cards."""
+    if word in _JOKERS:
+        return (JOKER,)
+    tokens = _packed(word)
+    kinds = {bool(token.suit) if isinstance(token, Card) else None for token in tokens if token != JOKER}
+    if None in kinds or len(kinds) > 1 or (word.isdigit() and len(word) == len(tokens) == 2):
+        return (word,)
+    return tokens
+
+
+def _packed(word: str) -> tuple[Token, ...]:
+    """Cards with nothing between them, and whatever else is among them."""
+    tokens: list[Token] = []
+    end = 0
+    for match in _CARD.finditer(word):
+        if match.start() > end:
+            tokens.append(word[end : match.start()])
+        rank, suit = match[1] or match[4], match[2] or match[3]
+        tokens.append(Card(_RANKS[rank], _SUITS.get(suit, "")) if rank else JOKER)
+        end = match.end()
+    return (*tokens, word[end:]) if end < len(word) else tuple(tokens)

@@ -1,0 +1,61 @@
+"""Plain text files: a deck a line, wrapped, or a card a line."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import cast
+
+from osama.compiled import Bytes
+from osama.deals.codes import clean_decks
+from osama.deals.entries import Entry, Reading
+from osama.deals.numbered import is_numbered
+from osama.deals.rows import Row, read_row
+from osama.deals.wrapped import wrapped_decks
+from osama.game.cards import TEN, Card
+
+_ZERO = re.compile(r"(?<!\w)0(?!\w)")
+_CLOSING_ZERO = re.compile(r"(?<!\w)0[\s,;]*$")
+
+
+def plain_entries(blocks: Iterable[list[str]], reading: Reading) -> Iterator[Entry]:
+    """The deals in blocks of lines."""
+    size = len(reading.rules.deck)
+
+    def is_part(item: Row | Bytes) -> bool:
+        return isinstance(item, Row) and len(item.tokens) < size and not is_numbered(item.text)
+
+    for parts, items in groupby(_rows(blocks, reading), is_part):
+        if parts:
+            yield from wrapped_decks(cast(Iterator[Row], items), reading)
+            continue
+        for item in items:
+            if not isinstance(item, Row):
+                yield item[:, ::-1] if reading.bottom_first else item
+            elif item.tokens:
+                yield reading.deck(f"line {item.number}", item.tokens, item.name)
+            else:
+                yield from reading.field(f"line {item.number}", item.text.strip(" \t,;"), item.name)
+
+
+def _rows(blocks: Iterable[list[str]], reading: Reading) -> Iterator[Row | Bytes]:
+    """Each clean block in one piece, and the lines of the others one by one, less any closing 0."""
+    count = 0
+    zero_closes = False  # it does once a ten has been written some other way
+    for lines in blocks:
+        if (decks := clean_decks(lines, reading.rules)) is not None:
+            yield decks
+        else:
+            for number, line in enumerate(lines, count + 1):
+                row = read_row(number, line)
+                closing = _CLOSING_ZERO.search(row.text[-20:]) and row.tokens[-1:] == [Card(TEN)]
+                if not zero_closes and not row.is_title:
+                    tens = sum(isinstance(token, Card) and token.rank == TEN for token in row.tokens)
+                    zero_closes = tens > row.text.count("0") - row.text.count("10") or _suited_ten(row)
+                if closing and zero_closes and len(_ZERO.findall(row.text)) == 1:
+                    row = row._replace(tokens=row.tokens[:-1])
+                yield row
+        count += len(lines)
+
+
+def _suited_ten(row: Row) -> bool:
+    return any(isinstance(token, Card) and token.rank == TEN and token.suit for token in row.tokens)
