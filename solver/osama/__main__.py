@@ -1,0 +1,3 @@
+from osama.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Running work over many deals: workers, records, and output that survives interruption."""

@@ -1,0 +1,40 @@
+"""Write deals out in the clean notation."""
+
+from collections import Counter
+from typing import Any, Unpack
+
+import numpy as np
+
+from osama.batch.records import Format, as_csv, as_jsonl, record_of
+from osama.batch.runner import Output, RunOptions, run
+from osama.deals.batches import Batch, Deals
+from osama.deals.codes import SPELLING
+
+_COLUMNS = ("index", "deal", "name", "error")
+
+
+def write_deals(deals: Deals, output: Output, **options: Unpack[RunOptions]) -> None:
+    """Write a deck a line, or records if the format is JSON Lines or CSV."""
+    run(_Write(), deals, output, **options)
+
+
+class _Write:
+    chunk_size = 2048
+    default_format: Format = "text"
+
+    def options(self) -> dict[str, Any]:
+        return {"command": "deal"}
+
+    def header(self, format: Format) -> str:
+        return ",".join(_COLUMNS) + "\n" if format == "csv" else ""
+
+    def run(self, batch: Batch, format: Format | None) -> tuple[bytes, Counter[str]]:
+        if format in ("jsonl", "csv"):
+            records = (
+                record_of(index, deal, {"deal": str(deal)}) for index, deal in zip(batch.indexes, batch, strict=True)
+            )
+            return (as_jsonl(records) if format == "jsonl" else as_csv(records, _COLUMNS)).encode(), Counter()
+        decks = batch.decks[batch.decks[:, 0] > 0]
+        text = np.full((*decks.shape, 3), ord(" "), np.uint8)
+        text[:, :, :2], text[:, -1, 2] = SPELLING[decks], ord("\n")
+        return text.tobytes().replace(b"\0", b""), Counter()

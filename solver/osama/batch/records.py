@@ -1,0 +1,60 @@
+"""Records as JSON Lines and CSV."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+from osama.deals.deal import BadDeal, Deal
+from osama.deals.tables import FORMULA_STARTS
+from osama.errors import OutputError, printable
+from osama.game.rules import STANDARD, Rules
+
+Record = dict[str, Any]
+Format = Literal["jsonl", "csv", "table", "steps", "text"]
+"""JSON Lines and CSV for programs; a table, or every step in words, for people; text for bare decks."""
+
+_BY_SUFFIX: dict[str, Format] = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv"}
+
+
+def format_of(path: Path, default: Format) -> Format:
+    """The format that a file's name asks for. Only bare decks may go in a file of any name."""
+    if default != "text" and path.suffix.lower() not in _BY_SUFFIX:
+        raise OutputError(f"{printable(str(path))}: the name of an output file ends in .jsonl or .csv")
+    return _BY_SUFFIX.get(path.suffix.lower(), default)
+
+
+def record_of(index: int, deal: Deal | BadDeal, findings: Mapping[str, Any]) -> Record:
+    """A deal's record: its index, then what was found or else the error, then its name if it has one."""
+    body = {"error": deal.error} if isinstance(deal, BadDeal) else findings
+    return {"index": index, **body, **({"name": deal.name} if deal.name else {})}
+
+
+def variant_fields(rules: Rules) -> Record:
+    """What a record must say so that it can be replayed: nothing under the standard rules."""
+    return {} if rules == STANDARD else {"targets": rules.totals, "jokers": rules.jokers}
+
+
+def as_jsonl(records: Iterable[Record]) -> str:
+    """A line of JSON for each record."""
+    return "".join(json.dumps(record) + "\n" for record in records)
+
+
+def as_csv(records: Iterable[Record], columns: Sequence[str]) -> str:
+    """A row for each record. Text stays text in a spreadsheet and in a terminal."""
+    text = io.StringIO()
+    rows = ([_cell(record.get(column)) for column in columns] for record in records)
+    csv.writer(text, lineterminator="\n").writerows(rows)
+    return text.getvalue()
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, bool):
+        return json.dumps(value)
+    if isinstance(value, list):
+        return " | ".join(value)
+    if isinstance(value, str):
+        return "'" * value.lstrip(" ").startswith(FORMULA_STARTS) + printable(value)
+    return value

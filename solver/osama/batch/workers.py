@@ -1,0 +1,34 @@
+"""Chunks of work on several cores, with results in order and memory bounded."""
+
+import warnings
+from collections.abc import Callable, Generator, Iterable
+from itertools import islice
+from typing import TypeVar
+
+from more_itertools import peekable
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_CHUNKS_PER_WORKER = 48
+
+
+def in_order(work: Callable[[T], R], chunks: Iterable[T], jobs: int | None = None) -> Generator[R, None, None]:
+    """`map(work, chunks)` on `jobs` threads, by default one a core. Kernels release the GIL."""
+    waiting = peekable(chunks)
+    if jobs == 1 or len(waiting[:2]) < 2:
+        yield from map(work, waiting)
+        return
+    import joblib
+
+    jobs = jobs or joblib.cpu_count()
+    with joblib.Parallel(jobs, prefer="threads", return_as="generator", batch_size=1) as parallel:
+        # joblib runs ahead of a slow reader without limit, so it gets one window of chunks at a time.
+        while waiting:
+            results = parallel(map(joblib.delayed(work), islice(waiting, _CHUNKS_PER_WORKER * jobs)))
+            try:
+                for result in results:  # noqa: UP028 (yield from would close it outside the filter below)
+                    yield result
+            finally:
+                with warnings.catch_warnings(action="ignore"):  # that chunks were dropped: we meant to
+                    results.close()

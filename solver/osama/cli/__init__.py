@@ -1,0 +1,64 @@
+"""The `osama` command: a thin layer over the public functions of `osama`."""
+
+import gc
+import logging
+import os
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from osama.cli import deal, graph, hint, solve, verify
+from osama.cli.terminal import WINNABLE, say, warn
+from osama.errors import OsamaError, printable
+
+app = typer.Typer(
+    help=f"Osama: take triplets totalling 10, 20 or 30 from the ends of a line of cards.\n\n{WINNABLE}",
+    epilog="Example: osama solve --deal ms:617 --show",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (solve.solve, deal.deal, verify.verify, graph.graph, hint.hint):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        say(f"osama-solver {version('osama-solver')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    notices = logging.getLogger("osama")
+    notices.setLevel(logging.INFO)
+    notices.addHandler(logging.StreamHandler())
+    gc.set_threshold(100_000)  # importing Numba makes many objects and no garbage
+
+
+def main() -> None:
+    """Run the command line, turning what users can put right into a message and an exit status."""
+    try:
+        app(prog_name="osama")
+    except OsamaError as error:
+        _fail(str(error))
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
+    except SystemError as error:  # how Ctrl-C looks when it lands inside Numba
+        if not isinstance(error.__cause__, KeyboardInterrupt):
+            raise
+        sys.exit(130)
+    finally:
+        gc.freeze()  # spares the interpreter a last, long collection
+
+
+def _fail(message: str) -> NoReturn:
+    warn(printable(message))
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # what could not be written is not tried again
+    sys.exit(1)

@@ -1,0 +1,60 @@
+"""osama hint"""
+
+import json
+from typing import Annotated
+
+import typer
+
+import osama
+from osama.cli import options as opt
+from osama.cli.terminal import counted, say
+
+
+def hint(
+    lineup: Annotated[str, typer.Option(metavar="TEXT", help="The lineup, from left to right.")],
+    discarded: Annotated[str | None, typer.Option(metavar="TEXT", help="All cards discarded in this game.")] = None,
+    stock: Annotated[str | None, typer.Option(metavar="TEXT", help="The stock from the top, if you know it.")] = None,
+    show: opt.Show = False,
+    format: opt.Report = opt.ReportFormat.table,
+    bottom_first: opt.BottomFirst = False,
+    jokers: opt.Jokers = False,
+    targets: opt.Targets = opt.STANDARD_TARGETS,
+) -> None:
+    """Weigh the choices in a game under way.
+
+    Says which moves are fatal. If you know the stock's order, says which choices still win this pass,
+    and how. If you do not and it has at most ten cards, gives each choice's exact chance.
+
+    Example: osama hint --lineup "3 7 9 7 9 K" --discarded "5 K 5"
+    """
+    cards = None if stock is None else osama.parse_cards(stock)[:: -1 if bottom_first else 1]
+    advice = osama.hint(lineup, discarded, cards, osama.Rules.parse(targets, jokers))
+    if format == "json":
+        say(json.dumps(advice.as_json()))
+        return
+    position = advice.position
+    say(f"Lineup: {osama.spell(position.lineup) or 'empty'}. The stock has {counted(len(position.stock), 'card')}.")
+    if position.is_won:
+        say("The game is won.")
+    elif not position.is_safe:
+        say("The game is already lost: the cards left can never be played out.")
+    for option in advice.options:
+        action = f"{option.move}  {osama.spell(option.cards)}" if option.cards else None
+        say(f"  {action or ('deal on' if position.stock else 'end the pass'):<14} {_verdict(option, position)}")
+    lines = [option.line for option in advice.options if option.line is not None]
+    if show and lines:
+        say("\n".join(["", *osama.narrate(position, max(lines, key=len))]))
+    if any(option.fatal for option in advice.options):
+        say("After a fatal move the cards can never be played out, however often you reshuffle.")
+
+
+def _verdict(option: "osama.Option", position: "osama.Position") -> str:
+    if option.fatal or not position.is_safe:
+        return "fatal" if option.fatal else "lost"
+    if option.wins:
+        return f"safe, wins this pass: {option.line}"
+    if option.line is not None:
+        return f"safe, cannot win this pass; leaves {len(position.cards) - 3 * len(option.line)} cards at best"
+    if option.chance is not None:
+        return f"safe, wins this pass with chance {float(option.chance):.1%} (exactly {option.chance})"
+    return "safe"

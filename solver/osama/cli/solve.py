@@ -1,0 +1,55 @@
+"""osama solve"""
+
+from typing import Annotated
+
+import typer
+
+import osama
+from osama.cli import options as opt
+from osama.cli.terminal import WINNABLE, counted, say
+
+
+def solve(
+    files: opt.Files = None,
+    texts: opt.Texts = None,
+    random: opt.Random = None,
+    seed: opt.Seed = 1,
+    passes: Annotated[
+        int | None, typer.Option(metavar="K", min=1, max=100, help="Also play the whole game, in at most K passes.")
+    ] = None,
+    show: opt.Show = False,
+    output: opt.Output = None,
+    format: opt.Records = None,
+    force: opt.Force = False,
+    resume: opt.Resume = False,
+    jobs: opt.Jobs = None,
+    bottom_first: opt.BottomFirst = False,
+    jokers: opt.Jokers = False,
+    targets: opt.Targets = opt.STANDARD_TARGETS,
+) -> None:
+    """Solve deals exactly.
+
+    Each deal gets a line that wins the first pass, the stock's order being known, or else one that
+    leaves the fewest cards from which the game can still be won.
+
+    Example: osama solve deals.txt -o results.jsonl
+    """
+    deals = opt.deals_from(files, texts, random, seed, osama.Rules.parse(targets, jokers), bottom_first)
+    printed = opt.records_format(output, format, show, bool(random))
+    with opt.running("deal", output, printed, jobs, force, resume) as run:
+        summary = osama.solve_all(deals, passes=passes, seed=seed, **run)
+    say("\n" * (printed == "table") + _in_words(summary, passes), aside=printed in ("jsonl", "csv"))
+    raise typer.Exit(bool(summary.unread))
+
+
+def _in_words(summary: "osama.Summary", passes: int | None) -> str:
+    rate = summary.winnable
+    lines = [f"Winnable: {rate.hits:,} of {counted(rate.trials, 'deal')}, {rate.with_interval()}."] * bool(rate.trials)
+    if passes and rate.trials:
+        games = [f"{count:,} won in {counted(number, 'pass')}" for number, count in summary.won_in.items()]
+        if unwon := rate.trials - sum(summary.won_in.values()):
+            games.append(f"{unwon:,} not won in {counted(passes, 'pass')}")
+        lines.append(f"Whole games: {', '.join(games)}.")
+    if summary.unread:
+        lines.append(f"{counted(summary.unread, 'deal')} could not be read.")
+    return "\n".join([*lines, WINNABLE.replace(". ", ".\n")] if rate.trials else lines)

@@ -1,0 +1,73 @@
+"""Messages and progress, the same for every command."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import typer
+
+if TYPE_CHECKING:
+    from osama import Advance
+
+WINNABLE = (
+    "Winnable means in the first pass, knowing the stock's order. "
+    "With unlimited reshuffles every deal can be won in the end."
+)
+
+
+def say(text: str = "", *, aside: bool = False) -> None:
+    """Print a result; or with `aside`, a remark that must stay out of piped results."""
+    stream = sys.stderr if aside else sys.stdout
+    with quiet_if_unread():
+        stream.write(text.encode(stream.encoding, "backslashreplace").decode(stream.encoding) + "\n")
+        stream.flush()
+
+
+def warn(message: str) -> None:
+    """Print an error."""
+    say(f"osama: {message}", aside=True)
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 deal`, `2,000 deals`."""
+    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+@contextmanager
+def quiet_if_unread() -> Iterator[None]:
+    """End without a word when whatever reads our output has had enough."""
+    try:
+        yield
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise typer.Exit from None
+
+
+@contextmanager
+def watching(noun: str, *, bar: bool = True) -> Iterator[Callable[["Advance"], None]]:
+    """A watcher for a batch. It reports bad deals, and on a terminal shows a progress bar."""
+
+    def report(advance: "Advance") -> None:
+        for error in advance.errors:
+            warn(error)
+
+    with quiet_if_unread():
+        if not (bar and sys.stderr.isatty()):
+            yield report
+            return
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+
+        columns = BarColumn(), TaskProgressColumn(), "{task.description}", TimeRemainingColumn()
+        console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+        with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
+            task = progress.add_task("", total=None)
+
+            def show(advance: "Advance") -> None:
+                report(advance)
+                total = None if advance.share is None else 1
+                progress.update(task, total=total, completed=advance.share, description=counted(advance.done, noun))
+
+            yield show

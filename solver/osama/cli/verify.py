@@ -1,0 +1,39 @@
+"""osama verify"""
+
+from collections import Counter
+from typing import Annotated
+
+import typer
+
+import osama
+from osama.cli import options as opt
+from osama.cli.terminal import counted, say, warn
+
+
+def verify(
+    files: Annotated[
+        list[str], typer.Argument(metavar="RESULTS...", help="Files that solve wrote; - is standard input.")
+    ],
+    jokers: opt.Jokers = False,
+    targets: opt.Targets = opt.STANDARD_TARGETS,
+) -> None:
+    """Replay results with the plain rules.
+
+    Every step must be legal, and the cards left must be safe. A replay proves a win, but not that a
+    deal is unwinnable.
+
+    Example: osama verify results.jsonl
+    """
+    rules = osama.Rules.parse(targets, jokers)
+    outcomes: Counter[str] = Counter()
+    for file in files:
+        for verdict in osama.verify_file(file, rules):
+            outcomes[verdict.outcome] += 1
+            if verdict.problem:
+                warn(f"{verdict.place}: {verdict.problem}")
+    say(f"Replayed {counted(outcomes.total() - outcomes['unread'], 'record')}: {outcomes['wrong']:,} wrong.")
+    say(f"Wins proved: {outcomes['win']:,}. Other lines that are legal and leave safe cards: {outcomes['no win']:,}.")
+    if outcomes["unread"]:
+        say(f"Passed over: {counted(outcomes['unread'], 'deal')} that solve could not read.")
+    say('A replay proves a win, but not an "unwinnable": that rests on the search.')
+    raise typer.Exit(bool(outcomes["wrong"]))

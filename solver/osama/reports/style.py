@@ -1,0 +1,11 @@
+"""The look that all plots share."""
+
+from matplotlib.figure import Figure
+
+INK, FAINT, PAPER = "#22272e", "#8b949e", "#ffffff"
+GREEN, RED, BLUE, GOLD = "#1a7f4b", "#c0392b", "#2563a8", "#f6d365"
+
+
+def new_figure(width: float, height: float) -> Figure:
+    """A figure, in inches, that needs no screen and leaves pyplot's state alone."""
+    return Figure(figsize=(width, height), dpi=110, layout="constrained", facecolor=PAPER)

@@ -1,0 +1,145 @@
+"""Solve many deals."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, Unpack
+
+import numpy as np
+
+from osama.batch.records import Format, Record, as_csv, as_jsonl, record_of, variant_fields
+from osama.batch.runner import Output, RunOptions, run
+from osama.compiled import Bytes, Ints
+from osama.deals.batches import Batch, Deals
+from osama.deals.codes import VALUE
+from osama.deals.deal import Deal
+from osama.game.cards import spell
+from osama.game.lines import join_passes
+from osama.game.rules import OPENING, Rules
+from osama.search.passes import solve_game
+from osama.search.solver import Searcher, decode_line
+from osama.solving import readable
+from osama.solving.bulk import bulk_text
+from osama.stats import Rate
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The counts from a batch of deals."""
+
+    winnable: Rate
+    unread: int
+    cards_left: dict[int, int]  # deals by the fewest safe cards that the first pass can leave
+    won_in: dict[int, int]  # whole games by the passes that they took; empty unless asked for
+
+
+def solve_all(
+    deals: Deals, output: Output = None, *, passes: int | None = None, seed: int = 1, **options: Unpack[RunOptions]
+) -> Summary:
+    """Solve every deal, writing a record for each to `output`, in order.
+
+    With `passes`, each record also holds the whole game as `solve_game` plays it. The bytes written do
+    not depend on the number of workers, nor on whether the run was resumed.
+    """
+    tally = run(_Solve(deals.rules, passes, seed), deals, output, **options)
+
+    def counts(prefix: str) -> dict[int, int]:
+        found = {int(key.removeprefix(prefix)): count for key, count in tally.items() if key.startswith(prefix)}
+        return dict(sorted(found.items()))
+
+    winnable = Rate(tally[f"left {deals.rules.goal}"], tally["deals"])
+    return Summary(winnable, tally["unread"], counts("left "), counts("passes "))
+
+
+def solve_records(deals: Deals, *, passes: int | None = None, seed: int = 1) -> Iterator[Record]:
+    """The records that `solve_all` writes, as dictionaries."""
+    task = _Solve(deals.rules, passes, seed)
+    for chunk in deals.chunks(task.chunk_size):
+        batch = chunk.load()
+        yield from task.records(batch, *task.search(batch))
+
+
+@dataclass(frozen=True)
+class _Solve:
+    rules: Rules
+    passes: int | None
+    seed: int
+    chunk_size: int = 2048
+    default_format: Format = "jsonl"
+
+    def options(self) -> dict[str, Any]:
+        return {"command": "solve", "passes": self.passes, "seed": self.seed if self.passes else None}
+
+    def header(self, format: Format) -> str:
+        headers = {"csv": ",".join(self._columns()) + "\n", "table": readable.table_header(bool(self.passes))}
+        return headers.get(format, "")
+
+    def run(self, batch: Batch, format: Format | None) -> tuple[bytes, Counter[str]]:
+        lines, lengths = self.search(batch)
+        by_length = np.bincount(lengths[lengths >= 0]).tolist()
+        size = len(self.rules.deck)
+        tally = Counter({f"left {size - 3 * length}": count for length, count in enumerate(by_length) if count})
+        if not self.passes:
+            if format is None:
+                return b"", tally
+            if format in ("jsonl", "csv") and not batch.names and not batch.errors:
+                return bulk_text(batch, lines, lengths, lambda found: self._specimen(found, format)), tally
+        records = list(self.records(batch, lines, lengths))
+        tally.update(f"passes {record['passes']}" for record in records if record.get("won"))
+        return self._text(records, format).encode() if format else b"", tally
+
+    def search(self, batch: Batch) -> tuple[Bytes, Ints]:
+        return Searcher(self.rules).lines(VALUE.take(batch.decks), OPENING)
+
+    def records(self, batch: Batch, lines: Bytes, lengths: Ints) -> Iterator[Record]:
+        for index, deal, steps, length in zip(batch.indexes, batch, lines, lengths.tolist(), strict=True):
+            found: Record = {}
+            if isinstance(deal, Deal):
+                left = len(deal.cards) - 3 * length
+                line = str(decode_line(steps[:length]))
+                found = self._first_pass(str(deal), left == self.rules.goal, left, line)
+                if self.passes:
+                    found |= self._whole_game(deal, index, found, self.passes)
+            yield record_of(index, deal, found)
+
+    def _first_pass(self, deal: str, winnable: bool, cards_left: int, line: str) -> Record:
+        return {
+            "deal": deal,
+            "winnable": winnable,
+            "cards_left": cards_left,
+            "line": line,
+            **variant_fields(self.rules),
+        }
+
+    def _whole_game(self, deal: Deal, index: int, first: Record, passes: int) -> Record:
+        won, left, line, reshuffles = True, first["cards_left"], first["line"], []
+        if not first["winnable"]:
+            game = solve_game(deal, passes, self.seed, index=index)
+            won, left, line, reshuffles = (
+                game.won,
+                len(game.left),
+                join_passes(game.lines),
+                [*map(spell, game.stocks[1:])],
+            )
+        return dict(zip(_GAME_FIELDS, (won, 1 + len(reshuffles), left, line, reshuffles), strict=True))
+
+    def _specimen(self, found: Record, format: Format) -> str:
+        index = found.pop("index")
+        return self._text([{"index": index, **self._first_pass(**found)}], format)
+
+    def _columns(self) -> list[str]:
+        return ["index", *self._first_pass("", True, 0, ""), *_GAME_FIELDS * bool(self.passes), "name", "error"]
+
+    def _text(self, records: list[Record], format: Format) -> str:
+        match format:
+            case "jsonl":
+                return as_jsonl(records)
+            case "csv":
+                return as_csv(records, self._columns())
+            case "table" | "text":
+                return "".join(map(readable.table_row, records))
+            case "steps":
+                return "".join(readable.steps(record, self.rules) for record in records)
+
+
+_GAME_FIELDS = ("won", "passes", "game_cards_left", "game_line", "reshuffles")
