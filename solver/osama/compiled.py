@@ -19,13 +19,17 @@ F = TypeVar("F", bound=Callable[..., Any])
 Bytes = NDArray[np.uint8]
 Ints = NDArray[np.int64]
 
+# Kernels never allocate, so they can do without reference counts, which cost an atomic write for each
+# array passed to a function.
+_OPTIONS = {"error_model": "numpy", "_nrt": False}
+
 SCATTER = 0x9E3779B97F4A7C15 - (1 << 64)
 """2**64 over the golden ratio, as an int64. Multiplying by it spreads a key over the high bits."""
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It runs without the GIL, and its code is cached on disk."""
-    dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
     with contextlib.suppress(RuntimeError):  # no folder is writable: compile on every run
         dispatcher._cache = _Cache(function)
     return cast(F, dispatcher)
@@ -33,7 +37,7 @@ def kernel(function: F) -> F:
 
 def helper(function: F) -> F:
     """Let kernels call a function. It is compiled into them, and stays plain when Python calls it."""
-    return cast(F, register_jitable(error_model="numpy")(function))
+    return cast(F, register_jitable(**_OPTIONS)(function))
 
 
 class _Cache(FunctionCache):  # type: ignore[misc]

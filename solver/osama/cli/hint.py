@@ -23,7 +23,7 @@ def hint(
     """Weigh the choices in a game under way.
 
     Says which moves are fatal. If you know the stock's order, says which choices still win this pass,
-    and how. If you do not and it has at most ten cards, gives each choice's exact chance.
+    and how. If you do not and it has at most nine cards, gives each choice's exact chance.
 
     Example: osama hint --lineup "3 7 9 7 9 K" --discarded "5 K 5"
     """

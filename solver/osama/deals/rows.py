@@ -50,10 +50,10 @@ def read_row(number: int, line: str) -> Row:
     if name is None and (lead := _LEADING_NUMBER.match(line)) and not _is_suited(tokens[:1]):
         rest = tokens_in(line[lead.end() :])
         # Before suited cards a bare number cannot be one of them, and the deck's size is never a rank.
-        if len(rest) >= len(DECK) and lead[1] == str(len(rest)):
-            return Row(number, line[lead.end() :], rest)
         if _is_suited(rest):
             return Row(number, line[lead.end() :], rest, lead[1])
+        if len(rest) >= len(DECK) and lead[1] == str(len(rest)):
+            return Row(number, line[lead.end() :], rest)
     return Row(number, line, tokens, name)
 
 

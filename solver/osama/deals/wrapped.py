@@ -65,6 +65,10 @@ class _Window:
                 return stop if is_whole(tokens, self.rules) else None
         return None
 
+    def stands_apart(self, start: int) -> bool:
+        """Does a whole deck begin at this row, with a break before it and after it?"""
+        return self.breaks_at(start) and bool((end := self.deck_from(start)) and self.breaks_at(end))
+
     def cards_before(self, most: float) -> dict[int, int]:
         """For each row from 1 on, the number of cards before it, up to the first count past `most`."""
         counts, total = {}, 0
@@ -84,6 +88,8 @@ def wrapped_decks(rows: Iterable[Row], reading: Reading) -> Iterator[Deal | BadD
             window.drop(1)
             continue
         end = window.deck_from(0)
+        if end and not window.breaks_at(end) and any(map(window.stands_apart, range(1, end))):
+            end = None  # it is whole only with cards of the next deck
         rival = end and _rival(window, end, sure_of_start or window.breaks_at(0))
         stop = rival or end or _end_of_broken_deck(window)
         taken, tokens = window.rows(0, stop), window.tokens(0, stop)

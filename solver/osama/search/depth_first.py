@@ -26,8 +26,8 @@ _DEALT_SHIFT = 56  # above the bit of any card
 # A win found this way is a win, and the last round allows everything.
 _ROUNDS = np.array(
     [  # base, tenths, bits of memo
-        (5, 8, 9),
-        (6, 13, 11),
+        (7, 5, 9),
+        (7, 12, 11),
         (99, 0, 16),
     ],
     np.int64,

@@ -2,7 +2,7 @@
 
 Expectimax in whole numbers: a position's worth is how many of the n! orders of its n unseen cards
 best play wins. The lineup is the slice `row[left:right]`, and `unseen` counts the stock by value,
-four bits each, except that tens have the rest of the word.
+four bits each.
 """
 
 from fractions import Fraction
@@ -16,7 +16,7 @@ from osama.errors import LimitError
 from osama.game.cards import TEN, values_of
 from osama.game.position import Position
 
-EXACT_STOCK = 10
+EXACT_STOCK = 9
 """The most unseen cards for which the chance is worked out exactly."""
 
 _MEMO_BITS = 18
@@ -69,7 +69,8 @@ def winning_orders(
     if stock and best < _ORDERS[stock]:
         dealing, covered = 0, row[right]
         for value in range(1, TEN + 1):
-            if count := unseen >> 4 * value & 15:
+            count = unseen >> 4 * value & 15
+            if count:
                 row[right] = value
                 fewer = unseen - (1 << 4 * value)
                 dealing += count * winning_orders(row, left, right + 1, fewer, stock - 1, key, target, safe, memo)

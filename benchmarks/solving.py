@@ -1,0 +1,52 @@
+"""`osama solve` against plain C, on more cores, and in memory."""
+
+import csv
+import json
+import subprocess
+from pathlib import Path
+
+from benchmarks.timing import Measures, best_of, command, seconds
+
+import osama
+
+HERE = Path(__file__).parent
+RACED = 300_000
+
+
+def measures(folder: Path) -> Measures:
+    # First, while this process is small: a child's peak memory starts from its parent's.
+    out = ("-o", folder / "out.jsonl", "--force")
+    cold = command("solve", HERE.parent / "examples/deals.txt", *out, NUMBA_CACHE_DIR=str(folder / "cache"))
+    yield "First run, compiling", f"{cold.seconds:.1f} s"
+    yield "One deal, whole process", f"{best_of(5, 'solve', '--deal', 'ms:617'):.2f} s"
+    yield "osama --help", f"{best_of(5, '--help'):.2f} s"
+
+    command("solve", "--random", 10, *out)
+    one, two = (best_of(2, "solve", "--random", 10**6, "-j", jobs, *out) for jobs in (1, 2))
+    yield "Two workers against one, a million deals to a file", f"{one / two:.2f}x ({two:.1f} s against {one:.1f} s)"
+    small, large = (command("solve", "--random", count, "--format", "jsonl").megabytes for count in (10**6, 10**7))
+    yield "Peak memory, one and ten million deals written", f"{small:.0f} MB, {large:.0f} MB"
+
+    yield _race(folder)
+    with (HERE.parent / "tests/data/deals.csv").open() as file:
+        hard = [osama.parse_deal(row["deal"]) for row in csv.DictReader(file) if row["kind"] == "hard"]
+    osama.solve(hard[0])
+    yield "Slowest hard deal", f"{max(seconds(osama.solve, deal) for deal in hard):.2f} s"
+
+
+def _race(folder: Path) -> tuple[str, str]:
+    """Our whole process, reading and writing included, against the search alone in C."""
+    deals = osama.RandomDeals(RACED)
+    osama.write_deals(deals, folder / "deals.txt")
+    values = "".join(" ".join(str(card.value) for card in deal.cards) + "\n" for deal in deals)
+    subprocess.run(["cc", "-O3", "-march=native", "-o", folder / "baseline", HERE / "baseline.c"], check=True)
+    baseline = subprocess.run([folder / "baseline"], input=values, capture_output=True, text=True, check=True)
+    ours = best_of(3, "solve", folder / "deals.txt", "-j", 1, "-o", folder / "race.jsonl", "--force")
+    with (folder / "race.jsonl").open() as records:
+        if [json.loads(record)["winnable"] for record in records] != [word == "1" for word in baseline.stdout.split()]:
+            raise SystemExit("osama and the baseline disagree")
+    theirs = float(baseline.stderr)
+    return (
+        f"Against plain C, {RACED:,} deals, one worker",
+        f"{theirs / ours:.1f}x ({ours:.2f} s against {theirs:.1f} s)",
+    )

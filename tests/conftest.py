@@ -1,0 +1,13 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from support import Command
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def command(tmp_path):
+    """The real `osama` command, run in an empty folder."""
+    return Command(tmp_path)

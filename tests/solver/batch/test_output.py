@@ -1,0 +1,154 @@
+import io
+import json
+import resource
+import signal
+import time
+
+import pytest
+
+import osama
+from support import CLEAN
+
+COUNT = 9000
+
+
+class Interruption(Exception):
+    pass
+
+
+def stop_after(count):
+    def watch(advance):
+        if advance.done >= count:
+            raise Interruption
+        time.sleep(0.3)  # long enough for the next chunks to be noted
+
+    return watch
+
+
+@pytest.fixture
+def deals(tmp_path):
+    lines = [str(deal) for deal in osama.RandomDeals(COUNT)]
+    lines[10] = lines[8000] = "ms:0"
+    (tmp_path / "deals.txt").write_text("\n".join(lines) + "\n")
+    return osama.read_deals(tmp_path / "deals.txt")
+
+
+@pytest.fixture
+def broken(deals, tmp_path):
+    with pytest.raises(Interruption):
+        osama.solve_all(deals, tmp_path / "out.csv", watch=stop_after(6000))
+    return tmp_path / "out.csv"
+
+
+def unbroken(deals, format="csv", **options):
+    stream = io.BytesIO()
+    return osama.solve_all(deals, stream, format=format, **options), stream.getvalue()
+
+
+def test_any_number_of_workers_writes_the_same_bytes(deals):
+    assert unbroken(deals, jobs=1) == unbroken(deals, jobs=2) == unbroken(deals, jobs=5)
+
+
+@pytest.mark.parametrize("damage", ["none", "torn record", "cut short", "note lost", "note garbled"])
+def test_resuming_gives_the_unbroken_file_and_summary(deals, broken, damage):
+    note = broken.with_name("out.csv.resume")
+    if damage == "torn record":
+        broken.write_bytes(broken.read_bytes() + b"77,3C T\0\0")
+    elif damage == "cut short":
+        broken.write_bytes(broken.read_bytes()[:1000])
+    elif damage == "note lost":
+        note.unlink()
+    elif damage == "note garbled":
+        note.write_text("{")
+    seen = []
+    summary = osama.solve_all(deals, broken, resume=True, watch=seen.append)
+    assert (summary, broken.read_bytes()) == unbroken(deals)
+    assert (seen[0].done > 3000) == (damage in ("none", "torn record"))
+    assert not note.exists()
+
+
+@pytest.mark.parametrize("finished", [False, True])
+@pytest.mark.parametrize("change", ["input", "passes", "rules"])
+def test_resuming_another_run_is_refused_and_harms_nothing(deals, broken, tmp_path, change, finished):
+    if finished:
+        osama.solve_all(deals, broken, resume=True)
+    before, source = broken.read_bytes(), tmp_path / "deals.txt"
+    if change == "input":
+        source.write_text("".join(source.read_text().splitlines(True)[:-1]))
+    again = osama.read_deals(source, rules=osama.Rules.parse("9,19,29" if change == "rules" else "10,20,30"))
+    with pytest.raises(osama.OutputError, match="cannot resume"):
+        osama.solve_all(again, broken, resume=True, passes=2 if change == "passes" else None)
+    assert broken.read_bytes() == before
+
+
+def test_files_are_not_overwritten(command, tmp_path):
+    (tmp_path / "in.csv").write_text(CLEAN[0])
+    (tmp_path / "link.csv").symlink_to("in.csv")
+    (tmp_path / "empty.txt").touch()
+    (tmp_path / "out.csv").write_text("precious")
+    assert "--force" in command("solve", "in.csv", "-o", "out.csv", status=1).stderr
+    assert "no deals" in command("solve", "empty.txt", "-o", "out.csv", "--force", status=1).stderr
+    assert "cannot resume" in command("solve", "in.csv", "-o", "out.csv", "--resume", status=1).stderr
+    assert "input file" in command("solve", "in.csv", "-o", "link.csv", "--force", status=1).stderr
+    with (tmp_path / "in.csv").open() as stdin:
+        assert "input file" in command("solve", "-", "-o", "in.csv", "--force", stdin=stdin, status=1).stderr
+    assert [(tmp_path / name).read_text() for name in ("in.csv", "out.csv")] == [CLEAN[0], "precious"]
+    command("solve", "in.csv", "-o", "out.csv", "--force")
+    assert (tmp_path / "out.csv").read_text().startswith("index,deal,winnable,cards_left,line")
+
+
+@pytest.mark.parametrize(("blow", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9), ("full disk", 1)])
+def test_the_command_resumes_after_a_real_interruption(command, tmp_path, blow, status):
+    args, out = ("solve", "--random", 200_000, "-o", "out.jsonl"), tmp_path / "out.jsonl"
+
+    def prepare():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        if blow == "full disk":
+            resource.setrlimit(resource.RLIMIT_FSIZE, (5_000_000, 5_000_000))
+
+    with command.start(*args, preexec_fn=prepare) as process:
+        while process.poll() is None and not (out.exists() and out.stat().st_size > 5_000_000):
+            time.sleep(0.01)
+        if blow != "full disk":
+            process.send_signal(blow)
+        assert b"Traceback" not in process.communicate()[1]
+    assert process.returncode == status
+    command(*args, "--resume")
+    assert out.read_bytes() == unbroken(osama.RandomDeals(200_000), "jsonl")[1]
+
+
+def test_a_closed_pipe_ends_quietly(command):
+    command("solve", "--random", 10, "--format", "jsonl")
+    with command.start("solve", "--random", 10**9, "--format", "jsonl") as process:
+        assert json.loads(process.stdout.readline())["index"] == 1
+        process.stdout.close()
+        assert process.stderr.read() == b""
+    assert process.returncode == 0
+
+
+def test_work_does_not_run_far_ahead_of_a_stalled_reader():
+    class Source(io.RawIOBase):
+        served = 0
+
+        def readable(self):
+            return True
+
+        def readinto(self, buffer):
+            text = (CLEAN[0] + "\n").encode() * 400
+            start = self.served % 156
+            size = min(len(buffer), len(text) - start)
+            buffer[:size] = text[start : start + size]
+            self.served += size
+            return size
+
+    def stall(advance):
+        served = -1
+        while served != source.served and served < 200_000_000:
+            served = source.served
+            time.sleep(0.5)
+        raise Interruption
+
+    source = Source()
+    with pytest.raises(Interruption):
+        osama.solve_all(osama.read_deals(io.BufferedReader(source)), jobs=2, watch=stall)
+    assert source.served < 50_000_000

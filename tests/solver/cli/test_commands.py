@@ -1,0 +1,75 @@
+import subprocess
+import sys
+
+import pytest
+
+from support import CLEAN, DATA
+
+
+def test_results_and_remarks_go_to_their_own_streams(command):
+    done = command("solve", "-", "--format", "csv", input="\n".join(CLEAN))
+    assert [line.split(",")[2] for line in done.stdout.splitlines()] == ["winnable", "true", "false", "true"]
+    assert "2 of 3 deals" in done.stderr
+
+
+def test_a_bad_deal_is_a_record_an_error_and_status_one(command):
+    path = DATA / "decks" / "bad_typo.txt"
+    records = command.records("solve", path, status=1)
+    assert [record.get("winnable") for record in records] == [True, None, True]
+    assert list(records[1]) == ["index", "error"]
+    assert f"{path} line 2" in command("solve", path, status=1).stderr
+
+
+def test_indexes_run_on_through_files_and_texts(command):
+    clean = DATA / "decks" / "clean.txt"
+    records = command.records("solve", clean, clean, "--deal", "ms:1-2")
+    assert [record["index"] for record in records] == list(range(1, 9))
+
+
+def test_random_deals_print_only_the_summary(command):
+    lines = command("solve", "--random", 1000).stdout.splitlines()
+    assert lines[0].startswith("Winnable: ")
+    assert len(lines) == 3
+
+
+def test_verify_passes_our_results_and_fails_altered_ones(command, tmp_path):
+    command("solve", "--random", 300, "--jokers", "--passes", 3, "-o", "out.csv")
+    assert 'not an "unwinnable"' in command("verify", "out.csv").stdout
+    (tmp_path / "out.csv").write_text((tmp_path / "out.csv").read_text().replace(":LRR", ":LLL", 1))
+    assert "out.csv line 2: step" in command("verify", "out.csv", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "args",
+    [
+        "solve",
+        "solve x --random 3",
+        "solve --random 3 --resume",
+        "solve --random 3 --show -o x.csv",
+        "solve --random 3 --seed -1",
+        "solve --random 3 -j 0",
+        "graph --deal ms:1 --draw x.gif",
+    ],
+)
+def test_wrong_usage(command, args):
+    assert "Error" in command(*args.split(), status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("args", "reason"),
+    [
+        ("solve --random 3 --jokers --targets 9,19,29", "no game can be won"),
+        ("solve --random 3 -o x.txt", ".jsonl or .csv"),
+        ("solve --random 3 -o no/x.csv", "No such file"),
+        ("solve .", "folder"),
+        ("verify none.jsonl", "No such file"),
+        ("graph --deal ms:1-2", "more than one deal"),
+    ],
+)
+def test_bad_input(command, args, reason):
+    assert reason in command(*args.split(), status=1).stderr
+
+
+def test_help_imports_nothing_heavy():
+    code = "import sys, osama.cli; print(*{'numba', 'numpy', 'scipy', 'matplotlib'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""

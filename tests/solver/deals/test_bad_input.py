@@ -1,0 +1,153 @@
+import contextlib
+import io
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import osama
+from osama import BadDeal, Deal, Rules
+from support import CLEAN, DATA, read, values
+
+WORDS = [line.split() for line in CLEAN]
+
+
+def wrapped(words, width):
+    return "\n".join(" ".join(words[start : start + width]) for start in range(0, len(words), width))
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("bad_duplicate", "QC appears twice (cards 1 and 52) and 6D is missing"),
+        ("bad_51_cards", "51 cards, not 52: 6D is missing"),
+        ("bad_typo", "card 11, 'XH', is not a card and 5H is missing"),
+    ],
+)
+def test_the_message_says_what_to_fix_and_the_other_decks_are_read(name, cause):
+    path = DATA / "decks" / f"{name}.txt"
+    first, second, third = osama.read_deals(path)
+    assert (str(first), second.error, str(third)) == (CLEAN[0], f"{path} line 2: {cause}", CLEAN[2])
+
+
+@pytest.mark.parametrize(
+    "mistyped",
+    [
+        CLEAN[1].replace("Q", "Z"),
+        CLEAN[1].replace(" ", "").replace("5H", "5?"),
+        CLEAN[1].replace("C", "K").replace("H", "B").replace("S", "P"),
+        " ".join(map(str, range(52))),
+        " ".join(str(card.rank - 1) for card in osama.parse_cards(CLEAN[1])),
+        CLEAN[1][:40],
+        f"{CLEAN[1]} {CLEAN[2]}",
+        "ms:0",
+        "ms:9-3",
+        "ms:six",
+    ],
+)
+def test_a_mistyped_deck_is_never_skipped_as_a_title(mistyped):
+    assert [type(deal) for deal in read(f"{mistyped}\n{CLEAN[0]}")] == [BadDeal, Deal]
+
+
+@settings(max_examples=400)
+@given(st.integers(0, 10**6), st.sampled_from([52, 26, 13, 4, 1]), st.integers(0, 2), st.data())
+def test_a_damaged_deck_never_yields_a_deal_that_was_not_meant(seed, width, damaged, data):
+    decks = [str(deal).split() for deal in osama.RandomDeals(3, seed)]
+    meant = [" ".join(deck) for deck in decks]
+    place = data.draw(st.integers(0, 51))
+    decks[damaged][place : place + 1] = data.draw(st.sampled_from([[], ["ZZ"], [decks[damaged][place - 1]]]))
+    deals = read("\n".join(wrapped(deck, width) for deck in decks))
+    assert isinstance(deals[damaged], BadDeal)
+    assert all(str(deal) == deck for deal, deck in zip(deals, meant, strict=True) if isinstance(deal, Deal))
+    assert sum(isinstance(deal, Deal) for deal in deals) >= (2 if width > 1 else 1)
+
+
+def test_a_short_deck_does_not_borrow_the_very_card_it_lacks():
+    short = [word for word in WORDS[0] if word != WORDS[1][0]]
+    assert [type(deal) for deal in read("\n".join(short + WORDS[1]))] == [BadDeal, BadDeal]
+    assert [type(deal) for deal in read("\n".join([*short, "", *WORDS[1]]))] == [BadDeal, Deal]
+    assert [type(deal) for deal in read(f"{' '.join(short)}\n{CLEAN[1]}")] == [BadDeal, Deal]
+
+
+def test_a_closing_zero_is_not_a_missing_ten():
+    short = [str(value) for value in values(osama.parse_cards(CLEAN[0]))[:-1]]
+    assert [type(deal) for deal in read(wrapped(short, 20) + "\n0\n")] == [BadDeal]
+
+
+def test_jokers_must_match_the_rules():
+    assert "--jokers" in read(CLEAN[0] + " JK JK")[0].error
+    assert "JK JK are missing" in read(CLEAN[0], rules=Rules(jokers=True))[0].error
+    assert "no jokers" in read("ms:1", rules=Rules(jokers=True))[0].error
+
+
+def piles(sizes, label=""):
+    words = iter(WORDS[0])
+    return "\n".join(label + " ".join(next(words) for _ in range(size)) for size in sizes)
+
+
+@pytest.mark.parametrize(
+    ("content", "reason"),
+    [
+        ("", "no deals"),
+        ("Shopping\n\n# milk\n", "no deals"),
+        ("[]", "no deals"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not text"),
+        (piles([7, 7, 7, 7, 6, 6, 6, 6]), "piles"),
+        (piles([13, 13, 13, 7, 3, 3], ": "), "piles"),
+        ("Talon: " + piles([24, 1, 2, 3, 4, 5, 6, 7]), "piles"),
+        (piles([1, 2, 3, 4, 5, 6, 7, 24]), "piles"),
+        ("AS " * 40_000, "line 1 is longer than 100,000"),
+        ("[" * 100_000, "nested"),
+        ("[" * 30 + "]" * 30, "nested"),
+        ('["' + "x" * 33_000_000, "32,000,000 characters"),
+        ('[\n"3C",\n oops]', "broken JSON at line 3"),
+    ],
+    ids=range(13),
+)
+def test_plain_refusals(content, reason):
+    with pytest.raises(osama.OsamaError, match=reason):
+        read(content)
+
+
+def test_a_folder_or_missing_file_is_refused_before_any_deal_is_read(tmp_path):
+    for wrong, reason in ((tmp_path, "folder"), (tmp_path / "none.txt", "No such file")):
+        with pytest.raises(osama.MalformedError, match=reason):
+            next(iter(osama.read_deals(DATA / "decks" / "clean.txt", wrong)))
+
+
+def test_an_endless_line_is_refused_without_reading_it_all():
+    class Endless(io.RawIOBase):
+        def readinto(self, buffer):
+            buffer[:] = b"7" * len(buffer)
+            return len(buffer)
+
+        def readable(self):
+            return True
+
+    with pytest.raises(osama.LimitError):
+        list(osama.read_deals(io.BufferedReader(Endless())))
+
+
+def test_a_bad_row_or_record_costs_only_itself():
+    lines = f'{{"deal": "{CLEAN[0][:30]}\n{{"deal": "{CLEAN[1]}"}}\n{{"note": 1}}\n'
+    assert [type(deal) for deal in read(lines)] == [BadDeal, Deal, BadDeal]
+    table = f'name,deal\nAnn,{CLEAN[0][3:]}\nBob,\nCy,{CLEAN[1]}\n"Di,{CLEAN[2]}\n'
+    assert [(type(deal), deal.name) for deal in read(table)] == [
+        (BadDeal, "Ann"),
+        (BadDeal, "Bob"),
+        (Deal, "Cy"),
+        (BadDeal, None),
+    ]
+
+
+FRAGMENTS = st.sampled_from(
+    [*CLEAN, *WORDS[0][:6], *'\n\n\r,,;\t" #:[]{}0\0', "10", "3", "deal", "name", "ms:1", '"deal":', " of ", "♦", "²"]
+)
+
+
+@settings(max_examples=1500)
+@given(st.one_of(st.text(), st.binary(), st.lists(FRAGMENTS | st.text(max_size=2), max_size=30).map("".join)))
+def test_anything_at_all_gives_deals_or_our_own_error(content):
+    with contextlib.suppress(osama.OsamaError):
+        for deal in read(content):
+            assert isinstance(deal, BadDeal) or sorted(values(deal.cards)) == sorted(values(Rules().deck))

@@ -1,0 +1,178 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import osama
+from osama import JOKER, Card, Rules
+from support import CLEAN, DATA, read, values
+
+DECKS = [osama.parse_cards(line) for line in CLEAN]
+GOOD_FILES = sorted(path for path in (DATA / "decks").iterdir() if not path.name.startswith("bad_"))
+RANK_WORDS = [
+    "",
+    "Ace",
+    "Two",
+    "Three",
+    "Four",
+    "Five",
+    "Six",
+    "Seven",
+    "Eight",
+    "Nine",
+    "Ten",
+    "Jack",
+    "Queen",
+    "King",
+]
+SUIT_WORDS = {"C": "Clubs", "D": "Diamonds", "H": "Hearts", "S": "Spades"}
+
+
+def rank(card, ten="T"):
+    return str(card)[0].replace("T", ten)
+
+
+def glyph(card):
+    return chr(0x1F0A0 + 16 * "SHDC".index(card.suit) + card.rank + (card.rank > 11))
+
+
+def symbols(four):
+    return lambda card: rank(card, "10") + four["CDHS".index(card.suit)]
+
+
+SUITED = [
+    str,
+    glyph,
+    symbols("CDHS"),
+    symbols("♣♦♥♠"),
+    symbols("♧♢♡♤"),
+    symbols(["♣\ufe0f", "♦\ufe0f", "❤\ufe0f", "♠\ufe0f"]),
+    symbols([" ♣", " ♦", " ♥", " ♠"]),
+    lambda card: rank(card, "0") + card.suit,
+    lambda card: card.suit + rank(card, "10"),
+    lambda card: f"{RANK_WORDS[card.rank]} of {SUIT_WORDS[card.suit]}",
+]
+# How to write a card, what is read back, and whether cards may be run together.
+NOTATIONS = [(write, lambda card: card, write not in SUITED[-4::3]) for write in SUITED] + [
+    (rank, lambda card: Card(card.rank), True),
+    (lambda card: str(card.rank), lambda card: Card(card.rank), False),
+    (lambda card: str(card.value), lambda card: Card(card.value), False),
+]
+
+
+@pytest.mark.parametrize("path", GOOD_FILES, ids=lambda path: path.name)
+def test_the_sample_files_hold_the_same_three_decks(path):
+    assert [values(deal.cards) for deal in osama.read_deals(path)] == [values(deck) for deck in DECKS]
+
+
+@settings(max_examples=600)
+@given(st.data())
+def test_notations_and_layouts_round_trip(data):
+    def pick(*options):
+        return data.draw(st.sampled_from(options))
+
+    decks = [deal.cards for deal in osama.RandomDeals(pick(1, 2, 3), data.draw(st.integers(0, 10**6)))]
+    write, back, packs = pick(*NOTATIONS)
+    separator = pick(" ", ", ", ",", ";", "\t", " | ", "-", "  ", *[""] * packs)
+    width = pick(52, 52, 26, 13, 10, 4, 1) if separator or back(Card(1, "C")).suit else 52
+    case, newline = pick(str.upper, str.lower, str), pick("\n", "\r\n", "\r")
+    lines = [*pick([], ["Games from the cabin", ""], ["# 3 deals, 2024"], [str(len(decks))], ["Deals of 2024-03-01"])]
+    between = pick([], [""], ["# next"], ["#"])
+    for deck in decks:
+        rows = [deck[start : start + width] for start in range(0, 52, width)]
+        lines += [case(separator.join(map(write, row))) for row in rows] + between
+    text = newline.join(lines + pick([], [""], ["#"], ["0"]))
+    encoding = pick("utf-8", "utf-8-sig", "utf-16")
+    assert [deal.cards for deal in read(text.encode(encoding))] == [tuple(map(back, deck)) for deck in decks]
+
+
+@pytest.mark.parametrize(
+    ("template", "names"),
+    [
+        ("name,deal\nAnn,{0}\nBob,{1}\n", ["Ann", "Bob"]),
+        ('My games;;\n\nNote;Deck;ID\n"two\nlines";{0};7\n;;\n;{1};8\n', ["7", "8"]),
+        ("Spiel\tKarten\nAnn\t{0}\nBob\t{1}\n", ["Ann", "Bob"]),
+        ("Ann,{0}\nBob,{1}\n", ["Ann", "Bob"]),
+        ("deal,cards\n11,{0}\n12,{1}\n", ["11", "12"]),
+        ('deal\n"{0}"\n"{1}"\n', [None, None]),
+        ("Game #1: {0}\nGame #2: {1}  // hard\n", ["Game #1", "Game #2"]),
+        ("1. {0}\n2) {1}\n", ["1", "2"]),
+        ("7 {0}\n8 {1}\n", ["7", "8"]),
+        ("{0} 0\n{1} #\n", [None, None]),
+        ('{{"id": 7, "deck": "{0}"}}\n\n{{"Name": "Bob", "cards": "{1}"}}', ["7", "Bob"]),
+        ('{{\n "name": "set",\n "deals": [\n  {{"name": "Ann", "deal": "{0}"}},\n  "{1}"\n ]\n}}', ["Ann", None]),
+        ('[\n{{"deal": "{0}"}},\n{{"deal": "{1}"}}\n]', [None, None]),
+        ('{{"Ann": "{0}", "Bob": "{1}"}}', ["Ann", "Bob"]),
+    ],
+)
+def test_names_come_through(template, names):
+    deals = read(template.format(*CLEAN))
+    assert [(deal.cards, deal.name) for deal in deals] == list(zip(DECKS[:2], names, strict=True))
+
+
+def test_a_column_for_each_card():
+    headings = ",".join(["id", *map(str, range(1, 53)), "note"])
+    rows = [",".join([str(number), *map(str, values(deck)), "fun"]) for number, deck in enumerate(DECKS, 1)]
+    deals = read("\n".join([headings, *rows]))
+    assert [(deal.name, values(deal.cards)) for deal in deals] == [(str(n), values(d)) for n, d in enumerate(DECKS, 1)]
+
+
+def test_cards_as_json_objects():
+    text = json.dumps({"cards": [{"rank": card.rank, "suit": SUIT_WORDS[card.suit]} for card in DECKS[0]]}, indent=2)
+    assert [deal.cards for deal in read(text)] == DECKS[:1]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("rows_before", [0, 4000])
+def test_accents_survive_wherever_the_first_one_comes(encoding, rows_before):
+    text = "name,deal\n" + f"plain,{CLEAN[0]}\n" * rows_before + f"José\u2019s,{CLEAN[1]}\n"
+    assert read(text.encode(encoding))[-1].name == "José\u2019s"
+
+
+@pytest.mark.parametrize("joker", ["JK", "Joker", "*", "🃏", "X"])
+def test_jokers(joker):
+    (deal,) = read(f"{joker} {CLEAN[0]} {joker}", rules=Rules(jokers=True))
+    assert deal.cards == (JOKER, *DECKS[0], JOKER)
+
+
+def test_jokers_packed_or_as_two_more_tens():
+    rules = Rules(jokers=True)
+    assert osama.parse_deal(f"JK{CLEAN[0].replace(' ', '')}JK", rules).cards == (JOKER, *DECKS[0], JOKER)
+    assert len(osama.parse_deal(" ".join(map(str, values(rules.deck))), rules).cards) == 54
+
+
+@pytest.mark.parametrize("text", [CLEAN[0] + "\n", CLEAN[0].replace(" ", "\n"), json.dumps([CLEAN[0]])])
+def test_bottom_first(text):
+    assert read(text, bottom_first=True)[0].cards == DECKS[0][::-1]
+
+
+@pytest.mark.parametrize(
+    ("number", "start", "end"),
+    [
+        ("ms:1", "JD 2D 9H JC 5D 7H 7C 5H", "9C 2H 6H"),
+        ("ms:617", "7D AD 5C 3S 5S 8C 2D AH", "KS KC 4H"),
+        ("pysol:32001", "4C AC JD 8H 5S 6S 6D KH", "8C 9H 7C"),
+        ("pysol:26464608654870335080", "KD 8H 7H JD AH 9C 7S AC", "TH 7C 2D"),
+    ],
+)
+def test_numbered_deals(number, start, end):
+    deal = osama.parse_deal(number)
+    assert (str(deal)[: len(start)], str(deal)[-len(end) :], deal.name) == (start, end, number)
+
+
+def test_ranges_mix_with_decks():
+    assert [deal.name for deal in read(f"MS:1-3  # three\n{CLEAN[0]}\nold: ms:9")] == [
+        "ms:1",
+        "ms:2",
+        "ms:3",
+        None,
+        "old",
+    ]
+
+
+def test_the_bulk_path_reads_what_the_general_one_does():
+    for rules in (Rules(), Rules(jokers=True)):
+        deals = list(osama.RandomDeals(4000, 2, rules))
+        assert read("".join(f"{deal}\n".lower() for deal in deals), rules=rules) == deals
+        assert read("".join(f"{deal} \n" for deal in deals), rules=rules) == deals

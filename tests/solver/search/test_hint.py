@@ -1,0 +1,89 @@
+from fractions import Fraction
+from functools import cache
+
+import pytest
+from hypothesis import assume, given, settings
+
+import osama
+from osama import Move, Position, Rules
+from support import CLEAN, can_win, small_positions
+
+
+def chance_of_dealing(position):
+    stock = position.stock
+    tops = [position._replace(stock=(card, *stock[:place], *stock[place + 1 :])) for place, card in enumerate(stock)]
+    return sum(chance(top.deal()) for top in tops) / len(stock) if stock else Fraction(0)
+
+
+@cache
+def chance(position):
+    if position.is_won:
+        return Fraction(1)
+    return max([chance_of_dealing(position), *(chance(position.remove(move)) for move in position.moves)])
+
+
+@settings(max_examples=300)
+@given(small_positions(most_triplets=4))
+def test_exact_chances_agree_with_plain_expectimax(position):
+    assume(len(position.stock) <= 5)
+    assert osama.exact_chance(position) == chance(position)
+
+
+def late_positions(stock):
+    """Positions from real wins with a choice to make and at most this many cards to come."""
+    for deal in osama.RandomDeals(25, seed=4):
+        for position, _, _ in Position.start(deal.cards).walk(osama.solve(deal).line):
+            if len(position.stock) <= stock:
+                yield position, [card for card in deal.cards if card not in position.cards]
+
+
+def test_with_the_stock_known_each_choice_is_judged_exactly():
+    verdicts = set()
+    for position, _ in late_positions(12):
+        for option in osama.hint(position.lineup, stock=position.stock).options:
+            ends_pass = option.move is None and not position.stock
+            assert option.wins == (not ends_pass and can_win(position.after(option.move)))
+            assert option.fatal == (option.move is not None and not position.remove(option.move).is_safe)
+            assert option.fatal or position.play(option.line).is_won == option.wins
+            verdicts.add((option.wins, option.fatal))
+    assert verdicts == {(True, False), (False, False), (False, True)}
+
+
+def test_with_a_small_stock_face_down_each_choice_has_its_chance():
+    for position, discarded in late_positions(4):
+        *moves, dealing = osama.hint(position.lineup, discarded).options
+        assert [option.chance for option in moves] == [chance(position.remove(move)) for move in position.moves]
+        assert dealing.chance == chance_of_dealing(position)
+
+
+def test_a_large_stock_face_down_gives_only_safety():
+    options = osama.hint("3 7 9 7 9 K", "5 K 5").options
+    assert [(o.move, o.fatal, o.chance) for o in options] == [(Move.LLR, False, None), (None, False, None)]
+    with pytest.raises(osama.LimitError):
+        osama.exact_chance(Position.start(Rules().deck))
+
+
+def test_taking_the_last_ten_is_fatal(command):
+    said = command("hint", "--lineup", "2 5 K 5", "--discarded", "T " * 15).stdout
+    assert "RRR  5 K 5     fatal" in said
+
+
+@pytest.mark.parametrize(
+    ("position", "reason"),
+    [
+        ({"lineup": "5 5 5 2", "discarded": "5 K 5"}, "only 4 of 5, but 5"),
+        ({"lineup": "K K K K K"}, "only 4 of K"),
+        ({"lineup": "5H 5H 2C 3C"}, "only 1 of 5H"),
+        ({"lineup": "T " * 17}, "only 16 of cards worth ten"),
+        ({"lineup": "2 3 4 5", "discarded": "5 K"}, "three at a time"),
+        ({"lineup": "2 3 4 5", "discarded": "5 K 6"}, "do not split"),
+        ({"lineup": "2 3"}, "starts with 4"),
+        ({"lineup": "2 3 4 JK"}, "--jokers"),
+        ({"lineup": "2 3 4 5", "discarded": "5 K 5", "stock": "7"}, "not the whole deck"),
+        ({"lineup": CLEAN[0][:11], "stock": CLEAN[0][21:]}, "do not split"),
+        ({"lineup": "2 3 4 Z"}, "'Z' is not a card"),
+    ],
+)
+def test_an_impossible_position_is_refused(position, reason):
+    with pytest.raises(osama.OsamaError, match=reason):
+        osama.hint(**position)

@@ -1,0 +1,99 @@
+import csv
+import io
+import json
+
+import pytest
+
+import osama
+from osama import Rules
+from support import CLEAN, DATA, read, values
+
+
+def written(deals, format, **options):
+    stream = io.BytesIO()
+    osama.solve_all(deals, stream, format=format, **options)
+    return stream.getvalue().decode()
+
+
+@pytest.mark.parametrize("rules", [Rules(), Rules(jokers=True), Rules.parse("9,19,29")], ids=str)
+def test_the_bulk_writer_agrees_with_json_and_csv(rules):
+    deals = osama.RandomDeals(1200, 5, rules)
+    records = list(osama.solve_records(deals))
+    assert {record["winnable"] for record in records} == {True, False}
+    assert written(deals, "jsonl") == "".join(json.dumps(record) + "\n" for record in records)
+    for row, record in zip(csv.DictReader(io.StringIO(written(deals, "csv"))), records, strict=True):
+        spelled = {key: json.dumps(value).strip('"') for key, value in record.items()}
+        assert row == spelled | {"name": "", "error": ""}
+
+
+def test_the_bulk_writer_spells_cards_without_suits():
+    deals = osama.read_deals(DATA / "decks" / "ranks_only.txt")
+    assert [json.loads(line) for line in written(deals, "jsonl").splitlines()] == list(osama.solve_records(deals))
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+@pytest.mark.parametrize("passes", [None, 3])
+def test_output_is_valid_input_and_verifies(format, passes):
+    names = ["=1+1", "plain", 'a,"b"', "bad"]
+    source = json.dumps(
+        [{"name": name, "deal": deck} for name, deck in zip(names, [*CLEAN, CLEAN[0][3:]], strict=True)]
+    )
+    text = written(osama.read_deals(texts=[source]), format, passes=passes)
+    deals = read(text)
+    assert [deal.name for deal in deals] == names
+    assert [str(deal) for deal in deals[:3]] == CLEAN
+    assert isinstance(deals[3], osama.BadDeal)
+    outcomes = [verdict.outcome for verdict in osama.verify_file(io.BytesIO(text.encode()))]
+    assert outcomes == ["win", "no win", "win", "unread"]
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv", "table", "steps"])
+def test_names_stay_text(format):
+    names = ["=HYPERLINK(1)", "@SUM(1)", "\x1b[31m[bold]red", "\ud800"]
+    deals = osama.read_deals(texts=[json.dumps([{"name": name, "deal": CLEAN[0]} for name in names])])
+    text = written(deals, format)
+    assert "\x1b" not in text
+    assert "[31m[bold]red" in text
+    if format == "csv":
+        assert [row["name"][:2] for row in csv.DictReader(io.StringIO(text))][:2] == ["'=", "'@"]
+
+
+def test_whole_games_keep_the_first_pass_fields():
+    deals = osama.read_deals(texts=CLEAN)
+    games = list(osama.solve_records(deals, passes=3))
+    assert all(first.items() <= game.items() for first, game in zip(osama.solve_records(deals), games, strict=True))
+    assert [(game["won"], game["passes"]) for game in games] == [(True, 1), (True, 2), (True, 1)]
+
+
+GOOD = {"deal": CLEAN[0], "winnable": True, "cards_left": 1, "line": "5:LRR 7:RRR 13:LLR"}
+
+
+@pytest.mark.parametrize(
+    ("change", "problem"),
+    [
+        ({"line": "5:LRR 7:LLL"}, r"step 2 \(7:LLL\)"),
+        ({"line": "5:LRR 7-RRR"}, "step 2, '7-RRR'"),
+        ({}, "winnable is true, but the replay gives false"),
+        ({"winnable": False}, "cards_left is 1, but the replay gives 43"),
+        ({"winnable": 1}, "winnable cannot be '1'"),
+        ({"deal": CLEAN[0][3:]}, "3C is missing"),
+        ({"deal": None}, "deal cannot be"),
+    ],
+)
+def test_verify_names_the_first_thing_wrong(change, problem):
+    with pytest.raises(osama.OsamaError, match=problem):
+        osama.verify(GOOD | change)
+
+
+def test_verify_names_a_fatal_step():
+    deck = [10] * 15 + [5, 10, 5] + [value for value in values(Rules().deck) if value not in (5, 10)] + [5, 5]
+    line = "4:RRR 6:RRR 9:RRR 12:RRR 15:RRR 18:RRR"
+    with pytest.raises(osama.IllegalError, match=r"step 6 \(18:RRR\) is fatal"):
+        osama.verify({"deal": " ".join(map(str, deck)), "winnable": False, "cards_left": 34, "line": line})
+
+
+def test_verify_checks_reshuffles():
+    (record,) = osama.solve_records(osama.read_deals(texts=[CLEAN[1]]), passes=2)
+    record["reshuffles"][0] = "KS " + record["reshuffles"][0]
+    with pytest.raises(osama.IllegalError, match="pass 2: its stock is not"):
+        osama.verify(record)

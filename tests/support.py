@@ -1,0 +1,86 @@
+"""Known answers, brute-force referees and helpers that many tests share."""
+
+import csv
+import io
+import json
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+from hypothesis import strategies as st
+
+import osama
+from osama import Position, Rules
+
+ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests" / "data"
+OSAMA = str(Path(sys.executable).with_name("osama"))
+REFERENCE = list(csv.DictReader((DATA / "deals.csv").read_text().splitlines()))
+CLEAN = (DATA / "decks" / "clean.txt").read_text().splitlines()
+VARIANTS = [Rules(targets=(low, low + 10, low + 20)) for low in range(10, 0, -1)]
+VARIANTS += [Rules(jokers=True), Rules(jokers=True, targets=(5, 15, 25))]
+
+
+class Command:
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, *args, status=0, **options):
+        options.setdefault("stdout", subprocess.PIPE)
+        done = subprocess.run(
+            [OSAMA, *map(str, args)], cwd=self.folder, stderr=subprocess.PIPE, text=True, timeout=300, **options
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        assert done.returncode == status, done.stderr
+        return done
+
+    def start(self, *args, **options):
+        options.setdefault("stdout", subprocess.PIPE)
+        return subprocess.Popen([OSAMA, *map(str, args)], cwd=self.folder, stderr=subprocess.PIPE, **options)
+
+    def records(self, *args, **options):
+        return [json.loads(line) for line in self(*args, "--format", "jsonl", **options).stdout.splitlines()]
+
+
+def read(content, **options):
+    """The deals in a file with this content."""
+    return list(osama.read_deals(io.BytesIO(content.encode() if isinstance(content, str) else content), **options))
+
+
+def values(cards):
+    return tuple(card.value for card in cards)
+
+
+@st.composite
+def small_decks(draw, most_triplets=5):
+    """Rules, and a few shuffled cards from one deck that are safe under them."""
+    rules = draw(st.sampled_from(VARIANTS[:1] * 4 + VARIANTS))
+    rng = draw(st.randoms(use_true_random=True))
+    pool = rng.sample(rules.deck, len(rules.deck))
+    cards = [] if rules.jokers else [pool.pop()]
+    size = len(cards) + 3 * rng.randint(1, most_triplets)
+    while len(cards) < size:
+        three = rng.sample(range(len(pool)), 3)
+        if sum(pool[place].value for place in three) in rules.targets:
+            cards += [pool.pop(place) for place in sorted(three, reverse=True)]
+    return rules, rng.sample(cards, len(cards))
+
+
+@st.composite
+def small_positions(draw, most_triplets=5):
+    """A small deck with any number of its cards already in the lineup."""
+    rules, cards = draw(small_decks(most_triplets))
+    dealt = draw(st.randoms(use_true_random=True)).randint(0, len(cards))
+    return Position((), tuple(cards), 0, rules).deal(dealt)
+
+
+@cache
+def safe_endings(position):
+    """Every safe set of values that the pass can leave, by trying everything."""
+    found = {tuple(sorted(values(position.cards)))} if position.is_safe else set()
+    return frozenset(found.union(*(safe_endings(position.after(choice)) for choice in position.choices)))
+
+
+def can_win(position):
+    return any(len(left) == position.rules.goal for left in safe_endings(position))
