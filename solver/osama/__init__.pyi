@@ -1,3 +1,20 @@
+from .arena.checkup import Finding as Finding
+from .arena.checkup import check as check
+from .arena.comparing import compare as compare
+from .arena.loading import Installed as Installed
+from .arena.loading import installed_strategies as installed_strategies
+from .arena.marks import WHOLE_STOCK as WHOLE_STOCK
+from .arena.marks import compiled as compiled
+from .arena.marks import sees as sees
+from .arena.replaying import Replay as Replay
+from .arena.replaying import Turn as Turn
+from .arena.replaying import replay as replay
+from .arena.standings import Comparison as Comparison
+from .arena.standings import Difference as Difference
+from .arena.standings import Failure as Failure
+from .arena.standings import Standing as Standing
+from .arena.view import Rng as Rng
+from .arena.view import View as View
 from .batch.decks import write_deals as write_deals
 from .batch.runner import Advance as Advance
 from .deals.batches import Deals as Deals
@@ -12,6 +29,7 @@ from .errors import LimitError as LimitError
 from .errors import MalformedError as MalformedError
 from .errors import OsamaError as OsamaError
 from .errors import OutputError as OutputError
+from .errors import StrategyError as StrategyError
 from .game.cards import JOKER as JOKER
 from .game.cards import Card as Card
 from .game.cards import spell as spell
@@ -22,6 +40,8 @@ from .game.position import Position as Position
 from .game.rules import STANDARD as STANDARD
 from .game.rules import Move as Move
 from .game.rules import Rules as Rules
+from .reports.comparison import comparison_page as comparison_page
+from .reports.comparison import comparison_plots as comparison_plots
 from .reports.one_win import draw_win as draw_win
 from .search.graph import WinningGraph as WinningGraph
 from .search.graph import winning_graph as winning_graph
@@ -43,4 +63,6 @@ from .solving.task import solve_records as solve_records
 from .solving.verify import Verdict as Verdict
 from .solving.verify import verify as verify
 from .solving.verify import verify_file as verify_file
+from .stats import Mean as Mean
+from .stats import Paired as Paired
 from .stats import Rate as Rate

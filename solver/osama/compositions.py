@@ -5,26 +5,32 @@ other values in base five. The table has a word for each count of the other valu
 says whether they are safe together with t tens.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from osama.compiled import Ints, helper, kernel
-from osama.game.cards import TEN, values_of
+from osama.game.cards import TEN, Composition
 from osama.game.rules import Rules
+from osama.kernels import Ints, helper, kernel
 
 SafeTable = NDArray[np.uint32]
 
 _TEN_BITS = 5
 _TENS = (1 << _TEN_BITS) - 1
-WEIGHTS = np.array([0, *(5**place << _TEN_BITS for place in range(TEN - 1)), 1], np.int64)
+WEIGHT = (0, *(5**place << _TEN_BITS for place in range(TEN - 1)), 1)
+WEIGHTS = np.array(WEIGHT, np.int64)  # the same, for kernels
 
 
 def key_of(values: Iterable[int]) -> int:
     """The key of some cards from one deck. For the cards that a pass leaves, this is its end-state key."""
-    return sum(int(WEIGHTS[value]) for value in values)
+    return sum(map(WEIGHT.__getitem__, values))
+
+
+def composition_of(key: int) -> Composition:
+    """The counts that a key stands for."""
+    return (0, *((key >> _TEN_BITS) // 5**place % 5 for place in range(TEN - 1)), key & _TENS)
 
 
 @helper
@@ -33,10 +39,10 @@ def is_safe(table: SafeTable, key: int) -> bool:
     return bool(table[key >> _TEN_BITS] >> (key & _TENS) & 1)
 
 
-def safe_table(rules: Rules, values: tuple[int, ...] | None = None) -> SafeTable:
+def safe_table(rules: Rules, values: Sequence[int] | None = None) -> SafeTable:
     """The table for all that play can leave of these cards, by default the whole deck."""
-    values = values_of(rules.deck) if values is None else values
-    return _table(rules, 0 if rules.jokers else key_of([rules.last_value(values)]))
+    last = rules.osama if values is None else rules.last_value(values)
+    return _table(rules, 0 if rules.jokers else WEIGHT[last or 0])
 
 
 @lru_cache(maxsize=12)

@@ -26,6 +26,10 @@ class OutputError(OsamaError):
     """An output file that cannot be written or resumed without losing something."""
 
 
+class StrategyError(OsamaError):
+    """A strategy that cannot be found, loaded or compiled."""
+
+
 def printable(text: str) -> str:
     """The text with control characters spelled out, so that a terminal shows them and does not obey."""
     if text.isprintable():

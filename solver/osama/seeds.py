@@ -6,8 +6,8 @@ machine. Changing this file changes users' deals; tests pin its output.
 
 import numpy as np
 
-from osama.compiled import Bytes, Ints, helper
 from osama.errors import MalformedError
+from osama.kernels import Bytes, Ints, helper
 
 MAX_SEED = 2**63 - 1
 DEAL, RESHUFFLE, PLAYER = range(3)
@@ -42,6 +42,12 @@ def stream_for(seed: int, purpose: int, game: int) -> int:
 def reshuffle_stream(seed: int, game: int, pass_number: int, end_state: int) -> int:
     """The stream that orders a later pass. Two players who leave the same cards get the same order."""
     return draw(draw(stream_for(seed, RESHUFFLE, game), pass_number), end_state)
+
+
+@helper
+def player_stream(seed: int, game: int, copy: int) -> int:
+    """The stream behind a strategy's `rng`. A second copy of a strategy has one of its own."""
+    return draw(stream_for(seed, PLAYER, game), copy)
 
 
 @helper

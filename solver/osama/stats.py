@@ -1,11 +1,13 @@
 """Intervals and tests. Every interval is a 95% one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from math import sqrt
+from math import ceil, sqrt
 from statistics import NormalDist
 
 ALPHA = 0.05
 Z = NormalDist().inv_cdf(1 - ALPHA / 2)
+POWER = 0.8
 
 
 @dataclass(frozen=True)
@@ -37,3 +39,73 @@ class Rate:
         low, high = self.interval
         digits = 1 if high - low > 0.02 else 2 if high - low > 0.001 else 3
         return f"{self.value:.{digits}%} ({low:.{digits}%} to {high:.{digits}%})"
+
+
+@dataclass(frozen=True)
+class Mean:
+    """A mean, from sums that can be gathered in any order."""
+
+    count: int
+    total: int
+    squares: int
+
+    @property
+    def value(self) -> float | None:
+        """The mean, or None of nothing."""
+        return self.total / self.count if self.count else None
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """Student's interval, or None for fewer than two."""
+        if self.count < 2:
+            return None
+        from scipy.special import stdtrit
+
+        variance = (self.count * self.squares - self.total**2) / (self.count * (self.count - 1))
+        half = float(stdtrit(self.count - 1, 1 - ALPHA / 2)) * sqrt(variance / self.count)
+        return self.total / self.count - half, self.total / self.count + half
+
+
+@dataclass(frozen=True)
+class Paired:
+    """Two players on the same trials. Only the trials in which they differ tell them apart."""
+
+    trials: int
+    only_first: int
+    only_second: int
+
+    @property
+    def difference(self) -> float:
+        """The first's rate less the second's."""
+        return (self.only_first - self.only_second) / self.trials if self.trials else 0.0
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Agresti and Min's interval: Wald's, after adding half a trial to each of the four outcomes."""
+        trials, split = self.trials + 2, self.only_first + self.only_second + 1
+        lead = self.only_first - self.only_second
+        half = Z * sqrt(split - lead**2 / trials) / trials
+        return max(-1.0, lead / trials - half), min(1.0, lead / trials + half)
+
+    @property
+    def p_value(self) -> float:
+        """McNemar's exact test, two-sided."""
+        from scipy.special import betainc
+
+        fewer, more = sorted((self.only_first, self.only_second))
+        return min(1.0, 2 * float(betainc(more, fewer + 1, 0.5))) if more else 1.0
+
+    def trials_to_settle(self, tests: int = 1) -> int | None:
+        """The trials that would show a difference of this size four times in five, as one of several tests."""
+        if self.only_first == self.only_second:
+            return None
+        needed = NormalDist().inv_cdf(1 - ALPHA / 2 / tests) + NormalDist().inv_cdf(POWER)
+        return ceil(needed**2 * (self.only_first + self.only_second) / self.trials / self.difference**2)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's correction: calling all those under ALPHA real is wrong anywhere with chance at most ALPHA."""
+    corrected, highest = [1.0] * len(p_values), 0.0
+    for rank, place in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        corrected[place] = highest = max(highest, min(1.0, (len(p_values) - rank) * p_values[place]))
+    return corrected

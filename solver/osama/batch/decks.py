@@ -6,7 +6,7 @@ from typing import Any, Unpack
 import numpy as np
 
 from osama.batch.records import Format, as_csv, as_jsonl, record_of
-from osama.batch.runner import Output, RunOptions, run
+from osama.batch.runner import Counted, CountingTask, Output, RunOptions, run
 from osama.deals.batches import Batch, Deals
 from osama.deals.codes import SPELLING
 
@@ -18,8 +18,7 @@ def write_deals(deals: Deals, output: Output, **options: Unpack[RunOptions]) -> 
     run(_Write(), deals, output, **options)
 
 
-class _Write:
-    chunk_size = 2048
+class _Write(CountingTask):
     default_format: Format = "text"
 
     def options(self) -> dict[str, Any]:
@@ -28,7 +27,7 @@ class _Write:
     def header(self, format: Format) -> str:
         return ",".join(_COLUMNS) + "\n" if format == "csv" else ""
 
-    def run(self, batch: Batch, format: Format | None) -> tuple[bytes, Counter[str]]:
+    def work(self, batch: Batch, format: Format | None) -> Counted:
         if format in ("jsonl", "csv"):
             records = (
                 record_of(index, deal, {"deal": str(deal)}) for index, deal in zip(batch.indexes, batch, strict=True)

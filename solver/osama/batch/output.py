@@ -6,6 +6,7 @@ the file, adding only what is missing: slower, but never wrong.
 """
 
 import json
+import math
 import time
 import zlib
 from collections import Counter
@@ -25,6 +26,7 @@ class Progress:
 
     done: int = 0
     tally: Counter[str] = field(default_factory=Counter)
+    remarks: list[Any] = field(default_factory=list)  # the few things worth keeping that are not counts
     size: int = 0
     crc: int = 0
 
@@ -62,8 +64,10 @@ class OutputFile:
         if not self._unchecked and time.monotonic() > self._noted_at + _SECONDS_BETWEEN_NOTES:
             self._write_note(self.progress)
 
-    def finish(self) -> None:
-        """Mark the file as complete."""
+    def finish(self, ending: bytes) -> None:
+        """Add the last text, and mark the file as complete."""
+        self._noted_at = math.inf  # a resumed run would write the ending again, so no note may cover it
+        self.write(ending)
         if self._unchecked:
             raise self._changed()
         self._note.unlink(missing_ok=True)
@@ -113,7 +117,7 @@ class OutputFile:
                 crc, size = zlib.crc32(block, crc), size + len(block)
         if (size, crc) != (progress.size, progress.crc):
             return False
-        self.progress = Progress(progress.done, Counter(progress.tally), size, crc)
+        self.progress = Progress(progress.done, Counter(progress.tally), progress.remarks, size, crc)
         return True
 
     def _changed(self) -> OutputError:

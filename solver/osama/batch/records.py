@@ -13,17 +13,20 @@ from osama.errors import OutputError, printable
 from osama.game.rules import STANDARD, Rules
 
 Record = dict[str, Any]
-Format = Literal["jsonl", "csv", "table", "steps", "text"]
-"""JSON Lines and CSV for programs; a table, or every step in words, for people; text for bare decks."""
+Format = Literal["jsonl", "csv", "table", "steps", "text", "json"]
+"""JSON Lines and CSV for programs; a table, or every step in words, for people; text for bare decks;
+JSON for a summary without records."""
 
 _BY_SUFFIX: dict[str, Format] = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv"}
 
 
 def format_of(path: Path, default: Format) -> Format:
-    """The format that a file's name asks for. Only bare decks may go in a file of any name."""
-    if default != "text" and path.suffix.lower() not in _BY_SUFFIX:
-        raise OutputError(f"{printable(str(path))}: the name of an output file ends in .jsonl or .csv")
-    return _BY_SUFFIX.get(path.suffix.lower(), default)
+    """The format that a file's name asks for, in a task whose format is otherwise `default`."""
+    known = _BY_SUFFIX | ({".json": "json"} if default == "json" else {})
+    if default != "text" and path.suffix.lower() not in known:
+        endings = ".json, .jsonl or .csv" if default == "json" else ".jsonl or .csv"
+        raise OutputError(f"{printable(str(path))}: the name of an output file ends in {endings}")
+    return known.get(path.suffix.lower(), default)  # type: ignore[return-value]
 
 
 def record_of(index: int, deal: Deal | BadDeal, findings: Mapping[str, Any]) -> Record:

@@ -1,12 +1,13 @@
 """The one batch runner: a task over a stream of deals, into a file or a stream."""
 
 import os
+from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple, Protocol, TypedDict, Unpack
+from typing import Any, BinaryIO, Generic, NamedTuple, TypedDict, TypeVar, Unpack
 
 from osama.batch.output import OutputFile, Progress
 from osama.batch.records import Format, format_of
@@ -18,23 +19,43 @@ Output = str | os.PathLike[str] | BinaryIO | None
 """A path, an open binary stream, or None to keep only the counts."""
 
 
-class Task(Protocol):
-    """Work on batches. Its results may not depend on where batches begin and end."""
+R = TypeVar("R")
+Counted = tuple[bytes, Counter[str]]
+"""The text of a batch's records, and counts that can be added up."""
 
-    @property
-    def chunk_size(self) -> int: ...
 
-    @property
-    def default_format(self) -> Format: ...
+class Task(ABC, Generic[R]):
+    """Work on batches of deals: `work` runs on any worker, and then `collect` runs here, in order."""
 
+    chunk_size = 2048
+    default_format: Format = "jsonl"
+
+    @abstractmethod
     def options(self) -> dict[str, Any]:
         """All that shapes the output, besides the deals and the format, as JSON values."""
 
     def header(self, format: Format) -> str:
         """What comes before the first record."""
+        return ""
 
-    def run(self, batch: Batch, format: Format | None) -> tuple[bytes, Counter[str]]:
-        """The text of a batch's records, and counts that can be added up."""
+    @abstractmethod
+    def work(self, batch: Batch, format: Format | None) -> R: ...
+
+    @abstractmethod
+    def collect(self, result: R, progress: Progress, format: Format | None) -> bytes:
+        """Add a batch's result to the progress, and return its text."""
+
+    def footer(self, progress: Progress, format: Format) -> str:
+        """What comes after the last record."""
+        return ""
+
+
+class CountingTask(Task[Counted]):
+    """A task whose batches do not depend on each other."""
+
+    def collect(self, result: Counted, progress: Progress, format: Format | None) -> bytes:
+        progress.tally.update(result[1])
+        return result[0]
 
 
 class Advance(NamedTuple):
@@ -55,15 +76,8 @@ class RunOptions(TypedDict, total=False):
     watch: Callable[[Advance], None] | None  # called after each chunk
 
 
-class _Piece(NamedTuple):
-    deals: int
-    text: bytes
-    tally: Counter[str]
-    errors: list[str]
-
-
-def run(task: Task, deals: Deals, output: Output, **options: Unpack[RunOptions]) -> Counter[str]:
-    """Write a record for each deal, in order and the same for any number of workers. Returns the counts."""
+def run(task: Task[Any], deals: Deals, output: Output, **options: Unpack[RunOptions]) -> Progress:
+    """Write the records of all the deals, in order and the same for any number of workers."""
     format = None if output is None else options.get("format") or task.default_format
     with ExitStack() as stack:
         file = None
@@ -73,29 +87,26 @@ def run(task: Task, deals: Deals, output: Output, **options: Unpack[RunOptions])
         progress = file.progress if file else Progress()
         header = task.header(format).encode() if format and not progress.size else b""
         chunks = deals.chunks(task.chunk_size, progress.done)
-        pieces = in_order(partial(_work, task, format), chunks, options.get("jobs"))
+        results = in_order(partial(_work, task, format), chunks, options.get("jobs"))
         write = file.write if file else partial(_write_stream, output)
-        for piece in stack.enter_context(closing(pieces)):
-            progress.done += piece.deals
-            progress.tally.update(piece.tally)
-            write(header + piece.text if header else piece.text)
+        for count, errors, result in stack.enter_context(closing(results)):
+            progress.done += count
+            progress.tally.update(deals=count - len(errors), unread=len(errors))
+            write(header + task.collect(result, progress, format))
             header = b""
             if watch := options.get("watch"):
-                watch(Advance(progress.done, deals.share_done(progress.done), piece.errors))
-        write(header)
-        if file:
-            file.finish()
-    return progress.tally
+                watch(Advance(progress.done, deals.share_done(progress.done), errors))
+        ending = header + (task.footer(progress, format).encode() if format else b"")
+        (file.finish if file else write)(ending)
+    return progress
 
 
-def _work(task: Task, format: Format | None, chunk: Chunk) -> _Piece:
+def _work(task: Task[R], format: Format | None, chunk: Chunk) -> tuple[int, list[str], R]:
     batch = chunk.load()
-    text, tally = task.run(batch, format)
-    tally.update(deals=len(batch) - len(batch.errors), unread=len(batch.errors))
-    return _Piece(len(batch), text, tally, list(batch.errors.values()))
+    return len(batch), list(batch.errors.values()), task.work(batch, format)
 
 
-def _output_file(path: Path, task: Task, deals: Deals, options: RunOptions) -> OutputFile:
+def _output_file(path: Path, task: Task[Any], deals: Deals, options: RunOptions) -> OutputFile:
     if deals.come_from(path):
         raise OutputError(f"{printable(str(path))}: this is an input file, and will not be overwritten")
     run = {"input": deals.fingerprint(), "rules": str(deals.rules), **task.options()}

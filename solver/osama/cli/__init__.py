@@ -8,9 +8,9 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from osama.cli import deal, graph, hint, solve, verify
+from osama.cli import compare, deal, graph, hint, solve, strategy, verify
 from osama.cli.terminal import WINNABLE, say, warn
-from osama.errors import OsamaError, printable
+from osama.errors import OsamaError
 
 app = typer.Typer(
     help=f"Osama: take triplets totalling 10, 20 or 30 from the ends of a line of cards.\n\n{WINNABLE}",
@@ -20,7 +20,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (solve.solve, deal.deal, verify.verify, graph.graph, hint.hint):
+for command in (
+    *(solve.solve, deal.deal, verify.verify, graph.graph, hint.hint),
+    *(compare.compare, strategy.strategies, strategy.check, strategy.replay),
+):
     app.command()(command)
 
 
@@ -59,6 +62,6 @@ def main() -> None:
 
 
 def _fail(message: str) -> NoReturn:
-    warn(printable(message))
+    warn(message)
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # what could not be written is not tried again
     sys.exit(1)

@@ -30,6 +30,13 @@ class ReportFormat(StrEnum):
     json = "json"
 
 
+class ComparisonFormat(StrEnum):
+    table = "table"
+    json = "json"
+    jsonl = "jsonl"
+    csv = "csv"
+
+
 Files = Annotated[
     list[str] | None,
     typer.Argument(metavar="[FILE]...", help="Files of deals; - is standard input.", show_default=False),
@@ -55,6 +62,16 @@ Force = Annotated[bool, typer.Option("--force", help="Overwrite output files.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Finish an output file that was interrupted.")]
 Show = Annotated[bool, typer.Option("--show", help="Print every step, for someone holding real cards.")]
 
+DealFiles = Annotated[list[str] | None, typer.Option("--deals", metavar="FILE", help="Play the deals in a file.")]
+MaxPasses = Annotated[
+    int, typer.Option("--max-passes", metavar="K", min=1, max=10_000, help="A game still going after these is stalled.")
+]
+TimeLimit = Annotated[
+    float,
+    typer.Option("--time-limit", metavar="SECONDS", min=0.01, max=86_400, help="The most that one game may take."),
+]
+
+STRATEGY_HELP = "An installed name, FILE.py:NAME or MODULE:NAME, with any parameters after it: peek:k=3,depth=2."
 STANDARD_TARGETS = "10,20,30"
 
 

@@ -2,11 +2,14 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator
+import textwrap
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import typer
+
+from osama.errors import printable
 
 if TYPE_CHECKING:
     from osama import Advance
@@ -20,9 +23,23 @@ WINNABLE = (
 def say(text: str = "", *, aside: bool = False) -> None:
     """Print a result; or with `aside`, a remark that must stay out of piped results."""
     stream = sys.stderr if aside else sys.stdout
+    text = "\n".join(map(printable, text.split("\n")))
     with quiet_if_unread():
         stream.write(text.encode(stream.encoding, "backslashreplace").decode(stream.encoding) + "\n")
         stream.flush()
+
+
+def say_wrapped(paragraph: str, *, aside: bool = False) -> None:
+    """Print a paragraph in lines that are easy to read."""
+    say(textwrap.fill(paragraph, 100, break_on_hyphens=False, break_long_words=False), aside=aside)
+
+
+def say_table(rows: Sequence[Sequence[str]], *, left: int = 1, aside: bool = False) -> None:
+    """Print aligned columns, the first `left` of them flush left. No cell is ever cut or read as markup."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        cells = (f"{cell:{'<' if place < left else '>'}{widths[place]}}" for place, cell in enumerate(row))
+        say("  ".join(cells).rstrip(), aside=aside)
 
 
 def warn(message: str) -> None:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from osama.compiled import Bytes
 from osama.deals.codes import decode
 from osama.deals.deal import BadDeal, Deal
 from osama.game.rules import Rules
+from osama.kernels import Bytes
 
 
 @dataclass(frozen=True)
@@ -71,6 +71,10 @@ class Deals(ABC):
     @abstractmethod
     def share_done(self, done: int) -> float | None:
         """Roughly what share of all the deals the first `done` are, if that is known."""
+
+    def as_options(self) -> list[str]:
+        """The options, besides the seed and the rules, that give `replay` these deals."""
+        return []
 
     def come_from(self, path: Path) -> bool:
         """Is this file, under any name, one that the deals are read from?"""

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from osama.compiled import Bytes, kernel
 from osama.game.cards import DECK, JOKER, RANKS, Card
 from osama.game.rules import Rules
+from osama.kernels import Bytes, kernel
 
 CARDS: tuple[Card, ...] = (JOKER, *DECK, JOKER, *(Card(rank) for rank in range(1, len(RANKS) + 1)))
 """The card that each code stands for. Code 0 is not used: a row of zeros is a deal that was not read."""

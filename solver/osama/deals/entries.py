@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from osama.compiled import Bytes
 from osama.deals.deal import BadDeal, Deal, Token, whole_deck
 from osama.deals.notation import tokens_in
 from osama.deals.numbered import is_numbered, numbered_deals
 from osama.errors import MalformedError
 from osama.game.rules import Rules
+from osama.kernels import Bytes
 
 Entry = Deal | BadDeal | Bytes
 """One deal, one that could not be read, or many clean ones as rows of card codes."""

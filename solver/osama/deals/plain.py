@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import cast
 
-from osama.compiled import Bytes
 from osama.deals.codes import clean_decks
 from osama.deals.entries import Entry, Reading
 from osama.deals.numbered import is_numbered
 from osama.deals.rows import Row, read_row
 from osama.deals.wrapped import wrapped_decks
 from osama.game.cards import TEN, Card
+from osama.kernels import Bytes
 
 _ZERO = re.compile(r"(?<!\w)0(?!\w)")
 _CLOSING_ZERO = re.compile(r"(?<!\w)0[\s,;]*$")

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, groupby, islice
 from pathlib import Path
@@ -66,6 +67,11 @@ class ReadDeals(Deals):
 
     def share_done(self, done: int) -> float | None:
         return self._bytes_read / self._bytes if self._bytes and all(self._files) else None
+
+    def as_options(self) -> list[str]:
+        files = [str(source) if isinstance(source, str | os.PathLike) else "-" for source in self._sources]
+        options = [*(("--deals", file) for file in files), *(("--deal", text) for text in self._texts)]
+        return [*chain.from_iterable(options), *["--bottom-first"] * self._bottom_first]
 
     def come_from(self, path: Path) -> bool:
         return any(is_same_file(source, path) for source in self._sources)

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from osama.compiled import Bytes, kernel
 from osama.deals.batches import Batch, Chunk, Deals
 from osama.deals.codes import encode
 from osama.errors import MalformedError
 from osama.game.rules import STANDARD, Rules
+from osama.kernels import Bytes, kernel
 from osama.seeds import DEAL, MAX_SEED, check_seed, shuffle, stream_for
 
 

@@ -88,6 +88,11 @@ class Rules:
         return 0 if self.jokers else 1
 
     @cached_property
+    def osama(self) -> int | None:
+        """The value of the card that every win leaves, or None with jokers."""
+        return None if self.jokers else self.last_value(values_of(self.deck))
+
+    @cached_property
     def triplets(self) -> tuple[Triplet, ...]:
         """Every triplet of values, each sorted."""
         return tuple(three for three in combinations_with_replacement(VALUES, 3) if sum(three) in self.targets)

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from osama.compiled import SCATTER, Bytes, Ints, helper, highest_bit, kernel, lowest_bit
 from osama.compositions import WEIGHTS, SafeTable, is_safe
 from osama.game.cards import TEN
+from osama.kernels import SCATTER, Bytes, Ints, helper, highest_bit, kernel, lowest_bit
 
 MOST_REMOVALS = 18
 NO_LINE = -1

@@ -10,11 +10,11 @@ from math import factorial
 
 import numpy as np
 
-from osama.compiled import SCATTER, Ints, helper, kernel
 from osama.compositions import WEIGHTS, SafeTable, is_safe, key_of, safe_table
 from osama.errors import LimitError
 from osama.game.cards import TEN, values_of
 from osama.game.position import Position
+from osama.kernels import SCATTER, Ints, helper, kernel
 
 EXACT_STOCK = 9
 """The most unseen cards for which the chance is worked out exactly."""

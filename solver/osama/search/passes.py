@@ -7,7 +7,6 @@ from itertools import chain
 import numpy as np
 from more_itertools import peekable
 
-from osama.compiled import Bytes, kernel
 from osama.compositions import key_of
 from osama.deals.codes import decode, encode
 from osama.deals.reader import DealLike, as_deal
@@ -16,6 +15,7 @@ from osama.game.cards import Card, values_of
 from osama.game.lines import Line
 from osama.game.position import Position
 from osama.game.rules import Rules
+from osama.kernels import Bytes, kernel
 from osama.search.solver import end_states
 from osama.seeds import check_seed, reshuffle_stream, shuffle
 
@@ -69,13 +69,14 @@ def reshuffled(cards: Iterable[Card], seed: int, index: int, pass_number: int) -
     """The stock of a later pass. Its order of values does not depend on the order, or suits, of `cards`."""
     ordered = sorted(cards)
     codes = np.frombuffer(bytearray(encode(ordered)), np.uint8)
-    _reshuffle(codes, seed, index, pass_number, key_of(values_of(ordered)))
+    reshuffle(codes, seed, index, pass_number, key_of(values_of(ordered)))
     return decode(codes)
 
 
 @kernel
-def _reshuffle(codes: Bytes, seed: int, index: int, pass_number: int, end_state: int) -> None:
-    shuffle(codes, reshuffle_stream(seed, index, pass_number, end_state))
+def reshuffle(cards: Bytes, seed: int, index: int, pass_number: int, end_state: int) -> None:
+    """Turn sorted cards, as codes or values, into the stock of a later pass."""
+    shuffle(cards, reshuffle_stream(seed, index, pass_number, end_state))
 
 
 def _endings(game: Game, start: Position) -> Iterator[Game]:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from osama.compiled import Bytes, Ints
 from osama.compositions import key_of, safe_table
 from osama.deals.reader import DealLike, as_deal
 from osama.game.cards import values_of
 from osama.game.lines import Line, Step
 from osama.game.position import Position
 from osama.game.rules import Move, Rules
+from osama.kernels import Bytes, Ints
 from osama.search.depth_first import MOST_REMOVALS, NO_LINE, search, workspace
 
 _MOVES = tuple(Move)

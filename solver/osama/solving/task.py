@@ -8,14 +8,14 @@ from typing import Any, Unpack
 import numpy as np
 
 from osama.batch.records import Format, Record, as_csv, as_jsonl, record_of, variant_fields
-from osama.batch.runner import Output, RunOptions, run
-from osama.compiled import Bytes, Ints
+from osama.batch.runner import Counted, CountingTask, Output, RunOptions, run
 from osama.deals.batches import Batch, Deals
 from osama.deals.codes import VALUE
 from osama.deals.deal import Deal
 from osama.game.cards import spell
 from osama.game.lines import join_passes
 from osama.game.rules import OPENING, Rules
+from osama.kernels import Bytes, Ints
 from osama.search.passes import solve_game
 from osama.search.solver import Searcher, decode_line
 from osama.solving import readable
@@ -41,7 +41,7 @@ def solve_all(
     With `passes`, each record also holds the whole game as `solve_game` plays it. The bytes written do
     not depend on the number of workers, nor on whether the run was resumed.
     """
-    tally = run(_Solve(deals.rules, passes, seed), deals, output, **options)
+    tally = run(_Solve(deals.rules, passes, seed), deals, output, **options).tally
 
     def counts(prefix: str) -> dict[int, int]:
         found = {int(key.removeprefix(prefix)): count for key, count in tally.items() if key.startswith(prefix)}
@@ -60,12 +60,10 @@ def solve_records(deals: Deals, *, passes: int | None = None, seed: int = 1) -> 
 
 
 @dataclass(frozen=True)
-class _Solve:
+class _Solve(CountingTask):
     rules: Rules
     passes: int | None
     seed: int
-    chunk_size: int = 2048
-    default_format: Format = "jsonl"
 
     def options(self) -> dict[str, Any]:
         return {"command": "solve", "passes": self.passes, "seed": self.seed if self.passes else None}
@@ -74,7 +72,7 @@ class _Solve:
         headers = {"csv": ",".join(self._columns()) + "\n", "table": readable.table_header(bool(self.passes))}
         return headers.get(format, "")
 
-    def run(self, batch: Batch, format: Format | None) -> tuple[bytes, Counter[str]]:
+    def work(self, batch: Batch, format: Format | None) -> Counted:
         lines, lengths = self.search(batch)
         by_length = np.bincount(lengths[lengths >= 0]).tolist()
         size = len(self.rules.deck)
@@ -136,10 +134,10 @@ class _Solve:
                 return as_jsonl(records)
             case "csv":
                 return as_csv(records, self._columns())
-            case "table" | "text":
-                return "".join(map(readable.table_row, records))
             case "steps":
                 return "".join(readable.steps(record, self.rules) for record in records)
+            case _:
+                return "".join(map(readable.table_row, records))
 
 
 _GAME_FIELDS = ("won", "passes", "game_cards_left", "game_line", "reshuffles")

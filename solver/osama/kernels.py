@@ -4,13 +4,14 @@ import contextlib
 import hashlib
 import logging
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
+from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
@@ -29,10 +30,31 @@ SCATTER = 0x9E3779B97F4A7C15 - (1 << 64)
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It runs without the GIL, and its code is cached on disk."""
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+    return cast(F, cached(numba.njit(nogil=True, **_OPTIONS)(function), function))
+
+
+def checked(function: Callable[..., Any]) -> Any:
+    """Compile someone else's function: with bounds checks, and once for each list of types."""
+    options = {"nopython": True, "boundscheck": True}
+    return _UnspecialisedDispatcher(py_func=function, locals={}, targetoptions=options)
+
+
+class _UnspecialisedDispatcher(CPUDispatcher):  # type: ignore[misc]
+    """Numba makes a copy of a function for each constant passed to it. Copies that recurse cannot be cached."""
+
+    def fold_argument_types(self, args: Any, kws: Any) -> Any:
+        signature, types = self._compiler.fold_argument_types(args, kws)
+        return signature, tuple(map(numba.types.unliteral, types))
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        return super().get_call_template(self.fold_argument_types(args, kws)[1], {})
+
+
+def cached(dispatcher: Any, owner: Callable[..., Any], variety: str = "") -> Any:
+    """Keep a Numba function's code on disk beside `owner`'s source. `variety` must name all else it depends on."""
     with contextlib.suppress(RuntimeError):  # no folder is writable: compile on every run
-        dispatcher._cache = _Cache(function)
-    return cast(F, dispatcher)
+        dispatcher._cache = _Cache(owner, variety)
+    return dispatcher
 
 
 def helper(function: F) -> F:
@@ -40,12 +62,21 @@ def helper(function: F) -> F:
     return cast(F, register_jitable(**_OPTIONS)(function))
 
 
+class _CacheFiles(CompileResultCacheImpl):  # type: ignore[misc]
+    """Files of its own for each variety, so that processes which compile at once never share one."""
+
+    def __init__(self, owner: Callable[..., Any], variety: str) -> None:
+        super().__init__(owner)
+        self._filename_base += variety
+
+
 class _Cache(FunctionCache):  # type: ignore[misc]
     """Numba's cache, made stale by a change to any of our sources and not just the function's own file."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._cache_file._source_stamp = _digest_of_sources()
+    def __init__(self, owner: Callable[..., Any], variety: str) -> None:
+        self._impl_class = partial(_CacheFiles, variety=variety)
+        super().__init__(owner)
+        self._cache_file._source_stamp = _digest_of_sources(), self._cache_file._source_stamp
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # Numba would first import all that it can compile, which costs more than the rest of our start-up.
@@ -53,10 +84,12 @@ class _Cache(FunctionCache):  # type: ignore[misc]
         rtsys.initialize(target_context)
         code = self._load_overload(sig, target_context)
         if code is None:
-            _announce_compiling()
+            announce_compiling()
         return code
 
     def save_overload(self, sig: Any, data: Any) -> None:
+        if "numba.unresolved" in data.library.get_llvm_str():
+            return  # functions that call each other in a circle are linked at run time, and would crash if reloaded
         with contextlib.suppress(OSError):  # a full disk should not stop the run
             super().save_overload(sig, data)
 
@@ -68,8 +101,9 @@ def _digest_of_sources() -> str:
 
 
 @cache
-def _announce_compiling() -> None:
-    logging.getLogger("osama").info("Compiling for this machine. Later runs will start at once.")
+def announce_compiling() -> None:
+    """Say, once, why the run is slow to start."""
+    logging.getLogger("osama").info("Compiling what this command needs, once for this machine.")
 
 
 def _bit_operation(emit: Callable[[Any, Any, Any], Any]) -> Callable[[int], int]:

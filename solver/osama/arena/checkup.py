@@ -1,0 +1,78 @@
+"""A quick check of a plugin before it is compared."""
+
+import time
+from contextlib import closing
+from typing import NamedTuple
+
+import numpy as np
+
+from osama.arena import games
+from osama.arena.comparing import MAX_PASSES, TIME_LIMIT
+from osama.arena.entrant import Entrant, Scores, StrategyLike
+from osama.deals.codes import VALUE
+from osama.deals.shuffled import RandomDeals
+from osama.game.rules import STANDARD, Rules
+from osama.kernels import Ints
+
+_SECONDS_A_ROUND = 1.0
+_FEWEST_GAMES, _MOST_GAMES = 2, 20_000
+
+
+class Finding(NamedTuple):
+    """The result of one check."""
+
+    check: str
+    passed: bool
+    detail: str
+
+
+def check(
+    strategy: StrategyLike, seed: int = 1, *, rules: Rules = STANDARD, time_limit: float = TIME_LIMIT
+) -> list[Finding]:
+    """Test a strategy for legal play, repeatability, state kept between games, and speed.
+
+    A compiled strategy is also run as Python, and must play alike. Checks that a failure makes
+    meaningless are left out.
+    """
+
+    def play(entrant: Entrant, count: int, order: int = 1, plain: bool = False) -> tuple[Scores, float]:
+        decks, numbers = VALUE.take(RandomDeals(count, seed, rules).load().decks), np.arange(1, count + 1)
+        round = games.Round(decks[::order].copy(), numbers[::order].copy(), rules, seed, MAX_PASSES, time_limit, plain)
+        start = time.perf_counter()
+        return entrant.play(round), time.perf_counter() - start
+
+    def sample(entrant: Entrant, most: int, plain: bool = False) -> tuple[Scores, float]:
+        """As many games as fit in about a second."""
+        count = _FEWEST_GAMES
+        while True:
+            scores, seconds = play(entrant, count, plain=plain)
+            if scores.failures or count == most or seconds > _SECONDS_A_ROUND / 2:
+                return scores, seconds
+            count = min(most, 10 * count, int(count * _SECONDS_A_ROUND / seconds))
+
+    with closing(Entrant(strategy, rules)) as entrant:
+        scores, seconds = sample(entrant, _MOST_GAMES)
+        for row, text in scores.failures.items():
+            return [Finding("legal", False, f"game {row + 1} of seed {seed} failed:\n{text}")]
+        sheet, count = scores.sheet, len(scores.sheet)
+        findings = [Finding("legal", True, f"no errors in {count:,} games")]
+        with closing(Entrant(strategy, rules)) as again:
+            findings.append(_alike("repeatable", sheet, play(again, count)[0].sheet, "in a new process"))
+        if findings[-1].passed:
+            findings.append(_alike("no state", sheet, play(entrant, count, -1)[0].sheet[::-1], "in reverse order"))
+        if entrant.is_compiled:
+            plain = sample(entrant, count, plain=True)[0].sheet
+            findings.append(_alike("compiles faithfully", sheet[: len(plain)], plain, "as plain Python"))
+    pace = (
+        f"about {float(f'{count / seconds:.2g}'):,g} games a second"
+        if count / seconds < 1e5
+        else "over 100,000 games a second"
+    )
+    return [*findings, Finding("speed", True, f"{pace} on one core{', compiled' * entrant.is_compiled}")]
+
+
+def _alike(check: str, first: Ints, second: Ints, how: str) -> Finding:
+    differing = np.flatnonzero((first != second).any(axis=1))
+    if len(differing):
+        return Finding(check, False, f"{len(differing):,} games went differently {how}, game {differing[0] + 1} first")
+    return Finding(check, True, f"the same choices in {len(first):,} games {how}")

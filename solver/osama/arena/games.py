@@ -1,0 +1,45 @@
+"""A round of games for one strategy, and the sheet on which they are scored."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from osama.game.rules import Rules
+from osama.kernels import Bytes, Ints
+
+# The columns of a score sheet, which has a row for each game.
+OUTCOME, PASSES, FIRST_LEFT, DEAD_KEY, CHOICES, TRACE = range(6)
+COLUMNS = 6
+"""FIRST_LEFT is the cards left by the first pass, and DEAD_KEY the composition after a fatal move, or 0.
+CHOICES counts the strategy's answers and TRACE is a hash of them."""
+
+UNPLAYED, WON, LOST, STALLED, ERROR = range(5)
+OUTCOMES = ("unplayed", "won", "lost", "stalled", "error")
+
+DECLINE = 4
+"""How None is written among the choices; moves are 0 to 3."""
+TRACE_FACTOR, TRACE_MASK = 1_000_003, 2**40 - 1
+MOST_CHOICES_A_PASS = 54 + 18
+
+
+class Round(NamedTuple):
+    """The games that a strategy is asked to play."""
+
+    decks: Bytes  # a row of values for each
+    numbers: Ints  # each game's number, which with the seed names its reshuffles and the strategy's stream
+    rules: Rules
+    seed: int
+    max_passes: int
+    time_limit: float
+    plain: bool = False  # run it as Python even if it can be compiled
+
+
+def sheet_and_log(memory: Ints, games: Round) -> tuple[Ints, Ints]:
+    """Divide memory into the score sheet, and the log of the choices in the latest game."""
+    cells = len(games.decks) * COLUMNS
+    return np.asarray(memory[:cells]).reshape(-1, COLUMNS), np.asarray(memory[cells:])
+
+
+def memory_needed(games: Round) -> int:
+    """The integers that `sheet_and_log` divides."""
+    return len(games.decks) * COLUMNS + games.max_passes * MOST_CHOICES_A_PASS

@@ -1,0 +1,180 @@
+"""From a strategy's name to something that plays."""
+
+import ast
+import difflib
+import importlib
+import importlib.util
+import inspect
+import re
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Annotated, Any, NamedTuple, get_args, get_origin
+
+from osama.errors import StrategyError, quoted
+
+GROUP = "osama.strategies"
+_SPEC = re.compile(r"(?P<target>.+?)(?:[:,(](?P<settings>\w+=.*?)\)?)?(?:#(?P<copy>[0-9]{1,3}))?", re.DOTALL)
+
+
+class Spec(NamedTuple):
+    """A strategy as written: `peek:k=3`, `mine.py:choose:limit=4,bold=True`, or `random#2` for a second copy."""
+
+    target: str
+    settings: dict[str, Any]
+    copy: int
+
+    @classmethod
+    def parse(cls, text: str) -> "Spec":
+        if not (match := _SPEC.fullmatch(text)):
+            raise StrategyError("a strategy needs a name")
+        pairs = re.findall(r"(\w+)=(.*?)(?:, ?(?=\w+=)|$)", match["settings"] or "")
+        return cls(match["target"], {key: _literal(value) for key, value in pairs}, int(match["copy"] or 1))
+
+    @property
+    def file(self) -> tuple[Path, str] | None:
+        """The path and the name in it, if the strategy is in a file."""
+        match = re.fullmatch(r"(.+\.py)(?::(\w+))?", self.target)
+        return (Path(match[1]), match[2] or "choose") if match else None
+
+
+class Parameter(NamedTuple):
+    """A setting that a strategy takes. `allowed` comes from an annotation like `Annotated[int, range(5)]`."""
+
+    default: Any
+    allowed: range | None
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """A function or class, with a value for each of its parameters."""
+
+    source: Callable[..., Any]
+    settings: Mapping[str, Any]
+
+    @classmethod
+    def of(cls, source: Any, given: Mapping[str, Any]) -> "Strategy":
+        """Check a strategy's form and settings, and fill in the defaults."""
+        if not callable(source):
+            raise StrategyError(f"a strategy is a function or a class, not {type(source).__name__}")
+        parameters = parameters_of(source)
+        for name in given.keys() - parameters.keys():
+            raise StrategyError(f"it has no parameter {name}; it has {', '.join(parameters) or 'none'}")
+        settings = {name: given.get(name, parameter.default) for name, parameter in parameters.items()}
+        for name, value in settings.items():
+            if value is inspect.Parameter.empty:
+                raise StrategyError(f"it needs a value for {name}")
+            allowed = parameters[name].allowed
+            if allowed and not (type(value) is int and value in allowed):
+                raise StrategyError(f"{name} is a whole number from {allowed[0]} to {allowed[-1]}, not {value!r}")
+        return cls(source, settings)
+
+    @property
+    def sees(self) -> int:
+        """How many next cards it has declared that it sees."""
+        declared = getattr(self.source, "sees", 0)
+        cards = self.settings.get(declared) if isinstance(declared, str) else declared
+        if type(cards) is not int or cards < 0:
+            raise StrategyError(f"sees must be a number of cards, not {declared!r}")
+        return cards
+
+    def for_one_game(self) -> Callable[..., Any]:
+        """What to call with each view. A class gives a new instance."""
+        if inspect.isclass(self.source):
+            player: Any = self.source(**self.settings)
+            return player if callable(player) else player.choose  # type: ignore[no-any-return]
+        return (lambda view: self.source(view, **self.settings)) if self.settings else self.source
+
+
+class Installed(NamedTuple):
+    """An entry in the list of installed strategies. One that cannot be loaded says why in its summary."""
+
+    name: str
+    summary: str
+    sees: int | None
+    parameters: dict[str, Parameter]
+
+
+def installed_strategies() -> list[Installed]:
+    """All the strategies registered in the entry-point group `osama.strategies`."""
+    found = []
+    for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name):
+        try:
+            with redirect_stdout(sys.stderr):
+                source = entry.load()
+            summary = (inspect.getdoc(source) or "").partition("\n")[0]
+            found.append(Installed(entry.name, summary, Strategy.of(source, {}).sees, parameters_of(source)))
+        except (Exception, SystemExit) as error:
+            found.append(Installed(entry.name, f"Cannot be loaded: {error}", None, {}))
+    return found
+
+
+def parameters_of(source: Callable[..., Any]) -> dict[str, Parameter]:
+    """The parameters of a class, or those of a function after the view."""
+    try:
+        signature = inspect.signature(source, eval_str=True)
+    except NameError:  # an annotation that only a type checker can resolve
+        signature = inspect.signature(source)
+    listed = list(signature.parameters.values())
+    if not inspect.isclass(source) and not listed:
+        raise StrategyError("a strategy takes the view as its first argument")
+    return {
+        each.name: Parameter(each.default, _allowed(each.annotation))
+        for each in (listed if inspect.isclass(source) else listed[1:])
+        if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+    }
+
+
+def find(spec: Spec) -> Any:
+    """Import what a spec names. This runs the strategy's module."""
+    if spec.file:
+        path, name = spec.file
+        module = _import_file(path)
+    elif ":" in spec.target:
+        package, _, name = spec.target.partition(":")
+        try:
+            module = importlib.import_module(package)
+        except ModuleNotFoundError as error:
+            if not f"{package}.".startswith(f"{error.name}."):
+                raise
+            raise StrategyError(f"there is no module {quoted(package)}; parameters are given like peek:k=3") from None
+    else:
+        return _find_installed(spec.target)
+    if not hasattr(module, name):
+        raise StrategyError(f"there is nothing called {quoted(name)} in it")
+    return getattr(module, name)
+
+
+def _find_installed(name: str) -> Any:
+    entries = entry_points(group=GROUP)
+    if name in entries.names:
+        return entries[name].load()
+    near = "".join(f"did you mean {match}? " for match in difflib.get_close_matches(name, entries.names, 1))
+    raise StrategyError(f"no such strategy is installed; {near}`osama strategies` lists them, or give FILE.py:NAME")
+
+
+def _import_file(path: Path) -> Any:
+    if not path.is_file():
+        raise StrategyError("there is no such file")
+    sys.path.insert(0, str(path.resolve().parent))
+    name = f"{path.stem}_plugin" if path.stem in sys.modules else path.stem
+    spec = importlib.util.spec_from_file_location(name, path.resolve())
+    assert spec is not None and spec.loader is not None  # noqa: PT018
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _allowed(annotation: Any) -> range | None:
+    notes = get_args(annotation)[1:] if get_origin(annotation) is Annotated else ()
+    return next((note for note in notes if isinstance(note, range)), None)
+
+
+def _literal(text: str) -> Any:
+    try:
+        return ast.literal_eval({"true": "True", "false": "False"}.get(text, text))
+    except (ValueError, SyntaxError):
+        return text

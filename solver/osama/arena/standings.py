@@ -1,0 +1,165 @@
+"""What a comparison found."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from osama.game.rules import Rules
+from osama.stats import ALPHA, Mean, Paired, Rate
+
+
+class Failure(NamedTuple):
+    """A game in which a strategy raised, cheated, crashed or hung."""
+
+    game: int
+    message: str  # with the traceback
+    replay: str  # the command, or call, that plays that game again
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One strategy's results. An error counts as a game played and not won, but not as a loss."""
+
+    name: str
+    sees: int
+    wins: Rate
+    first_pass_wins: Rate
+    passes: Mean  # over won games
+    won_in: dict[int, int]  # games by the passes that they took
+    converted: Rate  # first-pass wins among the winnable deals
+    lost: int  # each lost game has exactly one fatal move, and no other game has any
+    stalled: int
+    errors: int
+    failures: tuple[Failure, ...]  # the first few errors
+    retired: str | None  # why, and after which game
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "sees": self.sees,
+            "games": self.wins.trials,
+            "wins": self.wins.hits,
+            "win_interval": self.wins.interval,
+            "first_pass_wins": self.first_pass_wins.hits,
+            "first_pass_interval": self.first_pass_wins.interval,
+            "mean_passes": self.passes.value,
+            "mean_passes_interval": self.passes.interval,
+            "won_in_passes": {str(passes): count for passes, count in self.won_in.items()},
+            "winnable": self.converted.trials,
+            "converted": self.converted.hits,
+            "converted_interval": self.converted.interval,
+            "lost": self.lost,
+            "fatal_moves": self.lost,
+            "stalled": self.stalled,
+            "errors": self.errors,
+            "failures": [failure._asdict() for failure in self.failures],
+            "retired": self.retired,
+        }
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Two strategies on the games that both played. The first is the higher ranked."""
+
+    first: str
+    second: str
+    measure: str  # "wins" or "first_pass_wins"
+    paired: Paired
+    p_holm: float  # corrected for all the differences in the comparison
+
+    @property
+    def is_real(self) -> bool:
+        return self.p_holm < ALPHA
+
+    def as_json(self) -> dict[str, Any]:
+        paired = self.paired
+        return {
+            "first": self.first,
+            "second": self.second,
+            "measure": self.measure,
+            "games": paired.trials,
+            "only_first": paired.only_first,
+            "only_second": paired.only_second,
+            "difference": paired.difference,
+            "interval": paired.interval,
+            "p": paired.p_value,
+            "p_holm": self.p_holm,
+            "significant": self.is_real,
+        }
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Strategies on the same deals."""
+
+    games: int
+    seed: int
+    rules: Rules
+    max_passes: int
+    unread: int
+    standings: tuple[Standing, ...]  # in the order given
+    differences: tuple[Difference, ...]
+
+    def __getitem__(self, name: str) -> Standing:
+        return {standing.name: standing for standing in self.standings}[name]
+
+    @property
+    def ranking(self) -> list[Standing]:
+        """By wins, then first-pass wins, with any retired strategies last."""
+        return sorted(self.standings, key=rank_key)
+
+    @property
+    def neighbours(self) -> list[Difference]:
+        """The differences between each strategy and the next in the ranking."""
+        pairs = set(pairwise(standing.name for standing in self.ranking))
+        return [each for each in self.differences if (each.first, each.second) in pairs]
+
+    @cached_property
+    def verdicts(self) -> list[str]:
+        """A sentence or two on each strategy and the next in the ranking."""
+        finishers = [standing for standing in self.ranking if not standing.retired]
+        return [self._verdict(first, second) for first, second in pairwise(finishers)]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "games": self.games,
+            "seed": self.seed,
+            "targets": self.rules.totals,
+            "jokers": self.rules.jokers,
+            "max_passes": self.max_passes,
+            "unread": self.unread,
+            "strategies": [standing.as_json() for standing in self.standings],
+            "ranking": [standing.name for standing in self.ranking],
+            "pairs": [difference.as_json() for difference in self.differences],
+            "verdicts": self.verdicts,
+        }
+
+    def _verdict(self, first: Standing, second: Standing) -> str:
+        both = [each for each in self.differences if (each.first, each.second) == (first.name, second.name)]
+        real = [each for each in both if each.is_real]
+        if real:
+            verdict = f"{_lead(real[0])}" + "".join(f"; {_lead(each, real[0])}" for each in real[1:]) + "."
+        elif not any(each.paired.only_first + each.paired.only_second for each in both):
+            verdict = f"{first.name} and {second.name} won the same games, and the same first passes."
+        else:
+            needed = [count for each in both if (count := each.paired.trials_to_settle(len(self.differences)))]
+            advice = f"about {float(f'{min(needed):.2g}'):,.0f} games would settle it" if needed else "they are level"
+            verdict = f"{first.name} and {second.name} are too close to tell; {advice}."
+        return verdict + " They do not see the same number of cards." * (first.sees != second.sees)
+
+
+def rank_key(standing: Standing) -> tuple[bool, float, float]:
+    """Sorts the best first."""
+    return bool(standing.retired), -standing.wins.value, -standing.first_pass_wins.value
+
+
+def _lead(difference: Difference, before: Difference | None = None) -> str:
+    paired = difference.paired
+    ahead, behind = (difference.first, difference.second)[:: 1 if paired.difference > 0 else -1]
+    low, high = sorted(100 * end * (1 if paired.difference > 0 else -1) for end in paired.interval)
+    size = f"by {abs(100 * paired.difference):.2f} points ({low:.2f} to {high:.2f})"
+    where = "in wins" if difference.measure == "wins" else "in the first pass"
+    if before and (before.paired.difference > 0) == (paired.difference > 0):
+        return f"and {where} {size}"
+    return f"{'but ' * bool(before)}{ahead} beats {behind} {where} {size}"

@@ -1,0 +1,88 @@
+"""osama compare"""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import osama
+from osama.cli import options as opt
+from osama.cli.terminal import counted, say, say_table, say_wrapped
+
+QUICK = ["random", "greedy", "safe", "lookahead", "peek", "exhaustive"]
+
+
+def compare(
+    strategies: Annotated[list[str] | None, typer.Argument(metavar="[STRATEGY]...", help=opt.STRATEGY_HELP)] = None,
+    games: Annotated[
+        int | None, typer.Option(metavar="N", min=1, max=10**15, help="Random games to play.  [default: 10000]")
+    ] = None,
+    seed: opt.Seed = 1,
+    files: opt.DealFiles = None,
+    texts: opt.Texts = None,
+    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Write an HTML report with plots.")] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Write each game to .jsonl or .csv, or the summary to .json."
+        ),
+    ] = None,
+    format: Annotated[
+        opt.ComparisonFormat, typer.Option(help="table or json: the summary. jsonl or csv: each game.")
+    ] = (opt.ComparisonFormat.table),
+    force: opt.Force = False,
+    resume: opt.Resume = False,
+    jobs: opt.Jobs = None,
+    max_passes: opt.MaxPasses = 100,
+    time_limit: opt.TimeLimit = 10,
+    bottom_first: opt.BottomFirst = False,
+    jokers: opt.Jokers = False,
+    targets: opt.Targets = opt.STANDARD_TARGETS,
+) -> None:
+    """Compare strategies on the same deals.
+
+    With no names, compares the quick built-ins. The exit status is 1 if any strategy failed.
+
+    Example: osama compare mine.py:choose greedy --games 100000 --seed 1
+    """
+    from osama.arena import tables
+
+    rules = osama.Rules.parse(targets, jokers)
+    if games and (files or texts):
+        raise typer.BadParameter("--games is for random deals; all the deals that you give are played")
+    deals = opt.deals_from(files, texts, None if files or texts else games or 10_000, seed, rules, bottom_first)
+    opt.check_writable(report, force or resume, ".html", ".htm")
+    records = None
+    if format in ("jsonl", "csv"):
+        records = opt.records_format(output, opt.RecordFormat(format), False, False)
+    with opt.running("game", output, records, jobs, force, resume) as run:
+        result = osama.compare(
+            strategies or QUICK, seed=seed, deals=deals, max_passes=max_passes, time_limit=time_limit, **run
+        )
+    if format == "json":
+        say(json.dumps(result.as_json()))
+    else:
+        _say_summary(result, aside=records is not None)
+    for trouble in tables.troubles(result):
+        say(f"\n{trouble}", aside=True)
+    if report:
+        report.write_text(osama.comparison_page(result), encoding="utf-8", errors="backslashreplace")
+    raise typer.Exit(bool(result.unread) or any(standing.errors for standing in result.standings))
+
+
+def _say_summary(result: "osama.Comparison", aside: bool) -> None:
+    from osama.arena import tables
+
+    variant = f", {result.rules}" * (result.rules != osama.STANDARD)
+    unread = f" {counted(result.unread, 'deal')} could not be read." * bool(result.unread)
+    say(f"{counted(result.games, 'game')}, seed {result.seed}{variant}.{unread}\n", aside=aside)
+    say_table(tables.standings_table(result), aside=aside)
+    if result.neighbours:
+        say(aside=aside)
+        say_table(tables.differences_table(result, result.neighbours), left=2, aside=aside)
+        say(aside=aside)
+    for verdict in result.verdicts:
+        say_wrapped(verdict, aside=aside)
+    say(aside=aside)
+    say_wrapped(tables.NOTES, aside=aside)

@@ -1,0 +1,96 @@
+"""osama strategies, osama check and osama replay"""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+import osama
+from osama.cli import options as opt
+from osama.cli.terminal import counted, say, say_table
+from osama.errors import printable
+
+Strategy = Annotated[str, typer.Argument(metavar="STRATEGY", help=opt.STRATEGY_HELP)]
+
+
+def strategies() -> None:
+    """List the installed strategies.
+
+    Example: osama strategies
+    """
+    rows = [["Strategy", "Sees", "Parameters", "Plays"]]
+    for each in osama.installed_strategies():
+        parameters = ",".join(f"{name}={parameter.default!r}" for name, parameter in each.parameters.items())
+        sees = "?" if each.sees is None else "all" if each.sees >= osama.WHOLE_STOCK else str(each.sees)
+        rows.append([printable(cell) for cell in (each.name, sees, parameters, each.summary)])
+    say_table(rows, left=4)
+    say("\nSet parameters like this: osama compare peek:k=5,depth=2 lookahead")
+
+
+def check(
+    strategy: Strategy,
+    seed: opt.Seed = 1,
+    time_limit: opt.TimeLimit = 10,
+    jokers: opt.Jokers = False,
+    targets: opt.Targets = opt.STANDARD_TARGETS,
+) -> None:
+    """Test a strategy in a few seconds.
+
+    Checks that it plays legally, repeats itself, and keeps no state between games, and measures its speed.
+
+    Example: osama check mine.py:choose
+    """
+    findings = osama.check(strategy, seed, rules=osama.Rules.parse(targets, jokers), time_limit=time_limit)
+    for finding in findings:
+        say(f"{'ok  ' if finding.passed else 'FAIL'}  {finding.check}: {finding.detail}")
+    raise typer.Exit(not all(finding.passed for finding in findings))
+
+
+def replay(
+    strategy: Strategy,
+    game: Annotated[int, typer.Option(metavar="I", min=1, max=10**15, help="The game's number.")] = 1,
+    seed: opt.Seed = 1,
+    files: opt.DealFiles = None,
+    texts: opt.Texts = None,
+    max_passes: opt.MaxPasses = 100,
+    time_limit: opt.TimeLimit = 10,
+    bottom_first: opt.BottomFirst = False,
+    jokers: opt.Jokers = False,
+    targets: opt.Targets = opt.STANDARD_TARGETS,
+) -> None:
+    """Show one game of a comparison, turn by turn.
+
+    Marks the choice that lost the first-pass win, and any fatal move.
+
+    Example: osama replay greedy --seed 1 --game 7
+    """
+    rules = osama.Rules.parse(targets, jokers)
+    deals = opt.deals_from(files, texts, None if files or texts else game, seed, rules, bottom_first)
+    played = osama.replay(strategy, game, seed, deals=deals, max_passes=max_passes, time_limit=time_limit)
+    say(f"Game {game} of seed {seed}, played by {played.name} (sees {played.sees}).")
+    say("\n".join(_story(played)))
+    if played.error:
+        say(played.error, aside=True)
+        raise typer.Exit(1)
+
+
+def _story(played: "osama.Replay") -> Iterator[str]:
+    yield f"Deck, from the top: {played.deal}"
+    yield f"With the stock face up, the first pass {'can' if played.winnable else 'cannot'} be won."
+    current = 0
+    for turn in played.turns:
+        position, move = turn.position, turn.choice
+        if turn.pass_number != current:
+            current = turn.pass_number
+            yield f"\nPass {current}, {len(position.cards)} cards"
+        action = "declines" if move is None else f"{move} takes {osama.spell(move.split(position.lineup)[0])}"
+        yield f"{position.dealt:>4} dealt  {action:<19} from {osama.spell(position.lineup)}"
+        if turn.lost_first_pass:
+            yield "            ^ This lost the first-pass win."
+        if turn.fatal:
+            yield "            ^ Fatal: the cards left can never be played out."
+    if played.error:
+        yield f"\nThe strategy failed in pass {played.passes}, on the lineup {osama.spell(played.end.lineup)}."
+    else:
+        left = osama.spell(played.end.cards) or "no cards"
+        yield f"\n{played.outcome.title()} after {counted(played.passes, 'pass')}, leaving {left}."

@@ -1,0 +1,86 @@
+"""A position in a few machine words, so that compiled strategies can try moves without allocating."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from osama.compositions import WEIGHTS
+from osama.kernels import helper
+
+COUNT_BITS = 5
+Row = tuple[int, int, int, int]
+"""Up to 64 values of four bits each. The rightmost card is the lowest four bits of the first word."""
+
+
+class Packed(NamedTuple):
+    row: Row  # the lineup; whatever lies beyond its length is stale
+    length: int
+    unseen: int  # the stock's counts by value, COUNT_BITS each
+    stock: int
+    key: int  # of the composition
+
+
+@helper
+def from_right(row: Row, place: int) -> int:
+    """The value of the card that has `place` cards to its right."""
+    word = row[0] if place < 16 else row[1] if place < 32 else row[2] if place < 48 else row[3]
+    return word >> 4 * (place & 15) & 15
+
+
+@helper
+def count_of(spot: Packed, value: int) -> int:
+    """How many cards of a value the stock holds."""
+    return spot.unseen >> COUNT_BITS * value & (1 << COUNT_BITS) - 1
+
+
+@helper
+def taken(spot: Packed, move: int) -> tuple[int, int, int]:
+    """The values that a move takes, from left to right."""
+    row, left = spot.row, spot.length - 1
+    return (
+        from_right(row, left if move > 0 else 2),
+        from_right(row, left - 1 if move > 1 else 1),
+        from_right(row, left - 2 if move > 2 else 0),
+    )
+
+
+@helper
+def offers(spot: Packed, totals: int) -> int:
+    """A bit for each legal move. `totals` has a bit for each target."""
+    a, b, c = taken(spot, 3)
+    x, y, z = taken(spot, 0)
+    legal = (
+        (totals >> x + y + z & 1)
+        | (totals >> a + y + z & 1) << 1
+        | (totals >> a + b + z & 1) << 2
+        | (totals >> a + b + c & 1) << 3
+    )
+    return legal if spot.length > 3 else legal & 1 if spot.length == 3 else 0
+
+
+@helper
+def removed(spot: Packed, move: int) -> Packed:
+    """The position after a legal move. Cards leave the left end just by the length falling."""
+    a, b, c = taken(spot, move)
+    row, bits = spot.row, 4 * (3 - move)
+    row = (
+        _across(row[1], row[0], bits),
+        _across(row[2], row[1], bits),
+        _across(row[3], row[2], bits),
+        _across(0, row[3], bits),
+    )
+    return Packed(row, spot.length - 3, spot.unseen, spot.stock, spot.key - WEIGHTS[a] - WEIGHTS[b] - WEIGHTS[c])
+
+
+@helper
+def dealt(spot: Packed, value: int) -> Packed:
+    """The position after a card of this value is dealt."""
+    row = spot.row
+    row = (row[0] << 4 | value, _across(row[1], row[0], 60), _across(row[2], row[1], 60), _across(row[3], row[2], 60))
+    return Packed(row, spot.length + 1, spot.unseen - (1 << COUNT_BITS * value), spot.stock - 1, spot.key)
+
+
+@helper
+def _across(high: int, low: int, bits: int) -> int:
+    """The low word of a pair of words shifted right by 0 to 63 bits."""
+    return np.int64(np.uint64(low) >> np.uint64(bits)) | high << 1 << 63 - bits  # type: ignore[return-value]
