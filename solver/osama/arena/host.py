@@ -56,7 +56,7 @@ class Host:
         faulthandler.enable(self._faults)
         notices = logging.getLogger("osama")
         notices.setLevel(logging.INFO)
-        notices.addFilter(lambda record: self._send("compiling", None))  # type: ignore[arg-type]
+        notices.addFilter(self._relay)
 
     def serve(self) -> None:
         try:
@@ -123,6 +123,10 @@ class Host:
                     break
         faulthandler.cancel_dump_traceback_later()
         self._send("done", None)
+
+    def _relay(self, notice: logging.LogRecord) -> bool:
+        self._send("compiling", None)
+        return False
 
     def _send(self, kind: str, content: Any) -> None:
         sys.stdout.flush()

@@ -23,8 +23,8 @@ _BY_SUFFIX: dict[str, Format] = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": 
 def format_of(path: Path, default: Format) -> Format:
     """The format that a file's name asks for, in a task whose format is otherwise `default`."""
     known = _BY_SUFFIX | ({".json": "json"} if default == "json" else {})
-    if default != "text" and path.suffix.lower() not in known:
-        endings = ".json, .jsonl or .csv" if default == "json" else ".jsonl or .csv"
+    if path.suffix.lower() not in known and (default != "text" or path.suffix.lower() == ".json"):
+        endings = {"json": ".json, ", "text": ".txt, "}.get(default, "") + ".jsonl or .csv"
         raise OutputError(f"{printable(str(path))}: the name of an output file ends in {endings}")
     return known.get(path.suffix.lower(), default)  # type: ignore[return-value]
 

@@ -27,6 +27,8 @@ def hint(
 
     Example: osama hint --lineup "3 7 9 7 9 K" --discarded "5 K 5"
     """
+    if show and stock is None:
+        raise typer.BadParameter("--show needs --stock: there is no line to show while its order is unknown")
     cards = None if stock is None else osama.parse_cards(stock)[:: -1 if bottom_first else 1]
     advice = osama.hint(lineup, discarded, cards, osama.Rules.parse(targets, jokers))
     if format == "json":

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import osama
-from osama.cli.terminal import watching
+from osama.cli.terminal import warn, watching
 from osama.errors import OutputError, printable
 
 if TYPE_CHECKING:
@@ -109,16 +109,14 @@ def running(
     """The keyword arguments for a batch that writes to a file, or in a format to standard output."""
     if resume and (force or not output):
         raise typer.BadParameter("--resume needs -o FILE, and cannot go with --force")
-    with watching(noun, bar=not (format and sys.stdout.isatty())) as watch:
-        stream = sys.stdout.buffer if format else None
-        yield {
-            "output": output or stream,
-            "format": format,
-            "jobs": jobs,
-            "force": force,
-            "resume": resume,
-            "watch": watch,
-        }
+    try:
+        with watching(noun, bar=not (format and sys.stdout.isatty())) as watch:
+            target = output or (sys.stdout.buffer if format else None)
+            yield {"output": target, "format": format, "jobs": jobs, "force": force, "resume": resume, "watch": watch}
+    except (KeyboardInterrupt, OSError):
+        if output and output.is_file():
+            warn(f"{output} is unfinished. To finish it, give the same command with --resume in place of any --force.")
+        raise
 
 
 def check_writable(path: Path | None, force: bool, *suffixes: str) -> None:

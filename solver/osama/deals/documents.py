@@ -8,6 +8,7 @@ from typing import Any
 
 from osama.deals.entries import Entry, Reading
 from osama.deals.numbered import is_numbered
+from osama.deals.rows import read_row
 from osama.deals.tables import DEAL_HEADINGS, NAME_HEADINGS
 from osama.deals.text import whole_lines
 from osama.errors import LimitError, MalformedError
@@ -16,9 +17,11 @@ from osama.game.cards import DECK
 LARGEST_DOCUMENT = 32_000_000
 DEEPEST_NESTING = 20
 
-_OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*["\[{\]])')
+_PREAMBLE = r"(?:\s*+(?:#|//).*+)*+\s*+"
+_OPENING = re.compile(_PREAMBLE + r'(\{\s*["}]|\[\s*["\[{\]])')
 # A first line that leaves nothing open for the second, and a second that opens a value of its own.
-_VALUE_A_LINE = re.compile(r"\s*[\[{].*[^\s,:\[][ \t]*\n\s*[\[{]")
+_VALUE_A_LINE = re.compile(_PREAMBLE + r'([\[{].*[^\s,:\[][ \t]*\n\s*[\[{]|\{".*\n\{".*\}[ \t]*(\n\s*\{|\s*$))')
+_DEAL_KEY = re.compile(rf"({'|'.join(DEAL_HEADINGS)})[ _]?[0-9]*", re.IGNORECASE)
 _LISTS = ("deals", "decks", "games", "data", "items", "records", "results")
 _TOO_DEEP = f"the JSON is nested more than {DEEPEST_NESTING} deep"
 
@@ -49,7 +52,7 @@ def json_entries(head: str, blocks: Iterable[str], reading: Reading) -> Iterator
 def json_lines(blocks: Iterable[str]) -> Iterator[tuple[int, Any]]:
     """The number and value of each line that is not blank. A broken line has a MalformedError as its value."""
     for number, line in enumerate(chain.from_iterable(whole_lines(blocks)), 1):
-        if line.strip():
+        if line.strip() and not line.lstrip().startswith(("#", "//")):
             try:
                 yield number, _parsed(line)
             except MalformedError as error:
@@ -84,26 +87,33 @@ def _deals_in(value: Any, place: str, name: str | None, reading: Reading, depth:
         fields = {key.lower(): item for key, item in value.items()}
         names = (fields[key] for key in NAME_HEADINGS if isinstance(fields.get(key), str | int | float))
         name = str(next(names, name or "")) or None
-        if keys := [key for key in DEAL_HEADINGS if _may_hold_deal(fields.get(key))]:
-            parts = [(fields[keys[0]], "", name)]
-        elif keys := [key for key in _LISTS if _may_hold_deal(fields.get(key))]:
-            parts = [(fields[key], "", None) for key in keys]
+        held = {key: item for key, item in value.items() if _holds_deal(item, depth)}
+        headed = [key for key in value if _DEAL_KEY.fullmatch(key) and isinstance(value[key], str | list | dict)]
+        if keys := [key for key in headed if key in held] or headed:
+            parts = [(value[key], "", name) for key in keys]
         elif "error" not in fields:
-            parts = [(item, "", name or key) for key, item in value.items() if _may_hold_deal(item)]
+            parts = [(item, "", None if key.lower() in _LISTS else name or key) for key, item in held.items()]
     for item, within, called in parts:
         yield from _deals_in(item, f"{place} {within}".strip(), called, reading, depth + 1)
     if not parts and place:
         yield reading.bad(place, "there is no deal here", name)
 
 
-def _may_hold_deal(value: Any) -> bool:
+def _holds_deal(value: Any, depth: int) -> bool:
+    """Is this meant as a deal, or does it hold one, as opposed to notes and numbers?"""
+    if depth > DEEPEST_NESTING:
+        raise LimitError(_TOO_DEEP)
     if isinstance(value, str):
-        return len(value) > len(DECK) // 2 or is_numbered(value)
-    return isinstance(value, list | dict)
+        row = read_row(0, value)
+        return is_numbered(value) or (len(row.tokens) > 3 and not row.is_title)
+    items = [*value.values()] if isinstance(value, dict) else value if isinstance(value, list) else []
+    return len(items) > len(DECK) // 2 or any(_holds_deal(item, depth + 1) for item in items)
 
 
 def _card_text(item: Any) -> str | None:
     """An item as text, if it is meant as one card: "TD", 10, or {"rank": 10, "suit": "D"}."""
-    if isinstance(item, dict) and "suit" in item:
-        return f"{item.get('rank', item.get('value'))}{item['suit'] or ''}"
-    return None if _may_hold_deal(item) else str(item)
+    if isinstance(item, dict):
+        fields = {key.lower(): value for key, value in item.items()}
+        return f"{fields.get('rank', fields.get('value'))}{fields['suit'] or ''}" if "suit" in fields else None
+    text = "" if isinstance(item, list) else str(item)
+    return text if 0 < len(text) <= len("Queen of Diamonds") and not is_numbered(text) else None

@@ -27,12 +27,13 @@ _SUITS = {
 }
 _JOKERS = {"JK", "JO", "JKR", "JOKER", "X", "XX", "*"}
 
-# Among other digits, 11 to 13 and 01 to 09 are two cards each.
-_RANK = rf"{'|'.join(_RANK_NAMES)}|DEUCE|10|(?<![0-9])(?:1[1-3]|0[1-9])(?![0-9])|[0-9ATJQK]"
+# Among other ranks, 11 to 13 and 01 to 09 are two cards each.
+_RANK = rf"{'|'.join(_RANK_NAMES)}|DEUCE|10|(?<![0-9AJQKT])(?:1[1-3]|0[1-9])(?![0-9AJQKT])|[0-9ATJQK]"
 _SUIT = "|".join(_SUITS)
 # JK is a jack and a king unless it stands alone or among suited cards.
-_JOKER = r"JOKER|\*|(?<=[CDHS])JK|^JK(?=(?:JK)?..?[CDHS]|[CDHS]..)"
+_JOKER = r"JOKER|(?<=[CDHS])JK|^JK(?=(?:JK)?..?[CDHS]|[CDHS]..)"
 _CARD = re.compile(rf"{_JOKER}|({_RANK})(?:(?:OF)?({_SUIT}))?|({_SUIT})({_RANK})")
+_COLOURED_JOKER = re.compile(r"(?:RED|BLACK|BIG|LITTLE)[ _]?JOKER")
 _WORD = re.compile(r"""[^\s,;:.|/\\_()\[\]{}<>"'\-\u2010-\u2015\u2018-\u201f\xb7\u2022\u2192]+""")
 
 
@@ -56,7 +57,8 @@ def tokens_in(text: str) -> list[Token]:
     """The cards in some text, in order. A word that is not made of cards stays as a string."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.translate(_SYMBOLS))
-    return [token for word in _joined(_WORD.findall(text.upper())) for token in _word(word)]
+    text = _COLOURED_JOKER.sub("JOKER", text.upper()) if "JOKER" in text.upper() else text.upper()
+    return [token for word in _joined(_WORD.findall(text)) for token in _word(word)]
 
 
 def parse_cards(text: str) -> tuple[Card, ...]:

@@ -7,7 +7,7 @@ from osama.errors import MalformedError, quoted
 from osama.game.cards import Card
 
 _HIGHEST = {"ms": 2**33 - 1, "pysol": 10**20}
-_FAMILY = re.compile(r"\s*(ms|pysol)\s*:", re.IGNORECASE)
+_FAMILY = re.compile(r"\s*((ms|pysol(fc)?)\s*(:|[-#]?\s*[0-9]+\s*$)|freecell:[0-9]+\s*$)", re.IGNORECASE)
 _NUMBERS = re.compile(r"\s*(ms|pysol)\s*:\s*([0-9]{1,30})(?:\s*(?:[-\u2013]|\.\.)\s*([0-9]{1,30}))?\s*")
 
 

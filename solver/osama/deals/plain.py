@@ -5,8 +5,10 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import cast
 
+from osama.deals.boards import refuse_board
 from osama.deals.codes import clean_decks
 from osama.deals.entries import Entry, Reading
+from osama.deals.notation import tokens_in
 from osama.deals.numbered import is_numbered
 from osama.deals.rows import Row, read_row
 from osama.deals.wrapped import wrapped_decks
@@ -14,7 +16,6 @@ from osama.game.cards import TEN, Card
 from osama.kernels import Bytes
 
 _ZERO = re.compile(r"(?<!\w)0(?!\w)")
-_CLOSING_ZERO = re.compile(r"(?<!\w)0[\s,;]*$")
 
 
 def plain_entries(blocks: Iterable[list[str]], reading: Reading) -> Iterator[Entry]:
@@ -22,7 +23,7 @@ def plain_entries(blocks: Iterable[list[str]], reading: Reading) -> Iterator[Ent
     size = len(reading.rules.deck)
 
     def is_part(item: Row | Bytes) -> bool:
-        return isinstance(item, Row) and len(item.tokens) < size and not is_numbered(item.text)
+        return isinstance(item, Row) and (len(item.tokens) < size or item.is_title) and not is_numbered(item.text)
 
     for parts, items in groupby(_rows(blocks, reading), is_part):
         if parts:
@@ -32,6 +33,9 @@ def plain_entries(blocks: Iterable[list[str]], reading: Reading) -> Iterator[Ent
             if not isinstance(item, Row):
                 yield item[:, ::-1] if reading.bottom_first else item
             elif item.tokens:
+                if "/" in item.text or "|" in item.text:
+                    piles = [len(tokens_in(pile)) for pile in re.split(r"[/|]", item.text)]
+                    refuse_board(f"line {item.number}", [size for size in piles if size])
                 yield reading.deck(f"line {item.number}", item.tokens, item.name)
             else:
                 yield from reading.field(f"line {item.number}", item.text.strip(" \t,;"), item.name)
@@ -47,15 +51,15 @@ def _rows(blocks: Iterable[list[str]], reading: Reading) -> Iterator[Row | Bytes
         else:
             for number, line in enumerate(lines, count + 1):
                 row = read_row(number, line)
-                closing = _CLOSING_ZERO.search(row.text[-20:]) and row.tokens[-1:] == [Card(TEN)]
-                if not zero_closes and not row.is_title:
-                    tens = sum(isinstance(token, Card) and token.rank == TEN for token in row.tokens)
-                    zero_closes = tens > row.text.count("0") - row.text.count("10") or _suited_ten(row)
-                if closing and zero_closes and len(_ZERO.findall(row.text)) == 1:
+                zero_closes = zero_closes or (not row.is_title and _spells_ten(row))
+                zeros = [*_ZERO.finditer(row.text)] if zero_closes and row.tokens[-1:] == [Card(TEN)] else []
+                if len(zeros) == 1 and not row.text[zeros[0].end() :].strip(" \t,;"):
                     row = row._replace(tokens=row.tokens[:-1])
                 yield row
         count += len(lines)
 
 
-def _suited_ten(row: Row) -> bool:
-    return any(isinstance(token, Card) and token.rank == TEN and token.suit for token in row.tokens)
+def _spells_ten(row: Row) -> bool:
+    """Is a ten written here as anything but a bare 0?"""
+    tens = [token for token in row.tokens if isinstance(token, Card) and token.rank == TEN]
+    return any(ten.suit for ten in tens) or len(tens) > row.text.count("0") - row.text.count("10")

@@ -133,7 +133,9 @@ def _guarded(blocks: Iterable[str], reading: Reading) -> Iterator[Entry]:
             any_read = True
             yield entry
         if not any_read:
-            raise MalformedError("there are no deals in it" if reading.label else "there are no cards in the deal")
+            raise MalformedError(
+                "there are no deals in it" if reading.label else "the deal is neither cards nor a number like ms:617"
+            )
     except (MalformedError, LimitError) as error:
         if not any_read:
             raise type(error)(reading.bad("", error).error) from None

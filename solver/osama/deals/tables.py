@@ -2,8 +2,8 @@
 
 import csv
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
 from typing import NamedTuple
 
 from osama.deals.deal import is_whole
@@ -21,30 +21,40 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 """A spreadsheet runs a cell that begins with one of these, unless an apostrophe comes first."""
 
 _DELIMITERS = "\t;,"
+_COMMENT = re.compile(r"# (?![0-9])|//")
 _NUMBERED_HEADING = re.compile(r"(\D*)([0-9]{1,2})\D*")
+
+
+Rows = Sequence[list[str]]
 
 
 class Columns(NamedTuple):
     """Where a table keeps its cards and names."""
 
     delimiter: str
-    cards: range
+    cards: Sequence[int]  # in dealing order
     name: int | None
     header: int  # the number of its line, or 0
 
 
 def find_columns(lines: Sequence[str], rules: Rules) -> Columns | None:
-    """The columns of a table that begins with these lines, or None if they are not a table."""
-    for locate in (_numbered_headings, _deck_cell, _card_cells, _number_cell, _deal_heading):
+    """The columns of a table that begins with these lines, or None if they are not a table.
+
+    Headings are believed first. Without any that we know, the first row with a whole deck shows the way.
+    """
+    tables = {
+        delimiter: [next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) for line in lines]
+        for delimiter in _DELIMITERS
+        if any(delimiter in line for line in lines)
+    }
+    for locate in (_numbered_headings, _deal_heading, _deck_cell, _card_cells, _number_cell):
         for number, line in enumerate(lines, 1):
-            for delimiter in _DELIMITERS:
-                if delimiter not in line or line.startswith(("# ", "//")):
-                    continue
-                if cards := locate(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)), rules):
+            for delimiter, rows in tables.items():
+                filled = sum(bool(cell.strip()) for cell in rows[number - 1])
+                if filled > 1 and not _COMMENT.match(line) and (cards := locate(rows[number - 1 :], rules)):
                     is_header = locate in (_numbered_headings, _deal_heading)
-                    header = number if is_header else _header(lines[: number - 1], delimiter, cards)
-                    headings = next(csv.reader([lines[header - 1] if header else ""], delimiter=delimiter))
-                    return Columns(delimiter, cards, _name_column(headings, cards), header)
+                    header = number if is_header else _header(rows[: number - 1], cards)
+                    return Columns(delimiter, cards, _name_column(rows[header - 1] if header else [], cards), header)
     return None
 
 
@@ -59,13 +69,13 @@ def table_entries(lines: Iterable[str], columns: Columns, reading: Reading) -> I
         if number == columns.header:
             header = cells
         filled = [cell for cell in cells if cell.strip()]
-        if cells == header or not filled or filled[0].startswith("# "):
+        if cells == header or not filled or _COMMENT.match(filled[0]):
             continue
         if len(filled) == 1 or number < columns.header:  # a title, or a deck on a line of its own
             row = read_row(number, " ".join(filled))
             if row.is_title and not is_numbered(row.text) and (number < columns.header or len(cells) == 1):
                 continue
-        text = " ".join(cells[columns.cards.start : columns.cards.stop] if len(cells) > 1 else cells)
+        text = " ".join([cells[place] for place in columns.cards if place < len(cells)] if len(cells) > 1 else cells)
         name = cells[columns.name].strip() if columns.name is not None and columns.name < len(cells) > 1 else ""
         if name.startswith("'") and name[1:].startswith(FORMULA_STARTS):
             name = name[1:]
@@ -85,26 +95,40 @@ def table_rows(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list
             yield number, MalformedError(f"a quotation mark is out of place, so lines up to {rows.line_num} are unread")
 
 
-def _numbered_headings(cells: list[str], rules: Rules) -> range | None:
-    """Headings such as `card 1` to `card 52`."""
-
-    def series(place: int) -> tuple[str, int] | None:
-        match = _NUMBERED_HEADING.fullmatch(cells[place])
-        return (match[1].strip(), place - int(match[2])) if match else None
-
-    runs = ([*places] for key, places in groupby(range(len(cells)), series) if key)
-    return next((range(run[0], run[-1] + 1) for run in runs if len(run) >= len(DECK)), None)
+# Each of these looks for the columns of cards in the first of some rows.
 
 
-def _deck_cell(cells: list[str], rules: Rules) -> range | None:
-    """A whole deck in one cell of several."""
-    decks = (place for place, cell in enumerate(cells) if len(cell) >= len(DECK) and is_whole(tokens_in(cell), rules))
-    return next((range(place, place + 1) for place in decks if len(cells) > 1), None)
+def _numbered_headings(rows: Rows, rules: Rules) -> Sequence[int] | None:
+    """Headings such as `card 1` to `card 52`, in any order."""
+    series = defaultdict(list)
+    for place, cell in enumerate(rows[0]):
+        if match := _NUMBERED_HEADING.fullmatch(cell):
+            series[match[1].strip().lower()].append((int(match[2]), place))
+    numbered = (dict(sorted(columns)) for columns in series.values())
+    return next(([*columns.values()] for columns in numbered if len(columns) >= len(DECK)), None)
 
 
-def _card_cells(cells: list[str], rules: Rules) -> range | None:
+def _deal_heading(rows: Rows, rules: Rules) -> Sequence[int] | None:
+    """A heading such as `deal` over cards, or beside `error` as in our own records."""
+    headings = [cell.strip().lower() for cell in rows[0]]
+    for place in [headings.index(heading) for heading in DEAL_HEADINGS if heading in headings]:
+        below = [cells[place] for cells in rows[1:] if len(cells) > max(place, 1)]
+        if "error" in headings or any(is_numbered(cell) or len(tokens_in(cell)) > len(DECK) // 2 for cell in below):
+            return [place]
+    return None
+
+
+def _deck_cell(rows: Rows, rules: Rules) -> Sequence[int] | None:
+    """A whole deck in just one cell."""
+    cells = {place: cell for place, cell in enumerate(rows[0]) if len(cell) >= len(DECK)}
+    places = [place for place, cell in cells.items() if cell[0] not in ",;" and is_whole(tokens_in(cell), rules)]
+    decks = [cell for cell in cells.values() if not read_row(0, cell).is_title]
+    return places if len(places) == len(decks) == 1 else None
+
+
+def _card_cells(rows: Rows, rules: Rules) -> Sequence[int] | None:
     """A card in each cell, with something else beside them. Among bare numbers only a heading tells an id."""
-    size = len(rules.deck)
+    cells, size = rows[0], len(rules.deck)
     if sum(bool(cell.strip()) for cell in cells) <= size or any(cell.lstrip().startswith("#") for cell in cells):
         return None
     tokens = [found[0] if len(found) == 1 else "" for found in map(tokens_in, cells)]
@@ -117,34 +141,26 @@ def _card_cells(cells: list[str], rules: Rules) -> range | None:
     return None
 
 
-def _number_cell(cells: list[str], rules: Rules) -> range | None:
-    """One deal number in a row of several cells."""
+def _number_cell(rows: Rows, rules: Rules) -> Sequence[int] | None:
+    """One deal number, unless digits follow it: ms:11,982 is not deal 11."""
+    cells = rows[0]
     places = [place for place, cell in enumerate(cells) if is_numbered(cell) and "#" not in cell]
-    return range(places[0], places[0] + 1) if len(places) == 1 and len(cells) > 1 else None
+    return places if len(places) == 1 and not "".join(cells[places[0] + 1 :])[:1].isdigit() else None
 
 
-def _deal_heading(cells: list[str], rules: Rules) -> range | None:
-    """A heading such as `deal`, for tables whose first rows hold no good deck."""
-    headings = [cell.strip().lower() for cell in cells]
-    places = [place for place, heading in enumerate(headings) if heading in DEAL_HEADINGS]
-    return range(places[-1], places[-1] + 1) if places and sum(map(bool, headings)) > 1 else None
-
-
-def _header(above: Sequence[str], delimiter: str, cards: range) -> int:
-    """The line above the data with a word over the cards: one that we know, or else the nearest."""
-    words = {}
-    for number, line in enumerate(above, 1):
-        cells = next(csv.reader([line], delimiter=delimiter))
-        over = cells[cards.start].strip().lower() if len(cells) >= max(cards.stop, 2) else ""
+def _header(above: Rows, cards: Sequence[int]) -> int:
+    """The number of the nearest line above the data that has a word over the cards, or 0."""
+    for number, cells in reversed([*enumerate(above, 1)]):
+        over = cells[cards[0]].strip() if len(cells) > max(*cards, 1) else ""
         if over and not is_numbered(over) and read_row(number, over).is_title:
-            words[number] = over
-    return max(words, key=lambda number: (words[number] in DEAL_HEADINGS, number), default=0)
+            return number
+    return 0
 
 
-def _name_column(headings: list[str], cards: range) -> int | None:
+def _name_column(headings: list[str], cards: Sequence[int]) -> int | None:
     """The column headed `name` or the like, or else the first, unless that holds cards or our own index."""
     headings = [heading.strip().lower() for heading in headings]
     for heading in NAME_HEADINGS:
         if heading in headings:
             return headings.index(heading)
-    return 0 if cards.start > 0 and headings[:1] != ["index"] else None
+    return 0 if 0 not in cards and headings[:1] != ["index"] else None

@@ -10,6 +10,7 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
+from osama.deals.numbered import is_numbered
 from osama.errors import LimitError, MalformedError, printable
 
 Source = str | os.PathLike[str] | BinaryIO
@@ -23,7 +24,7 @@ _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
 def label(source: Source) -> str:
     """What messages call a source."""
     if isinstance(source, str | os.PathLike):
-        return "standard input" if source == "-" else printable(os.fspath(source))
+        return "standard input" if source == "-" else printable(os.path.normpath(source))
     return printable(str(getattr(source, "name", "input")))
 
 
@@ -61,7 +62,8 @@ def opened(source: Source) -> AbstractContextManager[BinaryIO]:
         return Path(source).open("rb")
     except OSError as error:
         reason = "this is a folder; name the files in it" if isinstance(error, IsADirectoryError) else error.strerror
-        raise MalformedError(f"{label(source)}: {reason}") from None
+        advice = "; give a deal number with --deal" * is_numbered(os.fspath(source))
+        raise MalformedError(f"{label(source)}: {reason}{advice}") from None
 
 
 def decoded(stream: BinaryIO) -> Iterator[str]:

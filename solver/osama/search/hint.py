@@ -106,6 +106,10 @@ def _position(
         known, discarded = others, discarded or ()
     elif discarded is None:
         discarded = others
+        if not rules.splits(values_of(others)):
+            raise IllegalError(
+                f"the {len(others)} cards in neither lineup nor stock do not split into triplets; give the whole stock"
+            )
     elif others:
         raise IllegalError(
             f"the lineup, stock and discards are not the whole deck: they lack the values {spell(others)}"

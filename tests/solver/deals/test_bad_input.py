@@ -1,5 +1,6 @@
 import contextlib
 import io
+import json
 
 import pytest
 from hypothesis import given, settings
@@ -151,3 +152,61 @@ def test_anything_at_all_gives_deals_or_our_own_error(content):
     with contextlib.suppress(osama.OsamaError):
         for deal in read(content):
             assert isinstance(deal, BadDeal) or sorted(values(deal.cards)) == sorted(values(Rules().deck))
+
+
+@settings(max_examples=400)
+@given(st.integers(0, 10**6), st.sampled_from([13, 4, 1]), st.integers(0, 2), st.integers(0, 52), st.integers(0, 51))
+def test_an_extra_card_never_yields_a_deal_that_was_not_meant(seed, width, damaged, place, copied):
+    meant = [values(deal.cards) for deal in osama.RandomDeals(3, seed)]
+    decks = [list(map(str, deck)) for deck in meant]
+    decks[damaged].insert(place, decks[damaged][copied])
+    deals = read("\n\n".join(wrapped(deck, width) for deck in decks))
+    meant[damaged] = None
+    assert [values(deal.cards) if isinstance(deal, Deal) else None for deal in deals] == meant
+
+
+@pytest.mark.parametrize(
+    "middle",
+    [
+        "ms:11,982",
+        "ms:1-32,000",
+        "ms 617",
+        "pysolfc:5",
+        "QC 8X",
+        f"{CLEAN[1]},{CLEAN[2]}",
+        wrapped([f"Kreuz{word[0]}" for word in WORDS[1]], 13),
+        "\n".join(f"{52 - place},{word}" for place, word in enumerate(WORDS[1])),
+    ],
+    ids=range(8),
+)
+def test_what_may_be_a_deal_is_neither_guessed_at_nor_dropped(middle):
+    assert [type(deal) for deal in read(f"{CLEAN[0]}\n{middle}\n{CLEAN[2]}")] == [Deal, BadDeal, Deal]
+    assert [type(deal) for deal in read(middle)] == [BadDeal]
+
+
+def test_the_column_headed_deal_is_the_deal():
+    assert str(read(f"name,original,deal\nx,{CLEAN[1]},{CLEAN[0]}")[0]) == CLEAN[0]
+    assert "51 cards" in read(f"name,deal\nms:617,{CLEAN[0][3:]}")[0].error
+
+
+@pytest.mark.parametrize(
+    "board",
+    [
+        piles([7, 7, 7, 7, 6, 6, 6, 6]).replace("\n", " / "),
+        piles([4] * 13, "Pile 1\n"),
+        "Tableau: " + piles([28, 24]).replace("\n", "\nStock: "),
+        "Foundations: H-0 C-0 D-0 S-0\nFreecells:\n" + piles([7, 7, 7, 7, 6, 6, 6, 6], ": "),
+    ],
+    ids=range(4),
+)
+def test_more_boards(board):
+    with pytest.raises(osama.MalformedError, match="piles"):
+        read(board)
+
+
+def test_json_drops_no_deck():
+    short = CLEAN[1][:23]
+    assert len(read(json.dumps({"deck": CLEAN[0], "deck2": CLEAN[1]}))) == 2
+    assert len(read(json.dumps({"deals": CLEAN[:1], "more": CLEAN[1:], "tags": ["fun"]}))) == 3
+    deals = read(json.dumps({"made": "2024-03-01T10:00:00.000+00:00", "Mon": CLEAN[0], "Tue": short}))
+    assert [(type(deal), deal.name) for deal in deals] == [(Deal, "Mon"), (BadDeal, "Tue")]

@@ -97,6 +97,12 @@ def test_notations_and_layouts_round_trip(data):
         ("deal,cards\n11,{0}\n12,{1}\n", ["11", "12"]),
         ('deal\n"{0}"\n"{1}"\n', [None, None]),
         ("Game #1: {0}\nGame #2: {1}  // hard\n", ["Game #1", "Game #2"]),
+        ("Game #1 {0}\n#2: {1}\n# {2}\n", ["Game #1", "#2"]),
+        ("2024-01-01: {0}\nMon 10:31: {1}\n", ["2024-01-01", "Mon 10:31"]),
+        ("Jack: {0} (won)\n| Game 2 | {1} |\n", ["Jack", "Game 2"]),
+        ("*** Game 1 ***\n\t{0}\nJack\n{1},\n", [None, None]),
+        ("name,deal\nwon;,{0}\n# 1,{1}\n", ["won;", "# 1"]),
+        ('# mine\n{{"name": "Ann", "deal": "{0}"}}\n{{"name": "Bob", "deal": "{1}"}}\n', ["Ann", "Bob"]),
         ("1. {0}\n2) {1}\n", ["1", "2"]),
         ("7 {0}\n8 {1}\n", ["7", "8"]),
         ("{0} 0\n{1} #\n", [None, None]),
@@ -130,7 +136,7 @@ def test_accents_survive_wherever_the_first_one_comes(encoding, rows_before):
     assert read(text.encode(encoding))[-1].name == "José\u2019s"
 
 
-@pytest.mark.parametrize("joker", ["JK", "Joker", "*", "🃏", "X"])
+@pytest.mark.parametrize("joker", ["JK", "Joker", "Red Joker", "*", "🃏", "X"])
 def test_jokers(joker):
     (deal,) = read(f"{joker} {CLEAN[0]} {joker}", rules=Rules(jokers=True))
     assert deal.cards == (JOKER, *DECKS[0], JOKER)
@@ -176,3 +182,18 @@ def test_the_bulk_path_reads_what_the_general_one_does():
         deals = list(osama.RandomDeals(4000, 2, rules))
         assert read("".join(f"{deal}\n".lower() for deal in deals), rules=rules) == deals
         assert read("".join(f"{deal} \n" for deal in deals), rules=rules) == deals
+
+
+def test_numbered_columns_are_read_in_the_order_of_their_numbers():
+    row = dict(sorted((f"card{place}", str(card)) for place, card in enumerate(DECKS[0], 1)))
+    assert [deal.cards for deal in read(f"id,{','.join(row)}\n7,{','.join(row.values())}")] == DECKS[:1]
+
+
+def test_a_deck_down_each_column():
+    rows = [",".join(map(str, cards)) for cards in zip(*DECKS, strict=True)]
+    assert [deal.cards for deal in read("\n".join(["Mon,Tue,Wed", *rows]))] == DECKS
+
+
+def test_packed_ranks_that_end_in_a_zero_for_ten():
+    text = "\n".join("".join(rank(card, "0") for card in deck) for deck in DECKS)
+    assert [values(deal.cards) for deal in read(text)] == [values(deck) for deck in DECKS]
