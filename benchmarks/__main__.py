@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-SUITES = ["solving"]
+SUITES = ["solving", "playing"]
 
 print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
 for name in sys.argv[1:] or SUITES:

@@ -26,12 +26,12 @@ class Command:
     def __init__(self, folder):
         self.folder = folder
 
-    def __call__(self, *args, status=0, **options):
+    def __call__(self, *args, status=0, traceback=False, **options):
         options.setdefault("stdout", subprocess.PIPE)
         done = subprocess.run(
             [OSAMA, *map(str, args)], cwd=self.folder, stderr=subprocess.PIPE, text=True, timeout=300, **options
         )
-        assert "Traceback" not in done.stderr, done.stderr
+        assert traceback or "Traceback" not in done.stderr, done.stderr
         assert done.returncode == status, done.stderr
         return done
 

@@ -66,3 +66,4 @@ from .solving.verify import verify_file as verify_file
 from .stats import Mean as Mean
 from .stats import Paired as Paired
 from .stats import Rate as Rate
+from .stats import holm as holm

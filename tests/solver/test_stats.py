@@ -1,5 +1,6 @@
 import pytest
-from scipy.stats import binomtest
+from numpy.random import default_rng
+from scipy.stats import binomtest, ttest_1samp
 
 import osama
 
@@ -8,3 +9,27 @@ import osama
 def test_the_wilson_interval_is_scipys(hits, trials):
     expected = binomtest(hits, trials).proportion_ci(method="wilson")
     assert osama.Rate(hits, trials).interval == pytest.approx(tuple(expected))
+
+
+@pytest.mark.parametrize(("first", "second"), [(0, 7), (12, 5), (40, 40), (5100, 4900)])
+def test_the_paired_test_is_the_exact_binomial_one(first, second):
+    assert osama.Paired(20_000, first, second).p_value == pytest.approx(binomtest(first, first + second).pvalue)
+
+
+def test_the_interval_of_a_mean_is_students():
+    sample = [1, 2, 2, 3, 7]
+    mean = osama.Mean(len(sample), sum(sample), sum(x * x for x in sample))
+    assert mean.interval == pytest.approx(tuple(ttest_1samp(sample, 0).confidence_interval()))
+
+
+def test_holm():
+    assert osama.holm([0.04, 0.01, 0.03, 0.9]) == pytest.approx([0.09, 0.04, 0.09, 0.9])
+
+
+def test_paired_intervals_cover_and_the_suggested_sample_settles_four_times_in_five():
+    needed = osama.Paired(1000, 110, 90).trials_to_settle()
+    runs = [
+        osama.Paired(needed, a, b) for a, b, _ in default_rng(1).multinomial(needed, [0.11, 0.09, 0.8], 4000).tolist()
+    ]
+    assert sum(run.interval[0] < 0.02 < run.interval[1] for run in runs) / 4000 == pytest.approx(0.95, abs=0.012)
+    assert sum(run.p_value < 0.05 for run in runs) / 4000 == pytest.approx(0.8, abs=0.03)

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 from osama.game.rules import Rules
 from osama.stats import ALPHA, Mean, Paired, Rate
 
+_IN_WORDS = {"wins": "wins", "first_pass_wins": "first-pass wins"}
+
 
 class Failure(NamedTuple):
     """A game in which a strategy raised, cheated, crashed or hung."""
@@ -137,16 +139,11 @@ class Comparison:
 
     def _verdict(self, first: Standing, second: Standing) -> str:
         both = [each for each in self.differences if (each.first, each.second) == (first.name, second.name)]
-        real = [each for each in both if each.is_real]
-        if real:
-            verdict = f"{_lead(real[0])}" + "".join(f"; {_lead(each, real[0])}" for each in real[1:]) + "."
-        elif not any(each.paired.only_first + each.paired.only_second for each in both):
-            verdict = f"{first.name} and {second.name} won the same games, and the same first passes."
-        else:
-            needed = [count for each in both if (count := each.paired.trials_to_settle(len(self.differences)))]
-            advice = f"about {float(f'{min(needed):.2g}'):,.0f} games would settle it" if needed else "they are level"
-            verdict = f"{first.name} and {second.name} are too close to tell; {advice}."
-        return verdict + " They do not see the same number of cards." * (first.sees != second.sees)
+        sentences = [_lead(each) for each in both if each.is_real]
+        unsettled = [each for each in both if not each.is_real and each.paired.only_first + each.paired.only_second]
+        sentences += [_tie(each, len(self.differences)) for each in unsettled]
+        sentences = sentences or [f"{first.name} and {second.name} won the same games, and the same first passes."]
+        return " ".join(sentences + ["They do not see the same number of cards."] * (first.sees != second.sees))
 
 
 def rank_key(standing: Standing) -> tuple[bool, float, float]:
@@ -154,12 +151,16 @@ def rank_key(standing: Standing) -> tuple[bool, float, float]:
     return bool(standing.retired), -standing.wins.value, -standing.first_pass_wins.value
 
 
-def _lead(difference: Difference, before: Difference | None = None) -> str:
-    paired = difference.paired
-    ahead, behind = (difference.first, difference.second)[:: 1 if paired.difference > 0 else -1]
-    low, high = sorted(100 * end * (1 if paired.difference > 0 else -1) for end in paired.interval)
-    size = f"by {abs(100 * paired.difference):.2f} points ({low:.2f} to {high:.2f})"
-    where = "in wins" if difference.measure == "wins" else "in the first pass"
-    if before and (before.paired.difference > 0) == (paired.difference > 0):
-        return f"and {where} {size}"
-    return f"{'but ' * bool(before)}{ahead} beats {behind} {where} {size}"
+def _lead(difference: Difference) -> str:
+    paired, sign = difference.paired, 1 if difference.paired.difference > 0 else -1
+    ahead, behind = (difference.first, difference.second)[::sign]
+    low, high = sorted(100 * sign * end for end in paired.interval)
+    size = f"{100 * sign * paired.difference:.2f} points ({low:.2f} to {high:.2f})"
+    return f"{ahead} beats {behind} in {_IN_WORDS[difference.measure]} by {size}."
+
+
+def _tie(difference: Difference, tests: int) -> str:
+    needed = difference.paired.trials_to_settle(tests)
+    advice = f"about {float(f'{needed:.2g}'):,.0f} games would settle it" if needed else "so far they are exactly level"
+    measure = _IN_WORDS[difference.measure]
+    return f"{difference.first} and {difference.second} are too close to tell in {measure}; {advice}."

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from osama.compositions import WEIGHT, is_safe, key_of, safe_table
 from osama.errors import IllegalError
-from osama.game.cards import TEN, Composition, composition
+from osama.game.cards import TEN, Composition, composition, values_of
+from osama.game.position import Position
 from osama.game.rules import Move, Rules
 from osama.kernels import kernel
 from osama.seeds import below
@@ -48,6 +49,12 @@ class View(NamedTuple):
     rng: Rng
     upcoming: tuple[int, ...] = ()
     """The next cards, as many as the strategy `sees`."""
+
+    @classmethod
+    def of(cls, position: Position, pass_number: int = 1, sees: int = 0) -> "View":
+        """The view of a position, for trying a strategy by hand."""
+        lineup, stock = values_of(position.lineup), values_of(position.stock)
+        return cls(lineup, position.moves, composition(stock), pass_number, position.rules, Rng(), stock[:sees])
 
     @property
     def stock_size(self) -> int:

@@ -1,0 +1,154 @@
+import json
+import os
+import shlex
+import subprocess
+import sys
+
+import pytest
+
+import osama
+from support import ROOT
+
+RARE = "view.lineup[:3] == (10, 10, 9) and view.pass_number == 2"
+
+
+def plugin(folder, body, head=""):
+    text = f"import os, sys, time, osama\n{head}\ndef choose(view):\n    {body}\n    return view.moves[0]\n"
+    (folder / "mine.py").write_text(text)
+    return "mine.py:choose"
+
+
+def summary(command, *args, **options):
+    done = command("compare", *args, "--format", "json", **options)
+    return json.loads(done.stdout), done.stderr
+
+
+def test_every_way_of_naming_a_strategy(tmp_path, monkeypatch):
+    (tmp_path / "pack").mkdir()
+    (tmp_path / "pack" / "neighbour.py").write_text("PLACE = 0")
+    (tmp_path / "pack" / "random.py").write_text("import neighbour\nchoose = lambda view: view.moves[neighbour.PLACE]")
+    (tmp_path / "pack" / "module.py").write_text("def pick(view, place=-1): return view.moves[place]")
+    monkeypatch.chdir(tmp_path)
+
+    class FreshEachGame:
+        def __init__(self):
+            self.passes = 1
+
+        def choose(self, view):
+            assert view.pass_number >= self.passes
+            self.passes = view.pass_number
+            return view.moves[0]
+
+    ways = ["greedy", "pack/random.py", "pack.module:pick:place=0", lambda view: view.moves[0], FreshEachGame]
+    result = osama.compare(ways, 600)
+    assert len({(standing.wins, standing.passes, standing.errors) for standing in result.standings}) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "reason"),
+    [
+        ("gredy", "did you mean greedy"),
+        ("none.py:choose", "no such file"),
+        ("mine.py:chose", "nothing called 'chose'"),
+        ("no.module:choose", "no module"),
+        ("peek:k=99", "from 0 to 16"),
+        ("greedy:k=1", "no parameter k"),
+        ("broken.py", "(?s)broken.py.*line 1.*ZeroDivisionError"),
+        ("fatal.py", "crashed its process"),
+    ],
+)
+def test_a_strategy_that_cannot_be_loaded(tmp_path, monkeypatch, name, reason):
+    monkeypatch.chdir(tmp_path)
+    plugin(tmp_path, "pass")
+    (tmp_path / "broken.py").write_text("1 / 0")
+    (tmp_path / "fatal.py").write_text("import os; os._exit(3)")
+    with pytest.raises(osama.StrategyError, match=reason):
+        osama.compare([name], 1)
+
+
+@pytest.mark.parametrize(
+    ("misdeed", "message", "retired"),
+    [
+        ("raise KeyError('oops')", "KeyError: 'oops'", False),
+        ("return 'RRR'", "returned 'RRR'", False),
+        ("return False", "returned False", False),
+        ("sys.exit(0)", "SystemExit", False),
+        ("os._exit(0)", "exit status 0", True),
+        ("import ctypes; ctypes.string_at(0)", "Segmentation fault", True),
+        ("time.sleep(60)", "more than 1 seconds", True),
+    ],
+)
+def test_a_failing_strategy_costs_only_itself(command, tmp_path, misdeed, message, retired):
+    args = plugin(tmp_path, f"if {RARE}: {misdeed}"), "greedy", "--games", 1500, "--time-limit", 1
+    result, said = summary(command, *args, "-j", 2, status=1, traceback=True)
+    mine, greedy = result["strategies"]
+    assert (greedy["games"], greedy["errors"]) == (1500, 0)
+    assert mine["games"] == mine["wins"] + mine["lost"] + mine["errors"]
+    first = mine["failures"][0]
+    assert (mine["games"] == first["game"], bool(mine["retired"]), mine["errors"] == 1) == (retired,) * 3
+    assert message in first["message"]
+    assert first["replay"] in said
+    assert message in command(*shlex.split(first["replay"])[1:], status=1, traceback=True).stderr
+    if "sleep" not in misdeed:
+        assert summary(command, *args, "-j", 1, status=1, traceback=True)[0] == result
+
+
+def test_a_compiled_strategy_that_fails_gets_a_traceback():
+    @osama.compiled
+    def reckless(view):
+        return view.moves[1 if view.pass_number == 3 else 0]
+
+    (standing,) = osama.compare([reckless], 500).standings
+    assert 0 < standing.errors < 500 == standing.wins.trials
+    assert "in reckless" in standing.failures[0].message
+    assert "IndexError" in standing.failures[0].message
+
+
+def test_one_that_keeps_failing_is_retired():
+    (standing,) = osama.compare([lambda view: 1 / 0], 2000, jobs=2).standings
+    assert (standing.errors, standing.wins.trials, len(standing.failures)) == (25, 25, 3)
+
+
+def test_one_that_never_removes_stalls():
+    (standing,) = osama.compare([lambda view: None], 5, max_passes=3).standings
+    assert (standing.stalled, standing.lost, standing.errors, standing.passes.value) == (5, 0, 0, None)
+
+
+def test_what_a_plugin_prints_goes_to_standard_error(command, tmp_path):
+    name = plugin(tmp_path, "print('thinking'); os.write(1, b'raw')", head="print('loading')")
+    result, said = summary(command, name, "--games", 3)
+    assert result["games"] == 3
+    assert all(word in said for word in ("loading", "thinking", "raw"))
+
+
+@pytest.mark.parametrize(
+    ("head", "body", "failed"),
+    [
+        ("", "pass", []),
+        ("import random", "return random.choice(view.moves)", []),
+        ("", "return view.moves[os.urandom(1)[0] % len(view.moves)]", ["repeatable"]),
+        ("calls = []", "calls.append(1)\n    if len(calls) % 7 == 0: return None", ["no state"]),
+        ("", "return osama.Move.LLL", ["legal"]),
+    ],
+)
+def test_check(command, tmp_path, head, body, failed):
+    said = command("check", plugin(tmp_path, body, head), status=bool(failed)).stdout
+    assert [line[6:].partition(":")[0] for line in said.splitlines() if line.startswith("FAIL")] == failed
+
+
+def test_cached_machine_code_follows_an_edit_to_a_neighbour(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    plugin(tmp_path, "return view.moves[PLACE]", head="from neighbour import PLACE\n@osama.compiled(cache=True)")
+    wins = []
+    for place in (0, -1):
+        (tmp_path / "neighbour.py").write_text(f"PLACE = {place}")
+        wins.append(osama.compare(["mine.py"], 2000).standings[0].passes)
+    assert wins[0] != wins[1]
+
+
+def test_the_example_package_installs_and_plays(command, tmp_path):
+    options = "--quiet", "--no-deps", "--no-build-isolation", "--target", tmp_path / "site"
+    subprocess.run([sys.executable, "-m", "pip", "install", *options, ROOT / "examples/plugin-package"], check=True)
+    env = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    assert "leftie" in command("strategies", env=env).stdout
+    assert summary(command, "leftie", "--games", 50, env=env)[0]["strategies"][0]["wins"] == 50
