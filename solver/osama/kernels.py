@@ -10,6 +10,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite.ir import IntType
 from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
@@ -35,7 +36,7 @@ def kernel(function: F) -> F:
 
 def checked(function: Callable[..., Any]) -> Any:
     """Compile someone else's function: with bounds checks, and once for each list of types."""
-    options = {"nopython": True, "boundscheck": True}
+    options = {"nopython": True, "boundscheck": True, "forceinline": True}
     return _UnspecialisedDispatcher(py_func=function, locals={}, targetoptions=options)
 
 
@@ -122,3 +123,15 @@ lowest_bit = _bit_operation(lambda builder, bits, false: builder.cttz(bits, fals
 """The place of the lowest set bit, or 64 if there is none. For kernels only."""
 highest_bit = _bit_operation(lambda builder, bits, false: builder.xor(builder.ctlz(bits, false), bits.type(63)))
 """The place of the highest set bit, which must exist. For kernels only."""
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def high_product(context: Any, one: Any, other: Any) -> Any:
+    """The high half of the 128-bit product of two words, taken as unsigned. For kernels only."""
+
+    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        wide = IntType(128)
+        product = builder.mul(*(builder.zext(word, wide) for word in args))
+        return builder.trunc(builder.lshr(product, wide(64)), args[0].type)
+
+    return numba.int64(numba.int64, numba.int64), codegen

@@ -7,7 +7,7 @@ machine. Changing this file changes users' deals; tests pin its output.
 import numpy as np
 
 from osama.errors import MalformedError
-from osama.kernels import Bytes, Ints, helper
+from osama.kernels import Bytes, Ints, helper, high_product
 
 MAX_SEED = 2**63 - 1
 DEAL, RESHUFFLE, PLAYER = range(3)
@@ -52,8 +52,8 @@ def player_stream(seed: int, game: int, copy: int) -> int:
 
 @helper
 def below(stream: int, counter: int, bound: int) -> int:
-    """A random integer from 0 to bound - 1, with a bias under bound / 2**63."""
-    return (draw(stream, counter) & MAX_SEED) % bound
+    """A random integer from 0 to bound - 1, with a bias under bound / 2**64."""
+    return high_product(draw(stream, counter), bound)
 
 
 @helper

@@ -18,7 +18,7 @@ def test_deals_follow_the_documented_recipe(seed, number):
     stream = splitmix(splitmix(splitmix(seed, 0), 0), number)
     cards = list(osama.Rules().deck)
     for last in range(51, 0, -1):
-        other = splitmix(stream, last) % 2**63 % (last + 1)
+        other = splitmix(stream, last) * (last + 1) >> 64
         cards[last], cards[other] = cards[other], cards[last]
     assert [deal.cards for deal in osama.RandomDeals(1, seed, first=number)] == [tuple(cards)]
 
