@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from osama.game.cards import TEN, Composition
+from osama.game.cards import TEN, values_of
 from osama.game.rules import Rules
 from osama.kernels import Ints, helper, kernel
 
@@ -28,9 +28,20 @@ def key_of(values: Iterable[int]) -> int:
     return sum(map(WEIGHT.__getitem__, values))
 
 
-def composition_of(key: int) -> Composition:
-    """The counts that a key stands for."""
-    return (0, *((key >> _TEN_BITS) // 5**place % 5 for place in range(TEN - 1)), key & _TENS)
+def counts_of(keys: Ints) -> Ints:
+    """The composition that each key stands for, one a row."""
+    counts = np.zeros((len(keys), TEN + 1), np.int64)
+    counts[:, 1:TEN], counts[:, TEN] = keys[:, None] // WEIGHTS[1:TEN] % 5, keys & _TENS
+    return counts
+
+
+def all_compositions(rules: Rules) -> tuple[Ints, NDArray[np.bool_]]:
+    """Every composition that is the deck less some triplets, one a row, and whether each is safe."""
+    deck, discards = key_of(values_of(rules.deck)), _table(rules, 0)
+    words = np.flatnonzero(discards)
+    places, tens = np.nonzero(discards[words, None] >> np.arange((deck & _TENS) + 1, dtype=np.uint32) & 1)
+    keys = deck - (words[places] << _TEN_BITS | tens)
+    return counts_of(keys), (safe_table(rules)[keys >> _TEN_BITS] >> (keys & _TENS) & 1).astype(bool)
 
 
 @helper

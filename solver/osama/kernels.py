@@ -31,17 +31,16 @@ SCATTER = 0x9E3779B97F4A7C15 - (1 << 64)
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It runs without the GIL, and its code is cached on disk."""
-    return cast(F, cached(numba.njit(nogil=True, **_OPTIONS)(function), function))
+    return cast(F, cached(_Dispatcher(function, {}, {"nopython": True, "nogil": True, **_OPTIONS}), function))
 
 
 def checked(function: Callable[..., Any]) -> Any:
-    """Compile someone else's function: with bounds checks, and once for each list of types."""
-    options = {"nopython": True, "boundscheck": True, "forceinline": True}
-    return _UnspecialisedDispatcher(py_func=function, locals={}, targetoptions=options)
+    """Compile someone else's function, with bounds checks."""
+    return _Dispatcher(function, {}, {"nopython": True, "boundscheck": True, "forceinline": True})
 
 
-class _UnspecialisedDispatcher(CPUDispatcher):  # type: ignore[misc]
-    """Numba makes a copy of a function for each constant passed to it. Copies that recurse cannot be cached."""
+class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
+    """Compiles once for each list of types. Numba would for each constant, and such copies cannot recurse if cached."""
 
     def fold_argument_types(self, args: Any, kws: Any) -> Any:
         signature, types = self._compiler.fold_argument_types(args, kws)

@@ -10,7 +10,7 @@ from osama.errors import MalformedError
 from osama.kernels import Bytes, Ints, helper, high_product
 
 MAX_SEED = 2**63 - 1
-DEAL, RESHUFFLE, PLAYER = range(3)
+DEAL, RESHUFFLE, PLAYER, TRAINING, LAZY_CLOCK, LAST_CARD = range(6)
 """The purposes of streams."""
 
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
@@ -53,7 +53,7 @@ def player_stream(seed: int, game: int, copy: int) -> int:
 @helper
 def below(stream: int, counter: int, bound: int) -> int:
     """A random integer from 0 to bound - 1, with a bias under bound / 2**64."""
-    return high_product(draw(stream, counter), bound)
+    return int(high_product(draw(stream, counter), bound))
 
 
 @helper

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import ceil, sqrt
+from math import ceil, log10, sqrt
 from statistics import NormalDist
 
 ALPHA = 0.05
@@ -37,7 +37,7 @@ class Rate:
 
     def __str__(self) -> str:
         low, high = self.interval
-        digits = 1 if high - low > 0.02 else 2 if high - low > 0.001 else 3
+        digits = min(4, max(1, ceil(-log10(high - low)) - 1))
         return f"{self.value:.{digits}%} ({low:.{digits}%} to {high:.{digits}%})"
 
 

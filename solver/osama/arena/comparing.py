@@ -18,12 +18,14 @@ from osama.arena.standings import Comparison, Difference, Failure, Standing, ran
 from osama.batch.output import Progress
 from osama.batch.records import Format, Record, as_csv, as_jsonl
 from osama.batch.runner import Output, RunOptions, Task, run
+from osama.compositions import counts_of
 from osama.deals.batches import Batch, Deals
 from osama.deals.codes import VALUE
 from osama.deals.shuffled import RandomDeals
 from osama.errors import MalformedError
 from osama.game.rules import OPENING, STANDARD, Rules
 from osama.kernels import Ints
+from osama.rulecard.card import RuleCard
 from osama.search.solver import Searcher
 from osama.seeds import check_seed
 from osama.stats import Mean, Paired, Rate, holm
@@ -31,7 +33,7 @@ from osama.stats import Mean, Paired, Rate, holm
 MAX_PASSES = 100
 TIME_LIMIT = 10.0
 SOLVED_GAMES = 100_000
-"""Conversion is measured on this many games at most: solving a deal takes longer than playing it."""
+"""Deals are solved, and fatal moves explained, in this many games at most: that takes longer than playing them."""
 
 _MEASURES = ("wins", "first_pass_wins")
 _COLUMNS = ("index", "strategy", "outcome", "passes", "cards_left", "name", "error")
@@ -124,6 +126,9 @@ class _Compare(Task[_Played]):
             _count(progress.tally, f"{place} passes", passes[wins])
             progress.tally[f"{place} winnable"] += int(result.winnable[:count].sum())
             progress.tally[f"{place} converted"] += int(won[place][1][: len(result.winnable)].sum())
+            dead = score.sheet[: len(result.winnable)][outcomes[: len(result.winnable)] == sheet.LOST, sheet.DEAD_KEY]
+            causes = RuleCard.shipped(self._rules).objections(counts_of(dead)) if len(dead) else Counter()
+            progress.tally.update({f"{place} left {cause}": games for cause, games in causes.items()})
             _remark(progress.remarks, place, score, result.numbers[:count])
         for one, other in permutations(scores, 2):
             both = min(played[one], played[other])
@@ -158,9 +163,7 @@ class _Compare(Task[_Played]):
         tally, entrant = progress.tally, self._entrants[place]
         _, won, lost, stalled, errors = (tally[f"{place} outcome {code}"] for code in range(len(sheet.OUTCOMES)))
         played = won + lost + stalled + errors
-        won_in = {
-            n: tally[f"{place} passes {n}"] for n in range(1, self._max_passes + 1) if tally[f"{place} passes {n}"]
-        }
+        won_in = dict(sorted((int(passes), count) for passes, count in progress.counts(f"{place} passes ").items()))
         remarks = [(kind, game, text) for whose, kind, game, text in progress.remarks if whose == place]
         return Standing(
             name=entrant.name,
@@ -171,6 +174,7 @@ class _Compare(Task[_Played]):
             won_in=won_in,
             converted=Rate(tally[f"{place} converted"], tally[f"{place} winnable"]),
             lost=lost,
+            fatal_causes=dict(sorted(progress.counts(f"{place} left ").items(), key=lambda item: (-item[1], item[0]))),
             stalled=stalled,
             errors=errors,
             failures=tuple(

@@ -13,12 +13,11 @@ from osama.arena.compiled_view import Table, is_offered, make_view
 from osama.arena.games import Round
 from osama.arena.loading import Strategy
 from osama.arena.marks import Compiled
-from osama.compositions import WEIGHTS, SafeTable, is_safe, safe_table
+from osama.compositions import SafeTable, is_safe, safe_table
 from osama.errors import IllegalError, StrategyError
-from osama.game.cards import TEN
 from osama.game.rules import OPENING, STANDARD
-from osama.kernels import Bytes, Ints, cached, helper
-from osama.search.packed import COUNT_BITS, Packed, dealt, from_right, offers, removed
+from osama.kernels import Bytes, Ints, cached
+from osama.search.packed import dealt, offers, removed, sort_into, totals_of, undealt
 from osama.seeds import player_stream, reshuffle_stream, shuffle
 
 _NONE = -(2**62)  # no strategy returns this by accident, as it might -1
@@ -65,7 +64,7 @@ def _loop(choose: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
         stop: int,
     ) -> None:
         target, goal, seed, max_passes, sees, copy = setting
-        totals = (1 | 1 << 10 | 1 << 20) << target
+        totals = totals_of(target)
         # Arrays that own no memory need no reference counting as they are passed around in views.
         safe, stock, dice = _borrowed(safe), _borrowed(stock), _borrowed(dice)
         for row in range(start, stop):
@@ -76,7 +75,7 @@ def _loop(choose: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
             outcome, choices, trace, dead_key = games.STALLED, 0, 0, 0
             for pass_number in range(1, max_passes + 1):
                 sheet[row, games.PASSES] = pass_number
-                table, spot = Table(totals, target, goal, pass_number, safe, dice), _undealt(stock, size)
+                table, spot = Table(totals, target, goal, pass_number, safe, dice), undealt(stock, size)
                 for place in range(1, size + 1):
                     spot = dealt(spot, stock[place - 1])
                     while place >= min(OPENING, size) and offers(spot, totals):
@@ -98,32 +97,11 @@ def _loop(choose: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
                 if dead_key or size == goal:
                     outcome = games.LOST if dead_key else games.WON
                     break
-                _gather(spot, stock)
+                sort_into(stock, spot)
                 shuffle(stock[:size], reshuffle_stream(seed, numbers[row], pass_number + 1, spot.key))
             sheet[row, games.TRACE], sheet[row, games.DEAD_KEY], sheet[row, games.OUTCOME] = trace, dead_key, outcome
 
     return play
-
-
-@helper
-def _undealt(stock: Ints, size: int) -> Packed:
-    unseen = key = 0
-    for place in range(size):
-        unseen += 1 << COUNT_BITS * stock[place]
-        key += WEIGHTS[stock[place]]
-    return Packed((0, 0, 0, 0), 0, unseen, size, key)
-
-
-@helper
-def _gather(spot: Packed, stock: Ints) -> None:
-    """Put the lineup into the stock, sorted."""
-    counts = size = 0
-    for place in range(spot.length):
-        counts += 1 << COUNT_BITS * from_right(spot.row, place)
-    for value in range(1, TEN + 1):
-        for _ in range(counts >> COUNT_BITS * value & (1 << COUNT_BITS) - 1):
-            stock[size] = value
-            size += 1
 
 
 @numba.extending.intrinsic  # type: ignore[untyped-decorator]

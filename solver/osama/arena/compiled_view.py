@@ -19,12 +19,12 @@ from numba.extending import (
 )
 
 from osama import compositions, seeds
-from osama.arena.view import FRACTION
 from osama.compositions import SafeTable
 from osama.errors import IllegalError
 from osama.game.cards import TEN
 from osama.kernels import Ints, helper
 from osama.search.packed import Packed, count_of, dealt, from_right, offers, removed, taken
+from osama.view import FRACTION
 
 _MOVES = np.array([[*(m for m in range(4) if bits >> m & 1), 0, 0, 0, 0][:4] for bits in range(16)], np.int64)
 _MOVE_COUNTS = np.array([bits.bit_count() for bits in range(16)], np.int64)

@@ -10,7 +10,6 @@ import numpy as np
 from osama.arena import games
 from osama.arena.games import Round
 from osama.arena.loading import Strategy
-from osama.arena.view import Rng, View
 from osama.compositions import WEIGHT, is_safe, key_of, safe_table
 from osama.errors import IllegalError
 from osama.game.cards import composition
@@ -18,6 +17,7 @@ from osama.game.rules import OPENING, Move, Rules
 from osama.kernels import Ints, kernel
 from osama.search.passes import reshuffle
 from osama.seeds import player_stream
+from osama.view import Rng, View
 
 _MOVES = [tuple(move for move in Move if bits >> move & 1) for bits in range(16)]
 

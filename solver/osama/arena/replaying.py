@@ -17,6 +17,7 @@ from osama.errors import MalformedError
 from osama.game.cards import values_of
 from osama.game.position import Choice, Position
 from osama.game.rules import STANDARD, Move, Rules
+from osama.rulecard.card import why_fatal
 from osama.search.passes import reshuffled
 from osama.search.solver import best_line
 from osama.seeds import check_seed
@@ -29,7 +30,7 @@ class Turn(NamedTuple):
     position: Position
     choice: Choice
     lost_first_pass: bool  # with the stock face up, the first pass could be won before this and not after
-    fatal: bool
+    why_fatal: str | None  # the simplest secret rule that the move breaks; None if it is not fatal
 
 
 @dataclass(frozen=True)
@@ -75,10 +76,9 @@ def replay(
             ends_pass = choice is None and not position.stock
             after = position if ends_pass else position.after(choice)
             if position.moves:
+                why = None if choice is None else why_fatal(position, choice)
                 could_win, can_win = can_win, can_win and not ends_pass and _wins(after)
-                turns.append(
-                    Turn(number, position, choice, could_win and not can_win, position.is_safe > after.is_safe)
-                )
+                turns.append(Turn(number, position, choice, could_win and not can_win, why))
             position = after
             if ends_pass:
                 break

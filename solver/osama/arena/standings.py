@@ -31,6 +31,7 @@ class Standing:
     won_in: dict[int, int]  # games by the passes that they took
     converted: Rate  # first-pass wins among the winnable deals
     lost: int  # each lost game has exactly one fatal move, and no other game has any
+    fatal_causes: dict[str, int]  # what those moves left, by the simplest secret rule broken; commonest first
     stalled: int
     errors: int
     failures: tuple[Failure, ...]  # the first few errors
@@ -53,6 +54,7 @@ class Standing:
             "converted_interval": self.converted.interval,
             "lost": self.lost,
             "fatal_moves": self.lost,
+            "fatal_causes": self.fatal_causes,
             "stalled": self.stalled,
             "errors": self.errors,
             "failures": [failure._asdict() for failure in self.failures],

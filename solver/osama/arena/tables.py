@@ -35,6 +35,16 @@ def differences_table(comparison: Comparison, differences: Iterable[Difference] 
     return rows
 
 
+def fatal_moves_table(comparison: Comparison, most: int = 5) -> Table:
+    """The commonest ways in which each strategy lost."""
+    rows = [["Strategy", "Its fatal move left", "Share of its fatal moves"]]
+    for each in comparison.ranking:
+        total = sum(each.fatal_causes.values())
+        causes = [*each.fatal_causes.items()][:most]
+        rows += [[printable(each.name), cause, _share(Rate(count, total))] for cause, count in causes]
+    return rows
+
+
 def troubles(comparison: Comparison) -> list[str]:
     """A paragraph for each failure that was kept, and for each retirement."""
     found = []

@@ -30,6 +30,10 @@ class Progress:
     size: int = 0
     crc: int = 0
 
+    def counts(self, prefix: str) -> dict[str, int]:
+        """The part of the tally whose keys begin so, without that beginning."""
+        return {key.removeprefix(prefix): count for key, count in self.tally.items() if key.startswith(prefix)}
+
 
 class OutputFile:
     """Opens on the first write, so that input which is refused costs no file its contents."""

@@ -35,6 +35,11 @@ def record_of(index: int, deal: Deal | BadDeal, findings: Mapping[str, Any]) -> 
     return {"index": index, **body, **({"name": deal.name} if deal.name else {})}
 
 
+def title_of(record: Record) -> str:
+    """A deal's index, and its name if it has one, for people."""
+    return f"{record['index']} ({printable(record['name'])})" if "name" in record else str(record["index"])
+
+
 def variant_fields(rules: Rules) -> Record:
     """What a record must say so that it can be replayed: nothing under the standard rules."""
     return {} if rules == STANDARD else {"targets": rules.totals, "jokers": rules.jokers}

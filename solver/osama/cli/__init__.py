@@ -8,7 +8,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from osama.cli import compare, deal, graph, hint, solve, strategy, verify
+from osama.cli import clock, compare, deal, discover, graph, hint, serve, solve, strategy, verify
 from osama.cli.terminal import WINNABLE, say, warn
 from osama.errors import OsamaError
 
@@ -22,9 +22,10 @@ app = typer.Typer(
 )
 for command in (
     *(solve.solve, deal.deal, verify.verify, graph.graph, hint.hint),
-    *(compare.compare, strategy.strategies, strategy.check, strategy.replay),
+    *(compare.compare, strategy.strategies, strategy.check, strategy.replay, discover.discover, serve.serve),
 ):
     app.command()(command)
+app.add_typer(clock.app, name="clock")
 
 
 def _print_version(wanted: bool) -> None:

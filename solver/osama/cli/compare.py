@@ -10,7 +10,7 @@ import osama
 from osama.cli import options as opt
 from osama.cli.terminal import counted, say, say_table, say_wrapped
 
-QUICK = ["random", "greedy", "safe", "lookahead", "peek", "exhaustive"]
+QUICK = ["random", "greedy", "secret-rules", "safe", "lookahead", "peek", "exhaustive"]
 
 
 def compare(
@@ -84,5 +84,8 @@ def _say_summary(result: "osama.Comparison", aside: bool) -> None:
         say(aside=aside)
     for verdict in result.verdicts:
         say_wrapped(verdict, aside=aside)
+    if len(fatal_moves := tables.fatal_moves_table(result, most=2)) > 1:
+        say(aside=aside)
+        say_table(fatal_moves, left=2, aside=aside)
     say(aside=aside)
     say_wrapped(tables.NOTES, aside=aside)

@@ -23,7 +23,8 @@ def hint(
     """Weigh the choices in a game under way.
 
     Says which moves are fatal. If you know the stock's order, says which choices still win this pass,
-    and how. If you do not and it has at most nine cards, gives each choice's exact chance.
+    and how. If you do not and it has at most nine cards, gives each choice's exact chance;
+    otherwise an estimate.
 
     Example: osama hint --lineup "3 7 9 7 9 K" --discarded "5 K 5"
     """
@@ -52,11 +53,11 @@ def hint(
 
 def _verdict(option: "osama.Option", position: "osama.Position") -> str:
     if option.fatal or not position.is_safe:
-        return "fatal" if option.fatal else "lost"
+        return f"fatal: {option.why_fatal}" if option.fatal else "lost"
     if option.wins:
         return f"safe, wins this pass: {option.line}"
     if option.line is not None:
         return f"safe, cannot win this pass; leaves {len(position.cards) - 3 * len(option.line)} cards at best"
     if option.chance is not None:
         return f"safe, wins this pass with chance {float(option.chance):.1%} (exactly {option.chance})"
-    return "safe"
+    return f"safe, wins this pass with chance about {option.estimate:.1%} (an estimate)"

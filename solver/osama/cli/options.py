@@ -82,13 +82,14 @@ def deals_from(
     seed: int,
     rules: "osama.Rules",
     bottom_first: bool,
+    ranks: bool = False,
 ) -> "osama.Deals":
     """The deals that the options ask for."""
     if bool(files or texts) == bool(random):
         raise typer.BadParameter("give files or --deal TEXT, or else --random N")
     if random:
         return osama.RandomDeals(random, seed, rules)
-    return osama.read_deals(*files or [], texts=texts or [], rules=rules, bottom_first=bottom_first)
+    return osama.read_deals(*files or [], texts=texts or [], rules=rules, bottom_first=bottom_first, ranks=ranks)
 
 
 def records_format(output: Path | None, format: RecordFormat | None, show: bool, random: bool) -> "Format | None":

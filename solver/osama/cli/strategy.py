@@ -87,8 +87,8 @@ def _story(played: "osama.Replay") -> Iterator[str]:
         yield f"{position.dealt:>4} dealt  {action:<19} from {osama.spell(position.lineup)}"
         if turn.lost_first_pass:
             yield "            ^ This lost the first-pass win."
-        if turn.fatal:
-            yield "            ^ Fatal: the cards left can never be played out."
+        if turn.why_fatal:
+            yield f"            ^ Fatal: {turn.why_fatal}."
     if played.error:
         yield f"\nThe strategy failed in pass {played.passes}, on the lineup {osama.spell(played.end.lineup)}."
     else:

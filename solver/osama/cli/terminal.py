@@ -29,9 +29,12 @@ def say(text: str = "", *, aside: bool = False) -> None:
         stream.flush()
 
 
-def say_wrapped(paragraph: str, *, aside: bool = False) -> None:
+def say_wrapped(paragraph: str, *, indent: int = 0, aside: bool = False) -> None:
     """Print a paragraph in lines that are easy to read."""
-    say(textwrap.fill(paragraph, 100, break_on_hyphens=False, break_long_words=False), aside=aside)
+    say(
+        textwrap.fill(paragraph, 100, subsequent_indent=" " * indent, break_on_hyphens=False, break_long_words=False),
+        aside=aside,
+    )
 
 
 def say_table(rows: Sequence[Sequence[str]], *, left: int = 1, aside: bool = False) -> None:

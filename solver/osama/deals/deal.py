@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, cast
 
 from osama.errors import MalformedError, quoted
-from osama.game.cards import DECK, JOKER, TEN, Card, spell
+from osama.game.cards import DECK, JOKER, SUITS, TEN, Card, spell
 from osama.game.rules import STANDARD, Rules
 
 Token = Card | str
@@ -35,10 +35,12 @@ class BadDeal(NamedTuple):
     name: str | None = None
 
 
-def whole_deck(tokens: Sequence[Token], rules: Rules) -> tuple[Card, ...]:
-    """The cards, if they are exactly one deck. Otherwise a MalformedError says what to fix."""
+def whole_deck(tokens: Sequence[Token], rules: Rules, *, ranks: bool = False) -> tuple[Card, ...]:
+    """The cards, if they are exactly one deck, with its `ranks` if asked. Otherwise a MalformedError says why not."""
     if not is_whole(tokens, rules):
         raise MalformedError(fault(tokens, rules))
+    if ranks and tokens.count(Card(TEN)) > len(SUITS):
+        raise MalformedError("this deck has only values from 1 to 10, and Clock must tell tens from court cards")
     return cast(tuple[Card, ...], tuple(tokens))
 
 

@@ -20,6 +20,7 @@ class Reading(NamedTuple):
     label: str
     rules: Rules
     bottom_first: bool
+    ranks: bool  # are decks of bare values refused?
 
     def bad(self, place: str, cause: object, name: str | None = None) -> BadDeal:
         """An unreadable deal at a place such as `line 2`."""
@@ -29,7 +30,7 @@ class Reading(NamedTuple):
     def deck(self, place: str, tokens: Sequence[Token], name: str | None = None) -> Deal | BadDeal:
         """The deal that these cards make."""
         try:
-            cards = whole_deck(tokens, self.rules)
+            cards = whole_deck(tokens, self.rules, ranks=self.ranks)
         except MalformedError as error:
             return self.bad(place, error, name)
         return Deal(cards[::-1] if self.bottom_first else cards, self.rules, name)

@@ -8,7 +8,7 @@ from osama.game.cards import Card
 
 _HIGHEST = {"ms": 2**33 - 1, "pysol": 10**20}
 _FAMILY = re.compile(r"\s*((ms|pysol(fc)?)\s*(:|[-#]?\s*[0-9]+\s*$)|freecell:[0-9]+\s*$)", re.IGNORECASE)
-_NUMBERS = re.compile(r"\s*(ms|pysol)\s*:\s*([0-9]{1,30})(?:\s*(?:[-\u2013]|\.\.)\s*([0-9]{1,30}))?\s*")
+_NUMBERS = re.compile(r"(ms|pysol)\s*:\s*([0-9]{1,30})(?:\s*(?:[-\u2013]|\.\.)\s*([0-9]{1,30}))?")
 
 
 def is_numbered(text: str) -> bool:
@@ -18,7 +18,7 @@ def is_numbered(text: str) -> bool:
 
 def numbered_deals(text: str) -> Iterator[tuple[str, tuple[Card, ...]]]:
     """The name and cards of each deal meant. Raises MalformedError before the first, if at all."""
-    if not (match := _NUMBERS.fullmatch(text.lower())):
+    if not (match := _NUMBERS.fullmatch(text.strip().lower())):
         raise MalformedError(f"{quoted(text.strip())} is not a deal number like ms:617 or a range like ms:1-100")
     family, first, last = match[1], int(match[2]), int(match[3] or match[2])
     if not 1 <= first <= last <= _HIGHEST[family]:
@@ -34,3 +34,8 @@ def _deal(family: str, number: int) -> tuple[Card, ...]:
     generator = RandomBase.DEALS_MS if family == "ms" else RandomBase.DEALS_PYSOLFC
     bottom_first = shuffle(createCards(1), number, generator)
     return tuple(Card(card.rank, card.suit_s()) for card in reversed(bottom_first))
+
+
+def deals_in_ranges(text: str) -> int:
+    """How many deals the ranges in some text stand for, without making them."""
+    return sum(max(0, int(last) - int(first) + 1) for _, first, last in _NUMBERS.findall(text.lower()) if last)

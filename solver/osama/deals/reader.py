@@ -40,9 +40,9 @@ _LINES_TO_FIND_COLUMNS = 30
 class ReadDeals(Deals):
     """The deals in some files and then some texts. See `read_deals`."""
 
-    def __init__(self, sources: Sequence[Source], texts: Sequence[str], rules: Rules, bottom_first: bool) -> None:
-        self.rules = rules
-        self._sources, self._texts, self._bottom_first = sources, texts, bottom_first
+    def __init__(self, sources: Sequence[Source], texts: Sequence[str], reading: Reading) -> None:
+        self.rules = reading.rules
+        self._sources, self._texts, self._reading = sources, texts, reading
         self._files = [regular_file(source) for source in sources]
         self._bytes = sum(file.stat().st_size for file in self._files if file)
         self._bytes_read = 0
@@ -63,7 +63,7 @@ class ReadDeals(Deals):
                 return None
             with opened(source) as stream:
                 digests += [label(source), hashlib.file_digest(cast(io.BufferedReader, stream), "sha256").hexdigest()]
-        return hashlib.sha256(ascii([digests, list(self._texts), self._bottom_first]).encode()).hexdigest()
+        return hashlib.sha256(ascii([digests, list(self._texts), self._reading.bottom_first]).encode()).hexdigest()
 
     def share_done(self, done: int) -> float | None:
         return self._bytes_read / self._bytes if self._bytes and all(self._files) else None
@@ -71,7 +71,7 @@ class ReadDeals(Deals):
     def as_options(self) -> list[str]:
         files = [str(source) if isinstance(source, str | os.PathLike) else "-" for source in self._sources]
         options = [*(("--deals", file) for file in files), *(("--deal", text) for text in self._texts)]
-        return [*chain.from_iterable(options), *["--bottom-first"] * self._bottom_first]
+        return [*chain.from_iterable(options), *["--bottom-first"] * self._reading.bottom_first]
 
     def come_from(self, path: Path) -> bool:
         return any(is_same_file(source, path) for source in self._sources)
@@ -81,11 +81,11 @@ class ReadDeals(Deals):
             yield from self._file_entries(source)
         for number, text in enumerate(self._texts, 1):
             name = f"deal {number}" if len(self._texts) + len(self._sources) > 1 else ""
-            yield from _guarded(["\n".join(text.splitlines())], Reading(name, self.rules, self._bottom_first))
+            yield from _guarded(["\n".join(text.splitlines())], self._reading._replace(label=name))
 
     def _file_entries(self, source: Source) -> Iterator[Entry]:
         with opened(source) as stream:
-            yield from _guarded(self._counted(stream), Reading(label(source), self.rules, self._bottom_first))
+            yield from _guarded(self._counted(stream), self._reading._replace(label=label(source)))
 
     def _counted(self, stream: BinaryIO) -> Iterator[str]:
         before = self._bytes_read
@@ -95,14 +95,19 @@ class ReadDeals(Deals):
 
 
 def read_deals(
-    *sources: Source, texts: Sequence[str] = (), rules: Rules = STANDARD, bottom_first: bool = False
+    *sources: Source,
+    texts: Sequence[str] = (),
+    rules: Rules = STANDARD,
+    bottom_first: bool = False,
+    ranks: bool = False,
 ) -> Deals:
     """Stream the deals in files (`-` is standard input) and texts, in any notation and layout.
 
-    A deck that is not whole becomes a BadDeal, and the rest are still read. A source that holds no
+    A deck that is not whole, or lacks `ranks` if they are asked for, becomes a BadDeal, and
+    the rest are still read. A source that holds no
     deals at all raises MalformedError or LimitError when it is read.
     """
-    return ReadDeals(sources, texts, rules, bottom_first)
+    return ReadDeals(sources, texts, Reading("", rules, bottom_first, ranks))
 
 
 def parse_deal(text: str, rules: Rules = STANDARD, *, bottom_first: bool = False) -> Deal:

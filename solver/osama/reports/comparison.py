@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from osama.arena.standings import Comparison, Standing
-from osama.arena.tables import NOTES, differences_table, standings_table, troubles
+from osama.arena.tables import NOTES, differences_table, fatal_moves_table, standings_table, troubles
 from osama.errors import printable
 from osama.reports.style import BLUE, FAINT, GREEN, INK, RED, new_figure, tidy
 from osama.stats import Rate
@@ -34,6 +34,7 @@ def comparison_page(comparison: Comparison) -> str:
         comparison=comparison,
         standings=standings_table(comparison),
         differences=differences_table(comparison),
+        fatal_moves=fatal_moves_table(comparison),
         troubles=troubles(comparison),
         notes=NOTES,
         plots={title: _data_url(figure) for title, figure in comparison_plots(comparison).items()},

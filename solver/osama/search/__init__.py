@@ -1,1 +1,1 @@
-"""Exact search: one pass, whole games, the graph of wins, and advice in mid-game."""
+"""Exact search: one pass, whole games, the graph of wins, and the odds of a blind endgame."""

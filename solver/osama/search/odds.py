@@ -13,13 +13,12 @@ import numpy as np
 from osama.compositions import WEIGHTS, SafeTable, is_safe, key_of, safe_table
 from osama.errors import LimitError
 from osama.game.cards import TEN, values_of
-from osama.game.position import Position
+from osama.game.position import Choice, Position
 from osama.kernels import SCATTER, Ints, helper, kernel
 
 EXACT_STOCK = 9
 """The most unseen cards for which the chance is worked out exactly."""
 
-_MEMO_BITS = 18
 _LONGEST_KEYED = 15  # values that fit in one word
 _ORDERS = np.array([factorial(count) for count in range(21)], np.int64)
 
@@ -32,12 +31,24 @@ def exact_chance(position: Position) -> Fraction:
     if len(values) % 3 != position.rules.goal:
         return Fraction(0)
     unseen = sum(1 << 4 * card.value for card in position.stock)
-    memo = np.full((1 << _MEMO_BITS, 3), -1, np.int64)
+    memo = np.full((1 << 2 * len(position.stock), 3), -1, np.int64)
     safe, row = safe_table(position.rules, values), np.array(values, np.int64)
     wins = winning_orders(
         row, 0, len(position.lineup), unseen, len(position.stock), key_of(values), position.rules.target, safe, memo
     )
     return Fraction(wins, factorial(len(position.stock)))
+
+
+def chance_after(position: Position, choice: Choice) -> Fraction:
+    """The exact chance after a move; or after dealing on, which with the stock out ends the pass."""
+    if choice is not None:
+        return exact_chance(position.remove(choice))
+    total, values = Fraction(0), values_of(position.stock)
+    for value in set(values):
+        top = values.index(value)
+        stock = (position.stock[top], *position.stock[:top], *position.stock[top + 1 :])
+        total += Fraction(values.count(value), len(values)) * exact_chance(position._replace(stock=stock).deal())
+    return total
 
 
 @kernel

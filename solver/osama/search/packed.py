@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from osama.compositions import WEIGHTS
-from osama.kernels import helper
+from osama.game.cards import TEN
+from osama.kernels import Ints, helper
 
 COUNT_BITS = 5
 Row = tuple[int, int, int, int]
@@ -84,3 +85,53 @@ def dealt(spot: Packed, value: int) -> Packed:
 def _across(high: int, low: int, bits: int) -> int:
     """The low word of a pair of words shifted right by 0 to 63 bits."""
     return np.int64(np.uint64(low) >> np.uint64(bits)) | high << 1 << 63 - bits  # type: ignore[return-value]
+
+
+@helper
+def totals_of(target: int) -> int:
+    """A bit for each target."""
+    return (1 | 1 << 10 | 1 << 20) << target
+
+
+@helper
+def undealt(stock: Ints, size: int) -> Packed:
+    """An empty lineup, and the first `size` of these values as the stock."""
+    unseen = key = 0
+    for place in range(size):
+        unseen += 1 << COUNT_BITS * stock[place]
+        key += WEIGHTS[stock[place]]
+    return Packed((0, 0, 0, 0), 0, unseen, size, key)
+
+
+@helper
+def gathered(spot: Packed) -> Packed:
+    """The start of the next pass: an empty lineup, and this one's cards as the stock."""
+    unseen = 0
+    for place in range(spot.length):
+        unseen += 1 << COUNT_BITS * from_right(spot.row, place)
+    return Packed((0, 0, 0, 0), 0, unseen, spot.length, spot.key)
+
+
+@helper
+def sort_into(stock: Ints, spot: Packed) -> None:
+    """Put the lineup's values at the front of `stock` in order, ready for a reshuffle."""
+    size, cards = 0, gathered(spot)
+    for value in range(1, TEN + 1):
+        for _ in range(count_of(cards, value)):
+            stock[size] = value
+            size += 1
+
+
+@helper
+def packed(lineup: bytes, unseen: bytes) -> Packed:
+    """A lineup of values, and a stock given by its counts."""
+    counts = size = key = 0
+    for value in range(1, TEN + 1):
+        cards = np.int64(unseen[value])
+        for place in range(len(lineup)):
+            cards += lineup[place] == value
+        counts, size, key = counts + (cards << COUNT_BITS * value), size + cards, key + cards * WEIGHTS[value]  # type: ignore[assignment]
+    spot = Packed((0, 0, 0, 0), 0, counts, size, key)
+    for place in range(len(lineup)):
+        spot = dealt(spot, np.int64(lineup[place]))  # type: ignore[arg-type]
+    return spot

@@ -83,3 +83,16 @@ def _endings(game: Game, start: Position) -> Iterator[Game]:
     for line in end_states(start):
         end = start.play(line)
         yield Game((*game.stocks, start.cards), (*game.lines, line), end.cards, end.is_won)
+
+
+def follow(deal: DealLike, line: str = "", dealt: int = 0, seed: int = 1, *, index: int = 1) -> tuple[int, Position]:
+    """The pass and the position after a game's line, with at least `dealt` cards of that pass dealt.
+
+    Each `|` in the line ends a pass, and reshuffles as `solve_game` would.
+    """
+    cards, rules, _ = as_deal(deal)
+    first, *later = map(Line.parse, line.split("|"))
+    position = Position.start(cards, rules).play(first)
+    for number, steps in enumerate(later, 2):
+        position = Position.start(reshuffled(position.cards, check_seed(seed), index, number), rules).play(steps)
+    return 1 + len(later), position.deal(max(0, dealt - position.dealt))

@@ -41,14 +41,11 @@ def solve_all(
     With `passes`, each record also holds the whole game as `solve_game` plays it. The bytes written do
     not depend on the number of workers, nor on whether the run was resumed.
     """
-    tally = run(_Solve(deals.rules, passes, seed), deals, output, **options).tally
-
-    def counts(prefix: str) -> dict[int, int]:
-        found = {int(key.removeprefix(prefix)): count for key, count in tally.items() if key.startswith(prefix)}
-        return dict(sorted(found.items()))
-
-    winnable = Rate(tally[f"left {deals.rules.goal}"], tally["deals"])
-    return Summary(winnable, tally["unread"], counts("left "), counts("passes "))
+    progress = run(_Solve(deals.rules, passes, seed), deals, output, **options)
+    left, won_in = (
+        dict(sorted((int(n), count) for n, count in progress.counts(key).items())) for key in ("left ", "passes ")
+    )
+    return Summary(Rate(left.get(deals.rules.goal, 0), progress.tally["deals"]), progress.tally["unread"], left, won_in)
 
 
 def solve_records(deals: Deals, *, passes: int | None = None, seed: int = 1) -> Iterator[Record]:

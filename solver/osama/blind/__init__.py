@@ -1,0 +1,1 @@
+"""Estimating a position with the stock face down: a small learned network under an expectimax search."""

@@ -1,0 +1,60 @@
+"""What each choice is worth to a player who cannot see the stock."""
+
+import threading
+from functools import lru_cache
+from typing import NamedTuple
+
+from osama.blind.expectimax import Mind, new_mind, outlook_of, worth
+from osama.blind.network import shipped_network
+from osama.game.position import Choice
+from osama.game.rules import Rules
+from osama.view import View
+
+EXACT = 7
+"""With this many cards unseen or fewer, the search goes to the end of the stock."""
+
+_DEEPER = ((2, 52, 0.02), (3, 20, 0.006))
+"""Search so deep, if the stock is at most so long, the choices that are within so much of the best."""
+
+
+class Estimate(NamedTuple):
+    """The outlook after a choice, with good play from then on."""
+
+    move: Choice
+    chance: float  # of winning this pass
+    passes: float  # expected after this one, until the game is won
+
+
+def estimate(view: View, depth: int = 1) -> list[Estimate]:
+    """Every choice that leaves the cards safe, dealing on included, best first. `view.upcoming` is ignored.
+
+    The best has the highest chance, except that near ties go to the fewest further passes. All are
+    searched `depth` cards deep, and those that are close more deeply. The same view always gets the same answer.
+    """
+    if not view.is_safe:
+        return []
+    mind, stock = _mind(view.rules, threading.get_ident()), view.stock_size
+    views: dict[Choice, View] = {move: after for move in view.moves if (after := view.after(move)).is_safe}
+    views[None] = view
+
+    def searched(choice: Choice, depth: int) -> Estimate:
+        return Estimate(
+            choice, *outlook_of(mind, bytes(views[choice].lineup), bytes(view.unseen), depth, choice is not None)
+        )
+
+    def ranked(estimates: list[Estimate]) -> list[Estimate]:
+        return sorted(estimates, key=lambda each: -worth(each[1:]))
+
+    close = ranked([searched(choice, stock if stock <= EXACT else depth) for choice in views])
+    others: list[Estimate] = []
+    for deeper, longest, margin in (step for step in _DEEPER if step[0] > depth):
+        count = sum(worth(close[0][1:]) - worth(each[1:]) < margin for each in close)
+        if count < 2 or not EXACT < stock <= longest:
+            break
+        close, others = ranked([searched(each.move, deeper) for each in close[:count]]), close[count:] + others
+    return close + others
+
+
+@lru_cache(maxsize=64)
+def _mind(rules: Rules, thread: int) -> Mind:
+    return new_mind(shipped_network(), rules)

@@ -1,0 +1,139 @@
+"""Expectimax over the unseen cards, with the network at the leaves.
+
+A position's *outlook* is a pair: the chance of winning this pass, and the expected passes after it.
+"""
+
+from functools import lru_cache
+from itertools import combinations_with_replacement
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from osama.blind.features import MOST_ACTIVE, SCRATCH, list_features
+from osama.blind.network import NARROW, WIDE, Floats, Network, forward
+from osama.compositions import SafeTable, is_safe, key_of, safe_table
+from osama.game.cards import TEN, Card, composition, values_of
+from osama.game.position import Position
+from osama.game.rules import Rules
+from osama.kernels import SCATTER, Ints, helper, kernel
+from osama.search.odds import exact_chance
+from osama.search.packed import Packed, count_of, dealt, gathered, offers, packed, removed, totals_of
+
+Outlook = tuple[float, float]
+Doubles = NDArray[np.float64]
+
+PASS_COST = 0.02
+"""What one more expected pass costs, in chance of winning this one. It is small: it breaks near ties."""
+TO_THE_END = 3
+"""With this few cards unseen, searching to the end is as quick as asking the network."""
+
+_MEMO_BITS = 14
+
+
+class Mind(NamedTuple):
+    """What one search needs. Threads cannot share one."""
+
+    network: Network
+    target: int
+    safe: SafeTable
+    small_keys: Ints  # the end states whose expected passes are known exactly, sorted
+    small_passes: Doubles
+    memo_keys: Ints
+    memo_passes: Doubles
+    active: Ints
+    scratch: Ints
+    wide: Floats
+    narrow: Floats
+
+
+def new_mind(network: Network, rules: Rules) -> Mind:
+    """Fresh memory for searches with a network that will not change."""
+    memo = np.zeros(1 << _MEMO_BITS, np.int64), np.zeros(1 << _MEMO_BITS)
+    lists = np.zeros(MOST_ACTIVE, np.int64), np.zeros(SCRATCH, np.int64)
+    layers = np.zeros(WIDE, np.float32), np.zeros(NARROW, np.float32)
+    return Mind(network, rules.target, safe_table(rules), *_small_end_states(rules), *memo, *lists, *layers)
+
+
+@lru_cache(maxsize=12)
+def _small_end_states(rules: Rules) -> tuple[Ints, Doubles]:
+    """The exact expected passes from two triplets and Osama.
+
+    Any safe removal wins such a pass, so one that fails leaves the same cards: the wait is geometric.
+    """
+    deck = composition(values_of(rules.deck))
+    passes = {}
+    for one, other in combinations_with_replacement(rules.triplets, 2):
+        values = [*one, *other, *filter(None, [rules.osama])]
+        if all(values.count(value) <= deck[value] for value in values):
+            passes[key_of(values)] = float(1 / exact_chance(Position((), tuple(map(Card, values)), 0, rules)))
+    keys = sorted(passes)
+    return np.array(keys, np.int64), np.array([passes[key] for key in keys])
+
+
+@helper
+def worth(outlook: Outlook) -> float:
+    """The one number that the player maximises."""
+    return outlook[0] - PASS_COST * outlook[1]
+
+
+@kernel
+def search(mind: Mind, spot: Packed, depth: int, may_remove: bool) -> Outlook:
+    """The outlook of a safe position, `depth` cards deep, if we deal on or, if we may, remove first."""
+    if spot.length + spot.stock <= 4 and (may_remove or spot.stock):
+        return 1.0, 0.0  # in a lineup of four, any three cards can be taken together
+    if spot.stock == 0:
+        best = 0.0, passes_from(mind, spot)
+    elif depth <= 0 and spot.stock > TO_THE_END:
+        best = guess(mind, spot)
+    else:
+        chance = passes = 0.0
+        for value in range(1, TEN + 1):
+            cards = count_of(spot, value)
+            if cards:
+                outlook = search(mind, dealt(spot, value), depth - 1, True)
+                chance, passes = chance + cards * outlook[0], passes + cards * outlook[1]
+        best = chance / spot.stock, passes / spot.stock
+    legal = offers(spot, totals_of(mind.target)) if may_remove else 0
+    for move in range(4 if legal else 0):
+        if legal >> move & 1 and is_safe(mind.safe, removed(spot, move).key):
+            outlook = search(mind, removed(spot, move), depth, may_remove)
+            if worth(outlook) > worth(best):
+                best = outlook
+    return best
+
+
+@helper
+def guess(mind: Mind, spot: Packed) -> Outlook:
+    """The network's outlook if we deal on."""
+    count = list_features(spot, mind.target, mind.safe, mind.active, mind.scratch)
+    return forward(mind.network, mind.active, count, mind.wide, mind.narrow)
+
+
+@helper
+def passes_from(mind: Mind, spot: Packed) -> float:
+    """The expected further passes when one ends with this lineup, memoized on the end-state key."""
+    if spot.length <= 4:
+        return 1.0
+    slot = spot.key * SCATTER >> 40 & (1 << _MEMO_BITS) - 1
+    if mind.memo_keys[slot] != spot.key:
+        mind.memo_keys[slot] = spot.key
+        if spot.length <= 7:
+            mind.memo_passes[slot] = mind.small_passes[_place_of(mind.small_keys, spot.key)]
+        else:
+            mind.memo_passes[slot] = 1 + guess(mind, gathered(spot))[1]
+    return mind.memo_passes[slot]  # type: ignore[no-any-return]
+
+
+@helper
+def _place_of(keys: Ints, key: int) -> int:
+    place = 0
+    while place < len(keys) - 1 and keys[place] < key:
+        place += 1
+    return place
+
+
+@kernel
+def outlook_of(mind: Mind, lineup: bytes, unseen: bytes, depth: int, may_remove: bool) -> Outlook:
+    """`search`, from a lineup of values and the stock's counts."""
+    return search(mind, packed(lineup, unseen), depth, may_remove)

@@ -1,0 +1,55 @@
+"""osama discover"""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import osama
+from osama.cli import options as opt
+from osama.cli.terminal import say, say_wrapped
+
+
+def discover(
+    games: Annotated[
+        int, typer.Option(metavar="N", min=1, max=20_000_000, help="Games to measure the rules on.")
+    ] = 1_000_000,
+    seed: opt.Seed = 1,
+    most_rules: Annotated[int, typer.Option("--rules", metavar="N", min=1, max=20, help="The most rules to find.")] = 5,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Save the rule card as a .json file.")
+    ] = None,
+    format: opt.Report = opt.ReportFormat.table,
+    force: opt.Force = False,
+    jobs: opt.Jobs = None,
+    jokers: opt.Jokers = False,
+    targets: opt.Targets = opt.STANDARD_TARGETS,
+) -> None:
+    """Search for the game's secret rules.
+
+    Finds rules that keep a player from fatal moves, and measures what each adds on games that it
+    was not learned from.
+
+    Example: osama discover --targets 9,19,29 -o nines.json
+    """
+    opt.check_writable(output, force, ".json")
+    card = osama.discover(osama.Rules.parse(targets, jokers), games, seed, most_rules=most_rules, jobs=jobs)
+    if output:
+        output.write_text(json.dumps(card.as_json(), indent=1) + "\n", encoding="utf-8")
+    if format == "json":
+        say(json.dumps(card.as_json()))
+        return
+    say("Take the first triplet on offer, unless the cards that it would leave break a rule.")
+    say(f"Win rates are over {games:,} games, with 95% intervals. Court cards are tens.\n")
+    say(f"With no rules you win {card.plain_wins}.\n")
+    for number, rule in enumerate(card.rules, 1):
+        say_wrapped(f"{number}. {rule.text}", indent=3)
+        say_wrapped(f"   Why: {rule.why}", indent=3)
+        say_wrapped(f"   Example: {rule.example}", indent=3)
+        say(f"   Alone it catches {rule.catches} of plain play's fatal moves.")
+        say(f"   With the rules so far you win {rule.wins}.\n")
+    say(f"With the exact test, that the cards left split into triplets, you win {card.exact_wins}.")
+    say(f"No rule forbids a safe move: checked on all {card.compositions:,} compositions.\n\nPartners")
+    for value, pairs in card.partners.items():
+        say(f"  {value}:  {'   '.join(pairs)}")

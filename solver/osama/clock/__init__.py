@@ -1,0 +1,1 @@
+"""Clock Solitaire, and the proof that its cards may be dealt lazily."""

@@ -1,0 +1,72 @@
+"""Play a file of deals as Clock."""
+
+from collections import Counter
+from typing import Any, NamedTuple, Unpack
+
+from osama.batch.records import Format, Record, as_csv, as_jsonl, record_of, title_of
+from osama.batch.runner import Counted, CountingTask, Output, RunOptions, run
+from osama.clock.game import clock_cycle, narrate_clock, play_clock
+from osama.deals.batches import Batch, Deals
+from osama.deals.deal import Deal
+from osama.deals.reader import DealLike, as_deal
+from osama.game.cards import Card, spell
+from osama.stats import Rate
+
+_COLUMNS = ("index", "deal", "won", "turned", "last_card", "cycle", "name", "error")
+
+
+class ClockSummary(NamedTuple):
+    won: Rate
+    unread: int
+
+
+def clock_record(deal: DealLike) -> Record:
+    """What `clock play` writes of a deal. `cycle` lists the piles to blame for a loss, and is None after a win."""
+    deal = as_deal(deal)
+    game, cycle = play_clock(deal), clock_cycle(deal)
+    outcome = {"won": game.won, "turned": len(game.turned), "last_card": str(game.turned[-1])}
+    return {"deal": str(deal), **outcome, "cycle": cycle and spell(map(Card, cycle))}
+
+
+def play_clocks(deals: Deals, output: Output = None, **options: Unpack[RunOptions]) -> ClockSummary:
+    """Play every deal as Clock, writing a record for each. Read files with `read_deals(..., ranks=True)`."""
+    tally = run(_Play(), deals, output, **options).tally
+    return ClockSummary(Rate(tally["won"], tally["deals"]), tally["unread"])
+
+
+class _Play(CountingTask):
+    def options(self) -> dict[str, Any]:
+        return {"command": "clock play"}
+
+    def header(self, format: Format) -> str:
+        headers = {"csv": ",".join(_COLUMNS) + "\n", "table": f"{'Deal':<18} Won  Turned  Last card  Cycle of piles\n"}
+        return headers.get(format, "")
+
+    def work(self, batch: Batch, format: Format | None) -> Counted:
+        records = [
+            record_of(index, deal, clock_record(deal) if isinstance(deal, Deal) else {})
+            for index, deal in zip(batch.indexes, batch, strict=True)
+        ]
+        if format in ("jsonl", "csv"):
+            text = as_jsonl(records) if format == "jsonl" else as_csv(records, _COLUMNS)
+        else:
+            text = "".join(map(_steps if format == "steps" else _row, records if format else []))
+        return text.encode(), Counter(won=sum(record.get("won", False) for record in records))
+
+
+def _row(record: Record) -> str:
+    if "error" in record:
+        return f"{title_of(record):<18} not read\n"
+    won = "yes" if record["won"] else "no"
+    row = f"{title_of(record):<18} {won:<3}  {record['turned']:>6}  {record['last_card']:<9}  {record['cycle'] or ''}"
+    return row.rstrip() + "\n"
+
+
+def _steps(record: Record) -> str:
+    if "error" in record:
+        return f"Deal {title_of(record)}: not read.\n\n"
+    ending = "Won: every card is face up."
+    if not record["won"]:
+        circle = " to ".join([*record["cycle"].split(), record["cycle"][0]])
+        ending = f"Lost with {record['turned']} cards turned up. The piles' bottom cards lead in a circle: {circle}."
+    return "\n".join([f"Deal {title_of(record)}:", *narrate_clock(play_clock(record["deal"])), ending]) + "\n\n"

@@ -1,0 +1,1 @@
+"""Recovering secret rules from the safe compositions and from play."""

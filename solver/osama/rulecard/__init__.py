@@ -1,0 +1,1 @@
+"""Secret rules: the forms that they can take, and cards of them."""
