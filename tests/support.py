@@ -5,6 +5,8 @@ import io
 import json
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -84,3 +86,23 @@ def safe_endings(position):
 
 def can_win(position):
     return any(len(left) == position.rules.goal for left in safe_endings(position))
+
+
+@contextmanager
+def serving(data, *options, **popen):
+    """A real server on a free port. Yields its process and its address."""
+    command = [OSAMA, "serve", "--port", "0", "--data", data, *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **popen) as server:
+        try:
+            yield server, server.stdout.readline().split()[-1]
+        finally:
+            server.terminate()
+
+
+def wait_for(condition, seconds=120):
+    """The condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return value

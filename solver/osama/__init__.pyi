@@ -40,6 +40,7 @@ from .deals.reader import parse_deal as parse_deal
 from .deals.reader import read_deals as read_deals
 from .deals.shuffled import RandomDeals as RandomDeals
 from .discovery.ladder import discover as discover
+from .errors import ClusterError as ClusterError
 from .errors import IllegalError as IllegalError
 from .errors import LimitError as LimitError
 from .errors import MalformedError as MalformedError
@@ -65,14 +66,18 @@ from .rulecard.card import why_fatal as why_fatal
 from .search.graph import WinningGraph as WinningGraph
 from .search.graph import winning_graph as winning_graph
 from .search.odds import EXACT_STOCK as EXACT_STOCK
+from .search.odds import chance_after as chance_after
 from .search.odds import exact_chance as exact_chance
 from .search.passes import Game as Game
+from .search.passes import follow as follow
 from .search.passes import reshuffled as reshuffled
 from .search.passes import solve_game as solve_game
 from .search.solver import Solution as Solution
 from .search.solver import best_line as best_line
 from .search.solver import end_states as end_states
 from .search.solver import solve as solve
+from .service.app import create_app as create_app
+from .service.limits import Limits as Limits
 from .solving.task import Summary as Summary
 from .solving.task import solve_all as solve_all
 from .solving.task import solve_records as solve_records
@@ -85,4 +90,3 @@ from .stats import Rate as Rate
 from .stats import holm as holm
 from .view import Rng as Rng
 from .view import View as View
-from .search.passes import follow as follow

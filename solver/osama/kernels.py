@@ -1,11 +1,9 @@
 """The one way in which this package is compiled, and the bit operations that its kernels share."""
 
 import contextlib
-import hashlib
 import logging
 from collections.abc import Callable
 from functools import cache, partial
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -16,6 +14,8 @@ from numba.core.registry import CPUDispatcher
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
+
+from osama.edition import digest_of_sources
 
 F = TypeVar("F", bound=Callable[..., Any])
 Bytes = NDArray[np.uint8]
@@ -76,7 +76,7 @@ class _Cache(FunctionCache):  # type: ignore[misc]
     def __init__(self, owner: Callable[..., Any], variety: str) -> None:
         self._impl_class = partial(_CacheFiles, variety=variety)
         super().__init__(owner)
-        self._cache_file._source_stamp = _digest_of_sources(), self._cache_file._source_stamp
+        self._cache_file._source_stamp = digest_of_sources(), self._cache_file._source_stamp
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # Numba would first import all that it can compile, which costs more than the rest of our start-up.
@@ -92,12 +92,6 @@ class _Cache(FunctionCache):  # type: ignore[misc]
             return  # functions that call each other in a circle are linked at run time, and would crash if reloaded
         with contextlib.suppress(OSError):  # a full disk should not stop the run
             super().save_overload(sig, data)
-
-
-@cache
-def _digest_of_sources() -> str:
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
 
 
 @cache

@@ -21,9 +21,10 @@ import numpy as np
 from osama.arena import games, host
 from osama.arena.games import Round
 from osama.arena.loading import Spec
-from osama.errors import StrategyError, printable
+from osama.errors import StrategyError
 from osama.game.rules import Rules
 from osama.kernels import Ints, announce_compiling
+from osama.words import printable
 
 StrategyLike = str | Callable[..., Any]
 """`greedy`, `peek:k=3`, `mine.py:choose`, `package.module:name`, or a function or class itself."""

@@ -10,6 +10,7 @@ import hashlib
 import logging
 import os
 import pickle
+import shutil
 import sys
 import time
 import traceback
@@ -177,5 +178,7 @@ if __name__ == "__main__":
 
     try:
         host.Host(Path(sys.argv[1])).serve()
+        if hasattr(os, "fork"):  # it has outlived its requests, so no one else will tidy up
+            shutil.rmtree(sys.argv[1], ignore_errors=True)
     finally:
         os._exit(0)  # without waiting for threads that the strategy may have started

@@ -14,7 +14,8 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, get_args, get_origin
 
-from osama.errors import StrategyError, quoted
+from osama.errors import StrategyError
+from osama.words import quoted
 
 GROUP = "osama.strategies"
 _SPEC = re.compile(r"(?P<target>.+?)(?:[:,(](?P<settings>\w+=.*?)\)?)?(?:#(?P<copy>[0-9]{1,3}))?", re.DOTALL)
@@ -176,5 +177,5 @@ def _allowed(annotation: Any) -> range | None:
 def _literal(text: str) -> Any:
     try:
         return ast.literal_eval({"true": "True", "false": "False"}.get(text, text))
-    except (ValueError, SyntaxError):
+    except (ValueError, SyntaxError, TypeError):
         return text

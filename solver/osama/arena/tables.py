@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from osama.arena.standings import Comparison, Difference, Standing
-from osama.errors import printable
 from osama.stats import Rate
+from osama.words import printable
 
 Table = list[list[str]]
 """Headings, then rows."""

@@ -14,7 +14,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from osama.errors import OutputError, printable
+from osama.errors import OutputError
+from osama.words import printable
 
 FORMAT_VERSION = 1
 _SECONDS_BETWEEN_NOTES = 0.5

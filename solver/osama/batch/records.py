@@ -9,8 +9,9 @@ from typing import Any, Literal
 
 from osama.deals.deal import BadDeal, Deal
 from osama.deals.tables import FORMULA_STARTS
-from osama.errors import OutputError, printable
+from osama.errors import OutputError
 from osama.game.rules import STANDARD, Rules
+from osama.words import printable
 
 Record = dict[str, Any]
 Format = Literal["jsonl", "csv", "table", "steps", "text", "json"]

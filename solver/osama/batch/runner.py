@@ -9,11 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, Generic, NamedTuple, TypedDict, TypeVar, Unpack
 
+from osama.batch.cluster import on_cluster
 from osama.batch.output import OutputFile, Progress
 from osama.batch.records import Format, format_of
-from osama.batch.workers import in_order
+from osama.batch.workers import AHEAD, in_order
 from osama.deals.batches import Batch, Chunk, Deals
-from osama.errors import OutputError, printable
+from osama.errors import OutputError
+from osama.words import printable
 
 Output = str | os.PathLike[str] | BinaryIO | None
 """A path, an open binary stream, or None to keep only the counts."""
@@ -27,8 +29,11 @@ Counted = tuple[bytes, Counter[str]]
 class Task(ABC, Generic[R]):
     """Work on batches of deals: `work` runs on any worker, and then `collect` runs here, in order."""
 
-    chunk_size = 2048
     default_format: Format = "jsonl"
+
+    def chunk_size(self, remote: bool) -> int:
+        """How many deals go to a worker at once. A trip to a cluster costs more than one to a thread."""
+        return 32_768 if remote else 2048
 
     @abstractmethod
     def options(self) -> dict[str, Any]:
@@ -71,6 +76,7 @@ class RunOptions(TypedDict, total=False):
 
     format: Format | None  # for a stream; a file's format comes from its name
     jobs: int | None  # the number of workers; one a core by default
+    scheduler: str | None  # the address of a Dask scheduler, whose workers are then used instead
     force: bool  # overwrite an existing file
     resume: bool  # finish an interrupted file
     watch: Callable[[Advance], None] | None  # called after each chunk
@@ -86,8 +92,12 @@ def run(task: Task[Any], deals: Deals, output: Output, **options: Unpack[RunOpti
             file = stack.enter_context(closing(_output_file(Path(output), task, deals, options)))
         progress = file.progress if file else Progress()
         header = task.header(format).encode() if format and not progress.size else b""
-        chunks = deals.chunks(task.chunk_size, progress.done)
-        results = in_order(partial(_work, task, format), chunks, options.get("jobs"))
+        scheduler, work = options.get("scheduler"), partial(_work, task, format)
+        chunks = deals.chunks(task.chunk_size(bool(scheduler)), progress.done)
+        if scheduler:  # whose chunks are large, so fewer may wait if they hold records
+            results = on_cluster(work, chunks, scheduler, AHEAD // 6 if format in ("jsonl", "csv") else AHEAD)
+        else:
+            results = in_order(work, chunks, options.get("jobs"))
         write = file.write if file else partial(_write_stream, output)
         for count, errors, result in stack.enter_context(closing(results)):
             progress.done += count

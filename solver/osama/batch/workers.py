@@ -10,13 +10,19 @@ from more_itertools import peekable
 T = TypeVar("T")
 R = TypeVar("R")
 
-_CHUNKS_PER_WORKER = 48
+AHEAD = 48
+"""How many chunks a worker may finish before their results are taken."""
 
 
-def in_order(work: Callable[[T], R], chunks: Iterable[T], jobs: int | None = None) -> Generator[R, None, None]:
-    """`map(work, chunks)` on `jobs` threads, by default one a core. Kernels release the GIL."""
+def in_order(
+    work: Callable[[T], R], chunks: Iterable[T], jobs: int | None = None, ahead: int = AHEAD, *, here: bool = True
+) -> Generator[R, None, None]:
+    """`map(work, chunks)` on `jobs` workers, by default one a core.
+
+    They are threads, since kernels release the GIL, unless joblib has been given another backend.
+    """
     waiting = peekable(chunks)
-    if jobs == 1 or len(waiting[:2]) < 2:
+    if here and (jobs == 1 or len(waiting[:2]) < 2):
         yield from map(work, waiting)
         return
     import joblib
@@ -25,7 +31,7 @@ def in_order(work: Callable[[T], R], chunks: Iterable[T], jobs: int | None = Non
     with joblib.Parallel(jobs, prefer="threads", return_as="generator", batch_size=1) as parallel:
         # joblib runs ahead of a slow reader without limit, so it gets one window of chunks at a time.
         while waiting:
-            results = parallel(map(joblib.delayed(work), islice(waiting, _CHUNKS_PER_WORKER * jobs)))
+            results = parallel(map(joblib.delayed(work), islice(waiting, ahead * jobs)))
             try:
                 for result in results:  # noqa: UP028 (yield from would close it outside the filter below)
                     yield result

@@ -9,8 +9,9 @@ from typing import Annotated, NoReturn
 import typer
 
 from osama.cli import clock, compare, deal, discover, graph, hint, serve, solve, strategy, verify
-from osama.cli.terminal import WINNABLE, say, warn
+from osama.cli.terminal import say, warn
 from osama.errors import OsamaError
+from osama.words import WINNABLE
 
 app = typer.Typer(
     help=f"Osama: take triplets totalling 10, 20 or 30 from the ends of a line of cards.\n\n{WINNABLE}",

@@ -7,7 +7,8 @@ import typer
 
 import osama
 from osama.cli import options as opt
-from osama.cli.terminal import counted, say, say_table, say_wrapped, watching
+from osama.cli.terminal import say, say_table, say_wrapped, watching
+from osama.words import counted
 
 app = typer.Typer(
     help="Clock Solitaire, and why its cards may be dealt lazily.",
@@ -82,7 +83,7 @@ def simulate(
         say(f"\nAs dealt:   {judged.as_dealt}\nReshuffled: {judged.reshuffled}")
         say_wrapped(
             f"The reshuffle spoiled {counted(judged.won_only_as_dealt, 'game')} and saved {judged.won_only_reshuffled:,}."
-            f" McNemar's exact test of equal chances each way gives p = {judged.paired.p_value:.2g}."
+            f" McNemar's exact test of equal chances gives p = {judged.paired.p_value:.2g}."
         )
 
 

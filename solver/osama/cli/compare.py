@@ -8,7 +8,8 @@ import typer
 
 import osama
 from osama.cli import options as opt
-from osama.cli.terminal import counted, say, say_table, say_wrapped
+from osama.cli.terminal import say, say_table, say_wrapped
+from osama.words import counted
 
 QUICK = ["random", "greedy", "secret-rules", "safe", "lookahead", "peek", "exhaustive"]
 
@@ -34,6 +35,7 @@ def compare(
     force: opt.Force = False,
     resume: opt.Resume = False,
     jobs: opt.Jobs = None,
+    scheduler: opt.Scheduler = None,
     max_passes: opt.MaxPasses = 100,
     time_limit: opt.TimeLimit = 10,
     bottom_first: opt.BottomFirst = False,
@@ -56,7 +58,7 @@ def compare(
     records = None
     if format in ("jsonl", "csv"):
         records = opt.records_format(output, opt.RecordFormat(format), False, False)
-    with opt.running("game", output, records, jobs, force, resume) as run:
+    with opt.running("game", output, records, jobs, force, resume, scheduler) as run:
         result = osama.compare(
             strategies or QUICK, seed=seed, deals=deals, max_passes=max_passes, time_limit=time_limit, **run
         )

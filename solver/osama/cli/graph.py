@@ -8,7 +8,8 @@ import typer
 
 import osama
 from osama.cli import options as opt
-from osama.cli.terminal import WINNABLE, counted, say
+from osama.cli.terminal import say
+from osama.words import WINNABLE, counted
 
 
 def graph(

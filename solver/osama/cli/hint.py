@@ -7,7 +7,8 @@ import typer
 
 import osama
 from osama.cli import options as opt
-from osama.cli.terminal import counted, say
+from osama.cli.terminal import say
+from osama.words import counted
 
 
 def hint(

@@ -11,7 +11,8 @@ import typer
 
 import osama
 from osama.cli.terminal import warn, watching
-from osama.errors import OutputError, printable
+from osama.errors import ClusterError, OutputError
+from osama.words import printable
 
 if TYPE_CHECKING:
     from osama.batch.records import Format
@@ -58,6 +59,7 @@ Report = Annotated[ReportFormat, typer.Option("--format", help="The format of st
 Jobs = Annotated[
     int | None, typer.Option("--jobs", "-j", metavar="N", min=1, max=1024, help="Workers; one a core by default.")
 ]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite output files.")]
 Resume = Annotated[bool, typer.Option("--resume", help="Finish an output file that was interrupted.")]
 Show = Annotated[bool, typer.Option("--show", help="Print every step, for someone holding real cards.")]
@@ -105,17 +107,32 @@ def records_format(output: Path | None, format: RecordFormat | None, show: bool,
 
 @contextmanager
 def running(
-    noun: str, output: Path | None, format: "Format | None", jobs: int | None, force: bool, resume: bool
+    noun: str,
+    output: Path | None,
+    format: "Format | None",
+    jobs: int | None,
+    force: bool,
+    resume: bool,
+    scheduler: str | None = None,
 ) -> Iterator[dict[str, Any]]:
     """The keyword arguments for a batch that writes to a file, or in a format to standard output."""
     if resume and (force or not output):
         raise typer.BadParameter("--resume needs -o FILE, and cannot go with --force")
+    existed = bool(output and output.exists())
     try:
         with watching(noun, bar=not (format and sys.stdout.isatty())) as watch:
             target = output or (sys.stdout.buffer if format else None)
-            yield {"output": target, "format": format, "jobs": jobs, "force": force, "resume": resume, "watch": watch}
-    except (KeyboardInterrupt, OSError):
-        if output and output.is_file():
+            yield {
+                "output": target,
+                "format": format,
+                "jobs": jobs,
+                "scheduler": scheduler,
+                "force": force,
+                "resume": resume,
+                "watch": watch,
+            }
+    except (KeyboardInterrupt, OSError, ClusterError):
+        if output and output.is_file() and (force or resume or not existed):
             warn(f"{output} is unfinished. To finish it, give the same command with --resume in place of any --force.")
         raise
 

@@ -6,7 +6,7 @@ import typer
 
 import osama
 from osama.cli import options as opt
-from osama.cli.terminal import WINNABLE, counted, say
+from osama.cli.terminal import say
 
 
 def solve(
@@ -23,6 +23,7 @@ def solve(
     force: opt.Force = False,
     resume: opt.Resume = False,
     jobs: opt.Jobs = None,
+    scheduler: opt.Scheduler = None,
     bottom_first: opt.BottomFirst = False,
     jokers: opt.Jokers = False,
     targets: opt.Targets = opt.STANDARD_TARGETS,
@@ -36,20 +37,7 @@ def solve(
     """
     deals = opt.deals_from(files, texts, random, seed, osama.Rules.parse(targets, jokers), bottom_first)
     printed = opt.records_format(output, format, show, bool(random))
-    with opt.running("deal", output, printed, jobs, force, resume) as run:
+    with opt.running("deal", output, printed, jobs, force, resume, scheduler) as run:
         summary = osama.solve_all(deals, passes=passes, seed=seed, **run)
-    say("\n" * (printed == "table") + _in_words(summary, passes), aside=printed in ("jsonl", "csv"))
+    say("\n" * (printed == "table") + "\n".join(summary.sentences()), aside=printed in ("jsonl", "csv"))
     raise typer.Exit(bool(summary.unread))
-
-
-def _in_words(summary: "osama.Summary", passes: int | None) -> str:
-    rate = summary.winnable
-    lines = [f"Winnable: {rate.hits:,} of {counted(rate.trials, 'deal')}, {rate.with_interval()}."] * bool(rate.trials)
-    if passes and rate.trials:
-        games = [f"{count:,} won in {counted(number, 'pass')}" for number, count in summary.won_in.items()]
-        if unwon := rate.trials - sum(summary.won_in.values()):
-            games.append(f"{unwon:,} not won in {counted(passes, 'pass')}")
-        lines.append(f"Whole games: {', '.join(games)}.")
-    if summary.unread:
-        lines.append(f"{counted(summary.unread, 'deal')} could not be read.")
-    return "\n".join([*lines, WINNABLE.replace(". ", ".\n")] if rate.trials else lines)

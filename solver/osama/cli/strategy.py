@@ -7,8 +7,8 @@ import typer
 
 import osama
 from osama.cli import options as opt
-from osama.cli.terminal import counted, say, say_table
-from osama.errors import printable
+from osama.cli.terminal import say, say_table
+from osama.words import counted, printable
 
 Strategy = Annotated[str, typer.Argument(metavar="STRATEGY", help=opt.STRATEGY_HELP)]
 

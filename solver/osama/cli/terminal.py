@@ -9,15 +9,10 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from osama.errors import printable
+from osama.words import counted, printable
 
 if TYPE_CHECKING:
     from osama import Advance
-
-WINNABLE = (
-    "Winnable means in the first pass, knowing the stock's order. "
-    "With unlimited reshuffles every deal can be won in the end."
-)
 
 
 def say(text: str = "", *, aside: bool = False) -> None:
@@ -48,11 +43,6 @@ def say_table(rows: Sequence[Sequence[str]], *, left: int = 1, aside: bool = Fal
 def warn(message: str) -> None:
     """Print an error."""
     say(f"osama: {message}", aside=True)
-
-
-def counted(count: int, noun: str) -> str:
-    """`1 deal`, `2,000 deals`."""
-    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
 
 
 @contextmanager

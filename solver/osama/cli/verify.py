@@ -7,7 +7,8 @@ import typer
 
 import osama
 from osama.cli import options as opt
-from osama.cli.terminal import counted, say, warn
+from osama.cli.terminal import say, warn
+from osama.words import counted
 
 
 def verify(

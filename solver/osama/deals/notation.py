@@ -13,8 +13,9 @@ import unicodedata
 from functools import lru_cache
 
 from osama.deals.deal import Token
-from osama.errors import MalformedError, quoted
+from osama.errors import MalformedError
 from osama.game.cards import JOKER, RANKS, SUITS, TEN, Card
+from osama.words import quoted
 
 _RANK_NAMES = ["ACE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE", "TEN", "JACK", "QUEEN", "KING"]
 _RANKS = {"0": TEN, "DEUCE": 2} | {

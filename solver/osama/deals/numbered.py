@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from osama.errors import MalformedError, quoted
+from osama.errors import MalformedError
 from osama.game.cards import Card
+from osama.words import quoted
 
 _HIGHEST = {"ms": 2**33 - 1, "pysol": 10**20}
 _FAMILY = re.compile(r"\s*((ms|pysol(fc)?)\s*(:|[-#]?\s*[0-9]+\s*$)|freecell:[0-9]+\s*$)", re.IGNORECASE)

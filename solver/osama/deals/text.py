@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from osama.deals.numbered import is_numbered
-from osama.errors import LimitError, MalformedError, printable
+from osama.errors import LimitError, MalformedError
+from osama.words import printable
 
 Source = str | os.PathLike[str] | BinaryIO
 """A path, `-` for standard input, or an open binary file."""

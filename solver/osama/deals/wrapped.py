@@ -12,8 +12,8 @@ from osama.deals.boards import refuse_board
 from osama.deals.deal import BadDeal, Deal, Token, fault, is_whole
 from osama.deals.entries import Reading
 from osama.deals.rows import Row
-from osama.errors import quoted
 from osama.game.cards import JOKER, Card
+from osama.words import quoted
 
 
 class _Window:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -110,7 +109,8 @@ def _cover(table: Flags, caught: Flags, game: Ints, kind: Ints) -> list[int]:
 
 
 def _catches(arithmetic: Arithmetic, keys: Ints, checks: list[Check]) -> Flags:
-    return np.logical_and(arithmetic.checker(checks).first_failed(counts_of(keys)) != PASSES, keys > 0)
+    caught: Flags = arithmetic.checker(checks).first_failed(counts_of(keys)) != PASSES
+    return caught & (keys > 0)
 
 
 def _example(arithmetic: Arithmetic, checks: list[Check], met: Temptations, earlier: Sequence[list[Check]]) -> str:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
-from osama.errors import MalformedError, quoted
+from osama.errors import MalformedError
 from osama.game.rules import Move
+from osama.words import quoted
 
 _STEP = re.compile(r"([0-9]{1,3}):(RRR|LRR|LLR|LLL)")
 

@@ -7,8 +7,9 @@ from functools import cached_property, lru_cache
 from itertools import combinations_with_replacement
 from typing import Self, TypeVar
 
-from osama.errors import IllegalError, MalformedError, quoted
+from osama.errors import IllegalError, MalformedError
 from osama.game.cards import DECK, JOKER, TEN, VALUES, Card, Composition, composition, values_of
+from osama.words import quoted
 
 OPENING = 4
 """The number of cards dealt at the start of a pass."""

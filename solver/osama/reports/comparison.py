@@ -12,9 +12,9 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from osama.arena.standings import Comparison, Standing
 from osama.arena.tables import NOTES, differences_table, fatal_moves_table, standings_table, troubles
-from osama.errors import printable
 from osama.reports.style import BLUE, FAINT, GREEN, INK, RED, new_figure, tidy
 from osama.stats import Rate
+from osama.words import printable
 
 _PASSES_SHOWN = 10
 

@@ -21,6 +21,7 @@ from osama.search.solver import Searcher, decode_line
 from osama.solving import readable
 from osama.solving.bulk import bulk_text
 from osama.stats import Rate
+from osama.words import WINNABLE, counted
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,21 @@ class Summary:
     unread: int
     cards_left: dict[int, int]  # deals by the fewest safe cards that the first pass can leave
     won_in: dict[int, int]  # whole games by the passes that they took; empty unless asked for
+    passes: int | None  # the most that a whole game was allowed
+
+    def sentences(self) -> list[str]:
+        """The counts in words."""
+        rate, lines = self.winnable, []
+        if rate.trials:
+            lines.append(f"Winnable: {rate.hits:,} of {counted(rate.trials, 'deal')}, {rate.with_interval()}.")
+        if self.passes and rate.trials:
+            games = [f"{count:,} won in {counted(number, 'pass')}" for number, count in self.won_in.items()]
+            if unwon := rate.trials - sum(self.won_in.values()):
+                games.append(f"{unwon:,} not won in {counted(self.passes, 'pass')}")
+            lines.append(f"Whole games: {', '.join(games)}.")
+        if self.unread:
+            lines.append(f"{counted(self.unread, 'deal')} could not be read.")
+        return [*lines, WINNABLE] if rate.trials else lines
 
 
 def solve_all(
@@ -45,13 +61,15 @@ def solve_all(
     left, won_in = (
         dict(sorted((int(n), count) for n, count in progress.counts(key).items())) for key in ("left ", "passes ")
     )
-    return Summary(Rate(left.get(deals.rules.goal, 0), progress.tally["deals"]), progress.tally["unread"], left, won_in)
+    return Summary(
+        Rate(left.get(deals.rules.goal, 0), progress.tally["deals"]), progress.tally["unread"], left, won_in, passes
+    )
 
 
 def solve_records(deals: Deals, *, passes: int | None = None, seed: int = 1) -> Iterator[Record]:
     """The records that `solve_all` writes, as dictionaries."""
     task = _Solve(deals.rules, passes, seed)
-    for chunk in deals.chunks(task.chunk_size):
+    for chunk in deals.chunks(task.chunk_size(remote=False)):
         batch = chunk.load()
         yield from task.records(batch, *task.search(batch))
 

@@ -9,11 +9,12 @@ from osama.deals.documents import json_lines
 from osama.deals.notation import parse_cards
 from osama.deals.tables import table_rows
 from osama.deals.text import Source, decoded, label, opened, whole_lines
-from osama.errors import IllegalError, LimitError, MalformedError, OsamaError, quoted
+from osama.errors import IllegalError, LimitError, MalformedError, OsamaError
 from osama.game.cards import Card, spell
 from osama.game.lines import Line
 from osama.game.position import Position
 from osama.game.rules import STANDARD, Rules
+from osama.words import quoted
 
 T = TypeVar("T", str, int, bool)
 

@@ -40,7 +40,7 @@ def test_the_plain_rules_agree_with_the_arena(strategy):
         played = osama.replay(strategy, game, rules=rules)
         assert played.passes == played.turns[-1].pass_number
         assert (played.outcome == "won", played.outcome == "lost") == (played.end.is_won, not played.end.is_safe)
-        assert sum(turn.fatal for turn in played.turns) == (played.outcome == "lost")
+        assert sum(bool(turn.why_fatal) for turn in played.turns) == (played.outcome == "lost")
         assert sum(turn.lost_first_pass for turn in played.turns) == (
             played.winnable and not played.passes == 1 == played.end.is_won
         )

@@ -56,16 +56,17 @@ def test_with_a_small_stock_face_down_each_choice_has_its_chance():
         assert dealing.chance == chance_of_dealing(position)
 
 
-def test_a_large_stock_face_down_gives_only_safety():
+def test_a_large_stock_face_down_gives_estimates():
     options = osama.hint("3 7 9 7 9 K", "5 K 5").options
     assert [(o.move, o.fatal, o.chance) for o in options] == [(Move.LLR, False, None), (None, False, None)]
+    assert all(0.1 < option.estimate < 0.3 for option in options)
     with pytest.raises(osama.LimitError):
         osama.exact_chance(Position.start(Rules().deck))
 
 
 def test_taking_the_last_ten_is_fatal(command):
     said = command("hint", "--lineup", "2 5 K 5", "--discarded", "T " * 15).stdout
-    assert "RRR  5 K 5     fatal" in said
+    assert "RRR  5 K 5     fatal: that leaves no ten to be Osama" in said
 
 
 @pytest.mark.parametrize(
@@ -80,7 +81,7 @@ def test_taking_the_last_ten_is_fatal(command):
         ({"lineup": "2 3"}, "starts with 4"),
         ({"lineup": "2 3 4 JK"}, "--jokers"),
         ({"lineup": "2 3 4 5", "discarded": "5 K 5", "stock": "7"}, "not the whole deck"),
-        ({"lineup": CLEAN[0][:11], "stock": CLEAN[0][21:]}, "do not split"),
+        ({"lineup": CLEAN[0][:11], "stock": CLEAN[0][21:]}, "the whole stock"),
         ({"lineup": "2 3 4 Z"}, "'Z' is not a card"),
     ],
 )

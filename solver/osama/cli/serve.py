@@ -1,0 +1,50 @@
+"""osama serve"""
+
+import socket
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from osama.cli.terminal import say
+from osama.errors import OsamaError
+
+_SHORTEST_TOKEN = 16
+
+
+def serve(
+    host: Annotated[str, typer.Option(metavar="H", help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(metavar="P", min=0, max=65535, help="0 picks a free one.")] = 8052,
+    data: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Where jobs are kept.  [default: your osama-solver app folder]")
+    ] = None,
+    token: Annotated[
+        str | None, typer.Option(envvar="OSAMA_TOKEN", metavar="TEXT", help="A secret that API requests must bear.")
+    ] = None,
+) -> None:
+    """Serve the API, and a page to play, solve and compare.
+
+    Example: osama serve --port 8052
+    """
+    import uvicorn
+
+    from osama.service.app import create_app
+    from osama.service.guard import is_loopback
+
+    if not token and not is_loopback(host):
+        raise typer.BadParameter("to listen beyond this machine, set a token with OSAMA_TOKEN or --token")
+    if token and not (len(token) >= _SHORTEST_TOKEN and token.isascii() and token.isprintable()):
+        raise typer.BadParameter(f"a token is at least {_SHORTEST_TOKEN} printable ASCII characters")
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise OsamaError(f"cannot listen on {host} port {port}: {error.strerror}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio does so only for sockets of its own
+    app = create_app(data or Path(typer.get_app_dir("osama-solver")), token)
+
+    class Server(uvicorn.Server):
+        async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+            await super().startup(sockets)
+            say(f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
+
+    Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3)).run([listener])

@@ -1,0 +1,117 @@
+"""The endpoints that answer at once."""
+
+from collections import Counter
+from functools import cache
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Body, Query
+
+import osama
+from osama.service import models
+from osama.service.models import Json
+
+router = APIRouter()
+
+_SPECIMEN = {"deal": osama.spell(osama.STANDARD.deck), "winnable": False, "cards_left": 52, "line": ""}
+
+
+@router.post("/solve", response_model=models.Solved)
+def solve(request: models.SolveRequest) -> Json:
+    """The record that `osama solve` writes for one deal."""
+    osama.parse_deal(request.deal, request.rules)  # refuses anything but exactly one whole deck
+    deals = osama.read_deals(texts=[request.deal], rules=request.rules, bottom_first=request.bottom_first)
+    return Json(next(osama.solve_records(deals, passes=request.passes, seed=request.seed)))
+
+
+@router.post("/hint", response_model=models.Advice)
+def hint(request: models.HintRequest) -> Json:
+    """What `osama hint --format json` prints."""
+    return Json(osama.hint(request.lineup, request.discarded, request.stock, request.rules).as_json())
+
+
+@router.post("/verify", response_model=models.Verified)
+def verify(record: Annotated[dict[str, Any], Body(examples=[_SPECIMEN])]) -> Json:
+    """Replay a record that `solve` wrote. One that can be read but does not hold is an answer, not an error."""
+    try:
+        return Json({"ok": True, "proves_win": osama.verify(record), "problem": None})
+    except osama.IllegalError as error:
+        return Json({"ok": False, "proves_win": False, "problem": str(error)})
+
+
+@router.post("/clock", response_model=models.Clocked)
+def clock(request: models.ClockRequest) -> Json:
+    """The record that `osama clock play` writes for one deal."""
+    deal = osama.parse_deal(request.deal, bottom_first=request.bottom_first)
+    return Json({"index": 1, **osama.clock_record(deal), **({"name": deal.name} if deal.name else {})})
+
+
+@router.post("/play", response_model=models.Table)
+def play(request: models.PlayRequest) -> Json:
+    """The table after some play. The server keeps nothing: to undo, send the earlier line again."""
+    rules = request.rules
+    (deal,) = (
+        osama.RandomDeals(1, request.seed, rules) if request.deal is None else [osama.parse_deal(request.deal, rules)]
+    )
+    assert isinstance(deal, osama.Deal)
+    number, position = osama.follow(deal, request.line, request.dealt, request.seed)
+    offers = [
+        {
+            "move": move.name,
+            "places": move.split(tuple(range(len(position.lineup))))[0],
+            "total": sum(card.value for card in move.split(position.lineup)[0]),
+            "why_fatal": osama.why_fatal(position, move),
+        }
+        for move in position.moves
+    ]
+    piles = {
+        "lineup": position.lineup,
+        "stock": position.stock,
+        "discarded": (Counter(deal.cards) - Counter(position.cards)).elements(),
+    }
+    return Json(
+        {
+            "state": "won" if position.is_won else "playing" if position.is_safe or position.stock else "lost",
+            "safe": position.is_safe,
+            "pass_number": number,
+            "dealt": position.dealt,
+            **{name: [str(card) for card in cards] for name, cards in piles.items()},
+            "moves": offers,
+        }
+    )
+
+
+@router.get("/rules", response_model=models.RuleCard)
+def rules(variant: Annotated[models.Variant, Query()]) -> Json:
+    """The card of secret rules, as `osama discover --format json` prints it."""
+    return Json(osama.RuleCard.shipped(variant.rules).as_json())
+
+
+@router.get("/strategies")
+@cache
+def strategies() -> list[models.Strategy]:
+    """The strategies installed on the server, with the parameters that a request may set."""
+    return [
+        models.Strategy(
+            name=each.name,
+            summary=each.summary,
+            sees=each.sees,
+            parameters={
+                name: models.Parameter(default=default, lowest=allowed[0], highest=allowed[-1])
+                for name, (default, allowed) in each.parameters.items()
+                if allowed
+            },
+        )
+        for each in osama.installed_strategies()
+        if each.sees is not None
+    ]
+
+
+def warm_up() -> None:
+    """Compile and import now what the first requests would wait for."""
+    deal = str(osama.parse_deal("ms:1"))
+    for text in (deal, deal + "\n"):
+        solve(models.SolveRequest(deal=text, passes=2))
+    clock(models.ClockRequest(deal=deal))
+    play(models.PlayRequest(line="|"))
+    hint(models.HintRequest(lineup="2 5 K 5", discarded="T " * 15))
+    strategies()

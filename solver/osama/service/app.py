@@ -1,0 +1,80 @@
+"""The application: the API under /v1, and the page."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Security
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
+from starlette.requests import ClientDisconnect
+
+from osama.errors import LimitError, OsamaError
+from osama.service import answers, jobs
+from osama.service.guard import Guard
+from osama.service.limits import Limits
+from osama.service.models import Json, Problem
+from osama.service.queue import Queue
+
+_PAGE = Path(__file__).with_name("page")
+_PROBLEMS = {
+    400: "The body cannot be read",
+    401: "The server's token is missing or wrong",
+    403: "The request came from another website, or to another host",
+    413: "Past one of the server's limits",
+    422: "Bad input; the detail says what to fix",
+}
+
+
+def create_app(data: Path, token: str | None = None, limits: Limits | None = None) -> FastAPI:
+    """The service as an ASGI application that keeps its jobs in `data`. Without a token it serves only loopback."""
+    limits = limits or Limits()
+    queue = Queue(data, limits)
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        answers.warm_up()
+        with queue.working():
+            yield
+
+    # The interactive documentation is left out because it loads its scripts from the network.
+    app = FastAPI(
+        title="osama-solver", version=version("osama-solver"), lifespan=lifespan, docs_url=None, redoc_url=None
+    )
+    app.state.queue = queue
+    app.add_middleware(Guard, token=token, limits=limits)
+    problems: dict[int | str, Any] = {code: {"model": Problem, "description": text} for code, text in _PROBLEMS.items()}
+    security = [Security(HTTPBearer(auto_error=False))] if token else []
+    for router in (answers.router, jobs.router):
+        app.include_router(router, prefix="/v1", responses=problems, dependencies=security)
+    app.mount("/page", StaticFiles(directory=_PAGE))
+
+    @app.get("/", include_in_schema=False)
+    async def page() -> FileResponse:
+        return FileResponse(_PAGE / "index.html")
+
+    @app.get("/healthz", responses={403: problems[403]})
+    async def healthz() -> dict[str, str]:
+        """Answers as long as the server is up."""
+        return {"status": "ok"}
+
+    @app.exception_handler(OsamaError)
+    async def refused(request: Request, error: OsamaError) -> Json:
+        return Json({"detail": str(error)}, 413 if isinstance(error, LimitError) else 422)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(request: Request, error: RequestValidationError) -> Json:
+        faults = (
+            f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5]
+        )
+        return Json({"detail": "; ".join(faults)}, 422)
+
+    @app.exception_handler(ClientDisconnect)
+    async def cut_off(request: Request, error: ClientDisconnect) -> Json:
+        return Json({"detail": "the upload was cut off"}, 400)
+
+    return app

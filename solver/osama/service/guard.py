@@ -1,0 +1,81 @@
+"""What every request must get past: who is asking, and how much is sent."""
+
+import ipaddress
+import secrets
+from urllib.parse import urlsplit
+
+from fastapi import HTTPException
+from fastapi.responses import JSONResponse
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from osama.service.limits import Limits
+
+UPLOAD_PATH = "/v1/jobs/solve"
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def is_loopback(host: str) -> bool:
+    """Does this name or address stay within the machine?"""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+class Guard:
+    """Middleware. With a token, the API needs it. Without one, only this machine's names for itself will do."""
+
+    def __init__(self, app: ASGIApp, token: str | None, limits: Limits) -> None:
+        self._app, self._token, self._limits = app, token, limits
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            await self._app(scope, receive, send)
+            return
+        allowed = self._limits.upload_bytes if scope["path"] == UPLOAD_PATH else self._limits.body_bytes
+        too_large = HTTPException(413, f"the body may have at most {allowed:,} bytes")
+        received = 0
+
+        async def counted() -> Message:
+            nonlocal received
+            message = await receive()
+            if (received := received + len(message.get("body", b""))) > allowed:
+                raise too_large
+            return message
+
+        async def labelled(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        headers = Headers(scope=scope)
+        refusal = self._refusal(scope["path"], headers)
+        if refusal is None and int(headers.get("content-length", 0)) > allowed:
+            refusal = too_large
+        app = JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers) if refusal else self._app
+        await app(scope, counted, labelled)
+
+    def _refusal(self, path: str, headers: Headers) -> HTTPException | None:
+        host, is_api = headers.get("host", ""), path.startswith("/v1/")
+        if not self._token and not is_loopback(_name_in(host)):
+            return HTTPException(403, "this server answers only to localhost")  # as against DNS rebinding
+        foreign = headers.get("origin", f"http://{host}").partition("://")[2] != host
+        if is_api and (foreign or headers.get("sec-fetch-site") in ("cross-site", "same-site")):
+            return HTTPException(403, "requests from other websites are refused")
+        given = headers.get("authorization", "").encode()
+        if is_api and self._token and not secrets.compare_digest(given, f"Bearer {self._token}".encode()):
+            return HTTPException(401, "this server needs its token", {"WWW-Authenticate": "Bearer"})
+        return None
+
+
+def _name_in(host: str) -> str:
+    try:
+        return urlsplit(f"//{host}").hostname or ""
+    except ValueError:
+        return ""

@@ -1,0 +1,159 @@
+"""The endpoints for work that takes time."""
+
+from collections.abc import Iterator
+from pathlib import Path as FilePath
+from typing import Annotated, Any
+
+import anyio
+from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import FileResponse
+
+import osama
+from osama.arena.loading import Spec
+from osama.deals.numbered import deals_in_ranges
+from osama.deals.text import decoded
+from osama.service import answers, models
+from osama.service.queue import Queue
+from osama.service.store import ID, JobFolder
+from osama.words import printable, quoted
+
+router = APIRouter(prefix="/jobs")
+
+
+def _queue(request: Request) -> Queue:
+    return request.app.state.queue  # type: ignore[no-any-return]
+
+
+TheQueue = Annotated[Queue, Depends(_queue)]
+
+
+def _folder(id: Annotated[str, Path(pattern=ID)], queue: TheQueue) -> Iterator[JobFolder]:
+    try:
+        queue.folder(id).asked()
+        yield queue.folder(id)
+    except FileNotFoundError:  # it may also be deleted while we answer
+        raise HTTPException(404, "there is no such job") from None
+
+
+TheJob = Annotated[JobFolder, Depends(_folder, scope="function")]
+
+_MEDIA = {".jsonl": "application/x-ndjson", ".csv": "text/csv", ".json": "application/json"}
+_FILE = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}, "required": True}
+
+
+def _problems(**described: str) -> dict[int | str, dict[str, Any]]:
+    return {int(status[1:]): {"model": models.Problem, "description": text} for status, text in described.items()}
+
+
+def _download(*media: str) -> dict[str, Any]:
+    problems = _problems(_404="No such job, or no such file in it", _409="The job is not done")
+    return {"response_class": FileResponse, "responses": {200: {"content": {kind: {} for kind in media}}, **problems}}
+
+
+_FULL, _MISSING = _problems(_429="The queue is full"), _problems(_404="No such job")
+
+
+@router.post("/solve", status_code=202, responses=_FULL, openapi_extra={"requestBody": _FILE})
+async def solve_file(request: Request, options: Annotated[models.Upload, Query()], queue: TheQueue) -> models.Job:
+    """Solve a file of deals, sent as the body, in any notation and layout."""
+    rules = options.rules
+    with queue.new_job() as folder:
+        room = await run_in_threadpool(queue.room)
+        async with await anyio.open_file(folder.upload, "wb") as upload:
+            async for block in request.stream():
+                if (room := room - len(block)) < 0:
+                    raise queue.no_room()
+                await upload.write(block)
+        await run_in_threadpool(_check_upload, folder.upload, rules, queue.limits.deals_per_job)
+        folder.accept("solve", printable(options.name), options.model_dump())
+    return folder.job()
+
+
+@router.post("/compare", status_code=202, responses=_FULL)
+def compare(request: models.CompareRequest, queue: TheQueue) -> models.Job:
+    """Compare strategies that are installed on the server."""
+    if request.games > queue.limits.games_per_job:
+        raise osama.LimitError(f"a job may have at most {queue.limits.games_per_job:,} games")
+    checked = request.model_copy(update={"strategies": [_installed(text) for text in request.strategies]})
+    osama.Rules.parse(request.targets, request.jokers)
+    with queue.new_job() as folder:
+        folder.accept("compare", ", ".join(checked.strategies), checked.model_dump())
+    return folder.job()
+
+
+@router.get("")
+def jobs(queue: TheQueue) -> list[models.Job]:
+    """All stored jobs, newest first."""
+    return queue.jobs()
+
+
+@router.get("/{id}", responses=_MISSING)
+def job(folder: TheJob) -> models.Job:
+    """A job's progress, and when it is done its summary."""
+    return folder.job()
+
+
+@router.post("/{id}/cancel", responses=_MISSING)
+def cancel(folder: TheJob, queue: TheQueue) -> models.Job:
+    """Stop a job. One that has finished stays as it is."""
+    queue.cancel(folder.id)
+    return folder.job()
+
+
+@router.delete("/{id}", status_code=204, responses=_MISSING)
+def delete(folder: TheJob, queue: TheQueue) -> None:
+    """Stop a job and remove all its files."""
+    queue.delete(folder.id)
+
+
+@router.get("/{id}/results", **_download(*_MEDIA.values()))
+def results(folder: TheJob) -> FileResponse:
+    """What `osama solve -o` or `osama compare --format json` would write."""
+    return _file(folder, folder.results(), _MEDIA[folder.results().suffix])
+
+
+@router.get("/{id}/report", **_download("text/html"))
+def report(folder: TheJob) -> FileResponse:
+    """A comparison's self-contained report."""
+    return _file(folder, folder.report, "text/html")
+
+
+@router.get("/{id}/plots/{number}", **_download("image/png"))
+def plot(folder: TheJob, number: Annotated[int, Path(ge=0, le=99)]) -> FileResponse:
+    """One of a comparison's plots."""
+    return _file(folder, folder.plot(number), "image/png")
+
+
+def _file(folder: JobFolder, path: FilePath, media: str) -> FileResponse:
+    if (state := folder.job().state) != "done":
+        raise HTTPException(409, f"the job is {state}, not done")
+    if not path.exists():
+        raise HTTPException(404, "this job has no such file")
+    return FileResponse(path, media_type=media, filename=f"osama-{folder.id[:8]}-{path.name}")
+
+
+def _check_upload(path: FilePath, rules: osama.Rules, most_deals: int) -> None:
+    """Refuse now what the reader would refuse outright, and ranges that stand for too many deals."""
+    with path.open("rb") as file:
+        setattr(file.raw, "name", path.name)  # noqa: B010 (so that messages do not say where we keep it)
+        next(iter(osama.read_deals(file, rules=rules)))
+        file.seek(0)
+        if sum(deals_in_ranges(block) for block in decoded(file) if ":" in block) > most_deals:
+            raise osama.LimitError(f"a job may have at most {most_deals:,} deals")
+
+
+def _installed(text: str) -> str:
+    """A strategy's name and settings, rebuilt from the server's own list so that nothing else can be named."""
+    spec = Spec.parse(text)
+    strategy = next((each for each in answers.strategies() if each.name == spec.target), None)
+    if strategy is None:
+        raise osama.StrategyError(f"{quoted(text)} is not installed on this server; see /v1/strategies")
+    for name, value in spec.settings.items():
+        bounds = strategy.parameters.get(name)
+        if bounds is None:
+            raise osama.StrategyError(f"{strategy.name} has no parameter {quoted(name)} that can be set here")
+        if type(value) is not int or not bounds.lowest <= value <= bounds.highest:
+            raise osama.StrategyError(f"{name} is a whole number from {bounds.lowest} to {bounds.highest}")
+    settings = ",".join(f"{name}={value}" for name, value in spec.settings.items())
+    return f"{strategy.name}:{settings}" if settings else strategy.name

@@ -1,0 +1,205 @@
+"""The shapes of requests and answers. They are the OpenAPI description."""
+
+import json
+from typing import Annotated, Any, Literal
+
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, ConfigDict, Field
+
+import osama
+
+Text = Annotated[str, Field(max_length=20_000)]
+DealText = Annotated[Text, Field(description="A deck in any notation, or a deal number", examples=["ms:617"])]
+Seed = Annotated[int, Field(ge=0, le=2**53 - 1)]
+Passes = Annotated[int, Field(ge=1, le=100, description="Also play the whole game, in at most so many passes")]
+Targets = Literal[
+    "1,11,21", "2,12,22", "3,13,23", "4,14,24", "5,15,25", "6,16,26", "7,17,27", "8,18,28", "9,19,29", "10,20,30"
+]
+MoveName = Literal["RRR", "LRR", "LLR", "LLL"]
+
+
+class Json(JSONResponse):
+    """JSON in ASCII, as the command writes it, which can carry any string that a user sent."""
+
+    def render(self, content: Any) -> bytes:
+        return json.dumps(content).encode()
+
+
+class Problem(BaseModel):
+    detail: str
+
+
+class Variant(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    targets: Targets = "10,20,30"
+    jokers: bool = False
+
+    @property
+    def rules(self) -> osama.Rules:
+        return osama.Rules.parse(self.targets, self.jokers)
+
+
+class SolveOptions(Variant):
+    bottom_first: bool = False
+    passes: Passes | None = None
+    seed: Seed = 1
+
+
+class SolveRequest(SolveOptions):
+    deal: DealText
+
+
+class Solved(BaseModel):
+    index: int
+    deal: str
+    winnable: bool = Field(description="In the first pass, the stock's order being known")
+    cards_left: int
+    line: str
+    name: str | None = None
+    targets: str | None = None
+    jokers: bool | None = None
+    won: bool | None = None
+    passes: int | None = None
+    game_cards_left: int | None = None
+    game_line: str | None = None
+    reshuffles: list[str] | None = None
+
+
+class Verified(BaseModel):
+    ok: bool
+    proves_win: bool = Field(description="A replay proves a win, but not that a deal is unwinnable")
+    problem: str | None
+
+
+class HintRequest(Variant):
+    lineup: Annotated[Text, Field(examples=["3 7 9 7 9 K"])]
+    discarded: Annotated[Text | None, Field(examples=["5 K 5"])] = None
+    stock: Annotated[Text | None, Field(description="From the top, if its order is known")] = None
+
+
+class Option(BaseModel):
+    move: MoveName | None = Field(description="Null deals on, or ends the pass")
+    cards: str
+    fatal: bool
+    why_fatal: str | None
+    wins: bool | None = Field(description="With the stock's order known")
+    line: str | None
+    chance: float | None = Field(description="Exact, for a small stock face down")
+    estimate: float | None = Field(description="Of that chance, for a larger stock")
+
+
+class Advice(BaseModel):
+    lineup: str
+    stock: int
+    won: bool
+    safe: bool
+    options: list[Option]
+
+
+class ClockRequest(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    deal: DealText
+    bottom_first: bool = False
+
+
+class Clocked(BaseModel):
+    index: int
+    deal: str
+    won: bool
+    turned: int
+    last_card: str
+    cycle: str | None
+    name: str | None = None
+
+
+class PlayRequest(Variant):
+    deal: Annotated[DealText | None, Field(description="By default, the seed's first random deal")] = None
+    seed: Seed = 1
+    line: Annotated[str, Field(max_length=2000, description="The removals so far; each | is a reshuffle")] = ""
+    dealt: Annotated[int, Field(ge=0, le=54, description="Deal on to this many cards of the last pass")] = 0
+
+
+class Offer(BaseModel):
+    move: MoveName
+    places: list[int]
+    total: int
+    why_fatal: str | None
+
+
+class Table(BaseModel):
+    state: Literal["playing", "won", "lost"]
+    safe: bool
+    pass_number: int
+    dealt: int
+    lineup: list[str]
+    stock: list[str]
+    discarded: list[str]
+    moves: list[Offer]
+
+
+class Parameter(BaseModel):
+    default: int
+    lowest: int
+    highest: int
+
+
+class Strategy(BaseModel):
+    name: str
+    summary: str
+    sees: int
+    parameters: dict[str, Parameter]
+
+
+class Rung(BaseModel):
+    win_rate: float
+    interval: tuple[float, float]
+
+
+class SecretRule(Rung):
+    text: str
+    why: str
+    example: str
+    catches: float
+
+
+class RuleCard(BaseModel):
+    last_card: int | None
+    games: int
+    plain: Rung
+    rules: list[SecretRule]
+    exact: Rung
+    partners: dict[str, list[str]]
+
+
+class Upload(SolveOptions):
+    name: Annotated[str, Field(max_length=200, description="Only a label for the job")] = "deals"
+    format: Literal["jsonl", "csv"] = "jsonl"
+
+
+class CompareRequest(Variant):
+    strategies: Annotated[
+        list[Annotated[str, Field(max_length=100)]],
+        Field(min_length=1, max_length=10, examples=[["greedy", "peek:k=2"]]),
+    ]
+    games: Annotated[int, Field(ge=1)] = 10_000
+    seed: Seed = 1
+
+
+class Summary(BaseModel):
+    sentences: list[str]
+    table: list[list[str]] = Field(default=[], description="Headings, then rows")
+    plots: list[str] = Field(default=[], description="Their titles; fetch each by its place in this list")
+
+
+class Job(BaseModel):
+    id: str
+    kind: Literal["solve", "compare"]
+    name: str
+    created: float = Field(description="Seconds since 1970")
+    state: Literal["queued", "running", "done", "failed", "cancelled"]
+    done: int = Field(default=0, description="Deals or games so far")
+    share: float | None = None
+    error: str | None = None
+    summary: Summary | None = None

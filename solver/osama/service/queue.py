@@ -1,0 +1,132 @@
+"""The queue of jobs: Huey on SQLite, with one worker thread that runs each job as a process."""
+
+import shutil
+import subprocess
+import sys
+import threading
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from fastapi import HTTPException
+from filelock import FileLock, Timeout
+from huey import SqliteHuey
+from huey.consumer import Worker
+
+from osama.errors import OutputError
+from osama.service import models
+from osama.service.limits import Limits
+from osama.service.store import JobFolder, bytes_in, folders_in
+
+
+class Queue:
+    def __init__(self, data: Path, limits: Limits) -> None:
+        """Take over a data folder. Raises OutputError if another server has it."""
+        self.limits, self._home = limits, data.resolve() / "jobs"
+        self._home.mkdir(parents=True, exist_ok=True, mode=0o700)
+        self._ownership = FileLock(data / "server.lock", thread_local=False)
+        try:
+            self._ownership.acquire(blocking=False)
+        except Timeout:
+            raise OutputError(f"{data}: another server is using this folder; choose one with --data") from None
+        self._huey = SqliteHuey("osama", filename=str(data / "queue.db"), results=False)
+        self._enqueue = self._huey.task(name="job")(lambda id: self._run(self.folder(id)))
+        self._lock, self._stopping = threading.Lock(), threading.Event()
+        self._running: dict[str, subprocess.Popen[bytes]] = {}
+
+    @contextmanager
+    def working(self) -> Iterator[None]:
+        """Run jobs, starting with those that the last server left unfinished."""
+        self._huey.flush()  # Huey forgets a task once it starts, so the folders say what is left to do
+        for folder in folders_in(self._home):
+            if not (folder.path / "job.json").exists():
+                shutil.rmtree(folder.path)  # an upload that was cut off, and never accepted
+        for job in reversed(self.jobs()):
+            if self.folder(job.id).is_unfinished():
+                self.folder(job.id).note("queued", done=job.done, share=job.share)
+                self._enqueue(job.id)
+        worker = threading.Thread(target=self._work, name="jobs", daemon=True)
+        worker.start()
+        try:
+            yield
+        finally:
+            self._stopping.set()
+            self._kill(*self._running)
+            worker.join()
+            self._ownership.release()
+
+    def folder(self, id: str) -> JobFolder:
+        return JobFolder(self._home / id)
+
+    def jobs(self) -> list[models.Job]:
+        """Newest first."""
+        jobs = []
+        for folder in folders_in(self._home):
+            with suppress(FileNotFoundError):
+                jobs.append(folder.job())
+        return sorted(jobs, key=lambda job: -job.created)
+
+    def room(self) -> int:
+        """The bytes that may still be stored."""
+        return self.limits.stored_bytes - bytes_in(self._home)
+
+    @contextmanager
+    def new_job(self) -> Iterator[JobFolder]:
+        """A folder to fill and `accept`. It is then queued, or on any error removed."""
+        with self._lock:
+            folders = folders_in(self._home)
+            waiting = sum(folder.is_unfinished() or not (folder.path / "job.json").exists() for folder in folders)
+            if waiting >= self.limits.unfinished_jobs:
+                raise HTTPException(429, f"the queue is full, with {waiting} jobs; try again when one has finished")
+            if self.room() <= 0:
+                raise self.no_room()
+            folder = self.folder(uuid.uuid4().hex)
+            folder.path.mkdir()
+        try:
+            yield folder
+        except BaseException:
+            shutil.rmtree(folder.path)
+            raise
+        self._enqueue(folder.id)
+
+    def no_room(self) -> HTTPException:
+        return HTTPException(413, f"the server may store at most {self.limits.stored_bytes:,} bytes; delete some jobs")
+
+    def cancel(self, id: str) -> None:
+        """Stop a job that is unfinished, and wait until it has stopped."""
+        if self.folder(id).is_unfinished():
+            self.folder(id).cancel()
+        self._kill(id)
+
+    def delete(self, id: str) -> None:
+        self.cancel(id)
+        with self._lock:
+            shutil.rmtree(self.folder(id).path)
+
+    def _work(self) -> None:
+        worker = Worker(self._huey, default_delay=0.05, max_delay=0.2, backoff=1.2)
+        while not self._stopping.is_set():
+            worker.loop()
+
+    def _run(self, folder: JobFolder) -> None:
+        limits = map(str, (self.limits.deals_per_job, self.limits.stored_bytes))
+        with self._lock:
+            if self._stopping.is_set() or not folder.is_unfinished():
+                return
+            command = [sys.executable, "-P", "-m", "osama.service.run_job", *limits]
+            process = subprocess.Popen(command, cwd=folder.path, stdin=subprocess.PIPE, start_new_session=True)
+            self._running[folder.id] = process
+        with process:
+            process.wait()
+        with self._lock:
+            del self._running[folder.id]
+            if folder.is_unfinished() and not self._stopping.is_set():
+                folder.note("failed", error=f"the job's process ended with status {process.returncode}")
+
+    def _kill(self, *ids: str) -> None:
+        with self._lock:
+            processes = [self._running[id] for id in ids if id in self._running]
+        for process in processes:
+            process.kill()
+            process.wait()

@@ -1,0 +1,30 @@
+"""Small pieces of wording that messages share."""
+
+import unicodedata
+
+WINNABLE = (
+    "Winnable means in the first pass, knowing the stock's order.\n"
+    "With unlimited reshuffles every deal can be won in the end."
+)
+_LONGEST_QUOTE = 30
+_DIRECTION_MARKS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 deal`, `2,000 deals`."""
+    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def printable(text: str) -> str:
+    """The text with control characters spelled out, so that a terminal shows them and does not obey."""
+    if text.isprintable():
+        return text
+    return "".join(
+        ascii(char)[1:-1] if char in _DIRECTION_MARKS or unicodedata.category(char) in ("Cc", "Cs") else char
+        for char in text
+    )
+
+
+def quoted(text: str) -> str:
+    """A short, printable quotation for a message."""
+    return f"'{printable(text[:_LONGEST_QUOTE])}{'...' if len(text) > _LONGEST_QUOTE else ''}'"

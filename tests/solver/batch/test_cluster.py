@@ -1,0 +1,97 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from distributed import Client
+
+from support import ROOT, wait_for
+
+PLUGIN = """
+import os, neighbour
+
+def choose(view):
+    if view.lineup[:3] == neighbour.RARE and view.pass_number == 2:
+        os._exit(7)
+    return view.moves[-1]
+"""
+
+
+class Cluster(ExitStack):
+    """A real scheduler and workers on loopback, in a folder that has none of the user's files."""
+
+    def __init__(self, folder):
+        super().__init__()
+        self.folder = folder
+        self.scheduler = self._start("scheduler", "--port", "0", "--no-dashboard", "--scheduler-file", "address.json")
+        wait_for(lambda: (folder / "address.json").exists() and (folder / "address.json").read_text().endswith("}"))
+        self.address = json.loads((folder / "address.json").read_text())["address"]
+
+    def add_workers(self, count, **env):
+        with Client(self.address) as client:
+            before = len(client.nthreads())
+            options = self.address, "--nthreads", "1", "--no-nanny", "--no-dashboard"
+            workers = [self._start("worker", *options, env=os.environ | env) for _ in range(count)]
+            client.wait_for_workers(before + count, timeout=60)
+        return workers
+
+    def _start(self, *args, **options):
+        command = [
+            Path(sys.executable).with_name("dask"),
+            *args,
+            "--host",
+            "127.0.0.1",
+            "--dashboard-address",
+            "127.0.0.1:0",
+        ]
+        process = self.enter_context(subprocess.Popen(command, cwd=self.folder, stderr=subprocess.DEVNULL, **options))
+        self.callback(process.kill)
+        return process
+
+
+@pytest.fixture
+def cluster(tmp_path_factory):
+    with Cluster(tmp_path_factory.mktemp("cluster")) as cluster:
+        cluster.workers = cluster.add_workers(2)
+        yield cluster
+
+
+def test_a_comparison_is_the_same_with_a_plugin_that_the_workers_lack_and_that_crashes(command, tmp_path, cluster):
+    (tmp_path / "mine.py").write_text(PLUGIN)
+    (tmp_path / "neighbour.py").write_text("RARE = (10, 9, 8)")
+    args, options = (
+        ("compare", "mine.py", "greedy", "--games", 3000, "--format", "json"),
+        {"status": 1, "traceback": True},
+    )
+    here = command(*args, "-o", "here.csv", **options).stdout
+    assert command(*args, "-o", "there.csv", "--scheduler", cluster.address, **options).stdout == here
+    assert (tmp_path / "there.csv").read_bytes() == (tmp_path / "here.csv").read_bytes()
+    assert "exit status 7" in json.loads(here)["strategies"][0]["retired"]
+
+
+def test_a_lost_worker_loses_nothing_and_a_lost_scheduler_can_be_resumed(command, tmp_path, cluster):
+    args, out = ("solve", "--random", 700_000), tmp_path / "there.csv"
+    with command.start(*args, "-o", out, "--scheduler", cluster.address) as run:
+        size = wait_for(lambda: out.exists() and out.stat().st_size)
+        cluster.workers[0].kill()
+        wait_for(lambda: out.stat().st_size > size + 60_000_000)
+        cluster.scheduler.kill()
+        said = run.communicate(timeout=60)[1].decode()
+    assert (run.returncode, "Traceback" in said) == (1, False), said
+    assert "lost the scheduler" in said
+    assert command(*args, "-o", out, "--resume").stdout == command(*args, "-o", "here.csv").stdout
+    assert out.read_bytes() == (tmp_path / "here.csv").read_bytes()
+
+
+def test_a_worker_with_another_version_is_refused(command, tmp_path):
+    shutil.copytree(
+        ROOT / "solver" / "osama", tmp_path / "other" / "osama", ignore=shutil.ignore_patterns("__pycache__")
+    )
+    (tmp_path / "other" / "osama" / "novelty.py").write_text("NEW = True")
+    with Cluster(tmp_path) as cluster:
+        cluster.add_workers(1, PYTHONPATH=str(tmp_path / "other"))
+        assert "another version" in command("solve", "--random", 9, "--scheduler", cluster.address, status=1).stderr
