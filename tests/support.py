@@ -99,7 +99,7 @@ def serving(data, *options, **popen):
             server.terminate()
 
 
-def wait_for(condition, seconds=120):
+def wait_for(condition, seconds=90):
     """The condition's first true value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):

@@ -82,7 +82,7 @@ def simulate(
         )
         say(f"\nAs dealt:   {judged.as_dealt}\nReshuffled: {judged.reshuffled}")
         say_wrapped(
-            f"The reshuffle spoiled {counted(judged.won_only_as_dealt, 'game')} and saved {judged.won_only_reshuffled:,}."
+            f"The reshuffle spoiled {judged.won_only_as_dealt:,} and saved {judged.won_only_reshuffled:,}."
             f" McNemar's exact test of equal chances gives p = {judged.paired.p_value:.2g}."
         )
 

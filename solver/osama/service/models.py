@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 import osama
 
-Text = Annotated[str, Field(max_length=20_000)]
+Text = Annotated[str, Field(max_length=2500)]
 DealText = Annotated[Text, Field(description="A deck in any notation, or a deal number", examples=["ms:617"])]
 Seed = Annotated[int, Field(ge=0, le=2**53 - 1)]
 Passes = Annotated[int, Field(ge=1, le=100, description="Also play the whole game, in at most so many passes")]
@@ -40,13 +40,19 @@ class Variant(BaseModel):
         return osama.Rules.parse(self.targets, self.jokers)
 
 
+class Body(BaseModel):
+    """JSON says what type a value has, so unlike a query string it is held to it."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
 class SolveOptions(Variant):
     bottom_first: bool = False
     passes: Passes | None = None
     seed: Seed = 1
 
 
-class SolveRequest(SolveOptions):
+class SolveRequest(SolveOptions, Body):
     deal: DealText
 
 
@@ -72,7 +78,7 @@ class Verified(BaseModel):
     problem: str | None
 
 
-class HintRequest(Variant):
+class HintRequest(Variant, Body):
     lineup: Annotated[Text, Field(examples=["3 7 9 7 9 K"])]
     discarded: Annotated[Text | None, Field(examples=["5 K 5"])] = None
     stock: Annotated[Text | None, Field(description="From the top, if its order is known")] = None
@@ -97,9 +103,7 @@ class Advice(BaseModel):
     options: list[Option]
 
 
-class ClockRequest(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class ClockRequest(Body):
     deal: DealText
     bottom_first: bool = False
 
@@ -114,7 +118,7 @@ class Clocked(BaseModel):
     name: str | None = None
 
 
-class PlayRequest(Variant):
+class PlayRequest(Variant, Body):
     deal: Annotated[DealText | None, Field(description="By default, the seed's first random deal")] = None
     seed: Seed = 1
     line: Annotated[str, Field(max_length=2000, description="The removals so far; each | is a reshuffle")] = ""
@@ -178,7 +182,7 @@ class Upload(SolveOptions):
     format: Literal["jsonl", "csv"] = "jsonl"
 
 
-class CompareRequest(Variant):
+class CompareRequest(Variant, Body):
     strategies: Annotated[
         list[Annotated[str, Field(max_length=100)]],
         Field(min_length=1, max_length=10, examples=[["greedy", "peek:k=2"]]),

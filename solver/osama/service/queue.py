@@ -105,7 +105,7 @@ class Queue:
             shutil.rmtree(self.folder(id).path)
 
     def _work(self) -> None:
-        worker = Worker(self._huey, default_delay=0.05, max_delay=0.2, backoff=1.2)
+        worker = Worker(self._huey, stop_flag=self._stopping, default_delay=0.05, max_delay=0.2, backoff=1.2)
         while not self._stopping.is_set():
             worker.loop()
 
