@@ -10,11 +10,13 @@ from osama.game.position import Choice
 from osama.game.rules import Rules
 from osama.view import View
 
-EXACT = 7
+EXACT = 6
 """With this many cards unseen or fewer, the search goes to the end of the stock."""
 
-_DEEPER = ((2, 52, 0.02), (3, 20, 0.006))
-"""Search so deep, if the stock is at most so long, the choices that are within so much of the best."""
+_MARGINS = {7: (1, 0.04, 0.04), 8: (1, 0.04, 0.01), 12: (1, 0.02), 20: (0.02, 0.002), 32: (0.002,)}
+"""For stocks up to each size: how near the best a choice must be, 1, 2 and 3 cards deep, to be searched deeper.
+
+Depth pays near the end of the stock, where the network is least sure. Later passes get none of it."""
 
 
 class Estimate(NamedTuple):
@@ -47,9 +49,10 @@ def estimate(view: View, depth: int = 1) -> list[Estimate]:
 
     close = ranked([searched(choice, stock if stock <= EXACT else depth) for choice in views])
     others: list[Estimate] = []
-    for deeper, longest, margin in (step for step in _DEEPER if step[0] > depth):
+    margins = next((each for size, each in _MARGINS.items() if EXACT < stock <= size and view.pass_number == 1), ())
+    for deeper, margin in enumerate(margins[depth - 1 :], depth + 1):
         count = sum(worth(close[0][1:]) - worth(each[1:]) < margin for each in close)
-        if count < 2 or not EXACT < stock <= longest:
+        if count < 2:
             break
         close, others = ranked([searched(each.move, deeper) for each in close[:count]]), close[count:] + others
     return close + others
