@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: setup demo test lint bench results
+.PHONY: setup demo test lint bench results network
 
 setup: $(READY)
 
@@ -15,15 +15,19 @@ demo: $(READY)
 	$(BIN)/osama solve examples/deals.txt
 
 test: $(READY)
-	$(BIN)/pytest -q -rs
+	$(BIN)/pytest -q -rs -n auto --maxprocesses 4 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks $(ONLY)
 
 results: $(READY)
 	$(BIN)/python -m results.make $(ONLY)
+
+network: $(READY)
+	$(BIN)/python -m osama.training

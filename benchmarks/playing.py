@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 
 from benchmarks import plain_greedy
-from benchmarks.timing import Measures, command, seconds
+from benchmarks.timing import Measures, best_of, command, seconds
 
 import osama
 
@@ -14,14 +14,19 @@ GAMES = {
     "safe": 10_000_000,
     f"{Path(__file__).parent.parent}/examples/mine.py:choose": 200_000,
     "lookahead": 50_000,
+    "champion": 3000,
 }
 
 
 def measures(folder: Path) -> Measures:
     command("compare", "--games", 1)
+    command("compare", "champion", "--games", 1)
     yield "osama compare, with no names", f"{command('compare').seconds:.1f} s"
     small, large = (command("compare", "greedy", "--games", count).megabytes for count in (3 * 10**6, 3 * 10**7))
     yield "Peak memory, three and thirty million games", f"{small:.0f} MB, {large:.0f} MB"
+
+    yield "osama discover", f"{best_of(2, 'discover'):.1f} s"
+    yield "osama clock simulate, ten million games", f"{best_of(2, 'clock', 'simulate', '--games', 10**7):.1f} s"
 
     def simulate() -> None:
         rng = random.Random(1)

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+import osama
 from support import OSAMA, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -47,3 +48,8 @@ def test_examples(page, tmp_path, monkeypatch):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_public_name_is_in_the_manual_and_has_a_docstring():
+    manual = (ROOT / "docs" / "python.md").read_text()
+    assert [name for name in osama.__all__ if f"`{name}`" not in manual or not getattr(osama, name).__doc__] == []

@@ -4,5 +4,5 @@ import osama
 
 
 def champion(view: osama.View) -> osama.Move | None:
-    """Make the choice that `osama.estimate` rates best. Never fatal."""
+    """Make the safe choice that a search over a learned estimate rates best."""
     return osama.estimate(view)[0].move

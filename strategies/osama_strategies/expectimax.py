@@ -15,7 +15,10 @@ CONSOLATION = 0.01
 
 @osama.compiled(cache=True)
 def lookahead(view: osama.View, depth: Depth = 2, exact: Exact = 4) -> osama.Move | None:
-    """Expectimax `depth` unseen cards deep, and to the end over the last `exact`. Never fatal."""
+    """Weigh each safe choice against the cards that could come next.
+
+    This is expectimax, `depth` unseen cards deep, and to the end once only `exact` are unseen.
+    """
     unseen = view.stock_size - len(view.upcoming)
     depth = unseen if unseen <= exact else depth
     best, most = None, worth(view, depth, False)

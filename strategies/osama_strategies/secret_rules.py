@@ -8,7 +8,10 @@ import osama
 
 
 def secret_rules(view: osama.View, rules: Annotated[int, range(21)] = 20, file: str = "") -> osama.Move | None:
-    """Take the first triplet that the first `rules` rules of a card allow: ours, or the one in `file`."""
+    """Take the first triplet that the secret rules allow.
+
+    `file` is a rule card to use in place of ours, and `rules` is how many of its rules to follow.
+    """
     card = _card(view.rules, rules, file)
     return next((move for move in view.moves if not card.objection(view.after(move).composition)), None)
 

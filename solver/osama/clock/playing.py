@@ -16,6 +16,8 @@ _COLUMNS = ("index", "deal", "won", "turned", "last_card", "cycle", "name", "err
 
 
 class ClockSummary(NamedTuple):
+    """The counts from a batch of Clock deals."""
+
     won: Rate
     unread: int
 

@@ -1,3 +1,5 @@
+import os
+import re
 import subprocess
 import sys
 
@@ -73,3 +75,19 @@ def test_bad_input(command, args, reason):
 def test_help_imports_nothing_heavy():
     code = "import sys, osama.cli; print(*{'numba', 'numpy', 'scipy', 'matplotlib'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_every_help_has_an_example(command):
+    for group in ([], ["clock"]):
+        listing = command(*group, "--help").stdout
+        names = re.findall(r"^  (\w+)  ", listing.partition("Commands:")[2], re.MULTILINE)
+        assert len(names) >= 3
+        assert all(
+            "Example: osama" in text for text in [listing, *(command(*group, name, "-h").stdout for name in names)]
+        )
+
+
+def test_version_and_shell_completion(command):
+    assert command("--version").stdout.startswith("osama-solver 0.")
+    asking = {"_OSAMA_COMPLETE": "complete_bash", "COMP_WORDS": "osama so", "COMP_CWORD": "1"}
+    assert command(env=os.environ | asking).stdout.split() == ["solve"]

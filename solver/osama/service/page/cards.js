@@ -21,8 +21,8 @@ export function spell(codes) {
 
 export function drawCard(code, tag = "div") {
   const { rank, suit, face, name } = parts(code);
-  const corner = () => element("span", { className: "corner" }, `${rank}\n${suit}`);
-  const card = element(tag, { className: "card", ariaLabel: name }, element("span", { className: "face" }, face), corner(), corner());
+  const corner = element("span", { className: "corner" }, `${rank}\n${suit}`);
+  const card = element(tag, { className: "card", ariaLabel: name }, element("span", { className: "face" }, face), corner);
   if (tag === "div") card.role = "img";
   card.classList.toggle("red", /[DH]$/.test(code));
   return card;
