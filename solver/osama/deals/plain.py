@@ -12,6 +12,7 @@ from osama.deals.notation import tokens_in
 from osama.deals.numbered import is_numbered
 from osama.deals.rows import Row, read_row
 from osama.deals.wrapped import wrapped_decks
+from osama.errors import LimitError
 from osama.game.cards import TEN, Card
 from osama.kernels import Bytes
 
@@ -25,7 +26,16 @@ def plain_entries(blocks: Iterable[list[str]], reading: Reading) -> Iterator[Ent
     def is_part(item: Row | Bytes) -> bool:
         return isinstance(item, Row) and (len(item.tokens) < size or item.is_title) and not is_numbered(item.text)
 
-    for parts, items in groupby(_rows(blocks, reading), is_part):
+    too_long: list[LimitError] = []
+
+    def up_to_the_limit() -> Iterator[list[str]]:
+        """Wrapped decks are found by looking ahead, so the error must wait for those that come before it."""
+        try:
+            yield from blocks
+        except LimitError as error:
+            too_long.append(error)
+
+    for parts, items in groupby(_rows(up_to_the_limit(), reading), is_part):
         if parts:
             yield from wrapped_decks(cast(Iterator[Row], items), reading)
             continue
@@ -39,6 +49,8 @@ def plain_entries(blocks: Iterable[list[str]], reading: Reading) -> Iterator[Ent
                 yield reading.deck(f"line {item.number}", item.tokens, item.name)
             else:
                 yield from reading.field(f"line {item.number}", item.text.strip(" \t,;"), item.name)
+    if too_long:
+        raise too_long[0]
 
 
 def _rows(blocks: Iterable[list[str]], reading: Reading) -> Iterator[Row | Bytes]:

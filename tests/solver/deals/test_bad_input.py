@@ -210,3 +210,8 @@ def test_json_drops_no_deck():
     assert len(read(json.dumps({"deals": CLEAN[:1], "more": CLEAN[1:], "tags": ["fun"]}))) == 3
     deals = read(json.dumps({"made": "2024-03-01T10:00:00.000+00:00", "Mon": CLEAN[0], "Tue": short}))
     assert [(type(deal), deal.name) for deal in deals] == [(Deal, "Mon"), (BadDeal, "Tue")]
+
+
+def test_decks_before_a_line_that_is_too_long_are_still_read():
+    first, second = read(wrapped(WORDS[0], 13) + "\n" + "x" * 200_000)
+    assert (str(first), "line 5 is longer" in second.error) == (CLEAN[0], True)
