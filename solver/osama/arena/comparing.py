@@ -54,8 +54,8 @@ def compare(
     (.jsonl or .csv) or just the summary (.json), and makes the run resumable.
     """
     deals = RandomDeals(games, seed, rules) if deals is None else deals
-    if not strategies or isinstance(strategies, str) or max_passes < 1 or time_limit <= 0:
-        raise MalformedError("a comparison needs a list of strategies, a pass or more, and some time for each game")
+    if not isinstance(strategies, list | tuple | Mapping) or not strategies:
+        raise MalformedError("give the strategies as a list, or as a dict by name")
     with ExitStack() as stack:
         entrants = [stack.enter_context(closing(entrant)) for entrant in _entrants(strategies, deals.rules)]
         task = _Compare(entrants, deals, check_seed(seed), max_passes, time_limit)
@@ -146,7 +146,9 @@ class _Compare(Task[_Played]):
 
     def _replay(self, entrant: Entrant, game: int) -> str:
         if entrant.text is None:
-            return f"osama.replay({entrant.name}, game={game}, seed={self._seed})"
+            options = [f"rules=osama.{self._rules!r}"] * (self._rules != STANDARD) + ["deals=deals"] * bool(self._from)
+            options += [f"max_passes={self._max_passes}"] * (self._max_passes != MAX_PASSES)
+            return f"osama.replay({', '.join([entrant.name, f'game={game}', f'seed={self._seed}', *options])})"
         text = entrant.text + f"#{entrant.copy}" * (entrant.copy > 1 and "#" not in entrant.text)
         words = ["osama", "replay", text, "--seed", str(self._seed), "--game", str(game), *self._from]
         words += ["--jokers"] * self._rules.jokers + ["--targets", self._rules.totals] * (self._rules.target != 10)

@@ -39,7 +39,7 @@ class CompiledPlayer:
         nothing = Round(np.zeros((0, 0), np.uint8), np.zeros(0, np.int64), STANDARD, 0, 0, 0)
         try:
             self.play(nothing, np.zeros((0, games.COLUMNS), np.int64), np.zeros(0, np.int64), 0, 0)
-        except (numba.core.errors.NumbaError, numba.core.errors.UnsupportedBytecodeError) as error:
+        except Exception as error:  # Numba raises all sorts
             raise StrategyError(f"it cannot be compiled; without @osama.compiled it runs as Python.\n{error}") from None
 
     def play(self, round: Round, sheet: Ints, log: Ints, start: int, stop: int) -> None:

@@ -3,6 +3,7 @@
 Sequences are read-only int64 arrays, so that arithmetic on them behaves as it does on Python's ints.
 """
 
+import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ import numpy as np
 from numba.core import cgutils
 from numba.extending import (
     intrinsic,
+    lower_builtin,
     make_attribute_wrapper,
     models,
     overload_attribute,
@@ -215,3 +217,18 @@ def _checked(spot: Packed, totals: int, move: int) -> int:
     if not is_offered(offers(spot, totals), move + 0):
         raise IllegalError("that move is not on offer")
     return move + 0  # an integer, even if it came as a Move
+
+
+# Compiled moves are integers. These make `move is Move.RRR` and `Move.RRR in view.moves` mean what they do in Python.
+
+
+@lower_builtin(operator.is_, numba.types.Integer, numba.types.IntEnumMember)  # type: ignore[untyped-decorator]
+@lower_builtin(operator.is_, numba.types.IntEnumMember, numba.types.Integer)  # type: ignore[untyped-decorator]
+def _is_move(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    sides = (context.cast(builder, arg, kind, numba.int64) for arg, kind in zip(args, signature.args, strict=True))
+    return builder.icmp_signed("==", *sides)
+
+
+@lower_builtin(operator.eq, numba.types.Array, numba.types.IntEnumMember)  # type: ignore[untyped-decorator]
+def _equals_move(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return context.compile_internal(builder, lambda items, move: items == move + 0, signature, args)

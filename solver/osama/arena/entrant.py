@@ -68,6 +68,7 @@ class Entrant:
 
     def play(self, round: Round) -> Scores:
         """Play a round in a fresh process."""
+        games.check_bounds(round.max_passes, round.time_limit)
         process = self._hosts.take() or self._start_host()[0]
         scores = process.play(round)
         self._hosts.put(process)
@@ -116,7 +117,9 @@ class _Process:
         folder = tempfile.TemporaryDirectory(prefix="osama-", ignore_cleanup_errors=True)
         self.folder = Path(folder.name)
         command = [sys.executable, "-P", "-m", "osama.arena.host", folder.name]
-        self.child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+        env = os.environ | {"PYTHONHASHSEED": "0"}  # or a set of strings would have another order in each host
+        pipe = subprocess.PIPE
+        self.child = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=env, start_new_session=True)
         self.close = weakref.finalize(self, _end, self.child, folder)
 
     def ask(self, request: Any) -> tuple[str, Any]:

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from osama.errors import MalformedError
 from osama.game.rules import Rules
 from osama.kernels import Bytes, Ints
 
@@ -32,6 +33,12 @@ class Round(NamedTuple):
     max_passes: int
     time_limit: float
     plain: bool = False  # run it as Python even if it can be compiled
+
+
+def check_bounds(max_passes: int, time_limit: float) -> None:
+    """Refuse limits that no round can be played under."""
+    if not (1 <= max_passes <= 10_000 and 0 < time_limit <= 86_400):
+        raise MalformedError("a game may have from 1 to 10,000 passes, and up to a day")
 
 
 def sheet_and_log(memory: Ints, games: Round) -> tuple[Ints, Ints]:

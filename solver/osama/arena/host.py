@@ -6,7 +6,8 @@ a shared file as they are made, so they outlive a crash.
 """
 
 import faulthandler
-import hashlib
+import gc
+import io
 import logging
 import os
 import pickle
@@ -15,6 +16,7 @@ import sys
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -25,6 +27,7 @@ from osama.arena.games import Round
 from osama.arena.loading import Spec, Strategy, find
 from osama.arena.marks import Compiled
 from osama.arena.plain_play import PlainPlayer
+from osama.arena.sources import digest_of, files_of
 from osama.errors import StrategyError
 from osama.game.rules import Rules
 from osama.kernels import Ints
@@ -84,19 +87,24 @@ class Host:
         source = pickle.loads(pickled) if pickled else find(spec)
         faulthandler.cancel_dump_traceback_later()
         self._strategy, self._copy = Strategy.of(source, spec.settings), spec.copy
-        files = {} if pickled else _files_of(source, spec)
-        digest = hashlib.sha256(pickle.dumps([sorted(files.items()), pickled]))
+        files = {} if pickled else files_of(source, spec)
+        digest = digest_of(files, pickled or b"", self._strategy.settings)
+        self._seeds_numpy = any(b"random" in code for code in [pickled or b"", *files.values()])
         self._compiled = None
         if isinstance(source, Compiled):
             from osama.arena.compiled_play import CompiledPlayer
 
-            self._compiled = CompiledPlayer(self._strategy, spec.copy, digest.digest())
+            self._compiled = CompiledPlayer(self._strategy, spec.copy, digest.encode())
         PlainPlayer.prepare(rules)
-        return Loaded(self._strategy.sees, bool(self._compiled), files, digest.hexdigest())
+        # A forked round ends abruptly, so the files that the strategy has open are flushed for it.
+        self._files_at_load = _open_files()
+        _flush(self._files_at_load)
+        gc.freeze()  # which leaves only newer objects to be looked through then
+        return Loaded(self._strategy.sees, bool(self._compiled), files, digest)
 
     def _play(self, round: Round) -> None:
         sheet, log = games.sheet_and_log(np.memmap(self._folder / SCORES, np.int64), round)
-        plain = PlainPlayer(self._strategy, self._copy, round, sheet, log)
+        plain = PlainPlayer(self._strategy, self._copy, round, sheet, log, self._seeds_numpy)
         compiled = None if round.plain else self._compiled
         row, stride, failures, beat = 0, 1, 0, 0.0
         while row < len(sheet):
@@ -123,6 +131,7 @@ class Host:
                 if keeps_failing(sheet, row):
                     break
         faulthandler.cancel_dump_traceback_later()
+        _flush(self._files_at_load + _open_files())
         self._send("done", None)
 
     def _relay(self, notice: logging.LogRecord) -> bool:
@@ -158,19 +167,14 @@ def _traceback(error: BaseException) -> str:
     return "".join(report.format()).rstrip()
 
 
-def _files_of(source: Any, spec: Spec) -> dict[str, bytes]:
-    """The loaded modules that lie beside a strategy's own or in packages there, but no installed libraries."""
-    home = spec.file[0] if spec.file else getattr(sys.modules.get(getattr(source, "__module__", "")), "__file__", None)
-    if home is None:
-        return {}
-    folder = Path(home).resolve().parent
-    paths = [Path(home).resolve()]
-    for name, module in [*sys.modules.items()]:
-        path = Path(getattr(module, "__dict__", {}).get("__file__") or "")
-        inside = folder / name.partition(".")[0]
-        if path.suffix == ".py" and (path.parent == folder or path.is_relative_to(inside)):
-            paths.append(path)
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+def _open_files() -> list[io.IOBase]:
+    return [each for each in gc.get_objects() if type(each) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)]
+
+
+def _flush(files: list[io.IOBase]) -> None:
+    for file in files:
+        with suppress(ValueError, OSError):
+            file.flush()
 
 
 if __name__ == "__main__":
@@ -178,7 +182,7 @@ if __name__ == "__main__":
 
     try:
         host.Host(Path(sys.argv[1])).serve()
-        if hasattr(os, "fork"):  # it has outlived its requests, so no one else will tidy up
-            shutil.rmtree(sys.argv[1], ignore_errors=True)
     finally:
+        if hasattr(os, "fork"):  # it has outlived its requests, so there may be no one else to tidy up
+            shutil.rmtree(sys.argv[1], ignore_errors=True)
         os._exit(0)  # without waiting for threads that the strategy may have started

@@ -59,6 +59,9 @@ class Strategy:
     @classmethod
     def of(cls, source: Any, given: Mapping[str, Any]) -> "Strategy":
         """Check a strategy's form and settings, and fill in the defaults."""
+        if inspect.isclass(source) and not {"choose", "__call__"} & set(dir(source)):
+            raise StrategyError("a class needs a method choose, or __call__")
+        source = source if callable(source) else getattr(source, "choose", source)
         if not callable(source):
             raise StrategyError(f"a strategy is a function or a class, not {type(source).__name__}")
         parameters = parameters_of(source)
@@ -76,7 +79,8 @@ class Strategy:
     @property
     def sees(self) -> int:
         """How many next cards it has declared that it sees."""
-        declared = getattr(self.source, "sees", 0)
+        inner = [getattr(self.source, name, None) for name in ("choose", "__call__", "func")]  # the last, of a partial
+        declared = next((each.sees for each in (self.source, *inner) if each and hasattr(each, "sees")), 0)
         cards = self.settings.get(declared) if isinstance(declared, str) else declared
         if type(cards) is not int or cards < 0:
             raise StrategyError(f"sees must be a number of cards, not {declared!r}")
@@ -117,7 +121,7 @@ def parameters_of(source: Callable[..., Any]) -> dict[str, Parameter]:
     """The parameters of a class, or those of a function after the view."""
     try:
         signature = inspect.signature(source, eval_str=True)
-    except NameError:  # an annotation that only a type checker can resolve
+    except Exception:  # an annotation that only a type checker can resolve
         signature = inspect.signature(source)
     listed = list(signature.parameters.values())
     if not inspect.isclass(source) and not listed:

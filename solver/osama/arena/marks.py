@@ -26,7 +26,7 @@ def compiled(*, cache: bool) -> Callable[[F], F]: ...
 def compiled(function: F | None = None, /, *, cache: bool = False) -> F | Callable[[F], F]:
     """Let the arena compile a strategy, or a function that it calls. Called from Python, it runs as written.
 
-    With `cache`, a strategy's machine code is kept until a Python file that it loaded changes.
+    With `cache`, a strategy's machine code is kept until its file, or a neighbour that it imports, changes.
     """
     if function is None:
         return cast(Callable[[F], F], partial(Compiled, cache=cache))

@@ -54,7 +54,7 @@ def compare(
     if games and (files or texts):
         raise typer.BadParameter("--games is for random deals; all the deals that you give are played")
     deals = opt.deals_from(files, texts, None if files or texts else games or 10_000, seed, rules, bottom_first)
-    opt.check_writable(report, force or resume, ".html", ".htm")
+    opt.check_writable(report, force or bool(resume and output and output.exists()), ".html", ".htm")
     records = None
     if format in ("jsonl", "csv"):
         records = opt.records_format(output, opt.RecordFormat(format), False, False)

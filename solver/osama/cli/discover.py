@@ -9,6 +9,7 @@ import typer
 import osama
 from osama.cli import options as opt
 from osama.cli.terminal import say, say_wrapped
+from osama.words import counted
 
 
 def discover(
@@ -41,7 +42,7 @@ def discover(
         say(json.dumps(card.as_json()))
         return
     say("Take the first triplet on offer, unless the cards that it would leave break a rule.")
-    say(f"Win rates are over {games:,} games, with 95% intervals. Court cards are tens.\n")
+    say(f"Win rates are over {counted(games, 'game')}, with 95% intervals. Court cards are tens.\n")
     say(f"With no rules you win {card.plain_wins}.\n")
     for number, rule in enumerate(card.rules, 1):
         say_wrapped(f"{number}. {rule.text}", indent=3)

@@ -42,9 +42,7 @@ def prove_clock(ranks: int = 4, suits: int = 3) -> ClockProof:
         raise MalformedError("a deck needs at least one rank and one suit")
     size = ranks * suits
     if size > _MOST_CARDS or factorial(size) // factorial(suits) ** ranks > MOST_DEALS:
-        raise LimitError(
-            f"a deck of {ranks} ranks and {suits} suits has too many deals to list; the most is {MOST_DEALS:,}"
-        )
+        raise LimitError(f"that deck has too many deals or cards to list; the most is {MOST_DEALS:,} deals of 52 cards")
 
     games = [_lazy_deck(deal, ranks) for deal in distinct_permutations(list(range(ranks)) * suits)]
     dealt = Fraction(sum(turned == size for _, turned in games), len(games))

@@ -23,6 +23,7 @@ def uses_everything(view):
         if len(view.upcoming):
             dealt = after.dealing(view.upcoming[0])
             mix += len(dealt.moves) + dealt.lineup[0] + len(dealt.upcoming) + dealt.unseen[10]
+    mix += (view.moves[0] is Move.RRR) + 2 * (Move.LLR is not view.moves[-1]) + 5 * (Move.LLL in view.moves)
     if view.moves[0] == Move.LRR and mix % 3 == 0:
         return Move.LRR
     return None if mix % 2 else view.moves[mix % len(view.moves)]

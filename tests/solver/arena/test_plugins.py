@@ -152,3 +152,36 @@ def test_the_example_package_installs_and_plays(command, tmp_path):
     env = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     assert "leftie" in command("strategies", env=env).stdout
     assert summary(command, "leftie", "--games", 50, env=env)[0]["strategies"][0]["wins"] == 50
+
+
+def test_a_resumed_run_notices_a_change_to_a_neighbour_imported_late(tmp_path, monkeypatch):
+    def interrupt(advance):
+        raise KeyboardInterrupt
+
+    monkeypatch.chdir(tmp_path)
+    name = plugin(tmp_path, "import late")
+    (tmp_path / "late.py").write_text("SETTING = 1")
+    with pytest.raises(KeyboardInterrupt):
+        osama.compare([name], 600, output="out.json", watch=interrupt)
+    (tmp_path / "late.py").write_text("SETTING = 2")
+    with pytest.raises(osama.OutputError, match="strategies changed"):
+        osama.compare([name], 600, output="out.json", resume=True)
+
+
+def test_ordinary_habits_neither_lose_data_nor_make_a_plugin_unrepeatable(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    body = "LOG.write('x'); return osama.Move[numpy.random.choice([*{move.name for move in view.moves}])]"
+    name = plugin(tmp_path, body, head="import numpy\nLOG = open('log.txt', 'a')")
+    turns = osama.replay(name).turns
+    assert (tmp_path / "log.txt").read_text() == "x" * len(turns)
+    assert osama.replay(name).turns == turns
+
+
+def test_sees_may_be_declared_on_a_method():
+    class Player:
+        @osama.sees(2)
+        def choose(self, view):
+            assert len(view.upcoming) == min(2, view.stock_size)
+
+    result = osama.compare([Player, Player()], 2, max_passes=1)
+    assert [(standing.sees, standing.errors) for standing in result.standings] == [(2, 0)] * 2

@@ -3,7 +3,7 @@ import io
 import json
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import osama
@@ -160,6 +160,7 @@ def test_an_extra_card_never_yields_a_deal_that_was_not_meant(seed, width, damag
     meant = [values(deal.cards) for deal in osama.RandomDeals(3, seed)]
     decks = [list(map(str, deck)) for deck in meant]
     decks[damaged].insert(place, decks[damaged][copied])
+    assume((width, damaged, decks[0][0]) != (1, 0, "3"))  # that is a well-formed file with a leading count
     deals = read("\n\n".join(wrapped(deck, width) for deck in decks))
     meant[damaged] = None
     assert [values(deal.cards) if isinstance(deal, Deal) else None for deal in deals] == meant

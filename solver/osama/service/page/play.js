@@ -6,13 +6,33 @@ import { $, answerOf, ask, element, inTurn, percent, variant } from "./common.js
 let game, table, history, picked;
 
 export async function show(link) {
-  if (!link.has("seed") && !link.has("deal")) return game && isUnderVariant() ? setLink() : newDeal();
+  if (!link.has("seed") && !link.has("deal")) return game && (history.length > 1 || isUnderVariant()) ? resume() : newDeal();
   const linked = { ...(link.has("deal") && { deal: link.get("deal") }), seed: Number(link.get("seed") ?? 1), ...variant() };
-  if (JSON.stringify(linked) !== JSON.stringify(game)) await start(linked);
+  if (JSON.stringify(linked) !== JSON.stringify(game)) {
+    await start(linked).catch(async (error) => {
+      if (!game) await newDeal(); // a bad link still leaves something to play
+      throw error;
+    });
+  }
 }
 
 const isUnderVariant = () => Object.entries(variant()).every(([key, value]) => game[key] === value);
-export const changeVariant = () => (game?.deal ? start({ ...game, ...variant() }) : newDeal());
+
+export async function changeVariant() {
+  try {
+    await (game?.deal ? start({ ...game, ...variant() }) : newDeal());
+  } finally {
+    if (game) resume();
+  }
+}
+
+/** Put the game's own variant back in the controls, and its link in the address bar. */
+function resume() {
+  $("targets").value = game.targets;
+  $("jokers").checked = game.jokers;
+  setLink();
+}
+
 const newDeal = () => start({ seed: Math.floor(Math.random() * 1e6), ...variant() });
 
 async function start(chosen) {
@@ -132,4 +152,9 @@ export const keys = { d: deal, " ": deal, u: undo, h: hint, n: newDeal };
 for (const place of [0, 1, 2, 3]) keys[place + 1] = () => take(table.moves[place]);
 
 const buttons = { stock: deal, undo, hint, share, new: newDeal, restart: () => start(game) };
-for (const [id, action] of Object.entries(buttons)) $(id).onclick = inTurn(() => action());
+for (const [id, action] of Object.entries(buttons)) {
+  $(id).onclick = (event) => {
+    if (event.detail) $(id).blur(); // after a click of the mouse, space should deal and not click again
+    inTurn(action)();
+  };
+}
