@@ -20,6 +20,7 @@ from osama.seeds import player_stream
 from osama.view import Rng, View
 
 _MOVES = [tuple(move for move in Move if bits >> move & 1) for bits in range(16)]
+_ENDS = [(0,) * move + (-1,) * (3 - move) for move in Move]
 
 
 class PlainPlayer:
@@ -67,13 +68,8 @@ class PlainPlayer:
         self, choose: Callable[[View], Any], rng: Rng, number: int, stock: list[int], score: Any
     ) -> list[int]:
         """The cards left. This is every plain strategy's inner loop, so it leaves little to function calls."""
-        rules, is_target, sees, log, safe = (
-            self._round.rules,
-            self._is_target,
-            self._sees,
-            self._log.data,
-            self._safe.data,
-        )
+        rules, is_target, sees = self._round.rules, self._is_target, self._sees
+        log, safe = self._log.data, self._safe.data  # memoryviews are quicker to index than arrays
         unseen, key = list(composition(stock)), key_of(stock)
         lineup: list[int] = []
         first_turn = min(OPENING, len(stock))
@@ -84,9 +80,8 @@ class PlainPlayer:
                 left, right = lineup[0] + lineup[1], lineup[-2] + card
                 legal = is_target[lineup[-3] + right]
                 if len(lineup) > 3:
-                    legal += (
-                        2 * is_target[lineup[0] + right] + 4 * is_target[left + card] + 8 * is_target[left + lineup[2]]
-                    )
+                    legal += 2 * is_target[lineup[0] + right] + 4 * is_target[left + card]
+                    legal += 8 * is_target[left + lineup[2]]
                 if not legal:
                     break
                 moves, upcoming = _MOVES[legal], tuple(stock[dealt : dealt + sees]) if sees else ()
@@ -105,9 +100,6 @@ class PlainPlayer:
                     score[games.DEAD_KEY] = key
                 card = lineup[-1] if lineup else 0
         return lineup
-
-
-_ENDS = [(0,) * move + (-1,) * (3 - move) for move in Move]
 
 
 def _as_move(answer: Any, moves: tuple[Move, ...]) -> Move:

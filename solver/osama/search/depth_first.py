@@ -19,6 +19,7 @@ from osama.kernels import SCATTER, Bytes, Ints, helper, highest_bit, kernel, low
 MOST_REMOVALS = 18
 NO_LINE = -1
 _MOST_TOTAL = 3 * TEN
+_STEP, _WINDOW = 5, 6  # the columns of a path, after a state and its four sets of offers
 _DEALT_SHIFT = 56  # above the bit of any card
 
 # Most wins keep the lineup short, so the first rounds look only at lines that do. A round allows the
@@ -41,7 +42,7 @@ class Workspace(NamedTuple):
     completes: Ints  # by total of three: all bits if it is a target, else none
     one_needed: Ints  # by total of two: the cards that complete it
     two_needed: Ints  # by value: the cards that complete it together with the card dealt before them
-    path: Ints  # by depth: the state, its offers not yet tried, and the step taken
+    path: Ints  # by depth: the state, its offers not yet tried, the step taken, and when a step may be
     seen: Ints
 
 
@@ -129,20 +130,19 @@ def _round(
     for depth in range(goal + 1):
         soonest = 3 * depth + 3  # before this the lineup has fewer than three cards
         latest = min(size, soonest + base + tenths * (goal - 1 - depth) // 10)
-        path[depth, 6] = (2 << latest) - 1 & -(1 << soonest)
+        path[depth, _WINDOW] = (2 << latest) - 1 & -(1 << soonest)
 
     cards, depth = (2 << size) - 2, 0
     if best < 0 and _will_do(value, safe, spurned, cards):
         best = 0
-    rrr, lrr, llr, lll = _offers(work, runs, cards, opening, opening, path[0, 6])
+    rrr, lrr, llr, lll = _offers(work, runs, cards, opening, opening, path[0, _WINDOW])
     while True:
         offers = rrr | lrr | llr | lll
         if offers == 0:
             if depth == 0:
                 return best
             depth -= 1
-            frame = np.uint64(depth)
-            cards, rrr, lrr, llr, lll = path[frame, 0], path[frame, 1], path[frame, 2], path[frame, 3], path[frame, 4]
+            cards, rrr, lrr, llr, lll = _pop(path, depth)
             continue
 
         dealt = lowest_bit(offers)
@@ -150,17 +150,16 @@ def _round(
         move = 0 if rrr & now else 1 if lrr & now else 2 if llr & now else 3
         rrr, lrr, llr, lll = _without(rrr, lrr, llr, lll, now)
         rest = cards ^ _taken(cards & 2 * now - 1, move)
-        frame = np.uint64(depth)
-        path[frame, 5] = 4 * dealt + move
+        path[np.uint64(depth), _STEP] = 4 * dealt + move
 
         if depth >= best and _will_do(value, safe, spurned, rest):
             best = depth + 1
             for step in range(best):
-                line[step] = path[step, 5]
+                line[step] = path[step, _STEP]
             if best == goal:
                 return best
 
-        further = _offers(work, runs, rest, dealt, opening, path[frame + np.uint64(1), 6])
+        further = _offers(work, runs, rest, dealt, opening, path[np.uint64(depth + 1), _WINDOW])
         if further[0] | further[1] | further[2] | further[3] == 0:
             continue  # nothing follows, so there is nothing to remember
         # The memo holds whole keys, so a hit is this very state, searched before in this round.
@@ -170,9 +169,22 @@ def _round(
         if seen[slot] == key:
             continue
         seen[slot] = key
-        path[frame, 0], path[frame, 1], path[frame, 2], path[frame, 3], path[frame, 4] = cards, rrr, lrr, llr, lll
+        _push(path, depth, cards, (rrr, lrr, llr, lll))
         cards, depth = rest, depth + 1
         rrr, lrr, llr, lll = further
+
+
+@helper
+def _push(path: Ints, depth: int, cards: int, offers: tuple[int, int, int, int]) -> None:
+    frame = path[np.uint64(depth)]  # an unsigned index spares Numba's test for a negative one
+    frame[0] = cards
+    frame[1], frame[2], frame[3], frame[4] = offers
+
+
+@helper
+def _pop(path: Ints, depth: int) -> tuple[int, int, int, int, int]:
+    frame = path[np.uint64(depth)]
+    return frame[0], frame[1], frame[2], frame[3], frame[4]
 
 
 @helper

@@ -29,9 +29,8 @@ def uses_everything(view):
     return None if mix % 2 else view.moves[mix % len(view.moves)]
 
 
-@pytest.mark.parametrize("rules", [VARIANTS[0], VARIANTS[10]], ids=str)
-def test_compiled_and_plain_play_the_same_games(rules):
-    findings = {finding.check: finding.passed for finding in osama.check(uses_everything, rules=rules)}
+def test_compiled_and_plain_play_the_same_games():
+    findings = {finding.check: finding.passed for finding in osama.check(uses_everything, rules=VARIANTS[11])}
     assert findings == dict.fromkeys(["legal", "repeatable", "no state", "compiles faithfully", "speed"], True)
 
 

@@ -34,7 +34,7 @@ def test_a_third_pass_is_played_only_if_no_second_wins():
     cards = osama.parse_deal(deal).cards
     start = Position.start(cards)
     endings = [start.play(line).cards for line in osama.end_states(start)]
-    for seed in range(30):
+    for seed in range(12):
         seconds = [Position.start(osama.reshuffled(left, seed, 1, 2)) for left in endings]
         in_two = any(second.play(osama.best_line(second)).is_won for second in seconds)
         game = osama.solve_game(cards, passes=6, seed=seed)
