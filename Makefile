@@ -15,7 +15,7 @@ demo: $(READY)
 	$(BIN)/osama solve examples/deals.txt
 
 test: $(READY)
-	$(BIN)/pytest -q -rs -n auto --maxprocesses 4 --dist loadfile
+	$(BIN)/pytest -q -rs -n auto --maxprocesses 4 --dist worksteal
 
 lint: $(READY)
 	$(BIN)/ruff check .

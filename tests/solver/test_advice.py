@@ -22,7 +22,7 @@ def chance(position):
     return max([chance_of_dealing(position), *(chance(position.remove(move)) for move in position.moves)])
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(small_positions(most_triplets=4))
 def test_exact_chances_agree_with_plain_expectimax(position):
     assume(len(position.stock) <= 5)

@@ -76,9 +76,10 @@ class _Window:
 def wrapped_decks(rows: Iterable[Row], reading: Reading) -> Iterator[Deal | BadDeal]:
     """Gather rows that are each short of a deck. Raises MalformedError on a board laid out in piles."""
     window = _Window(rows, reading)
-    sure_of_start = True
+    sure_of_start = is_first = True
     while window.rows(0, 1):
-        if _is_count(window):
+        is_count, is_first = _is_count(window, is_first), False
+        if is_count:
             window.drop(1)
             continue
         if columns := _decks_in_columns(window):
@@ -128,7 +129,7 @@ def _is_bare(row: Row) -> bool:
     )
 
 
-def _is_count(window: _Window) -> bool:
+def _is_count(window: _Window, is_first: bool) -> bool:
     """Does the next row count, number or head the decks, and is it not a card on a line of its own?"""
     row, *following = window.rows(0, 2)
     if not _is_bare(row):
@@ -137,9 +138,12 @@ def _is_count(window: _Window) -> bool:
         return True
     if len(following[0].tokens) > 1 or _has_suits(following[0]):
         return window.deck_from(0) is None or window.deck_from(1) is not None
+    # Among bare cards, one a line, only the first line can be a count, and only if it counts whole decks exactly.
     text = row.text.strip(" \t,;")
-    lines = 1 + int(text) * window.size if text.isdecimal() else 0
-    return len(window.rows(0, lines + 1)) == lines and window.deck_from(1) is not None
+    if not (is_first and text.isdecimal()) or (window.deck_from(0) and window.breaks_at(window.size)):
+        return False
+    starts = range(1, 1 + int(text) * window.size, window.size)
+    return len(window.rows(0, starts.stop + 1)) == starts.stop and all(map(window.deck_from, starts))
 
 
 def _decks_in_columns(window: _Window) -> list[list[Token]]:

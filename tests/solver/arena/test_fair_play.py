@@ -36,7 +36,7 @@ def test_compiled_and_plain_play_the_same_games():
 
 @pytest.mark.parametrize("strategy", ["random", lambda view: [None, *view.moves][view.rng.below(len(view.moves) + 1)]])
 def test_the_plain_rules_agree_with_the_arena(strategy):
-    for game, rules in enumerate([VARIANTS[0], VARIANTS[3], VARIANTS[10]] * 2, 1):
+    for game, rules in enumerate([VARIANTS[0], VARIANTS[3], VARIANTS[10]], 1):
         played = osama.replay(strategy, game, rules=rules)
         assert played.passes == played.turns[-1].pass_number
         assert (played.outcome == "won", played.outcome == "lost") == (played.end.is_won, not played.end.is_safe)

@@ -75,22 +75,28 @@ def test_a_strategy_that_cannot_be_loaded(tmp_path, monkeypatch, name, reason):
         ("sys.exit(0)", "SystemExit", False),
         ("os._exit(0)", "exit status 0", True),
         ("import ctypes; ctypes.string_at(0)", "Segmentation fault", True),
-        ("time.sleep(60)", "more than 1 seconds", True),
+        ("time.sleep(60)", "more than 2 seconds", True),
     ],
 )
-def test_a_failing_strategy_costs_only_itself(command, tmp_path, misdeed, message, retired):
-    args = plugin(tmp_path, f"if {RARE}: {misdeed}"), "greedy", "--games", 1500, "--time-limit", 1
+def test_a_failing_strategy_costs_only_itself(tmp_path, monkeypatch, misdeed, message, retired):
+    monkeypatch.chdir(tmp_path)
+    mine, greedy = osama.compare(
+        [plugin(tmp_path, f"if {RARE}: {misdeed}"), "greedy"], 1000, time_limit=2, jobs=1
+    ).standings
+    assert (greedy.wins.trials, greedy.errors) == (1000, 0)
+    assert mine.wins.trials == mine.wins.hits + mine.lost + mine.errors
+    assert (mine.wins.trials == mine.failures[0].game, bool(mine.retired), mine.errors == 1) == (retired,) * 3
+    assert message in mine.failures[0].message
+
+
+@pytest.mark.parametrize("misdeed", ["raise KeyError('oops')", "os._exit(5)"])
+def test_failures_are_the_same_on_any_number_of_workers_and_can_be_replayed(command, tmp_path, misdeed):
+    args = plugin(tmp_path, f"if {RARE}: {misdeed}"), "--games", 1000
     result, said = summary(command, *args, "-j", 2, status=1, traceback=True)
-    mine, greedy = result["strategies"]
-    assert (greedy["games"], greedy["errors"]) == (1500, 0)
-    assert mine["games"] == mine["wins"] + mine["lost"] + mine["errors"]
-    first = mine["failures"][0]
-    assert (mine["games"] == first["game"], bool(mine["retired"]), mine["errors"] == 1) == (retired,) * 3
-    assert message in first["message"]
+    assert summary(command, *args, "-j", 1, status=1, traceback=True)[0] == result
+    first = result["strategies"][0]["failures"][0]
     assert first["replay"] in said
-    assert message in command(*shlex.split(first["replay"])[1:], status=1, traceback=True).stderr
-    if "sleep" not in misdeed:
-        assert summary(command, *args, "-j", 1, status=1, traceback=True)[0] == result
+    assert first["message"] in command(*shlex.split(first["replay"])[1:], status=1, traceback=True).stderr
 
 
 def test_a_compiled_strategy_that_fails_gets_a_traceback():

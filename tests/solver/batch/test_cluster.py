@@ -74,7 +74,7 @@ def test_a_comparison_is_the_same_with_a_plugin_that_the_workers_lack_and_that_c
 
 
 def test_a_lost_worker_loses_nothing_and_a_lost_scheduler_can_be_resumed(command, tmp_path, cluster):
-    args, out = ("solve", "--random", 700_000), tmp_path / "there.csv"
+    args, out = ("solve", "--random", 600_000), tmp_path / "there.csv"
     with command.start(*args, "-o", out, "--scheduler", cluster.address) as run:
         size = wait_for(lambda: out.exists() and out.stat().st_size)
         cluster.workers[0].kill()

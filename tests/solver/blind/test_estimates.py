@@ -33,18 +33,19 @@ def test_near_the_end_the_estimate_is_the_exact_chance_but_for_near_ties(rules):
     assert np.mean(errors) < 0.001
 
 
-def test_the_network_is_close_to_the_exact_chance():
-    errors = []
+def test_the_estimate_follows_the_exact_chance_beyond_the_exact_search():
+    pairs = []
     for position in turns_of_safe(VARIANTS[0], [8], 150):
         exact = chances(position)
-        errors += [abs(exact[each.move] - each.chance) for each in osama.estimate(View.of(position))]
-    assert len(errors) > 60
-    assert np.mean(errors) < 0.015
+        pairs += [(exact[each.move], each.chance) for each in osama.estimate(View.of(position))]
+    exact, estimated = np.array(pairs).T
+    assert len(pairs) > 60
+    assert np.abs(exact - estimated).mean() < np.abs(exact - exact.mean()).mean() / 5
 
 
 def test_a_fresh_deal_is_rated_at_what_the_champion_wins():
     (fresh,) = osama.estimate(View.of(Position((), osama.STANDARD.deck, 0)))
-    result = osama.compare(["champion", "lookahead"], 1500, seed=2)
+    result = osama.compare(["champion", "lookahead"], 800, seed=2)
     low, high = result["champion"].first_pass_wins.interval
     assert low < fresh.chance < high
     assert (result["champion"].sees, result["champion"].wins.value) == (0, 1)

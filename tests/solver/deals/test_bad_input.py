@@ -57,10 +57,11 @@ def test_a_damaged_deck_never_yields_a_deal_that_was_not_meant(seed, width, dama
     meant = [" ".join(deck) for deck in decks]
     place = data.draw(st.integers(0, 51))
     decks[damaged][place : place + 1] = data.draw(st.sampled_from([[], ["ZZ"], [decks[damaged][place - 1]]]))
-    deals = read("\n".join(wrapped(deck, width) for deck in decks))
+    # With a card a line and nothing between decks, a file can fit two stories; the next test has such a case.
+    deals = read(("\n\n" if width == 1 else "\n").join(wrapped(deck, width) for deck in decks))
     assert isinstance(deals[damaged], BadDeal)
     assert all(str(deal) == deck for deal, deck in zip(deals, meant, strict=True) if isinstance(deal, Deal))
-    assert sum(isinstance(deal, Deal) for deal in deals) >= (2 if width > 1 else 1)
+    assert sum(isinstance(deal, Deal) for deal in deals) == 2
 
 
 def test_a_short_deck_does_not_borrow_the_very_card_it_lacks():

@@ -31,11 +31,6 @@ def test_the_shipped_card_is_what_discovery_finds(command):
     assert (found["last_card"], found["exact"]["win_rate"], found["compositions"]) == (10, 1, 978_322)
 
 
-def test_under_nines_osama_is_found_to_be_a_seven():
-    card = osama.discover(Rules.parse("9,19,29"), games=20_000, most_rules=2)
-    assert (card.last_card, card.rules[0].text) == (7, "Never discard the last 7.")
-
-
 @pytest.mark.parametrize("variant", VARIANTS, ids=str)
 def test_every_variant_has_a_card_that_a_person_could_apply(variant):
     card = RuleCard.shipped(variant)

@@ -36,7 +36,7 @@ def test_lines_and_needed_removals_agree_with_plain_recursion(deal):
 
 
 def test_where_always_removing_goes_wrong():
-    graph = osama.winning_graph(CLEAN[0])
+    graph = osama.winning_graph(NARROW[0])
     position, step = graph.greedy_slip
     assert step.move == position.moves[0]
     assert wins_from(position)[0] > 0

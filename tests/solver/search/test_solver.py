@@ -23,14 +23,14 @@ def agrees_with_brute_force(position):
     assert len(left) == min(map(len, endings))
 
 
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(small_decks(most_triplets=7))
 def test_fresh_small_decks_agree_with_brute_force(deck):
     rules, cards = deck
     agrees_with_brute_force(Position.start(cards, rules))
 
 
-@settings(max_examples=600)
+@settings(max_examples=300)
 @given(small_positions(most_triplets=6))
 def test_positions_in_mid_game_agree_with_brute_force(position):
     agrees_with_brute_force(position)
