@@ -1,5 +1,6 @@
 """osama strategies, osama check and osama replay"""
 
+import json
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -13,13 +14,19 @@ from osama.words import counted, printable
 Strategy = Annotated[str, typer.Argument(metavar="STRATEGY", help=opt.STRATEGY_HELP)]
 
 
-def strategies() -> None:
+def strategies(format: opt.Report = opt.ReportFormat.table) -> None:
     """List the installed strategies.
 
     Example: osama strategies
     """
+    installed = osama.installed_strategies()
+    if format == "json":
+        defaults = [{name: parameter.default for name, parameter in each.parameters.items()} for each in installed]
+        listed = [each._asdict() | {"parameters": values} for each, values in zip(installed, defaults, strict=True)]
+        say(json.dumps({"strategies": listed}, default=repr))
+        return
     rows = [["Strategy", "Sees", "Parameters", "Plays"]]
-    for each in osama.installed_strategies():
+    for each in installed:
         parameters = ",".join(f"{name}={parameter.default!r}" for name, parameter in each.parameters.items())
         sees = "?" if each.sees is None else "all" if each.sees >= osama.WHOLE_STOCK else str(each.sees)
         rows.append([printable(cell) for cell in (each.name, sees, parameters, each.summary)])
@@ -31,6 +38,7 @@ def check(
     strategy: Strategy,
     seed: opt.Seed = 1,
     time_limit: opt.TimeLimit = 10,
+    format: opt.Report = opt.ReportFormat.table,
     jokers: opt.Jokers = False,
     targets: opt.Targets = opt.STANDARD_TARGETS,
 ) -> None:
@@ -41,8 +49,8 @@ def check(
     Example: osama check mine.py:choose
     """
     findings = osama.check(strategy, seed, rules=osama.Rules.parse(targets, jokers), time_limit=time_limit)
-    for finding in findings:
-        say(f"{'ok  ' if finding.passed else 'FAIL'}  {finding.check}: {finding.detail}")
+    lines = [f"{'ok  ' if each.passed else 'FAIL'}  {each.check}: {each.detail}" for each in findings]
+    say(json.dumps({"findings": [each._asdict() for each in findings]}) if format == "json" else "\n".join(lines))
     raise typer.Exit(not all(finding.passed for finding in findings))
 
 

@@ -156,7 +156,9 @@ def test_the_example_package_installs_and_plays(command, tmp_path):
     options = "--quiet", "--no-deps", "--no-build-isolation", "--target", tmp_path / "site"
     subprocess.run([sys.executable, "-m", "pip", "install", *options, ROOT / "examples/plugin-package"], check=True)
     env = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
-    assert "leftie" in command("strategies", env=env).stdout
+    assert "leftie" in [
+        each["name"] for each in json.loads(command("strategies", "--format", "json", env=env).stdout)["strategies"]
+    ]
     assert summary(command, "leftie", "--games", 50, env=env)[0]["strategies"][0]["wins"] == 50
 
 
