@@ -1,9 +1,8 @@
 """The measurements behind the page. Each returns JSON values, and has a fixed seed that no tuning used."""
 
 import json
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -81,17 +80,34 @@ def champion_turns(position: Position) -> Iterator[tuple[Position, osama.Move | 
 
 
 def declines() -> Any:
-    """Offers of a safe triplet in first passes, counted by circumstance and by whether they were declined."""
-    games, counts = 3000, Counter[tuple[str, str, bool]]()
+    """Offers of a safe triplet in first passes, by circumstance: how many were taken, and how many declined."""
+
+    def safe_afters(view: View) -> list[View]:
+        return [view.after(move) for move in view.moves if not view.is_fatal(move)]
+
+    def outs(view: View) -> int:
+        """The unseen cards that would offer a safe triplet."""
+        return sum(count for value, count in enumerate(view.unseen) if count and safe_afters(view.dealing(value)))
+
+    games, counts = 3000, defaultdict[str, list[int]](lambda: [0, 0])
     for deal in osama.RandomDeals(games, SEED):
         for position, choice in champion_turns(Position.start(deal.cards)):
-            stock, view = len(position.stock), View.of(position)
-            tens = min(view.triplet(move).count(10) for move in view.moves if not view.is_fatal(move))
-            stage = "over 20" if stock > 20 else "7 to 20" if stock > 6 else "1 to 6"
-            counts[stage, ["no ten", "one ten", "", "three tens"][tens], choice is None] += 1
-    kinds = product(["over 20", "7 to 20", "1 to 6"], ["no ten", "one ten", "three tens"])
-    rows = [{"stock": a, "triplet": b, "declined": counts[a, b, True], "taken": counts[a, b, False]} for a, b in kinds]
-    return {"games": games, "offers": rows}
+            view = View.of(position)
+            afters = safe_afters(view)
+            gain = max(map(outs, afters)) - outs(view)
+            prospect = (
+                "another triplet" if any(map(safe_afters, afters)) else "fewer outs" if gain < 0 else "as many outs"
+            )
+            length = (
+                "lineup up to 6"
+                if len(view.lineup) <= 6
+                else "lineup up to 12"
+                if len(view.lineup) <= 12
+                else "longer lineup"
+            )
+            for circumstance in ("all", prospect, length):
+                counts[circumstance][choice is None] += 1
+    return {"games": games, "taken_and_declined": dict(sorted(counts.items()))}
 
 
 def perfection() -> Any:
