@@ -1,5 +1,6 @@
 """Check results by replaying them with the plain rules, which share no code with the search."""
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
@@ -130,8 +131,8 @@ def _field(record: Mapping[str, Any], key: str, kind: type[T]) -> T:
     value = record[key]
     if isinstance(value, str) and kind is bool:
         value = {"true": True, "false": False}.get(value.lower(), value)
-    elif isinstance(value, str) and kind is int and value.isdecimal() and len(value) < 10:
-        value = int(value)
+    elif kind is int and (whole := re.fullmatch(r"([0-9]{1,9})(\.0*)?", str(value))):
+        value = int(whole[1])  # a data frame with gaps saves 1 as 1.0
     if type(value) is not kind:
         raise MalformedError(f"{key} cannot be {quoted(str(value))}")
     return value

@@ -97,3 +97,8 @@ def test_verify_checks_reshuffles():
     record["reshuffles"][0] = "KS " + record["reshuffles"][0]
     with pytest.raises(osama.IllegalError, match="pass 2: its stock is not"):
         osama.verify(record)
+
+
+@pytest.mark.parametrize("cards_left", [43, 43.0, "43", "43.0"])
+def test_verify_takes_numbers_as_spreadsheets_save_them(cards_left):
+    assert osama.verify(GOOD | {"winnable": "FALSE", "cards_left": cards_left}) is False
