@@ -27,7 +27,7 @@ $("targets").onchange = $("jokers").onchange = inTurn(() => views[current].chang
 
 addEventListener("keydown", (event) => {
   const action = views[current]?.keys?.[event.key.toLowerCase()];
-  const busy = event.target.closest(event.key === " " ? "button, a, input, select, textarea" : "dialog, select, textarea, [type=number]");
+  const busy = event.target.closest(event.key === " " ? "button, a, input, select, textarea" : "dialog[open], select, textarea, [type=number]");
   if (!action || busy || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   inTurn(action)();
