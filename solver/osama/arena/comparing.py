@@ -15,7 +15,7 @@ from osama.arena.entrant import Entrant, Scores, StrategyLike, name_of
 from osama.arena.games import Round
 from osama.arena.standings import Comparison
 from osama.batch.output import Progress
-from osama.batch.records import Format, Record, as_csv, as_jsonl, record_of
+from osama.batch.records import Format, Record, as_text, header_for, record_of
 from osama.batch.runner import Output, RunOptions, Task, run
 from osama.deals.batches import Batch, Deals
 from osama.deals.codes import VALUE
@@ -93,7 +93,7 @@ class _Compare(Task[_Played]):
         return {"command": "compare", "strategies": strategies, "seed": self._seed, "max passes": self._max_passes}
 
     def header(self, format: Format) -> str:
-        return ",".join(_COLUMNS) + "\n" if format == "csv" else ""
+        return header_for(format, _COLUMNS)
 
     def work(self, batch: Batch, format: Format | None) -> _Played:
         rows = np.flatnonzero(batch.decks[:, 0])
@@ -110,8 +110,7 @@ class _Compare(Task[_Played]):
         if format not in ("jsonl", "csv"):
             return _Played(counts, [])
         records = sorted(self._records(batch, numbers, scores), key=lambda pair: pair[1]["index"])
-        write = as_jsonl if format == "jsonl" else partial(as_csv, columns=_COLUMNS)
-        return _Played(counts, [(place, write([record])) for place, record in records])
+        return _Played(counts, [(place, as_text([record], format, _COLUMNS)) for place, record in records])
 
     def collect(self, result: _Played, progress: Progress, format: Format | None) -> bytes:
         gone = counting.retired(progress)

@@ -5,7 +5,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from osama.batch.records import Format, as_csv, as_jsonl, record_of
+from osama.batch.records import Format, as_text, header_for, record_of
 from osama.batch.runner import Counted, CountingTask, Output, RunOptions, run
 from osama.deals.batches import Batch, Deals
 from osama.deals.codes import SPELLING
@@ -25,14 +25,14 @@ class _Write(CountingTask):
         return {"command": "deal"}
 
     def header(self, format: Format) -> str:
-        return ",".join(_COLUMNS) + "\n" if format == "csv" else ""
+        return header_for(format, _COLUMNS)
 
     def work(self, batch: Batch, format: Format | None) -> Counted:
         if format in ("jsonl", "csv"):
             records = (
                 record_of(index, deal, {"deal": str(deal)}) for index, deal in zip(batch.indexes, batch, strict=True)
             )
-            return (as_jsonl(records) if format == "jsonl" else as_csv(records, _COLUMNS)).encode(), Counter()
+            return as_text(records, format, _COLUMNS).encode(), Counter()
         decks = batch.decks[batch.decks[:, 0] > 0]
         text = np.full((*decks.shape, 3), ord(" "), np.uint8)
         text[:, :, :2], text[:, -1, 2] = SPELLING[decks], ord("\n")

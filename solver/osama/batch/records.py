@@ -46,13 +46,15 @@ def variant_fields(rules: Rules) -> Record:
     return {} if rules == STANDARD else {"targets": rules.totals, "jokers": rules.jokers}
 
 
-def as_jsonl(records: Iterable[Record]) -> str:
-    """A line of JSON for each record."""
-    return "".join(json.dumps(record) + "\n" for record in records)
+def header_for(format: Format, columns: Sequence[str]) -> str:
+    """What comes before records that are for programs."""
+    return ",".join(columns) + "\n" if format == "csv" else ""
 
 
-def as_csv(records: Iterable[Record], columns: Sequence[str]) -> str:
-    """A row for each record. Text stays text in a spreadsheet and in a terminal."""
+def as_text(records: Iterable[Record], format: Format, columns: Sequence[str]) -> str:
+    """Records as JSON Lines, or else as CSV, in which text stays text in a spreadsheet and in a terminal."""
+    if format == "jsonl":
+        return "".join(json.dumps(record) + "\n" for record in records)
     text = io.StringIO()
     rows = ([_cell(record.get(column)) for column in columns] for record in records)
     csv.writer(text, lineterminator="\n").writerows(rows)

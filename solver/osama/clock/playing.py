@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any, NamedTuple, Unpack
 
-from osama.batch.records import Format, Record, as_csv, as_jsonl, record_of, title_of
+from osama.batch.records import Format, Record, as_text, header_for, record_of, title_of
 from osama.batch.runner import Counted, CountingTask, Output, RunOptions, run
 from osama.clock.game import clock_cycle, narrate_clock, play_clock
 from osama.deals.batches import Batch, Deals
@@ -41,8 +41,9 @@ class _Play(CountingTask):
         return {"command": "clock play"}
 
     def header(self, format: Format) -> str:
-        headers = {"csv": ",".join(_COLUMNS) + "\n", "table": f"{'Deal':<18} Won  Turned  Last card  Cycle of piles\n"}
-        return headers.get(format, "")
+        if format == "table":
+            return f"{'Deal':<18} Won  Turned  Last card  Cycle of piles\n"
+        return header_for(format, _COLUMNS)
 
     def work(self, batch: Batch, format: Format | None) -> Counted:
         records = [
@@ -50,7 +51,7 @@ class _Play(CountingTask):
             for index, deal in zip(batch.indexes, batch, strict=True)
         ]
         if format in ("jsonl", "csv"):
-            text = as_jsonl(records) if format == "jsonl" else as_csv(records, _COLUMNS)
+            text = as_text(records, format, _COLUMNS)
         else:
             text = "".join(map(_steps if format == "steps" else _row, records if format else []))
         return text.encode(), Counter(won=sum(record.get("won", False) for record in records))

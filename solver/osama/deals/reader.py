@@ -103,9 +103,8 @@ def read_deals(
 ) -> Deals:
     """Stream the deals in files (`-` is standard input) and texts, in any notation and layout.
 
-    A deck that is not whole, or lacks `ranks` if they are asked for, becomes a BadDeal, and
-    the rest are still read. A source that holds no
-    deals at all raises MalformedError or LimitError when it is read.
+    A deck that is not whole, or lacks `ranks` if they are asked for, becomes a BadDeal, and the rest are
+    still read. A source that holds no deals at all raises MalformedError or LimitError when it is read.
     """
     return ReadDeals(sources, texts, Reading("", rules, bottom_first, ranks))
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, Query
 
 import osama
+from osama.batch.records import record_of
 from osama.service import models
 from osama.service.models import Json
 
@@ -42,7 +43,7 @@ def verify(record: Annotated[dict[str, Any], Body(examples=[_SPECIMEN])]) -> Jso
 def clock(request: models.ClockRequest) -> Json:
     """The record that `osama clock play` writes for one deal."""
     deal = osama.parse_deal(request.deal, bottom_first=request.bottom_first)
-    return Json({"index": 1, **osama.clock_record(deal), **({"name": deal.name} if deal.name else {})})
+    return Json(record_of(1, deal, osama.clock_record(deal)))
 
 
 @router.post("/play", response_model=models.Table)

@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from osama.batch.records import Format, Record, as_csv, as_jsonl, record_of, variant_fields
+from osama.batch.records import Format, Record, as_text, header_for, record_of, variant_fields
 from osama.batch.runner import Counted, CountingTask, Output, RunOptions, run
 from osama.deals.batches import Batch, Deals
 from osama.deals.codes import VALUE
@@ -84,8 +84,7 @@ class _Solve(CountingTask):
         return {"command": "solve", "passes": self.passes, "seed": self.seed if self.passes else None}
 
     def header(self, format: Format) -> str:
-        headers = {"csv": ",".join(self._columns()) + "\n", "table": readable.table_header(bool(self.passes))}
-        return headers.get(format, "")
+        return readable.table_header(bool(self.passes)) if format == "table" else header_for(format, self._columns())
 
     def work(self, batch: Batch, format: Format | None) -> Counted:
         lines, lengths = self.search(batch)
@@ -145,10 +144,8 @@ class _Solve(CountingTask):
 
     def _text(self, records: list[Record], format: Format) -> str:
         match format:
-            case "jsonl":
-                return as_jsonl(records)
-            case "csv":
-                return as_csv(records, self._columns())
+            case "jsonl" | "csv":
+                return as_text(records, format, self._columns())
             case "steps":
                 return "".join(readable.steps(record, self.rules) for record in records)
             case _:
