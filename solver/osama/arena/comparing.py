@@ -130,7 +130,7 @@ class _Compare(Task[_Played]):
         return Comparison(*run, standings, counting.differences(progress.tally, standings))
 
     def _records(self, batch: Batch, numbers: Ints, scores: dict[int, Scores]) -> Iterator[tuple[int | None, Record]]:
-        yield from ((None, record_of(index, batch.deal(index), {})) for index in batch.errors)
+        yield from ((None, record_of(batch.first + row, batch.deal(row), {})) for row in batch.errors)
         for place, score in scores.items():
             for index, row in zip(numbers.tolist(), score.sheet.tolist(), strict=True):
                 if row[sheet.OUTCOME]:
@@ -141,7 +141,8 @@ class _Compare(Task[_Played]):
                         "passes": row[sheet.PASSES],
                         "cards_left": None if row[sheet.OUTCOME] == sheet.ERROR else row[sheet.FIRST_LEFT],
                     }
-                    yield place, record | ({"name": batch.names[index]} if index in batch.names else {})
+                    name = batch.name(index - batch.first)
+                    yield place, record | ({"name": name} if name else {})
 
     def _replay(self, entrant: Entrant, game: int) -> str:
         if entrant.text is None:

@@ -5,6 +5,7 @@ run goes on from there. Without that note it starts from the first deal and chec
 the file, adding only what is missing: slower, but never wrong.
 """
 
+import gzip
 import json
 import math
 import time
@@ -14,11 +15,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from osama.batch.records import is_gzip
 from osama.errors import OutputError
 from osama.words import printable
 
 FORMAT_VERSION = 1
 _SECONDS_BETWEEN_NOTES = 0.5
+_GZIP_LEVEL = 1  # higher levels would take longer than the solving
 
 
 @dataclass
@@ -58,6 +61,8 @@ class OutputFile:
     def write(self, text: bytes) -> None:
         """Add the text for the deals that `progress` has just counted."""
         file = self._file or self._open()
+        if is_gzip(self.path) and (text or not self.progress.size):
+            text = gzip.compress(text, _GZIP_LEVEL, mtime=0)  # a member by itself, so the file can be cut after it
         known = min(self._unchecked, len(text))
         if known and file.read(known) != text[:known]:
             raise self._changed()

@@ -3,12 +3,13 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 from osama.deals.deal import BadDeal, Deal
-from osama.deals.tables import FORMULA_STARTS
+from osama.deals.formats.delimited import FORMULA_STARTS
 from osama.errors import OutputError
 from osama.game.rules import STANDARD, Rules
 from osama.words import printable
@@ -19,15 +20,22 @@ Format = Literal["jsonl", "csv", "table", "steps", "text", "json"]
 JSON for a summary without records."""
 
 _BY_SUFFIX: dict[str, Format] = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv"}
+_OWN_SUFFIXES: dict[Format, tuple[str, ...]] = {"json": (".json",), "text": (".txt", ".text", "")}
+_PLAIN_CELLS = re.compile(r"(?:(?:\w[\w .:#/+-]*+)?\n)*+")
+
+
+def is_gzip(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
 
 
 def format_of(path: Path, default: Format) -> Format:
     """The format that a file's name asks for, in a task whose format is otherwise `default`."""
-    known = _BY_SUFFIX | ({".json": "json"} if default == "json" else {})
-    if path.suffix.lower() not in known and (default != "text" or path.suffix.lower() == ".json"):
-        endings = {"json": ".json, ", "text": ".txt, "}.get(default, "") + ".jsonl or .csv"
-        raise OutputError(f"{printable(str(path))}: the name of an output file ends in {endings}")
-    return known.get(path.suffix.lower(), default)  # type: ignore[return-value]
+    own = _OWN_SUFFIXES.get(default, ())
+    suffix = Path(path.stem if is_gzip(path) else path).suffix.lower()
+    if suffix not in (*_BY_SUFFIX, *own):
+        endings = ", ".join([*own[:1], ".jsonl or .csv"])
+        raise OutputError(f"{printable(str(path))}: the name of an output file ends in {endings}, with or without .gz")
+    return _BY_SUFFIX.get(suffix, default)
 
 
 def record_of(index: int, deal: Deal | BadDeal, findings: Mapping[str, Any]) -> Record:
@@ -59,6 +67,17 @@ def as_text(records: Iterable[Record], format: Format, columns: Sequence[str]) -
     rows = ([_cell(record.get(column)) for column in columns] for record in records)
     csv.writer(text, lineterminator="\n").writerows(rows)
     return text.getvalue()
+
+
+def spelled_names(names: Sequence[str | None], format: Format) -> list[str]:
+    """Each name as `as_text` would write it, and "" for none."""
+    if format == "jsonl":
+        return [json.encoder.encode_basestring_ascii(name) if name else "" for name in names]
+    texts = [name or "" for name in names]
+    if (joined := "\n".join([*texts, ""])).count("\n") == len(texts) and _PLAIN_CELLS.fullmatch(joined):
+        return texts
+    cells = as_text(({"name": text} for text in texts), format, ["name"]).split("\n")
+    return [cell if text else "" for cell, text in zip(cells, texts, strict=False)]
 
 
 def _cell(value: Any) -> Any:

@@ -14,7 +14,8 @@ def deal(
     seed: opt.Seed = 1,
     first: Annotated[int, typer.Option(metavar="I", min=1, max=10**15, help="The number of the first.")] = 1,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to a text, .jsonl or .csv file.")
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="Write to a .txt, .jsonl or .csv file, or one with .gz."),
     ] = None,
     format: opt.Records = None,
     force: opt.Force = False,

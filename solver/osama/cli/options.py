@@ -52,7 +52,8 @@ BottomFirst = Annotated[bool, typer.Option("--bottom-first", help="Decks are lis
 Jokers = Annotated[bool, typer.Option("--jokers", help="Add two jokers worth ten; all 54 cards must go.")]
 Targets = Annotated[str, typer.Option("--targets", metavar="A,B,C", help="The totals of a triplet, ten apart.")]
 Output = Annotated[
-    Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write records to a .jsonl or .csv file.")
+    Path | None,
+    typer.Option("--output", "-o", metavar="FILE", help="Write records to a .jsonl or .csv file, or either with .gz."),
 ]
 Records = Annotated[RecordFormat | None, typer.Option("--format", help="The format of standard output.")]
 Report = Annotated[ReportFormat, typer.Option("--format", help="The format of standard output.")]
@@ -98,7 +99,7 @@ def records_format(output: Path | None, format: RecordFormat | None, show: bool,
     """What goes to standard output for each deal: nothing if there is a file, or only random deals to count."""
     if show and (output or format not in (None, RecordFormat.table)):
         raise typer.BadParameter("--show prints steps, so it cannot go with -o or --format")
-    if output and format and output.suffix.lower() != f".{format}":
+    if output and format and not output.name.lower().removesuffix(".gz").endswith(f".{format}"):
         raise typer.BadParameter("--format is for standard output; the name after -o picks that file's format")
     if output or (random and not format and not show):
         return None

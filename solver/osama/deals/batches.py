@@ -1,10 +1,12 @@
 """Deals in bulk: the form in which they travel to workers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
+
+import numpy as np
 
 from osama.deals.codes import decode
 from osama.deals.deal import BadDeal, Deal
@@ -14,36 +16,35 @@ from osama.kernels import Bytes
 
 @dataclass(frozen=True)
 class Batch:
-    """Consecutive deals as rows of card codes. Names and errors are keyed by a deal's index."""
+    """Consecutive deals as rows of card codes."""
 
-    first: int  # the index of the first deal; indexes count from 1
     decks: Bytes
     rules: Rules
-    names: Mapping[int, str] = field(default_factory=dict)
-    errors: Mapping[int, str] = field(default_factory=dict)
+    names: Sequence[str | None] = ()  # one for each row, unless none has a name
+    errors: Mapping[int, str] = field(default_factory=dict)  # by row
+    first: int = 1  # the index of the first deal; indexes count from 1
 
     def __len__(self) -> int:
         return len(self.decks)
 
     def __iter__(self) -> Iterator[Deal | BadDeal]:
-        return map(self.deal, self.indexes)
+        return map(self.deal, range(len(self)))
 
     @property
     def indexes(self) -> range:
         return range(self.first, self.first + len(self))
 
-    def deal(self, index: int) -> Deal | BadDeal:
-        """The deal with this index."""
-        if index in self.errors:
-            return BadDeal(self.errors[index], self.names.get(index))
-        return Deal(decode(self.decks[index - self.first]), self.rules, self.names.get(index))
+    def name(self, row: int) -> str | None:
+        return self.names[row] if self.names else None
+
+    def deal(self, row: int) -> Deal | BadDeal:
+        if row in self.errors:
+            return BadDeal(self.errors[row], self.name(row))
+        return Deal(decode(self.decks[row]), self.rules, self.name(row))
 
     def part(self, start: int, stop: int) -> "Batch":
-        """The rows from `start` up to `stop`."""
-        indexes = self.indexes[start:stop]
-        names = {index: name for index, name in self.names.items() if index in indexes}
-        errors = {index: error for index, error in self.errors.items() if index in indexes}
-        return Batch(indexes.start, self.decks[start:stop], self.rules, names, errors)
+        errors = {row - start: error for row, error in self.errors.items() if start <= row < stop}
+        return Batch(self.decks[start:stop], self.rules, self.names[start:stop], errors, self.first + start)
 
     def load(self) -> "Batch":
         return self
@@ -53,6 +54,47 @@ class Chunk(Protocol):
     """A batch, or the recipe for one that a worker can make itself."""
 
     def load(self) -> Batch: ...
+
+
+class Part(Chunk, Protocol):
+    """Deals that can be counted and divided before they are made."""
+
+    def __len__(self) -> int: ...
+
+    def part(self, start: int, stop: int) -> "Part":
+        """The deals from row `start` up to `stop`."""
+
+
+class _Joined(NamedTuple):
+    first: int
+    parts: list[Part]
+
+    def load(self) -> Batch:
+        batches = [part.load() for part in self.parts]
+        names: list[str | None] = []
+        errors: dict[int, str] = {}
+        for batch in batches:
+            errors |= {len(names) + row: error for row, error in batch.errors.items()}
+            names += batch.names or [None] * len(batch)
+        decks = np.concatenate([batch.decks for batch in batches])
+        return Batch(decks, batches[0].rules, names if any(names) else (), errors, self.first)
+
+
+def in_chunks(parts: Iterable[Part], size: int, skip: int) -> Iterator[Chunk]:
+    """The deals after the first `skip`, in chunks of one size however they were read."""
+    first, room, passed = skip + 1, size, 0
+    held: list[Part] = []
+    for part in parts:
+        start = max(0, skip - passed)
+        while start < len(part):
+            held.append(part.part(start, min(len(part), start + room)))
+            start, room = start + len(held[-1]), room - len(held[-1])
+            if not room:
+                yield _Joined(first, held)
+                first, room, held = first + size, size, []
+        passed += len(part)
+    if held:
+        yield _Joined(first, held)
 
 
 class Deals(ABC):

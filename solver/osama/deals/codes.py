@@ -4,35 +4,24 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from osama.game.cards import DECK, JOKER, RANKS, Card
-from osama.game.rules import Rules
-from osama.kernels import Bytes, kernel
+from osama.deals.deal import Token
+from osama.game.cards import DECK, JOKER, RANKS, TEN, Card
+from osama.kernels import Bytes, helper
 
 CARDS: tuple[Card, ...] = (JOKER, *DECK, JOKER, *(Card(rank) for rank in range(1, len(RANKS) + 1)))
-"""The card that each code stands for. Code 0 is not used: a row of zeros is a deal that was not read."""
+"""The card that each code stands for. Code 0 is no card: a row of zeros is a deal that was not read."""
 
-_CODES = {card: code for code, card in enumerate(CARDS)}
-_JOKER = _CODES[JOKER]
+_CODES: dict[Token, int] = {card: code for code, card in enumerate(CARDS)}
+JOKER_CODE = _CODES[JOKER]
+"""Cards with suits come before this code, and the bare card of a rank is this code plus the rank."""
+
 VALUE = np.array([0, *(card.value for card in CARDS[1:])], np.uint8)
 SPELLING = np.array([list(str(card).encode().ljust(2, b"\0")) for card in CARDS], np.uint8)
 
 
-def _by_letters() -> Bytes:
-    codes = np.zeros((256, 256), np.uint8)
-    for code in range(1, _JOKER + 1):
-        rank, suit = tuple(str(CARDS[code]))
-        for first in {rank, rank.lower()}:
-            codes[ord(first), [ord(suit), ord(suit.lower())]] = code
-    return codes
-
-
-_BY_LETTERS = _by_letters()
-_SPACE = ord(" ")
-
-
-def encode(cards: Iterable[Card]) -> bytes:
-    """The codes of some cards."""
-    return bytes(map(_CODES.__getitem__, cards))
+def encode(tokens: Iterable[Token]) -> bytes:
+    """The codes of some cards. A word that is no card gets 0."""
+    return bytes([_CODES.get(token, 0) for token in tokens])
 
 
 def decode(codes: Bytes) -> tuple[Card, ...]:
@@ -40,28 +29,29 @@ def decode(codes: Bytes) -> tuple[Card, ...]:
     return tuple(map(CARDS.__getitem__, codes.tolist()))
 
 
-def clean_decks(lines: list[str], rules: Rules) -> Bytes | None:
-    """A row of codes for each line, if every line is a whole deck written like `TD 9h AS`."""
-    width = 3 * len(rules.deck)
-    if set(map(len, lines)) != {width - 1}:
-        return None
-    text = np.frombuffer(" ".join([*lines, ""]).encode("ascii", "replace"), np.uint8).reshape(-1, width)
-    decks = np.empty((len(lines), len(rules.deck)), np.uint8)
-    return decks if _read_clean(text, _BY_LETTERS, decks) else None
+# A deck is checked by two sums. Each card with a suit is a bit of the first. The second has four bits for each
+# bare rank and for jokers, with tens, the only cards that can number sixteen, at the top. A carry would need
+# more cards than the deck has, so the right number of cards with the right sums is the deck.
+_PLACES = [*(Card(rank) for rank in range(1, len(RANKS) + 1) if rank != TEN), JOKER, Card(TEN)]
+_SUITED_WEIGHT = np.array([0, *(1 << DECK.index(card) if card.suit else 0 for card in CARDS[1:])], np.int64)
+_BARE_WEIGHT = np.array([0, *(0 if card.suit else 16 ** _PLACES.index(card) for card in CARDS[1:])], np.int64)
+_SIZE, _ALL_SUITED = len(DECK), (1 << len(DECK)) - 1
+_A_JOKER, _A_TEN = (16 ** _PLACES.index(card) for card in (JOKER, Card(TEN)))
+_ALL_RANKS = sum(16 ** _PLACES.index(Card(card.rank)) for card in DECK)
+_ALL_VALUES = sum(16 ** _PLACES.index(Card(card.value)) for card in DECK)
 
 
-@kernel
-def _read_clean(text: Bytes, by_letters: Bytes, decks: Bytes) -> bool:
-    """With the jokers counted, a row that has every card once has room for nothing else."""
-    size = decks.shape[1]
-    for row in range(len(decks)):
-        seen = jokers = gaps = 0
-        for place in range(size):
-            code = by_letters[text[row, 3 * place], text[row, 3 * place + 1]]
-            decks[row, place] = code
-            seen |= 1 << code
-            jokers += code == _JOKER
-            gaps += text[row, 3 * place + 2] == _SPACE
-        if seen & ~(1 << _JOKER) != (1 << _JOKER) - 2 or jokers != size - (_JOKER - 1) or gaps != size:
-            return False
-    return True
+@helper
+def is_whole_deck(codes: Bytes, start: int, step: int, size: int, ranks: bool) -> bool:
+    """Are the `size` codes from `start`, `step` apart, one deck? With `ranks`, bare values will not do."""
+    suited = bare = 0
+    for place in range(size):
+        code = codes[np.uint64(start + place * step)]
+        suited += _SUITED_WEIGHT[code]
+        bare += _BARE_WEIGHT[code]
+    jokers = size - _SIZE
+    others = bare - jokers * _A_JOKER
+    if suited:
+        return suited == _ALL_SUITED and others == 0
+    by_value = others == _ALL_VALUES or bare == _ALL_VALUES + jokers * _A_TEN
+    return others == _ALL_RANKS or (by_value and not ranks)

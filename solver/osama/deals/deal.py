@@ -12,6 +12,8 @@ from osama.words import quoted
 Token = Card | str
 """A card, or a word that stands where a card should."""
 
+UNKNOWN_NOTATION = "this is not a notation that we read; write cards like TD 9H AS"
+
 _MOST_NAMED = 4
 _SUITED = Counter(DECK)
 _BY_RANK = Counter(Card(card.rank) for card in DECK)
@@ -62,6 +64,8 @@ def fault(tokens: Sequence[Token], rules: Rules) -> str:
     cards = [token for token in tokens if isinstance(token, Card)]
     if not tokens:
         return "there are no cards"
+    if _is_foreign(tokens, cards, rules):
+        return UNKNOWN_NOTATION
     if JOKER in cards and not rules.jokers:
         return f"card {tokens.index(JOKER) + 1} is a joker, and jokers need --jokers"
     if len(tokens) > 1.5 * len(rules.deck) and len(cards) == len(tokens):
@@ -81,6 +85,14 @@ def fault(tokens: Sequence[Token], rules: Rules) -> str:
         faults.append(f"{spell(missing[:_MOST_NAMED])}{more} {'is' if len(missing) == 1 else 'are'} missing")
     count = "" if len(tokens) == len(rules.deck) else f"{_cards(len(tokens))}, not {len(rules.deck)}: "
     return count + " and ".join(faults)
+
+
+def _is_foreign(tokens: Sequence[Token], cards: list[Card], rules: Rules) -> bool:
+    """Are there too many faults for typing errors? Some other notations look like a long run of bare ranks."""
+    size = len(rules.deck)
+    if len(cards) == len(tokens) > 1.5 * size:
+        return not any(card.suit for card in cards) and not is_whole(cards[:size], rules)
+    return len(tokens) - len(cards) > size // 4
 
 
 def _nearest_deck(cards: list[Card], rules: Rules) -> Counter[Card]:

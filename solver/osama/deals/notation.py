@@ -5,7 +5,9 @@
     card = rank ["of"] suit | suit rank | rank | joker
 
 Case is ignored, suit symbols and playing-card glyphs count as the letters that they stand for,
-and a suit that is a word by itself joins its rank.
+and a suit that is a word by itself joins its rank. An ace may be 14, and 3.0 is 3.
+
+This is the referee for the compiled `tokenizer`, and reads whatever that declines.
 """
 
 import re
@@ -18,47 +20,46 @@ from osama.game.cards import JOKER, RANKS, SUITS, TEN, Card
 from osama.words import quoted
 
 _RANK_NAMES = ["ACE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE", "TEN", "JACK", "QUEEN", "KING"]
-_RANKS = {"0": TEN, "DEUCE": 2} | {
+RANK_SPELLINGS = {"0": TEN, "14": 1, "DEUCE": 2} | {
     spelling: rank
     for rank, (letter, name) in enumerate(zip(RANKS, _RANK_NAMES, strict=True), 1)
     for spelling in (letter, name, str(rank), f"{rank:02}")
 }
-_SUITS = {
+SUIT_SPELLINGS = {
     spelling: name[0] for name in ("CLUB", "DIAMOND", "HEART", "SPADE") for spelling in (name + "S", name, name[0])
 }
-_JOKERS = {"JK", "JO", "JKR", "JOKER", "X", "XX", "*"}
+JOKER_SPELLINGS = {"JK", "JO", "JKR", "JOKER", "X", "XX", "*"}
 
-# Among other ranks, 11 to 13 and 01 to 09 are two cards each.
-_RANK = rf"{'|'.join(_RANK_NAMES)}|DEUCE|10|(?<![0-9AJQKT])(?:1[1-3]|0[1-9])(?![0-9AJQKT])|[0-9ATJQK]"
-_SUIT = "|".join(_SUITS)
+# Among other ranks, 11 to 14 and 01 to 09 are two cards each.
+_RANK = rf"{'|'.join(_RANK_NAMES)}|DEUCE|10|(?<![0-9AJQKT])(?:1[1-4]|0[1-9])(?![0-9AJQKT])|[0-9ATJQK]"
+_SUIT = "|".join(SUIT_SPELLINGS)
 # JK is a jack and a king unless it stands alone or among suited cards.
 _JOKER = r"JOKER|(?<=[CDHS])JK|^JK(?=(?:JK)?..?[CDHS]|[CDHS]..)"
 _CARD = re.compile(rf"{_JOKER}|({_RANK})(?:(?:OF)?({_SUIT}))?|({_SUIT})({_RANK})")
 _COLOURED_JOKER = re.compile(r"(?:RED|BLACK|BIG|LITTLE)[ _]?JOKER")
 _WORD = re.compile(r"""[^\s,;:.|/\\_()\[\]{}<>"'\-\u2010-\u2015\u2018-\u201f\xb7\u2022\u2192]+""")
+_DECIMAL = re.compile(r"(?<![^\W_])(?<!\.)[0-9]{1,2}\.(?:0+|[0-9]+E\+0[01])(?![^\W_]|\.)")
 
-
-def _symbols() -> dict[int, str]:
-    """What each suit symbol and playing-card glyph stands for, and the invisible marks to drop."""
-    letters = dict(zip("♣♦♥♠♧♢♡♤❤", SUITS * 2 + "H", strict=True))
-    letters |= dict.fromkeys("\ufe0e\ufe0f\ufeff\u200b\u200e\u200f\x1a", "")
-    for code in range(0x1F0A0, 0x1F0E0):
-        name = unicodedata.name(chr(code), "").removeprefix("PLAYING CARD ")
-        if name.endswith("JOKER"):
-            letters[chr(code)] = " JOKER "
-        elif name.split(" ")[0] in _RANK_NAMES:
-            letters[chr(code)] = f" {name} "
-    return str.maketrans(letters)
-
-
-_SYMBOLS = _symbols()
+SUIT_SYMBOLS = dict(zip("♣♦♥♠♧♢♡♤❤", SUITS * 2 + "H", strict=True))
+_GLYPH_NAMES = {chr(code): unicodedata.name(chr(code), "").split()[2:] for code in range(0x1F0A0, 0x1F0E0)}
+GLYPHS = {glyph: "JOKER" for glyph, words in _GLYPH_NAMES.items() if "JOKER" in words} | {
+    glyph: " ".join(words) for glyph, words in _GLYPH_NAMES.items() if words and words[0] in _RANK_NAMES
+}
+_INVISIBLE = "\ufe0e\ufe0f\ufeff\u200b\u200e\u200f\x1a"
+_SYMBOLS = str.maketrans(
+    SUIT_SYMBOLS | dict.fromkeys(_INVISIBLE, "") | {glyph: f" {name} " for glyph, name in GLYPHS.items()}
+)
 
 
 def tokens_in(text: str) -> list[Token]:
     """The cards in some text, in order. A word that is not made of cards stays as a string."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.translate(_SYMBOLS))
-    text = _COLOURED_JOKER.sub("JOKER", text.upper()) if "JOKER" in text.upper() else text.upper()
+    text = text.upper()
+    if "JOKER" in text:
+        text = _COLOURED_JOKER.sub("JOKER", text)
+    if "." in text:
+        text = _DECIMAL.sub(_whole_number, text)
     return [token for word in _joined(_WORD.findall(text)) for token in _word(word)]
 
 
@@ -72,12 +73,18 @@ def parse_cards(text: str) -> tuple[Card, ...]:
     return tuple(cards)
 
 
+def _whole_number(decimal: re.Match[str]) -> str:
+    """3.0 as 3. Anything else stays, and 0.0 is two tens with a stop between."""
+    number = float(decimal[0])
+    return str(int(number)) if number.is_integer() and number else decimal[0]
+
+
 def _joined(words: list[str]) -> list[str]:
     """The words, with each lone suit joined to its rank: the one before, unless a suit comes first."""
-    if _SUITS.keys().isdisjoint(words):
+    if SUIT_SPELLINGS.keys().isdisjoint(words):
         return words
-    suit_first = next(word in _SUITS for word in words if word in _SUITS or word in _RANKS)
-    left, right = (_SUITS, _RANKS) if suit_first else (_RANKS, _SUITS)
+    suit_first = next(word in SUIT_SPELLINGS for word in words if word in SUIT_SPELLINGS or word in RANK_SPELLINGS)
+    left, right = (SUIT_SPELLINGS, RANK_SPELLINGS) if suit_first else (RANK_SPELLINGS, SUIT_SPELLINGS)
     joined: list[str] = []
     for word in words:
         if word in right and joined and joined[-1] in left:
@@ -93,8 +100,8 @@ def _word(word: str) -> tuple[Token, ...]:
 
 @lru_cache(maxsize=4096)
 def _short_word(word: str) -> tuple[Token, ...]:
-    """A short word is cards of one kind or no cards at all: 14 is not an ace and a four, nor DATA three cards."""
-    if word in _JOKERS:
+    """A short word is cards of one kind or no cards at all: 15 is not an ace and a five, nor DATA three cards."""
+    if word in JOKER_SPELLINGS:
         return (JOKER,)
     tokens = _packed(word)
     kinds = {bool(token.suit) if isinstance(token, Card) else None for token in tokens if token != JOKER}
@@ -111,6 +118,6 @@ def _packed(word: str) -> tuple[Token, ...]:
         if match.start() > end:
             tokens.append(word[end : match.start()])
         rank, suit = match[1] or match[4], match[2] or match[3]
-        tokens.append(Card(_RANKS[rank], _SUITS.get(suit, "")) if rank else JOKER)
+        tokens.append(Card(RANK_SPELLINGS[rank], SUIT_SPELLINGS.get(suit, "")) if rank else JOKER)
         end = match.end()
     return (*tokens, word[end:]) if end < len(word) else tuple(tokens)

@@ -1,15 +1,24 @@
 """The numbered deals of Microsoft FreeCell and PySolFC: `ms:617`, `pysol:32001`, `ms:1-32000`."""
 
 import re
-from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
+import numpy as np
+
+from osama.deals.batches import Batch
+from osama.deals.codes import encode
 from osama.errors import MalformedError
-from osama.game.cards import Card
+from osama.game.cards import DECK, Card
+from osama.game.rules import Rules
+from osama.kernels import Bytes, kernel
 from osama.words import quoted
 
 _HIGHEST = {"ms": 2**33 - 1, "pysol": 10**20}
+_LONGEST_RANGE = 10**15
+_FIRST_OWN_PYSOL_DEAL = 32_000  # below this, PySolFC deals as Microsoft does
 _FAMILY = re.compile(r"\s*((ms|pysol(fc)?)\s*(:|[-#]?\s*[0-9]+\s*$)|freecell:[0-9]+\s*$)", re.IGNORECASE)
 _NUMBERS = re.compile(r"(ms|pysol)\s*:\s*([0-9]{1,30})(?:\s*(?:[-\u2013]|\.\.)\s*([0-9]{1,30}))?")
+_NEW_DECK = np.frombuffer(encode(DECK), np.uint8)
 
 
 def is_numbered(text: str) -> bool:
@@ -17,24 +26,69 @@ def is_numbered(text: str) -> bool:
     return bool(_FAMILY.match(text))
 
 
-def numbered_deals(text: str) -> Iterator[tuple[str, tuple[Card, ...]]]:
-    """The name and cards of each deal meant. Raises MalformedError before the first, if at all."""
-    if not (match := _NUMBERS.fullmatch(text.strip().lower())):
-        raise MalformedError(f"{quoted(text.strip())} is not a deal number like ms:617 or a range like ms:1-100")
-    family, first, last = match[1], int(match[2]), int(match[3] or match[2])
-    if not 1 <= first <= last <= _HIGHEST[family]:
-        raise MalformedError(f"{family} deals run upward from 1 to {_HIGHEST[family]}, unlike {quoted(text.strip())}")
-    return ((f"{family}:{number}", _deal(family, number)) for number in range(first, last + 1))
+@dataclass(frozen=True)
+class NumberedDeals:
+    """A range of numbered deals, which a worker can make itself."""
+
+    family: str
+    numbers: range
+    rules: Rules
+    name: str | None = None  # in place of each deal's number
+
+    @classmethod
+    def parse(cls, text: str, rules: Rules, name: str | None = None) -> "NumberedDeals":
+        """Raises MalformedError, saying what to fix."""
+        text = text.strip()
+        if rules.jokers:
+            raise MalformedError("numbered deals have no jokers")
+        if not (match := _NUMBERS.fullmatch(text.lower())):
+            raise MalformedError(f"{quoted(text)} is not a deal number like ms:617 or a range like ms:1-100")
+        family, first, last = match[1], int(match[2]), int(match[3] or match[2])
+        if not 1 <= first <= last <= _HIGHEST[family]:
+            raise MalformedError(f"{family} deals run upward from 1 to {_HIGHEST[family]}, unlike {quoted(text)}")
+        if last - first >= _LONGEST_RANGE:
+            raise MalformedError(f"a range may have at most {_LONGEST_RANGE:,} deals")
+        return cls(family, range(first, last + 1), rules, name)
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def part(self, start: int, stop: int) -> "NumberedDeals":
+        return replace(self, numbers=self.numbers[start:stop])
+
+    def load(self) -> Batch:
+        first, decks = self.numbers.start, np.tile(_NEW_DECK, (len(self), 1))
+        microsoft = len(self) if self.family == "ms" else min(len(self), max(0, _FIRST_OWN_PYSOL_DEAL - first))
+        if microsoft:
+            _deal_as_microsoft(decks[:microsoft], first)
+        for row in range(microsoft, len(self)):
+            decks[row] = np.frombuffer(_deal_as_pysol(first + row), np.uint8)
+        return Batch(decks, self.rules, [self.name or f"{self.family}:{number}" for number in self.numbers])
 
 
-def _deal(family: str, number: int) -> tuple[Card, ...]:
+@kernel
+def _deal_as_microsoft(decks: Bytes, first: int) -> None:
+    """Shuffle new decks by Microsoft's generator, with FreeCell Pro's two extensions from 2**31 and 2**32 on."""
+    size = decks.shape[1]
+    for row in range(len(decks)):
+        number, cards = first + row, decks[row]
+        state = number % 2**32
+        for last in range(size - 1, 0, -1):
+            state = (state * 214013 + 2531011) % 2**32
+            high = state >> 16
+            drawn = high + 1 if number >= 2**32 else high | 0x8000 if number >= 2**31 else high & 0x7FFF
+            other = np.uint32(drawn) % np.uint32(last + 1)
+            cards[last], cards[other] = cards[other], cards[last]
+        for place in range(size // 2):  # the last card is dealt first
+            cards[place], cards[size - 1 - place] = cards[size - 1 - place], cards[place]
+
+
+def _deal_as_pysol(number: int) -> bytes:
+    # The library's own `shuffle` gives deal 32000 to Microsoft's generator, which PySolFC does not.
     from pysol_cards.cards import createCards
-    from pysol_cards.random import shuffle
-    from pysol_cards.random_base import RandomBase
+    from pysol_cards.random import MTRandom
 
-    generator = RandomBase.DEALS_MS if family == "ms" else RandomBase.DEALS_PYSOLFC
-    bottom_first = shuffle(createCards(1), number, generator)
-    return tuple(Card(card.rank, card.suit_s()) for card in reversed(bottom_first))
+    return encode(Card(card.rank, card.suit_s()) for card in reversed(MTRandom(number).shuffle(createCards(1))))
 
 
 def deals_in_ranges(text: str) -> int:

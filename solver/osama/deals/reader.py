@@ -4,37 +4,21 @@ import hashlib
 import io
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby, islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO, cast
 
-import numpy as np
-from more_itertools import chunked
-
-from osama.deals.batches import Batch, Chunk, Deals
-from osama.deals.codes import encode
+from osama.deals.batches import Chunk, Deals, Part, in_chunks
 from osama.deals.deal import BadDeal, Deal, whole_deck
-from osama.deals.documents import is_json, json_entries
-from osama.deals.entries import Entry, Reading
-from osama.deals.plain import plain_entries
-from osama.deals.tables import find_columns, table_entries
-from osama.deals.text import (
-    LONGEST_LINE,
-    Source,
-    decoded,
-    is_same_file,
-    is_stream,
-    label,
-    opened,
-    regular_file,
-    whole_lines,
-)
+from osama.deals.formats import workbooks
+from osama.deals.formats.choice import parts_in
+from osama.deals.reading import Reading, parts_of
+from osama.deals.sources import Source, decoded, is_same_file, is_stream, label, opened, regular_file
 from osama.errors import LimitError, MalformedError
 from osama.game.cards import Card
 from osama.game.rules import STANDARD, Rules
+from osama.words import quoted
 
 DealLike = Deal | str | Sequence[Card]
-_LINES_TO_FIND_COLUMNS = 30
 
 
 class ReadDeals(Deals):
@@ -50,11 +34,9 @@ class ReadDeals(Deals):
     def chunks(self, size: int, skip: int = 0) -> Iterator[Chunk]:
         for source in self._sources[1:]:
             if not is_stream(source):
-                next(self._file_entries(source))  # refuse a wrong file before any work is done
+                next(self._file_parts(source))  # refuse a wrong file before any work is done
         self._bytes_read = 0
-        for batch in _batches(self._entries(), self.rules, size):
-            for start in range(max(0, skip + 1 - batch.first), len(batch), size):
-                yield batch.part(start, start + size)
+        yield from in_chunks(self._parts(), size, skip)
 
     def fingerprint(self) -> str | None:
         digests = []
@@ -62,7 +44,7 @@ class ReadDeals(Deals):
             if file is None:
                 return None
             with opened(source) as stream:
-                digests += [label(source), hashlib.file_digest(cast(io.BufferedReader, stream), "sha256").hexdigest()]
+                digests += [label(source), hashlib.file_digest(stream, "sha256").hexdigest()]
         return hashlib.sha256(ascii([digests, list(self._texts), self._reading.bottom_first]).encode()).hexdigest()
 
     def share_done(self, done: int) -> float | None:
@@ -76,18 +58,23 @@ class ReadDeals(Deals):
     def come_from(self, path: Path) -> bool:
         return any(is_same_file(source, path) for source in self._sources)
 
-    def _entries(self) -> Iterator[Entry]:
+    def _parts(self) -> Iterator[Part]:
         for source in self._sources:
-            yield from self._file_entries(source)
+            yield from self._file_parts(source)
         for number, text in enumerate(self._texts, 1):
-            name = f"deal {number}" if len(self._texts) + len(self._sources) > 1 else ""
-            yield from _guarded(["\n".join(text.splitlines())], self._reading._replace(label=name))
+            reading = self._reading._replace(
+                label=f"deal {number}" if len(self._texts) + len(self._sources) > 1 else ""
+            )
+            yield from _guarded(parts_in(["\n".join(text.splitlines())], reading), reading)
 
-    def _file_entries(self, source: Source) -> Iterator[Entry]:
+    def _file_parts(self, source: Source) -> Iterator[Part]:
+        reading = self._reading._replace(label=label(source))
         with opened(source) as stream:
-            yield from _guarded(self._counted(stream), self._reading._replace(label=label(source)))
+            is_workbook = stream.peek(4).startswith(workbooks.SIGNATURE)
+            parts = _sheet_parts(stream, reading) if is_workbook else parts_in(self._counted(stream), reading)
+            yield from _guarded(parts, reading)
 
-    def _counted(self, stream: BinaryIO) -> Iterator[str]:
+    def _counted(self, stream: io.BufferedReader) -> Iterator[str]:
         before = self._bytes_read
         for block in decoded(stream):
             self._bytes_read = before + stream.tell() if stream.seekable() else before
@@ -129,45 +116,25 @@ def as_deal(deal: DealLike, rules: Rules | None = None) -> Deal:
     return Deal(whole_deck(cards, rules or own), rules or own, name)
 
 
-def _guarded(blocks: Iterable[str], reading: Reading) -> Iterator[Entry]:
-    """The entries of a source. What stops the reading is a refusal at the start, and later a bad deal."""
+def _sheet_parts(stream: io.BufferedReader, reading: Reading) -> Iterator[Part]:
+    for name, text in workbooks.sheets(stream):
+        yield from parts_in([text], reading._replace(label=f"{reading.label} sheet {quoted(name)}"))
+
+
+def _guarded(parts: Iterable[Part], reading: Reading) -> Iterator[Part]:
+    """The parts of a source. What stops the reading is a refusal at the start, and later a bad deal."""
     any_read = False
     try:
-        for entry in _by_layout(iter(blocks), reading):
+        for part in parts:
             any_read = True
-            yield entry
+            yield part
         if not any_read:
             raise MalformedError(
-                "there are no deals in it" if reading.label else "the deal is neither cards nor a number like ms:617"
+                "there are no deals in it; a deal is a whole deck, written like TD 9H AS, or a number like ms:617"
+                if reading.label
+                else "the deal is neither cards nor a number like ms:617"
             )
     except (MalformedError, LimitError) as error:
         if not any_read:
             raise type(error)(reading.bad("", error).error) from None
-        yield reading.bad("", f"{error} (nothing after this was read)")
-
-
-def _by_layout(blocks: Iterator[str], reading: Reading) -> Iterator[Entry]:
-    head = next(blocks)
-    if is_json(head):
-        return json_entries(head, blocks, reading)
-    lines = whole_lines(chain([head], blocks))
-    if columns := find_columns(head[:LONGEST_LINE].split("\n")[:_LINES_TO_FIND_COLUMNS], reading.rules):
-        return table_entries(chain.from_iterable(lines), columns, reading)
-    return plain_entries(lines, reading)
-
-
-def _batches(entries: Iterable[Entry], rules: Rules, size: int) -> Iterator[Batch]:
-    first = 1
-    unread = bytes(len(rules.deck))
-    for clean, run in groupby(entries, lambda entry: isinstance(entry, np.ndarray)):
-        for group in run if clean else chunked(run, size):
-            if isinstance(group, np.ndarray):
-                batch = Batch(first, np.ascontiguousarray(group), rules)
-            else:
-                deals = dict(enumerate(cast(list[Deal | BadDeal], group), first))
-                codes = bytearray().join(encode(d.cards) if isinstance(d, Deal) else unread for d in deals.values())
-                names = {index: deal.name for index, deal in deals.items() if deal.name}
-                errors = {index: deal.error for index, deal in deals.items() if isinstance(deal, BadDeal)}
-                batch = Batch(first, np.frombuffer(codes, np.uint8).reshape(len(deals), -1), rules, names, errors)
-            first += len(batch)
-            yield batch
+        yield from parts_of([reading.bad("", f"{error} (nothing after this was read)")], reading)

@@ -38,7 +38,7 @@ class RandomDeals(Deals):
         """Make all the deals."""
         decks = np.tile(np.frombuffer(encode(self.rules.deck), np.uint8), (self.count, 1))
         _shuffle_rows(decks, self.seed, self.first)
-        return Batch(self.first, decks, self.rules)
+        return Batch(decks, self.rules, first=self.first)
 
     def fingerprint(self) -> str:
         return f"{self.count} deals of seed {self.seed} from number {self.first}"

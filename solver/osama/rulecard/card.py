@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from osama.deals.text import Source, decoded, label, opened
+from osama.deals.sources import Source, decoded, label, opened
 from osama.errors import MalformedError
 from osama.game.cards import VALUES, Card, Composition, composition, spell, values_of
 from osama.game.position import Position

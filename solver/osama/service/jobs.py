@@ -11,8 +11,9 @@ from fastapi.responses import FileResponse
 
 import osama
 from osama.arena.loading import Spec
+from osama.deals.formats import workbooks
 from osama.deals.numbered import deals_in_ranges
-from osama.deals.text import decoded
+from osama.deals.sources import decoded
 from osama.service import answers, models
 from osama.service.queue import Queue
 from osama.service.store import ID, JobFolder
@@ -65,7 +66,7 @@ async def solve_file(request: Request, options: Annotated[models.Upload, Query()
                 if (room := room - len(block)) < 0:
                     raise queue.no_room()
                 await upload.write(block)
-        await run_in_threadpool(_check_upload, folder.upload, rules, queue.limits.deals_per_job)
+        await run_in_threadpool(_check_upload, folder.upload, rules, queue.limits)
         folder.accept("solve", printable(options.name), options.model_dump())
     return folder.job()
 
@@ -133,14 +134,19 @@ def _file(folder: JobFolder, path: FilePath, media: str) -> FileResponse:
     return FileResponse(path, media_type=media, filename=f"osama-{folder.id[:8]}-{path.name}")
 
 
-def _check_upload(path: FilePath, rules: osama.Rules, most_deals: int) -> None:
+def _check_upload(path: FilePath, rules: osama.Rules, limits: osama.Limits) -> None:
     """Refuse now what the reader would refuse outright, and ranges that stand for too many deals."""
     with path.open("rb") as file:
         setattr(file.raw, "name", path.name)  # noqa: B010 (so that messages do not say where we keep it)
-        next(iter(osama.read_deals(file, rules=rules)))
+        deals = size = 0
+        for block in () if file.peek(4).startswith(workbooks.SIGNATURE) else decoded(file):
+            deals, size = deals + (deals_in_ranges(block) if ":" in block else 0), size + len(block)
+            if deals > limits.deals_per_job:
+                raise osama.LimitError(f"a job may have at most {limits.deals_per_job:,} deals")
+            if size > limits.upload_bytes:
+                raise osama.LimitError(f"an upload may have at most {limits.upload_bytes:,} bytes, unpacked")
         file.seek(0)
-        if sum(deals_in_ranges(block) for block in decoded(file) if ":" in block) > most_deals:
-            raise osama.LimitError(f"a job may have at most {most_deals:,} deals")
+        next(iter(osama.read_deals(file, rules=rules)))
 
 
 def _installed(text: str) -> str:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -94,8 +95,8 @@ class _Solve(CountingTask):
         if not self.passes:
             if format is None:
                 return b"", tally
-            if format in ("jsonl", "csv") and not batch.names and not batch.errors:
-                return bulk_text(batch, lines, lengths, lambda found: self._specimen(found, format)), tally
+            if format in ("jsonl", "csv"):
+                return bulk_text(batch, lines, lengths, format, partial(self._specimen, format)), tally
         records = list(self.records(batch, lines, lengths))
         tally.update(f"passes {record['passes']}" for record in records if record.get("won"))
         return self._text(records, format).encode() if format else b"", tally
@@ -135,9 +136,12 @@ class _Solve(CountingTask):
             )
         return dict(zip(_GAME_FIELDS, (won, 1 + len(reshuffles), left, line, reshuffles), strict=True))
 
-    def _specimen(self, found: Record, format: Format) -> str:
-        index = found.pop("index")
-        return self._text([{"index": index, **self._first_pass(**found)}], format)
+    def _specimen(self, format: Format, fields: Record) -> str:
+        """The text of a record that has these fields, with the variant's and in the right order."""
+        if "error" not in fields:
+            found = self._first_pass(fields["deal"], fields["winnable"], fields["cards_left"], fields["line"])
+            fields = {"index": fields["index"], **found, **fields}
+        return self._text([fields], format)
 
     def _columns(self) -> list[str]:
         return ["index", *self._first_pass("", True, 0, ""), *_GAME_FIELDS * bool(self.passes), "name", "error"]

@@ -6,10 +6,10 @@ from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 from osama.deals.deal import whole_deck
-from osama.deals.documents import json_lines
+from osama.deals.formats.delimited import table_rows
+from osama.deals.formats.documents import value_lines
 from osama.deals.notation import parse_cards
-from osama.deals.tables import table_rows
-from osama.deals.text import Source, decoded, label, opened, whole_lines
+from osama.deals.sources import Source, decoded, each_line, label, opened
 from osama.errors import IllegalError, LimitError, MalformedError, OsamaError
 from osama.game.cards import Card, spell
 from osama.game.lines import Line
@@ -74,11 +74,11 @@ def _records(blocks: Iterator[str]) -> Iterator[tuple[int, Any]]:
     head = next(blocks)
     blocks = chain([head], blocks)
     if head.lstrip().startswith("{") or not head.strip():
-        yield from json_lines(blocks)
+        yield from value_lines(head, blocks)
         return
     delimiter = max(",;\t", key=head.lstrip().partition("\n")[0].count)
     headings: list[str] = []
-    for number, cells in table_rows(chain.from_iterable(whole_lines(blocks)), delimiter):
+    for number, cells in table_rows(each_line(blocks), delimiter):
         if isinstance(cells, MalformedError):
             yield number, cells
         elif not headings:

@@ -1,3 +1,4 @@
+import gzip
 import io
 import json
 import resource
@@ -79,6 +80,29 @@ def test_resuming_another_run_is_refused_and_harms_nothing(deals, broken, tmp_pa
     with pytest.raises(osama.OutputError, match="cannot resume"):
         osama.solve_all(again, broken, resume=True, passes=2 if change == "passes" else None)
     assert broken.read_bytes() == before
+
+
+@pytest.mark.parametrize("keep_note", [True, False])
+def test_gzip_is_written_resumed_and_read(deals, tmp_path, keep_note):
+    whole, out = tmp_path / "whole.csv.gz", tmp_path / "out.csv.gz"
+    osama.solve_all(deals, whole, jobs=1)
+    with pytest.raises(Interruption):
+        osama.solve_all(deals, out, watch=stop_after(6000))
+    out.write_bytes(out.read_bytes()[:-100])
+    if not keep_note:
+        out.with_name("out.csv.gz.resume").unlink()
+    osama.solve_all(deals, out, resume=True)
+    assert out.read_bytes() == whole.read_bytes()
+    assert gzip.decompress(out.read_bytes()) == unbroken(deals)[1]
+    assert osama.solve_all(osama.read_deals(out)) == unbroken(deals)[0]
+
+
+@pytest.mark.parametrize("name", ["d.parquet", "d.xlsx", "d.json", "d.txt.zip", "d.json.gz"])
+def test_a_format_that_we_do_not_write_is_refused(tmp_path, name):
+    for write in (osama.write_deals, osama.solve_all, osama.play_clocks):
+        with pytest.raises(osama.OutputError, match="ends in"):
+            write(osama.RandomDeals(1), tmp_path / name)
+    assert not list(tmp_path.iterdir())
 
 
 def test_files_are_not_overwritten(command, tmp_path):

@@ -1,6 +1,8 @@
 import contextlib
 import io
+import gzip
 import json
+from itertools import chain
 
 import pytest
 from hypothesis import assume, given, settings
@@ -71,6 +73,59 @@ def test_a_short_deck_does_not_borrow_the_very_card_it_lacks():
     assert [type(deal) for deal in read(f"{' '.join(short)}\n{CLEAN[1]}")] == [BadDeal, Deal]
 
 
+@pytest.mark.parametrize("heading", ["", "card,points\n"])
+@pytest.mark.parametrize("before", [0, 6700])  # so that the doubt also spans two blocks of the file
+def test_a_lost_card_that_could_belong_to_any_of_several_decks_costs_them_all(heading, before):
+    lost = "3C"
+    first, *others = ([card for card in deck if card != lost] for deck in WORDS)
+    decks = [str(deal).split() for deal in osama.RandomDeals(before + 2, 9)]
+    cards = chain(*decks[:-1], first, [lost], others[0], [lost], others[1], decks[-1])
+    deals = read(heading + "".join(f"{card},0\n" if heading else f"{card}\n" for card in cards))
+    assert [str(deal).split() for deal in deals if isinstance(deal, Deal)] == decks
+    assert ["unclear where a deck ends" in deal.error for deal in deals[-4:-1]] == [True] * 3
+
+
+@settings(max_examples=300)
+@given(st.integers(0, 10**6), st.integers(0, 4 * 52 - 1), st.booleans())
+def test_among_bare_values_a_card_a_line_a_lost_or_extra_card_never_yields_a_wrong_deal(seed, place, is_lost):
+    meant = [values(deal.cards) for deal in osama.RandomDeals(4, seed)]
+    cards = list(chain(*meant))
+    cards[place : place + 1] = [] if is_lost else [cards[place], 10]
+    deals = read("\n".join(map(str, cards)))
+    assert isinstance(deals[place // 52], BadDeal)
+    assert all(values(deal.cards) == deck for deal, deck in zip(deals, meant, strict=True) if isinstance(deal, Deal))
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("bridge_hands.pbn", "sorted bridge hands"),
+        ("piles.json", "laid out in piles"),
+        ("numbers_0_51.txt", "numbered 0 to 51"),
+        ("three_digits_a_card.txt", "not a notation that we read; write cards like TD"),
+        ("portuguese_suits.txt", "suits 'E', 'O', 'P'"),
+        ("missing_column.csv", "51 columns of cards"),
+    ],
+)
+def test_a_notation_that_we_cannot_read_gets_one_message(name, cause):
+    with pytest.raises(osama.MalformedError, match=cause):
+        read((DATA / "decks" / "refuse" / name).read_bytes())
+
+
+@pytest.mark.parametrize("separator", [" ", ",", "\n"])
+@pytest.mark.parametrize(
+    ("write", "cause"),
+    [
+        (lambda card: str(Rules().deck.index(card) + 1), "numbered 1 to 52"),
+        (lambda card: str(card.rank - 1), "numbered from 0"),
+        (lambda card: str(card).translate(str.maketrans("CDHS", "POCE")), "suits 'E', 'O', 'P'"),
+    ],
+)
+def test_the_cause_is_named_in_any_layout(write, cause, separator):
+    with pytest.raises(osama.MalformedError, match=cause):
+        read("\n".join(separator.join(map(write, deal.cards)) for deal in osama.RandomDeals(5)))
+
+
 def test_a_closing_zero_is_not_a_missing_ten():
     short = [str(value) for value in values(osama.parse_cards(CLEAN[0]))[:-1]]
     assert [type(deal) for deal in read(wrapped(short, 20) + "\n0\n")] == [BadDeal]
@@ -103,8 +158,14 @@ def piles(sizes, label=""):
         ("[" * 30 + "]" * 30, "nested"),
         ('["' + "x" * 33_000_000, "32,000,000 characters"),
         ('[\n"3C",\n oops]', "broken JSON at line 3"),
+        ("[" + "[]," * 10_600_000 + "[]]", "2,000,000 lists and objects"),
+        ("[" + "[]," * 1_000_000 + "[]]", "no deals in"),
+        ("[]\n" * 1_000_000, "no deals in"),
+        (gzip.compress(CLEAN[0].encode())[:-9], "cut short"),
+        (b"PK\x03\x04 and no more", "nor an .xlsx workbook"),
+        (json.dumps({"tableau": [WORDS[0][:7], WORDS[0][7:28]], "stock": WORDS[0][28:]}), "piles"),
     ],
-    ids=range(13),
+    ids=range(19),
 )
 def test_plain_refusals(content, reason):
     with pytest.raises(osama.OsamaError, match=reason):

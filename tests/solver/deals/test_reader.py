@@ -3,62 +3,18 @@ import json
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pysol_cards.cards import createCards
+from pysol_cards.random import shuffle
+from pysol_cards.random_base import RandomBase
 
 import osama
 from osama import JOKER, Card, Rules
+from spellings import NOTATIONS, SUIT_WORDS, rank
 from support import CLEAN, DATA, read, values
 
 DECKS = [osama.parse_cards(line) for line in CLEAN]
-GOOD_FILES = sorted(path for path in (DATA / "decks").iterdir() if not path.name.startswith("bad_"))
-RANK_WORDS = [
-    "",
-    "Ace",
-    "Two",
-    "Three",
-    "Four",
-    "Five",
-    "Six",
-    "Seven",
-    "Eight",
-    "Nine",
-    "Ten",
-    "Jack",
-    "Queen",
-    "King",
-]
-SUIT_WORDS = {"C": "Clubs", "D": "Diamonds", "H": "Hearts", "S": "Spades"}
-
-
-def rank(card, ten="T"):
-    return str(card)[0].replace("T", ten)
-
-
-def glyph(card):
-    return chr(0x1F0A0 + 16 * "SHDC".index(card.suit) + card.rank + (card.rank > 11))
-
-
-def symbols(four):
-    return lambda card: rank(card, "10") + four["CDHS".index(card.suit)]
-
-
-SUITED = [
-    str,
-    glyph,
-    symbols("CDHS"),
-    symbols("♣♦♥♠"),
-    symbols("♧♢♡♤"),
-    symbols(["♣\ufe0f", "♦\ufe0f", "❤\ufe0f", "♠\ufe0f"]),
-    symbols([" ♣", " ♦", " ♥", " ♠"]),
-    lambda card: rank(card, "0") + card.suit,
-    lambda card: card.suit + rank(card, "10"),
-    lambda card: f"{RANK_WORDS[card.rank]} of {SUIT_WORDS[card.suit]}",
-]
-# How to write a card, what is read back, and whether cards may be run together.
-NOTATIONS = [(write, lambda card: card, write not in SUITED[-4::3]) for write in SUITED] + [
-    (rank, lambda card: Card(card.rank), True),
-    (lambda card: str(card.rank), lambda card: Card(card.rank), False),
-    (lambda card: str(card.value), lambda card: Card(card.value), False),
-]
+GOOD_FILES = [path for path in sorted((DATA / "decks").glob("*.*")) if not path.name.startswith("bad_")]
+GOOD_FILES += sorted((DATA / "decks" / "read").iterdir())
 
 
 @pytest.mark.parametrize("path", GOOD_FILES, ids=lambda path: path.name)
@@ -158,13 +114,30 @@ def test_bottom_first(text):
     [
         ("ms:1", "JD 2D 9H JC 5D 7H 7C 5H", "9C 2H 6H"),
         ("ms:617", "7D AD 5C 3S 5S 8C 2D AH", "KS KC 4H"),
+        ("pysol:32000", "7S 4D JS 8D", ""),
         ("pysol:32001", "4C AC JD 8H 5S 6S 6D KH", "8C 9H 7C"),
         ("pysol:26464608654870335080", "KD 8H 7H JD AH 9C 7S AC", "TH 7C 2D"),
     ],
 )
 def test_numbered_deals(number, start, end):
     deal = osama.parse_deal(number)
-    assert (str(deal)[: len(start)], str(deal)[-len(end) :], deal.name) == (start, end, number)
+    assert (str(deal).startswith(start), str(deal).endswith(end), deal.name) == (True, True, number)
+
+
+@pytest.mark.parametrize("first", [1, 31_900, 2**31 - 100, 2**32 - 100, 2**33 - 200])
+def test_microsoft_deals_are_those_of_pysol_cards(first):
+    numbers = range(first, first + 200)
+    theirs = [shuffle(createCards(1), number, RandomBase.DEALS_MS)[::-1] for number in numbers]
+    assert [deal.cards for deal in read(f"ms:{first}-{numbers[-1]}")] == [
+        tuple(Card(card.rank, card.suit_s()) for card in deck) for deck in theirs
+    ]
+
+
+def test_pysol_deals_as_microsoft_does_only_below_32000():
+    same = [
+        one.cards == other.cards for one, other in zip(read("pysol:31998-32001"), read("ms:31998-32001"), strict=True)
+    ]
+    assert same == [True, True, False, False]
 
 
 def test_ranges_mix_with_decks():
@@ -181,7 +154,7 @@ def test_the_bulk_path_reads_what_the_general_one_does():
     for rules in (Rules(), Rules(jokers=True)):
         deals = list(osama.RandomDeals(4000, 2, rules))
         assert read("".join(f"{deal}\n".lower() for deal in deals), rules=rules) == deals
-        assert read("".join(f"{deal} \n" for deal in deals), rules=rules) == deals
+        assert read("".join(f"{deal}\u200b\n" for deal in deals), rules=rules) == deals
 
 
 def test_numbered_columns_are_read_in_the_order_of_their_numbers():

@@ -26,6 +26,15 @@ def test_the_bulk_writer_agrees_with_json_and_csv(rules):
         assert row == spelled | {"name": "", "error": ""}
 
 
+@pytest.mark.parametrize("odd", ["plain", "=1+1", " -x", 'a,"b"', "José", "two\nlines", "\0\ud800", "NAME", ""])
+def test_the_bulk_writer_takes_names_and_bad_deals(odd):
+    named = zip(["Ann", odd, None, odd], [*CLEAN, "3C"], strict=True)
+    deals = osama.read_deals(texts=[json.dumps([{"name": name, "deal": deck} for name, deck in named])])
+    assert written(deals, "jsonl") == "".join(json.dumps(record) + "\n" for record in osama.solve_records(deals))
+    bulk, plain = (list(csv.DictReader(io.StringIO(written(deals, "csv", passes=passes)))) for passes in (None, 1))
+    assert bulk == [{key: row[key] for key in bulk[0]} for row in plain]
+
+
 def test_the_bulk_writer_spells_cards_without_suits():
     deals = osama.read_deals(DATA / "decks" / "ranks_only.txt")
     assert [json.loads(line) for line in written(deals, "jsonl").splitlines()] == list(osama.solve_records(deals))

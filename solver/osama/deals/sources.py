@@ -1,14 +1,16 @@
 """Files as streams of text, within limits."""
 
 import codecs
+import gzip
 import io
 import os
 import sys
+import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from osama.deals.numbered import is_numbered
 from osama.errors import LimitError, MalformedError
@@ -18,7 +20,8 @@ Source = str | os.PathLike[str] | BinaryIO
 """A path, `-` for standard input, or an open binary file."""
 
 LONGEST_LINE = 100_000
-_BLOCK_BYTES = 1 << 18
+_BLOCK_BYTES = 1 << 20
+_GZIP = b"\x1f\x8b"
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 
@@ -53,31 +56,43 @@ def is_same_file(source: Source, path: Path) -> bool:
         return False
 
 
-def opened(source: Source) -> AbstractContextManager[BinaryIO]:
-    """The source's bytes. Only what is opened here is closed afterwards."""
-    if not isinstance(source, str | os.PathLike):
-        return nullcontext(source)
-    if source == "-":
-        return nullcontext(sys.stdin.buffer)
+@contextmanager
+def opened(source: Source) -> Iterator[io.BufferedReader]:
+    """The source's bytes, which can be peeked at. Only what is opened here is closed afterwards."""
+    with ExitStack() as stack:
+        stream: Any = sys.stdin.buffer if source == "-" else source
+        if isinstance(stream, str | os.PathLike):
+            stream = stack.enter_context(_open(Path(stream), source))
+        if not hasattr(stream, "peek"):
+            stream = io.BufferedReader(stream)
+            stack.callback(stream.detach)
+        yield stream
+
+
+def _open(path: Path, source: Source) -> io.BufferedReader:
     try:
-        return Path(source).open("rb")
+        return path.open("rb")
     except OSError as error:
         reason = "this is a folder; name the files in it" if isinstance(error, IsADirectoryError) else error.strerror
-        advice = "; give a deal number with --deal" * is_numbered(os.fspath(source))
+        advice = "; give a deal number with --deal" if is_numbered(str(path)) else ""
         raise MalformedError(f"{label(source)}: {reason}{advice}") from None
 
 
-def decoded(stream: BinaryIO) -> Iterator[str]:
-    """The stream's text, in blocks, with every line ending as \\n."""
+def decoded(stream: io.BufferedReader) -> Iterator[str]:
+    """The stream's text, unpacked if it is gzip, in blocks and with every line ending as \\n."""
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     for text in _decoded(_blocks(stream)):
         yield newlines.decode(text)
     yield newlines.decode("", final=True)
 
 
-def _blocks(stream: BinaryIO) -> Iterator[bytes]:
-    while len(block := stream.read(_BLOCK_BYTES)) == _BLOCK_BYTES:
-        yield block + stream.readline(LONGEST_LINE)
+def _blocks(stream: io.BufferedReader) -> Iterator[bytes]:
+    unpacked = gzip.GzipFile(fileobj=stream, mode="rb") if stream.peek(2).startswith(_GZIP) else stream
+    try:
+        while len(block := unpacked.read(_BLOCK_BYTES)) == _BLOCK_BYTES:
+            yield block + unpacked.readline(LONGEST_LINE)
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        raise MalformedError("this gzip file is cut short or damaged") from None
     yield block
 
 
@@ -95,16 +110,22 @@ def _decoded(blocks: Iterator[bytes]) -> Iterator[str]:
         yield from codecs.iterdecode(chain([block], blocks), found["encoding"], errors="replace")
 
 
-def whole_lines(blocks: Iterable[str], longest: int = LONGEST_LINE) -> Iterator[list[str]]:
-    """Blocks of text as lists of lines. Raises LimitError on reaching a line that is too long."""
+def whole_lines(blocks: Iterable[str]) -> Iterator[str]:
+    """Blocks of text, cut so that each ends in a newline. Raises LimitError on reaching a line that is too long."""
     rest, count = "", 0
     for block in blocks:
-        *lines, rest = (rest + block).split("\n")
-        if len(rest) > longest or max(map(len, lines), default=0) > longest:
-            short = next((place for place, line in enumerate(lines) if len(line) > longest), len(lines))
-            yield lines[:short]
-            raise LimitError(f"line {count + short + 1} is longer than {longest:,} characters")
-        count += len(lines)
-        yield lines
+        text, end = rest + block, 0
+        while (newline := text.rfind("\n", end, end + LONGEST_LINE + 1)) >= 0:
+            end = newline + 1
+        if end:
+            yield text[:end]
+        rest, count = text[end:], count + text.count("\n", 0, end)
+        if len(rest) > LONGEST_LINE:
+            raise LimitError(f"line {count + 1} is longer than {LONGEST_LINE:,} characters")
     if rest:
-        yield [rest]
+        yield rest + "\n"
+
+
+def each_line(blocks: Iterable[str]) -> Iterator[str]:
+    """The lines of some blocks of text, with their newlines."""
+    return chain.from_iterable(map(io.StringIO, whole_lines(blocks)))

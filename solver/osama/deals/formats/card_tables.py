@@ -1,0 +1,97 @@
+"""CSV and the like with a row for each card.
+
+A table is read this way if its headings say so, or if its rows hold more than cards. Otherwise it is
+left to `plain`, which reads the same cards faster.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from osama.deals.deal import is_whole
+from osama.deals.formats.card_columns import CardColumns, card_in, find_card_columns
+from osama.deals.formats.card_rows import CardRow, card_row_entries
+from osama.deals.formats.delimited import DELIMITERS, cells_of, is_comment, table_rows
+from osama.deals.formats.lines import read_line
+from osama.deals.numbered import is_numbered
+from osama.deals.reading import Entry, Reading
+from osama.errors import MalformedError
+from osama.game.cards import DECK, Card
+
+
+class CardTable(NamedTuple):
+    delimiter: str
+    width: int
+    header: list[str]
+    columns: CardColumns
+
+    def entries(self, lines: Iterable[str], reading: Reading) -> Iterator[Entry]:
+        return card_row_entries(self._rows(lines), self.columns, reading)
+
+    def _rows(self, lines: Iterable[str]) -> Iterator[CardRow]:
+        after_break, column = False, self.columns.decks[0][0].column
+        for number, cells in table_rows(lines, self.delimiter):
+            if isinstance(cells, MalformedError):
+                raise MalformedError(f"line {number}: {cells}")
+            has_card = column < len(cells) and isinstance(card_in(cells[column]), Card)
+            if cells == self.header or is_comment(cells) or not (has_card or self._is_mistyped(cells)):
+                after_break = True
+            else:
+                yield CardRow(number, cells + [""] * (self.width - len(cells)), after_break)
+                after_break = False
+
+    def _is_mistyped(self, cells: list[str]) -> bool:
+        """Is a row without a card meant to have one, and not a title?"""
+        text = " ".join(cells)
+        is_filled = self.delimiter != " " and len(cells) == self.width and sum(map(bool, cells)) > 1
+        return is_filled or is_numbered(text) or not read_line(text).is_title
+
+
+def find_card_table(lines: Sequence[str], reading: Reading) -> CardTable | None:
+    """The table that begins with these lines, if it has a row for each card."""
+    for delimiter in [*DELIMITERS, "|", " "]:
+        if sum(delimiter in line for line in lines) < len(DECK) // 2:
+            continue
+        rows = [cells for line in lines if any(cells := cells_of(line, delimiter)) and not is_comment(cells)]
+        width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
+        if width > 1 and 2 * count > len(DECK) and all(len(cells) < width + len(DECK) // 4 for cells in rows):
+            header, body = _header_and_body([cells for cells in rows if len(cells) == width])
+            columns = find_card_columns(header or [""] * width, body) if body else None
+            if columns and _is_needed(columns, header, body, delimiter, reading):
+                return CardTable(delimiter, width, header, columns)
+            if columns:
+                break
+    return None
+
+
+def _header_and_body(rows: list[list[str]]) -> tuple[list[str], list[list[str]]]:
+    """The header is the last row before the cards begin, or numbers the columns as a data frame does."""
+    has_card = np.array([[isinstance(card_in(cell), Card) for cell in cells] for cells in rows])
+    usually = has_card.mean(axis=0) > 0.5
+    for place, cells in enumerate(rows):
+        filled = [cell for cell in cells if cell]
+        is_numbering = len(filled) > 1 and filled == [str(number) for number in range(len(filled))]
+        if 2 * has_card[place, usually].sum() >= max(1, usually.sum()) and not is_numbering:
+            header = rows[place - 1] if place else []
+            return header, [cells for cells in rows[place:] if cells != header]
+    return [], []
+
+
+def _is_needed(
+    columns: CardColumns, header: list[str], body: list[list[str]], delimiter: str, reading: Reading
+) -> bool:
+    """Are these rows really cards of a deck, and would `plain` read them wrongly?"""
+    sources = [source for deck in columns.decks for source in deck]
+    used = {source.column for source in sources} | {source.suit for source in sources}
+    has_more = len(used - {None}) < len(body[0])
+    if len(columns.decks) > 1:
+        is_ordered = columns.position is not None or columns.order is not None
+        downward = sum(
+            is_whole([each.card(cells) for cells in body[: reading.size]], reading.rules) for each in sources
+        )
+        return 2 * downward > len(sources) and (has_more or is_ordered or not read_line(" ".join(header)).is_title)
+    if columns.is_headed or columns.position is not None or (header and (columns.deal or columns.order is not None)):
+        return has_more or len(sources) > 1
+    return sum(len(read_line(delimiter.join(cells)).tokens) != 1 for cells in body) > len(body) // 8

@@ -1,0 +1,37 @@
+"""Rows of cells, from CSV and TSV."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from osama.errors import MalformedError
+
+DELIMITERS = "\t;,"
+FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+"""A spreadsheet runs a cell that begins with one of these, unless an apostrophe comes first."""
+
+_COMMENT = re.compile(r"# (?![0-9])|//")
+
+
+def cells_of(line: str, delimiter: str) -> list[str]:
+    """The cells of one line, taken by itself."""
+    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+
+
+def table_rows(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str] | MalformedError]]:
+    """The cells of each row, or what is wrong with it, and the number of its first line."""
+    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    number = 1
+    while True:
+        try:
+            for cells in rows:
+                yield number, cells
+                number = rows.line_num + 1
+            return
+        except csv.Error:
+            yield number, MalformedError(f"a quotation mark is out of place, so lines up to {rows.line_num} are unread")
+            number = rows.line_num + 1
+
+
+def is_comment(cells: Sequence[str]) -> bool:
+    return bool(_COMMENT.match(next(filter(str.strip, cells), "")))

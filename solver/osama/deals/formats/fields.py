@@ -1,0 +1,100 @@
+"""Which field of a record, or column of a table, holds the cards.
+
+A deck has one source of cards: the field that says most. A full name or code beats a rank, and a rank
+beats a bare number. Other fields never become decks. Equally good sources must agree.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from enum import IntEnum
+from typing import TypeVar
+
+from osama.deals.deal import Token
+from osama.deals.notation import tokens_in
+from osama.game.cards import JOKER, Card
+from osama.words import quoted
+
+K = TypeVar("K")
+
+DEAL_HEADINGS = ("deal", "deck", "cards")
+NAME_HEADINGS = ("name", "id", "title", "label")
+
+_JACK = 11
+_FEWEST_RANKS = 7
+_NUMBERED_HEADING = re.compile(r"(\D*)([0-9]{1,2})\D*")
+
+
+class Says(IntEnum):
+    """How much a field tells of its cards."""
+
+    NOTHING = 0
+    POINTS = 1  # an ace is 11
+    VALUES = 2  # 1 to 10
+    NUMBERS = 3  # 1 to 13, which may be ranks or strengths
+    RANKS = 4  # A, K, Queen
+    CARDS = 5  # TD, Ten of Diamonds
+
+
+class Field:
+    """What one field holds for a deck's worth of cards, or more."""
+
+    def __init__(self, tokens: Sequence[Token], text: str, says: Says | None = None) -> None:
+        self.tokens, self.says = tuple(tokens), _says(tokens, text) if says is None else says
+
+    @classmethod
+    def of(cls, text: str) -> "Field":
+        return cls(tokens_in(text), text)
+
+    def describes(self, other: "Field") -> bool:
+        """Does this tell less than the other, and only about the same cards, as their points or suits would?"""
+        if self.says >= other.says or len(self.tokens) != len(other.tokens):
+            return False
+        pairs = {(card, token) for card, token in zip(other.tokens, self.tokens, strict=True) if isinstance(card, Card)}
+        by_rank = {(card.rank, token) for card, token in pairs}
+        return self.says == Says.NOTHING or len(by_rank) <= len({rank for rank, _ in by_rank}) + 2  # allow for typos
+
+
+def independent(fields: Mapping[K, Field]) -> dict[K, Field]:
+    """The fields, less those that only describe the cards of another."""
+    least = min((field.says for field in fields.values()), default=0)
+    better = [field for field in fields.values() if field.says > least]
+    return {key: field for key, field in fields.items() if not any(map(field.describes, better))}
+
+
+def equally_best(fields: Mapping[K, Field], preferred: Iterable[K] = ()) -> list[K]:
+    """The fields that say most. Of those that do not describe another, any `preferred` ones come first."""
+    fields = independent(fields)
+    fields = {key: fields[key] for key in preferred if key in fields} or fields
+    most = max((field.says for field in fields.values()), default=0)
+    return [key for key, field in fields.items() if field.says == most]
+
+
+def disagreement(sources: Sequence[tuple[str, Sequence[Token]]]) -> str | None:
+    """A message if some named sources, which are equally good, do not all give the same cards."""
+    (one, cards), *others = sources
+    other = next((name for name, theirs in others if list(theirs) != list(cards)), None)
+    return None if other is None else f"{quoted(one)} and {quoted(other)} give different cards; keep only one of them"
+
+
+def numbered_series(headings: Iterable[str]) -> list[dict[int, int]]:
+    """For each series of headings such as `card 1`, `card 2`, the place of each number, in their order."""
+    series = defaultdict(list)
+    for place, heading in enumerate(headings):
+        if match := _NUMBERED_HEADING.fullmatch(heading):
+            series[match[1].strip().lower()].append((int(match[2]), place))
+    return [dict(sorted(numbers)) for numbers in series.values()]
+
+
+def _says(tokens: Sequence[Token], text: str) -> Says:
+    cards = [token for token in tokens if isinstance(token, Card) and token != JOKER]
+    ranks = {card.rank for card in cards}
+    if 2 * len(cards) <= len(tokens):
+        return Says.NOTHING
+    if 2 * sum(bool(card.suit) for card in cards) > len(cards):
+        return Says.CARDS
+    if len(ranks) < min(_FEWEST_RANKS, len(cards) // 2):
+        return Says.NOTHING
+    if len(re.findall("[AJQK]", text.upper())) > len(cards) // 8:
+        return Says.RANKS
+    return Says.NUMBERS if max(ranks) > _JACK else Says.POINTS if _JACK in ranks else Says.VALUES

@@ -1,0 +1,151 @@
+"""Cards in lists and objects.
+
+    ["3C", "TC", ...]                       [3, 10, ...]
+    [["3", "C"], ["10", "C"], ...]          [{"rank": 3, "suit": "C", "position": 1}, ...]
+    {"rank": [3, ...], "suit": ["C", ...]}  {"card 1": "3C", "card 2": "TC", ...}
+
+All but the first two are tables, and are read as `card_rows` and `tables` read those.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from osama.deals.formats.card_columns import SAMPLE_ROWS, find_card_columns
+from osama.deals.formats.card_rows import CardRow, card_row_entries
+from osama.deals.formats.documents import DEEPEST_NESTING, TOO_DEEP
+from osama.deals.formats.fields import Field, equally_best, numbered_series
+from osama.deals.formats.lines import read_line
+from osama.deals.numbered import is_numbered
+from osama.deals.reading import Entry, Reading
+from osama.deals.sources import LONGEST_LINE
+from osama.errors import LimitError
+from osama.game.cards import DECK, Card
+
+LONGEST_DECK = 2000
+"""In characters, however its cards are spelled."""
+
+_LONGEST_CARD = len("Queen of Diamonds")
+_MOST_FIELDS = 8  # of a card that is written as a list
+_HALF_A_DECK = len(DECK) // 2
+_NOT_CARDS = re.compile(r"[:\[({]")
+_CONTAINERS = (list, tuple, dict)
+
+
+def card_list(values: Sequence[Any]) -> str | None:
+    """The text of a list, if most of its items are meant as single cards."""
+    if len(DECK) <= len(values) <= len(DECK) + 2:  # the usual lists, quickly
+        text = " ".join(values if {*map(type, values)} == {str} else map(str, values))
+        if len(text) < 5 * len(values) and not _NOT_CARDS.search(text) and all(values):
+            return text
+    sample = values[:SAMPLE_ROWS]
+    return _marked(values[:LONGEST_LINE]) if 2 * sum(map(_is_short, sample)) > len(sample) else None
+
+
+def is_one_deal(value: Any) -> bool:
+    """Is this at most one deck, as opposed to a collection of deals?"""
+    if isinstance(value, list | tuple):
+        return len(value) < 1.5 * len(DECK) and not any(map(holds_deal, value[:3]))
+    return isinstance(value, str) and not (is_numbered(value) and any(mark in value for mark in ("-", "..", "\u2013")))
+
+
+def holds_deal(value: Any, depth: int = 0) -> bool:
+    """Is this meant as a deal, or does it hold one, as opposed to notes and numbers?"""
+    if depth > DEEPEST_NESTING:
+        raise LimitError(TOO_DEEP)
+    if isinstance(value, str):
+        if len(value) < 4 or is_numbered(value):
+            return len(value) >= 4
+        line = read_line(value[:LONGEST_DECK])
+        return len(line.tokens) > 3 and not line.is_title
+    if not isinstance(value, _CONTAINERS):
+        return False
+    inner = value.values() if isinstance(value, dict) else value
+    return len(inner) > _HALF_A_DECK or any(holds_deal(each, depth + 1) for each in inner)
+
+
+def count_cards(value: Any, depth: int = 0) -> int:
+    """How many cards a pile or a few piles have. For anything bigger it is only more than a deck."""
+    if isinstance(value, str):
+        return sum(isinstance(token, Card) for token in read_line(value[:LONGEST_DECK]).tokens) + 99 * (":" in value)
+    if isinstance(value, list | tuple) and depth < 3:
+        total = 0
+        for each in value[:SAMPLE_ROWS]:
+            if (total := total + count_cards(each, depth + 1)) > len(DECK) + 2:
+                break
+        return total
+    return int(isinstance(value, int) or (isinstance(value, dict) and "suit" in value))
+
+
+def card_items(
+    sample: Sequence[Any],
+    items: Iterable[tuple[int, Any]],
+    reading: Reading,
+    unit: str = "lines",
+    name: str | None = None,
+) -> Iterator[Entry] | None:
+    """The deals in numbered items, if those in a sample are each one card."""
+    objects = [item for item in sample if isinstance(item, dict)]
+    lists = [item for item in sample if isinstance(item, list | tuple) and len(item) <= _MOST_FIELDS]
+    found = (
+        objects if 2 * len(objects) > len(sample) else lists if len(lists) > max(_HALF_A_DECK, len(sample) / 2) else []
+    )
+    if not found or any(holds_deal(item) and not _has_suit(item) for item in found[:3]):
+        return None
+    rows = [_cells(item) for item in found]
+    headings = list(dict.fromkeys(heading for row in rows for heading in row))[: len(DECK)]
+    table = [[row.get(heading, "") for heading in headings] for row in rows]
+    columns = find_card_columns(headings if objects else [""] * len(headings), table) if headings else None
+    if columns is None or not (len(found) > _HALF_A_DECK or _has_suit(found[0])):
+        return None
+    cells = ((number, _cells(item)) for number, item in items)
+    all_rows = (CardRow(number, [row.get(heading, "") for heading in headings]) for number, row in cells)
+    return card_row_entries(all_rows, columns, reading, unit.strip(), name)
+
+
+def card_fields(record: dict[str, Any], reading: Reading, place: str, name: str | None) -> Iterator[Entry] | None:
+    """The deals in an object that has a field for each card, or a list for each column of a table."""
+    values = list(record.values())
+    series = [[values[at] for at in places.values()] for places in numbered_series(record) if len(places) >= len(DECK)]
+    if texts := [text for text in map(card_list, series) if text]:
+        return iter([(place, texts[equally_best(dict(enumerate(map(Field.of, texts))))[0]], name)])
+    lists = {key: value for key, value in record.items() if isinstance(value, list) and len(value) > _HALF_A_DECK}
+    if len(lists) < 2 or len(set(map(len, lists.values()))) > 1 or not all(map(card_list, lists.values())):
+        return None
+    rows = [list(map(_text, row)) for row in zip(*lists.values(), strict=True)]
+    columns = find_card_columns(list(lists), rows[:SAMPLE_ROWS])
+    if columns is None or len(columns.decks) > 1 or not (columns.is_headed or columns.position is not None):
+        return None
+    is_table = columns.deal or columns.decks[0][0].suit is not None or (columns.position, columns.order) != (None, None)
+    numbered = (CardRow(number, cells) for number, cells in enumerate(rows, 1))
+    return card_row_entries(numbered, columns, reading, f"{place} items".strip(), name) if is_table else None
+
+
+def _cells(item: Any, depth: int = 0) -> dict[str, str]:
+    """A card's fields as text, with those of any object inside it."""
+    fields = item.items() if isinstance(item, dict) else enumerate(item) if isinstance(item, list | tuple) else ()
+    cells = {}
+    for key, value in fields:
+        if isinstance(value, dict) and depth < 2:
+            cells |= {f"{key} {inner}": text for inner, text in _cells(value, depth + 1).items()}
+        else:
+            cells[str(key)] = _text(value)
+    return cells
+
+
+def _has_suit(item: Any) -> bool:
+    return isinstance(item, dict) and "suit" in (str(key).lower() for key in item)
+
+
+def _text(value: Any) -> str:
+    return "" if value is None or isinstance(value, _CONTAINERS) else str(value)
+
+
+def _is_short(value: Any) -> bool:
+    text = "" if isinstance(value, _CONTAINERS) else str(value)
+    return 0 < len(text) <= _LONGEST_CARD and not is_numbered(text)
+
+
+def _marked(values: Sequence[Any]) -> str:
+    """A list as text, with a question mark for each item that cannot be a card."""
+    return " ".join(str(value) if _is_short(value) else "?" for value in values)

@@ -1,0 +1,140 @@
+"""One line of plain text: an optional name, cards, and an optional comment.
+
+    Monday: 3C TC ...     Game #7 3C TC ...     7. 3C TC ...     7 3C TC ...  # hard
+
+A line without cards, or whose few cards are lost among words, is a title. A line of mostly cards, or of
+as many words as a deck has cards, never is: a mistyped deck must be reported, and not passed over.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from osama.deals.deal import Token
+from osama.deals.notation import SUIT_SPELLINGS, tokens_in
+from osama.deals.numbered import is_numbered
+from osama.game.cards import DECK, JOKER, TEN, Card
+
+_NEARLY_A_DECK = len(DECK) - 4
+_COMMENT = re.compile(r"(?:#|//).*|(?<=\w )\([^()]{0,40}[a-z]{3}[^()]{0,40}\)\s*$")
+_LABEL = re.compile(r"\s*(?:(?P<number>[0-9]+)[.)]\s|(?P<name>[^:#/\s](?:[^:#]|#(?=[0-9])){0,79}):(?![0-9]+\s*$))")
+_HASH_NUMBER = re.compile(r"[^#]{0,80}#\s?[0-9]+\b")
+_LAST_COLON = re.compile(r"[^#]{1,80}:\s")
+_GAP = re.compile(r"[\s,;:|]+")
+_HEADING = re.compile(r"\s*(?P<words>[A-Za-z][A-Za-z ]{2,30}) (?P<number>[0-9]+):?\s*")
+_USUAL = re.compile(
+    r"""\s* (?: (?P<number>[0-9]+) (?: [.)]\s | \s (?=(?:10|[0-9ATJQK])[CDHS♣♦♥♠]) )
+              | (?P<name> [^:\#/]{1,25} (?=:) | [^:\#/]{0,25} \#[0-9]+ ) :?\s )?
+        (?P<cards>[^:\#/]{52,}) (?: \#\s?[^0-9\s] | // | $ )""",
+    re.VERBOSE,
+)
+_ZERO = re.compile(r"(?<![\w.])0(?!\w)")
+_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}")
+
+
+class TextLine(NamedTuple):
+    """A line that holds cards, or is a title or blank."""
+
+    text: str  # without the name and the comment
+    tokens: Sequence[Token]
+    name: str | None = None
+
+    @property
+    def is_title(self) -> bool:
+        """Is this prose or nothing? A deck with typing errors is not, nor one in a notation unknown to us."""
+        words = [token for token in self.tokens if isinstance(token, str)]
+        cards = len(self.tokens) - len(words)
+        if not cards and len(words) < 8:
+            return True
+        card_like = cards + sum(any(map(str.isdigit, word)) for word in words)
+        if card_like >= 8 and 2 * card_like >= len(self.tokens) and not _DATE.search(self.text):
+            return False
+        if len(self.tokens) >= _NEARLY_A_DECK:
+            return 3 * card_like < len(self.tokens) and self.text.rstrip().endswith((".", "!", "?"))
+        if not cards or _DATE.search(self.text):
+            return True
+        suited = _count_suited(self.tokens)
+        mistyped = suited and all(len(word) <= 3 for word in words)
+        return bool(words) and suited <= len(words) and cards < 4 * len(words) and not mistyped
+
+    @property
+    def is_lone(self) -> bool:
+        """Is this a number, or one word like Jack, that may be a card without a suit or may be a heading?"""
+        text = self.text.strip(" \t,;")
+        is_one_word = text.isalnum() and len(text) < 10 and (text.isdecimal() or len(self.tokens) == 1)
+        return is_one_word and not _count_suited(self.tokens)
+
+    def spells_ten(self) -> bool:
+        """Is a ten written here as anything but a bare 0?"""
+        tens = [token for token in self.tokens if isinstance(token, Card) and token.rank == TEN]
+        return any(ten.suit for ten in tens) or len(tens) > self.text.count("0") - self.text.count("10")
+
+    def without_closing_zero(self) -> "TextLine":
+        """The line less its last card, if that is its only lone 0."""
+        zeros = [*_ZERO.finditer(self.text)] if self.tokens and self.tokens[-1] == Card(TEN) else []
+        closes = len(zeros) == 1 and not self.text[zeros[0].end() :].strip(" \t,;")
+        return self._replace(tokens=self.tokens[:-1]) if closes else self
+
+
+def read_line(text: str) -> TextLine:
+    """Take a line apart."""
+    if (heading := _HEADING.fullmatch(text)) and _is_prose(heading["words"]) and not is_numbered(text):
+        return TextLine(text, [heading["words"], heading["number"]])
+    name, rest = (None, text) if is_numbered(text) else _named(text)
+    rest = _COMMENT.sub("", rest)
+    if is_numbered(rest):
+        return TextLine(rest, (), name)
+    tokens = tokens_in(rest)
+    if name is None and tokens and not _count_suited(tokens[:1]):
+        return _without_prefix(TextLine(rest, tokens))
+    return TextLine(rest, tokens, name)
+
+
+def name_and_cards(text: str) -> tuple[str | None, str]:
+    """A quick guess at a line's name and the text of its cards. It is right if that text is a whole deck."""
+    if not (match := _USUAL.match(text)):
+        return None, ""
+    return match["number"] or (match["name"] and match["name"].strip()), match["cards"]
+
+
+@lru_cache(maxsize=256)
+def _is_prose(words: str) -> bool:
+    return all(isinstance(token, str) and token not in SUIT_SPELLINGS for token in tokens_in(words))
+
+
+def _named(line: str) -> tuple[str | None, str]:
+    """Before a whole deck, anything up to a colon or like `#7` is a name. Before less, it must look like one."""
+    for pattern in (_HASH_NUMBER, _LAST_COLON):
+        if (label := pattern.match(line)) and "//" not in label[0] and len(tokens_in(label[0])) < len(DECK) // 2:
+            rest = line[label.end() :]
+            # `# 3 10 13 ...` is a deck of numbers commented out, and not deal 3 with a card missing.
+            fewest = len(DECK) if line.lstrip().startswith("#") else _NEARLY_A_DECK
+            if len(tokens_in(_COMMENT.sub("", rest))) >= fewest:
+                return label[0].strip().removesuffix(":").strip(), rest
+    if label := _LABEL.match(line):
+        name = label["number"] or label["name"].strip()
+        tokens = tokens_in(name)
+        if name.isdigit() or (sum(isinstance(token, Card) for token in tokens) < 8 and str in map(type, tokens)):
+            return name, line[label.end() :]
+    return None, line
+
+
+def _without_prefix(line: TextLine) -> TextLine:
+    """Take off what cannot be one of the cards: a number or name before suited ones, or the deck's size."""
+    for gap in _GAP.finditer(line.text, 0, 80):
+        prefix, rest = line.text[: gap.start()].strip(" \t,;|-"), line.text[gap.end() :]
+        if not prefix:
+            continue
+        if prefix in ("52", "54") and len(tokens := tokens_in(rest)) == int(prefix) and not _count_suited(tokens):
+            return TextLine(rest, tokens)
+        if 2 * _count_suited(line.tokens) < len(line.tokens):
+            break
+        if _count_suited((tokens := tokens_in(rest))[:1]):
+            return TextLine(rest, tokens, prefix) if len(tokens) >= len(DECK) or prefix.isdigit() else line
+    return line
+
+
+def _count_suited(tokens: Sequence[Token]) -> int:
+    """The cards that could not be mistaken for numbers or initials."""
+    return sum(isinstance(token, Card) and (bool(token.suit) or token == JOKER) for token in tokens)

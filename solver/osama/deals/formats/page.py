@@ -1,0 +1,128 @@
+"""A stretch of plain text as rows of cards.
+
+The tokenizer reads most lines. Of those that it declines, whole decks with a name or a comment are read
+in bulk too, and the rest one by one.
+"""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from osama.deals.codes import JOKER_CODE, encode
+from osama.deals.formats.boards import FEWEST_PILES, names_pile
+from osama.deals.formats.lines import TextLine, name_and_cards, read_line
+from osama.deals.formats.wrapped import Flags, Rows, running_total
+from osama.deals.numbered import is_numbered
+from osama.deals.reading import Reading
+from osama.deals.tokenizer import DECLINED, tokenize, whole_decks
+from osama.game.cards import DECK
+from osama.kernels import Ints
+
+
+class Page:
+    """Lines are counted from 0 here. A *row* is a line that has cards or a deal number."""
+
+    def __init__(self, text: bytes, first: int, reading: Reading, zero_closes: bool, goes_on: bool) -> None:
+        """`first` is the number of the first line. A last 0 closes a deck once a ten has been written another way."""
+        self._text, self.first, self.zero_closes = text, first, zero_closes
+        self._codes, self._counts, self.starts = tokenize(text)
+        self.names: dict[int, str] = {}  # of the decks on one line
+        self._read: dict[int, TextLine] = {}
+        self._is_lone = self._counts == 1
+        self._is_numbered, self._is_odd = np.zeros((2, len(self._counts)), np.bool_)
+        self._look_for_a_ten()
+        self._read_declined(reading.size)
+        self._mark_bars()
+        self.lines, self.rows = self._rows(reading, goes_on)
+        self._odd_before = running_total(self._is_odd)
+
+    def text(self, line: int) -> str:
+        return self._text[self.starts[line] : self.starts[line + 1] - 1].decode()
+
+    def read(self, line: int) -> TextLine:
+        return self._read[line] if line in self._read else read_line(self.text(line))
+
+    def titles(self, start: int, stop: int) -> Iterator[tuple[int, TextLine]]:
+        """The titles among some rows and just before them."""
+        rows = set(self.lines[start:stop].tolist())
+        for line in range(self.lines[start - 1] + 1 if start else 0, self.lines[stop - 1]):
+            if line not in rows and self.starts[line + 1] - self.starts[line] > 1 and (title := self.read(line)).tokens:
+                yield line, title
+
+    def need_a_look(self, starts: Ints, stops: Ints) -> Flags:
+        """Which of some runs of rows have a name, or might be a board or hands?"""
+        after = np.concatenate(([0], self.lines + 1))
+        changes = running_total(np.diff(self.rows.cards_before, 2) != 0)
+        uneven = (stops - starts >= FEWEST_PILES) & (changes[np.maximum(stops - 2, 0)] > changes[starts])
+        return uneven | (self._odd_before[after[stops]] > self._odd_before[after[starts]])  # type: ignore[no-any-return]
+
+    def _look_for_a_ten(self) -> None:
+        lines = np.flatnonzero(self._counts > 0)
+        first_deck = lines[running_total(self._counts[lines])[:-1] < len(DECK)].tolist()
+        self.zero_closes = self.zero_closes or any(self.read(line).spells_ten() for line in first_deck)
+
+    def _read_declined(self, size: int) -> None:
+        lines = np.flatnonzero(self._counts == DECLINED)
+        self._counts[lines] = 0
+        if not len(lines):
+            return
+        spans = zip(self.starts[lines].tolist(), self.starts[lines + 1].tolist(), strict=True)
+        texts = [self._text[start : stop - 1].decode() for start, stop in spans]
+        names, cards = zip(*map(name_and_cards, texts), strict=True)
+        decks = whole_decks(list(cards), size)
+        self.names = {line: name for line, name, deck in zip(lines.tolist(), names, decks[:, 0], strict=True) if deck}
+        added = [
+            deck.tobytes() if line in self.names else self._read_one(line, text)
+            for line, text, deck in zip(lines.tolist(), texts, decks, strict=True)
+        ]
+        was_read = np.ones(len(self._counts), np.bool_)
+        was_read[lines], self._counts[lines] = False, list(map(len, added))
+        is_old = np.repeat(was_read, self._counts)
+        codes, self._codes = self._codes, np.empty(len(is_old), np.uint8)
+        self._codes[is_old], self._codes[~is_old] = codes, np.frombuffer(b"".join(added), np.uint8)
+
+    def _read_one(self, line: int, text: str) -> bytes:
+        found = read_line(text)
+        if not found.is_title:
+            self.zero_closes = self.zero_closes or found.spells_ten()
+            found = found.without_closing_zero() if self.zero_closes else found
+        self._read[line] = found
+        self._is_numbered[line] = is_numbered(found.text)
+        if found.is_title:
+            self._is_odd[line] = names_pile(found.text)
+            return b""
+        self._is_lone[line], self._is_odd[line] = found.is_lone, True
+        return encode(found.tokens)
+
+    def _mark_bars(self) -> None:
+        """Bars or slashes between some of a line's cards, and not between all, may part piles."""
+        if b"|" in self._text or b"/" in self._text:
+            text = np.frombuffer(self._text, np.uint8)
+            bars = np.diff(np.searchsorted(np.flatnonzero((text == ord("|")) | (text == ord("/"))), self.starts))
+            self._is_odd |= (bars >= FEWEST_PILES - 1) & (bars < self._counts - 1)
+
+    def _rows(self, reading: Reading, goes_on: bool) -> tuple[Ints, Rows]:
+        lines = np.flatnonzero((self._counts > 0) | self._is_numbered)
+        counts, codes = self._counts[lines], self._codes
+        first_codes = np.append(codes, np.uint8(0))[running_total(counts)[:-1]]
+        alone = (counts >= reading.size) | self._is_numbered[lines]
+        suited, lone = (first_codes > 0) & (first_codes < JOKER_CODE), self._is_lone[lines] & (first_codes > JOKER_CODE)
+
+        is_title = lone & _previous(suited & ~alone, False)  # among cards with suits, a lone 7 is no card
+        if is_title.any():
+            codes = codes[np.repeat(~is_title, counts)]
+            lines, counts, alone, suited, lone = (each[~is_title] for each in (lines, counts, alone, suited, lone))
+        after_break = np.diff(lines, prepend=-1) > 1
+        follows_deck = after_break | _previous(alone, True)
+        heads_deck = _previous(((counts > 1) | suited | alone)[::-1], not goes_on)[::-1]
+        may_count = lone & ((follows_deck & heads_deck) | (counts > 1))
+        if len(lines) and lone[0] and (count := re.fullmatch(r"\s*([0-9]{1,2})[\s,;]*", self.text(lines[0]))):
+            may_count[0] |= len(lines) == 1 + int(count[1]) * reading.size  # with a card a line, it must be exact
+        totals = running_total(counts), running_total(after_break)
+        return lines, Rows(codes, *totals, alone, may_count, reading.size, goes_on)
+
+
+def _previous(flags: Flags, first: bool) -> Flags:
+    """For each row, the flag of the one before."""
+    return np.concatenate(([first], flags))[:-1]

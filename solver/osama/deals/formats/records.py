@@ -1,0 +1,168 @@
+"""The deals in values read from JSON or from Python literals.
+
+A deal is text, a list of cards, or a list with a row for each card. Any other list is searched item by
+item. A *record*, which has a name, a field like `deal`, or a place in a list, is one deal, and its cards come
+from the field that says most. In any other object, each field with a deck of its own is a deal of that name.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any, NamedTuple
+
+from more_itertools import peekable, spy
+
+from osama.deals.batches import Batch
+from osama.deals.deal import BadDeal
+from osama.deals.formats import items
+from osama.deals.formats.boards import board_error, names_pile
+from osama.deals.formats.card_columns import SAMPLE_ROWS
+from osama.deals.formats.documents import DEEPEST_NESTING, TOO_DEEP
+from osama.deals.formats.fields import (
+    DEAL_HEADINGS,
+    NAME_HEADINGS,
+    Field,
+    Says,
+    disagreement,
+    equally_best,
+    independent,
+)
+from osama.deals.reading import Entry, Reading, parts_of
+from osama.errors import LimitError, MalformedError
+from osama.game.cards import DECK
+
+NO_DEAL = "there is no deal here"
+_MOST_IN_VAIN = 1000
+_MOST_SHAPES = 100
+_DEAL_KEY = re.compile(rf"({'|'.join(DEAL_HEADINGS)})[ _]?[0-9]*", re.IGNORECASE)
+_LISTS = ("deals", "decks", "games", "data", "items", "records", "results")
+
+
+class _Shape(NamedTuple):
+    """Where records with the same keys have their cards and names, as a table's rows would."""
+
+    cards: str
+    names: list[str]
+    default_name: str | None
+
+
+class Records:
+    """A search through the values of one file."""
+
+    def __init__(self, reading: Reading) -> None:
+        self._reading = reading
+        self._shapes: dict[tuple[str, ...], _Shape] = {}
+        self._in_vain = 0
+
+    def in_lines(self, lines: Iterable[tuple[int, Any]]) -> Iterator[Entry]:
+        """The deals in numbered values, each of which is a deal or holds some, or else each a card."""
+        head, lines = spy(lines, SAMPLE_ROWS)
+        cards = items.card_items([value for _, value in head], lines, self._reading)
+        return self._in_items(lines, "line ", 0) if cards is None else cards
+
+    def in_value(self, value: Any, place: str = "", name: str | None = None, depth: int = 0) -> Iterator[Entry]:
+        """The deals in one value."""
+        if depth > DEEPEST_NESTING:
+            raise LimitError(TOO_DEEP)
+        if isinstance(value, MalformedError):
+            yield self._reading.bad(place, value)
+        elif isinstance(value, str):
+            yield place, value, name
+        elif isinstance(value, list | tuple) and value:
+            yield from self._in_list(value, place, name, depth)
+        elif isinstance(value, dict):
+            yield from self._in_object({str(key): item for key, item in value.items()}, place, name, depth)
+        elif place:
+            yield self._reading.bad(place, NO_DEAL, name)
+
+    def _in_list(self, values: Sequence[Any], place: str, name: str | None, depth: int) -> Iterable[Entry]:
+        if (text := items.card_list(values)) is not None:
+            return [(place, text, name)]
+        cards = items.card_items(values[:SAMPLE_ROWS], enumerate(values, 1), self._reading, f"{place} items", name)
+        if cards is not None:
+            return cards
+        if len(values) > 3 and len(DECK) // 2 < items.count_cards(values) <= self._reading.size:
+            raise board_error(place)
+        return self._in_items(enumerate(values, 1), f"{place} item ".lstrip(), depth + 1)
+
+    def _in_items(self, values: Iterable[tuple[int, Any]], prefix: str, depth: int) -> Iterator[Entry]:
+        size = self._reading.size
+        for number, value in values:
+            cards, name = value, None
+            if type(value) is dict and (shape := self._shapes.get(tuple(value))):
+                cards, name = value[shape.cards], _name_in(value, shape.names) or shape.default_name
+            if type(cards) is list:
+                cards = items.card_list(cards)
+            if type(cards) is str and (len(cards) >= size or ":" in cards):
+                self._in_vain = 0
+                yield f"{prefix}{number}", cards, name
+                continue
+            is_meant = items.holds_deal(value) or (type(value) is dict and "error" in value)
+            self._in_vain = 0 if is_meant else self._in_vain + 1
+            if self._in_vain > _MOST_IN_VAIN:
+                raise MalformedError(f"there are no deals in {_MOST_IN_VAIN:,} items in a row")
+            yield from self.in_value(value, f"{prefix}{number}", None, depth)
+
+    def _in_object(self, record: dict[str, Any], place: str, name: str | None, depth: int) -> Iterable[Entry]:
+        names = [key for heading in NAME_HEADINGS for key in record if key.lower() == heading]
+        own_name = _name_in(record, names)
+        name = own_name or name
+        if (cards := items.card_fields(record, self._reading, place, name)) is not None:
+            return cards
+        headed, others = _fields_with_deals(record, place)
+        called = {key: name if headed else None if key.lower() in _LISTS else name or key for key in headed + others}
+        found = {key: peekable(self.in_value(record[key], place, called[key], depth + 1)) for key in called}
+        if not found:
+            return [self._reading.bad(place, NO_DEAL, name)] if place else []
+
+        fields = {key: self._field(entries.peek(None)) for key, entries in found.items()}
+        decks = {key: field for key, field in fields.items() if items.is_one_deal(record[key])}
+        kept = independent({key: field for key, field in fields.items() if field.says or key in {*decks, *headed}})
+        if not kept.keys().isdisjoint(headed):
+            kept = {key: field for key, field in kept.items() if key in headed}
+        rivals = {key: field for key, field in kept.items() if key in decks and not (headed and key[-1].isdigit())}
+        is_record = headed or ((own_name or place[-1:].isdigit()) and len({f.tokens for f in rivals.values()}) < 3)
+        if is_record and (best := equally_best(rivals)):
+            if conflict := disagreement([(key, fields[key].tokens) for key in best]):
+                return [self._reading.bad(place, conflict, name)]
+            kept = {key: field for key, field in kept.items() if key == best[0] or key not in rivals}
+            if len(kept) == len(best) == 1 and (headed or fields[best[0]].says == Says.CARDS):
+                self._learn(record, _Shape(best[0], names, None if headed or best[0].lower() in _LISTS else best[0]))
+        return chain.from_iterable(found[key] for key in record if key in (kept or found))
+
+    def _learn(self, record: dict[str, Any], shape: _Shape) -> None:
+        """Remember a shape, unless another of its fields may be a deal in the next record."""
+        others = (key for key in record if key != shape.cards and _DEAL_KEY.fullmatch(key))
+        if len(self._shapes) < _MOST_SHAPES and all(type(record[key]) is int for key in others):
+            self._shapes[tuple(record)] = shape
+
+    def _field(self, first: Entry | None) -> Field:
+        """What a field holds, judged by its first deal."""
+        if type(first) is tuple and ":" not in first[1]:
+            return Field.of(first[1][: items.LONGEST_DECK])
+        if first is None or isinstance(first, BadDeal):
+            return Field((), "", Says.CARDS if first and NO_DEAL not in first.error else Says.NOTHING)
+        batch: Batch = next(parts_of([first], self._reading._replace(bottom_first=False))).part(0, 1).load()
+        deal = batch.deal(0)
+        return Field((), "", Says.CARDS) if isinstance(deal, BadDeal) else Field(deal.cards, str(deal))
+
+
+def _fields_with_deals(record: dict[str, Any], place: str) -> tuple[list[str], list[str]]:
+    """The keys like `deal`, and the others that hold deals. Raises MalformedError on a board laid out in piles."""
+    held = [key for key, value in record.items() if items.holds_deal(value)]
+    headed = [key for key in record if _DEAL_KEY.fullmatch(key) and isinstance(record[key], str | list | tuple | dict)]
+    headed = [key for key in headed if key in held] or headed
+    if headed:
+        return headed, [key for key in held if key not in headed and items.is_one_deal(record[key])]
+    piles = {key: items.count_cards(value) for key, value in record.items() if names_pile(key)}
+    is_a_deck = any(key in held and count >= len(DECK) for key, count in piles.items())
+    if len(DECK) // 2 < sum(piles.values()) <= len(DECK) + 2 and not is_a_deck:
+        raise board_error(place)
+    return [], [] if "error" in map(str.lower, record) else held
+
+
+def _name_in(record: dict[str, Any], keys: list[str]) -> str | None:
+    for key in keys:
+        if isinstance(name := record[key], (str, int, float)):
+            return str(name) or None
+    return None

@@ -1,0 +1,222 @@
+"""Read the cards in many lines at once.
+
+A line is either read exactly as the grammar in `notation` reads it, or declined and left to the grammar.
+The tokenizer takes every spelling of a card, so long as a line holds only cards and keeps to one style.
+It declines what may mark a name, a comment, a date or the end of a deck: `:`, `.`, `) `, `//`, `#`,
+a short run of bare ranks, and a last `0`.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from osama.deals.codes import JOKER_CODE, encode, is_whole_deck
+from osama.deals.notation import GLYPHS, JOKER_SPELLINGS, RANK_SPELLINGS, SUIT_SPELLINGS, SUIT_SYMBOLS, tokens_in
+from osama.game.cards import SUITS
+from osama.kernels import Bytes, Ints, helper, kernel
+
+DECLINED = -1
+
+# A line is a row of atoms. A lone rank is one that counts only as a word by itself, as a joker does.
+_OTHER, _GAP, _END, _RANK, _LONE_RANK, _SUIT, _OF, _GLYPH, _JOKER = range(9)
+_ANY_STYLE, _RANK_FIRST, _SUIT_FIRST, _BARE = range(4)
+_GAPS = " \t,;|/\\_()[]{}<>\"'-\xa0\xb7\u2013\u2014\u2018\u2019\u201c\u201d\u2022\u2192"
+_SHORTEST_RUN = 10  # of bare ranks with nothing between them; a shorter one may be a number
+_SPACE, _NEWLINE, _ZERO, _ONE = b" \n01"
+
+
+def _atoms() -> dict[str, tuple[int, int]]:
+    """The kind and the value of each spelling."""
+    suits = {symbol + mark: suit for symbol, suit in SUIT_SYMBOLS.items() for mark in ("", "\ufe0e", "\ufe0f")}
+    colours = [f"{colour}{gap}JOKER" for colour in ("RED", "BLACK", "BIG", "LITTLE") for gap in ("", " ", "_")]
+    return (
+        dict.fromkeys(_GAPS, (_GAP, 0))
+        | {"\n": (_END, 0), "OF": (_OF, 0), "//": (_OTHER, 1), ") ": (_OTHER, 1), ")\t": (_OTHER, 1)}
+        | {spelling: (_RANK, rank) for spelling, rank in RANK_SPELLINGS.items()}
+        | {f"{number}.0": (_LONE_RANK, RANK_SPELLINGS[str(number)]) for number in range(1, 15)}
+        | {spelling: (_SUIT, SUITS.index(suit)) for spelling, suit in (SUIT_SPELLINGS | suits).items()}
+        | {glyph: (_GLYPH, encode(tokens_in(name))[0]) for glyph, name in GLYPHS.items()}
+        | dict.fromkeys([*JOKER_SPELLINGS, *colours], (_JOKER, JOKER_CODE))
+    )
+
+
+def _trie() -> tuple[np.ndarray, Bytes]:
+    """For each state, the state after each byte or 0, and the atom that ends there."""
+    atoms = {spelling.encode(): atom for spelling, atom in _atoms().items()}
+    prefixes = sorted({spelling[:length] for spelling in atoms for length in range(len(spelling) + 1)})
+    states = {prefix: state for state, prefix in enumerate(prefixes)}
+    following = np.zeros((len(states), 256), np.uint16)
+    for prefix in prefixes[1:]:
+        before = states[prefix[:-1]]
+        following[before, prefix[-1]] = following[before, prefix.lower()[-1]] = states[prefix]
+    return following, np.array([atoms.get(prefix, (_OTHER, 0)) for prefix in prefixes], np.uint8)
+
+
+_FOLLOWING, _ATOM = _trie()
+_FIRST_KIND, _FIRST_VALUE = _ATOM[_FOLLOWING[0]].T.copy()
+_IS_RANK_LETTER = _FIRST_KIND == _RANK
+
+
+class Tokens(NamedTuple):
+    """The cards of some lines."""
+
+    codes: Bytes  # of all the lines that were read, one after another
+    counts: Ints  # for each line, its cards or DECLINED
+    starts: Ints  # where each line starts in the text, and last where the text ends
+
+
+def tokenize(text: bytes) -> Tokens:
+    """Read lines of UTF-8, each of which ends in a newline."""
+    lines = text.count(b"\n")
+    tokens = Tokens(np.empty(len(text), np.uint8), np.empty(lines, np.int64), np.zeros(lines + 1, np.int64))
+    return tokens._replace(codes=tokens.codes[: _read_lines(np.frombuffer(text, np.uint8), *tokens)])
+
+
+def whole_decks(texts: list[str], size: int, ranks: bool = False) -> Bytes:
+    """A row of codes for each text that is read as a whole deck, and a row of zeros for each other."""
+    joined = "\n".join([*texts, ""])
+    if joined.count("\n") != len(texts):
+        joined = "".join(text.replace("\n", " ") + "\n" for text in texts)
+    codes, counts, _ = tokenize(joined.encode(errors="replace"))
+    decks = np.zeros((len(texts), size), np.uint8)
+    _keep_whole(codes, counts, ranks, decks)
+    return decks
+
+
+@kernel
+def _keep_whole(codes: Bytes, counts: Ints, ranks: bool, decks: Bytes) -> None:
+    start, size = 0, decks.shape[1]
+    for line in range(len(counts)):
+        if counts[line] == size and is_whole_deck(codes, start, 1, size, ranks):
+            for place in range(size):
+                decks[line, place] = codes[np.uint64(start + place)]
+        start += max(0, counts[line])
+
+
+@kernel
+def _read_lines(text: Bytes, codes: Bytes, counts: Ints, starts: Ints) -> int:
+    total = at = 0
+    for line in range(len(counts)):
+        counts[line], at = _read_line(text, at, codes, total)
+        total += max(0, counts[line])
+        while text[np.uint64(at)] != _NEWLINE:
+            at += 1
+        starts[line + 1] = at = at + 1
+    return total
+
+
+@helper
+def _read_line(text: Bytes, at: int, codes: Bytes, first: int) -> tuple[int, int]:
+    """Put a line's cards in `codes`. Returns their number or DECLINED, and how far the line was read."""
+    count, style = first, _ANY_STYLE
+    word = at  # where the word being read began
+    ends_in_zero = False
+    while True:
+        code = _usual_card(text, at) if word == at and style <= _RANK_FIRST else 0
+        if code:
+            codes[np.uint64(count)] = code
+            count, style, word, at = count + 1, _RANK_FIRST, at + 3, at + 3
+            continue
+        kind, value, after = _atom(text, at)
+        if kind == _END:
+            return DECLINED if ends_in_zero else count - first, at
+        if kind == _GAP:
+            word = at = after
+            continue
+        code, its_style, after = _card(text, word, at, kind, value, after)
+        if not code or (style and its_style and its_style != style):
+            return DECLINED, at
+        codes[np.uint64(count)] = code
+        ends_in_zero = its_style == _BARE and word == at and text[at] == _ZERO and after == at + 1
+        count, style, at = count + 1, style or its_style, after
+        if kind == _GLYPH:
+            word = at
+
+
+@helper
+def _usual_card(text: Bytes, at: int) -> int:
+    """The code of a card written like `TD` and followed by a space, or else 0. This only saves time."""
+    rank = text[np.uint64(at)]
+    if _IS_RANK_LETTER[rank]:
+        suit = text[np.uint64(at + 1)]
+        if _FIRST_KIND[suit] == _SUIT and text[np.uint64(at + 2)] == _SPACE:
+            return _suited(_FIRST_VALUE[rank], _FIRST_VALUE[suit])
+    return 0
+
+
+@helper
+def _card(text: Bytes, word: int, at: int, kind: int, value: int, after: int) -> tuple[int, int, int]:
+    """The code and style of the card that begins with this atom, and where it ends. The code is 0 if none does."""
+    if kind == _GLYPH:
+        return value, _ANY_STYLE if value == JOKER_CODE else _RANK_FIRST, after
+    if kind == _JOKER or kind == _LONE_RANK:  # noqa: SIM109
+        if word != at or not _ends_word(text, after):
+            kind, value, after = _letter(text, at)  # as in JK among other ranks
+        elif kind == _JOKER:
+            return value, _ANY_STYLE, after
+        else:
+            kind = _RANK
+
+    other_kind, other_value, other, end = _next_atom(text, after)
+    is_spaced = other > after
+    if kind == _RANK and other_kind == _OF:
+        of_end = end
+        other_kind, other_value, other, end = _next_atom(text, of_end)
+        if other_kind != _SUIT or is_spaced != (other > of_end):
+            return 0, _ANY_STYLE, at
+    # The halves of a card with a gap in it must be words by themselves.
+    is_joined = not is_spaced or (word == at and _ends_word(text, end))
+    if kind == _RANK and other_kind == _SUIT and is_joined:
+        return _suited(value, other_value), _RANK_FIRST, end
+    if kind == _SUIT and other_kind == _RANK and is_joined:
+        return _suited(other_value, value), _SUIT_FIRST, end
+    if kind != _RANK:
+        return 0, _ANY_STYLE, at
+    ends_word = is_spaced or other_kind == _END
+    is_alone = word == at and ends_word
+    is_in_run = after - at <= len("10") and (not ends_word or after - word >= _SHORTEST_RUN) and other_kind != _GLYPH
+    return JOKER_CODE + value if is_alone or is_in_run else 0, _BARE, after
+
+
+@helper
+def _suited(rank: int, suit: int) -> int:
+    return 4 * np.int64(rank) + np.int64(suit) - 3  # type: ignore[return-value]
+
+
+@helper
+def _atom(text: Bytes, start: int) -> tuple[int, int, int]:
+    """The kind and value of the longest atom that begins here, and where it ends."""
+    found, end, at = 0, start, start
+    state = _FOLLOWING[0, text[np.uint64(at)]]
+    while state:
+        at += 1
+        if _ATOM[state, 0] or _ATOM[state, 1]:
+            found, end = np.int64(state), at  # type: ignore[assignment]
+        state = _FOLLOWING[state, text[np.uint64(at)]] if _ATOM[state, 0] != _END else np.uint16(0)
+    kind, value = np.int64(_ATOM[found, 0]), np.int64(_ATOM[found, 1])
+    # Next to other ranks, 11 to 14 and 01 to 09 are two cards each.
+    is_pair = kind == _RANK and end == start + 2 and not (text[start] == _ONE and text[start + 1] == _ZERO)
+    if is_pair and (_IS_RANK_LETTER[text[end]] or _IS_RANK_LETTER[text[start - 1]]):
+        return _letter(text, start)
+    return kind, value, end  # type: ignore[return-value]
+
+
+@helper
+def _letter(text: Bytes, at: int) -> tuple[int, int, int]:
+    """The atom of one byte here, if that is a rank."""
+    return _RANK if _IS_RANK_LETTER[text[at]] else _OTHER, np.int64(_FIRST_VALUE[text[at]]), at + 1  # type: ignore[return-value]
+
+
+@helper
+def _next_atom(text: Bytes, at: int) -> tuple[int, int, int, int]:
+    """The kind and value of the first atom from here that is not a gap, and where it begins and ends."""
+    kind, value, end = _atom(text, at)
+    while kind == _GAP:
+        at = end
+        kind, value, end = _atom(text, at)
+    return kind, value, at, end
+
+
+@helper
+def _ends_word(text: Bytes, at: int) -> bool:
+    return _atom(text, at)[0] in (_GAP, _END)
