@@ -1,54 +1,39 @@
 """`in_order`, on a Dask cluster."""
 
 import logging
-import queue
-import threading
 from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import CancelledError
 from contextlib import closing
 from functools import partial
 from typing import Any, TypeVar
 
-from osama.batch.workers import in_order
+from osama.batch.workers import AHEAD, results_of
 from osama.edition import edition
-from osama.errors import ClusterError
+from osama.errors import ClusterError, OsamaError
 from osama.words import printable
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 _SECONDS_TO_CONNECT = 10
-_END = object()
 
 
-def on_cluster(work: Callable[[T], R], chunks: Iterable[T], scheduler: str, ahead: int) -> Generator[R, None, None]:
+def on_cluster(work: Callable[[T], R], chunks: Iterable[T], scheduler: str) -> Generator[R, None, None]:
     """Results in order. Dask runs a lost worker's chunks again; any other loss raises ClusterError."""
-    import joblib
-
     with closing(_connect(scheduler)) as client:
-        _check_workers(client)
-        results: queue.Queue[Any] = queue.Queue(1)
-        wanted = threading.Event()
-        wanted.set()
+        from distributed import KilledWorker
 
-        def fetch() -> None:
-            try:
-                with joblib.parallel_config(backend="dask", client=client):
-                    threads = max(2, sum(client.nthreads().values()))
-                    for result in in_order(partial(_if_same, edition(), work), chunks, threads, ahead, here=False):
-                        results.put(result)
-                        if not wanted.is_set():
-                            return
-                results.put(_END)
-            except BaseException as error:
-                results.put(error)
-
-        # joblib waits for ever on a task that Dask has given up, so it runs aside while we watch the cluster.
-        threading.Thread(target=fetch, daemon=True).start()
         try:
-            while (result := _next(results, client, scheduler)) is not _END:
-                yield result
-        finally:
-            wanted.clear()
+            _check_workers(client)
+            futures = (client.submit(partial(_if_same, edition(), work, chunk), pure=False) for chunk in chunks)
+            yield from results_of(futures, AHEAD * max(2, sum(client.nthreads().values())))
+        except KilledWorker:
+            raise ClusterError("the cluster gave up on a chunk of work, which its workers did not survive") from None
+        except Exception as error:
+            is_lost = client.status != "running" or isinstance(error, CancelledError | ConnectionError)
+            if isinstance(error, OsamaError) or not is_lost:
+                raise
+            raise ClusterError(f"lost the scheduler at {printable(scheduler)}") from None
 
 
 def _connect(scheduler: str) -> Any:
@@ -86,19 +71,3 @@ def _if_same(ours: str, work: Callable[[T], R], chunk: T) -> R:
     if edition() != ours:
         raise ClusterError(f"a worker joined with another version: {edition()}, and not {ours}")
     return work(chunk)
-
-
-def _next(results: "queue.Queue[Any]", client: Any, scheduler: str) -> Any:
-    while True:
-        try:
-            result = results.get(timeout=0.5)
-        except queue.Empty:
-            result = queue.Empty
-        if result is not queue.Empty and not isinstance(result, BaseException):
-            return result
-        if client.status != "running" or isinstance(result, OSError):
-            raise ClusterError(f"lost the scheduler at {printable(scheduler)}")
-        if isinstance(result, BaseException):
-            raise result
-        if any(task.status == "error" for task in list(client.futures.values())):
-            raise ClusterError("the cluster gave up on a chunk of work, which its workers could not load or survive")

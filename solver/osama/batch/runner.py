@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, Generic, NamedTuple, TypedDict, TypeVar, Unpac
 from osama.batch.cluster import on_cluster
 from osama.batch.output import OutputFile, Progress
 from osama.batch.records import Format, format_of
-from osama.batch.workers import AHEAD, in_order
+from osama.batch.workers import in_order
 from osama.deals.batches import Batch, Chunk, Deals
 from osama.errors import OutputError
 from osama.words import printable
@@ -94,10 +94,7 @@ def run(task: Task[Any], deals: Deals, output: Output, **options: Unpack[RunOpti
         header = task.header(format).encode() if format and not progress.size else b""
         scheduler, work = options.get("scheduler"), partial(_work, task, format)
         chunks = deals.chunks(task.chunk_size(bool(scheduler)), progress.done)
-        if scheduler:  # whose chunks are large, so fewer may wait if they hold records
-            results = on_cluster(work, chunks, scheduler, AHEAD // 6 if format in ("jsonl", "csv") else AHEAD)
-        else:
-            results = in_order(work, chunks, options.get("jobs"))
+        results = on_cluster(work, chunks, scheduler) if scheduler else in_order(work, chunks, options.get("jobs"))
         write = file.write if file else partial(_write_stream, output)
         for count, errors, result in stack.enter_context(closing(results)):
             progress.done += count

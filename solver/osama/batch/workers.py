@@ -1,8 +1,9 @@
 """Chunks of work on several cores, with results in order and memory bounded."""
 
-import warnings
+from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from itertools import islice
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 from more_itertools import peekable
@@ -10,31 +11,37 @@ from more_itertools import peekable
 T = TypeVar("T")
 R = TypeVar("R")
 
-AHEAD = 48
-"""How many chunks a worker may finish before their results are taken."""
+AHEAD = 8
+"""How many chunks a worker may be given before their results are taken."""
 
 
-def in_order(
-    work: Callable[[T], R], chunks: Iterable[T], jobs: int | None = None, ahead: int = AHEAD, *, here: bool = True
-) -> Generator[R, None, None]:
-    """`map(work, chunks)` on `jobs` workers, by default one a core.
-
-    They are threads, since kernels release the GIL, unless joblib has been given another backend.
-    """
+def in_order(work: Callable[[T], R], chunks: Iterable[T], jobs: int | None = None) -> Generator[R, None, None]:
+    """`map(work, chunks)` on `jobs` workers, by default one a core. They are threads, since kernels release the GIL."""
     waiting = peekable(chunks)
-    if here and (jobs == 1 or len(waiting[:2]) < 2):
+    if jobs == 1 or len(waiting[:2]) < 2:
         yield from map(work, waiting)
         return
+    jobs = jobs or cores()
+    pool = ThreadPoolExecutor(jobs)  # which starts a thread only when all the others are busy
+    try:
+        yield from results_of((pool.submit(partial(work, chunk)) for chunk in waiting), AHEAD * jobs)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+def results_of(futures: Iterable[Future[R]], most_pending: int) -> Generator[R, None, None]:
+    """The results in order. A future is asked for only while there is room for it."""
+    pending: deque[Future[R]] = deque()
+    for future in futures:
+        pending.append(future)
+        while pending and (len(pending) >= most_pending or pending[0].done()):
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
+
+
+def cores() -> int:
+    """How many this process may use, within any container's quota."""
     import joblib
 
-    jobs = jobs or joblib.cpu_count()
-    with joblib.Parallel(jobs, prefer="threads", return_as="generator", batch_size=1) as parallel:
-        # joblib runs ahead of a slow reader without limit, so it gets one window of chunks at a time.
-        while waiting:
-            results = parallel(map(joblib.delayed(work), islice(waiting, ahead * jobs)))
-            try:
-                for result in results:  # noqa: UP028 (yield from would close it outside the filter below)
-                    yield result
-            finally:
-                with warnings.catch_warnings(action="ignore"):  # that chunks were dropped: we meant to
-                    results.close()
+    return int(joblib.cpu_count())

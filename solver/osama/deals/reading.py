@@ -23,6 +23,7 @@ _TEXTS_A_PART = 2048
 Written = tuple[str, str, str | None]
 """A place such as `line 2`, the text there of one deck, deal number or range, and its name."""
 Entry = Written | BadDeal | Batch
+_READ = (BadDeal, Batch)
 
 
 class Reading(NamedTuple):
@@ -61,7 +62,7 @@ def parts_of(entries: Iterable[Entry], reading: Reading) -> Iterator[Part]:
     texts: list[Written | BadDeal] = []
     try:
         for entry in entries:
-            found = _numbered(*entry, reading) if type(entry) is tuple and ":" in entry[1] else entry
+            found = entry if isinstance(entry, _READ) or ":" not in entry[1] else _numbered(entry, reading)
             if isinstance(found, tuple):
                 texts.append(found)
                 if len(texts) < _TEXTS_A_PART:
@@ -79,9 +80,10 @@ def parts_of(entries: Iterable[Entry], reading: Reading) -> Iterator[Part]:
         yield _Texts(texts, reading)
 
 
-def _numbered(place: str, text: str, name: str | None, reading: Reading) -> Written | BadDeal | NumberedDeals:
+def _numbered(written: Written, reading: Reading) -> Written | BadDeal | NumberedDeals:
+    place, text, name = written
     try:
-        return NumberedDeals.parse(text, reading.rules, name) if is_numbered(text) else (place, text, name)
+        return NumberedDeals.parse(text, reading.rules, name) if is_numbered(text) else written
     except MalformedError as error:
         return reading.bad(place, error, name)
 

@@ -1,6 +1,6 @@
 import contextlib
-import io
 import gzip
+import io
 import json
 from itertools import chain
 
@@ -124,6 +124,14 @@ def test_a_notation_that_we_cannot_read_gets_one_message(name, cause):
 def test_the_cause_is_named_in_any_layout(write, cause, separator):
     with pytest.raises(osama.MalformedError, match=cause):
         read("\n".join(separator.join(map(write, deal.cards)) for deal in osama.RandomDeals(5)))
+
+
+def test_a_count_a_name_or_a_column_does_not_hide_a_fault():
+    short = [str(value) for value in values(osama.parse_cards(CLEAN[0]))[1:]]  # it lacks a 3
+    assert [type(deal) for deal in read(f"3\n{wrapped(short, 20)}")] == [BadDeal]
+    assert [type(deal) for deal in read(f"#1 {CLEAN[0][3:]}\n#2 {CLEAN[1]}")] == [BadDeal, Deal]
+    rows = [[f"card {place}" for place in range(52)], WORDS[0], [WORDS[1][-1], *WORDS[1]]]
+    assert [type(deal) for deal in read("\n".join(map(",".join, rows)))] == [Deal, BadDeal]
 
 
 def test_a_closing_zero_is_not_a_missing_ten():

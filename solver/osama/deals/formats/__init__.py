@@ -2,11 +2,11 @@
 
 `choice` finds a file's structure, and hands it to one of these:
 
-    documents    JSON, JSON Lines and Python literals
-    tables       CSV or TSV with a row for each deal
-    card_rows    tables and lists with a row for each card
-    plain        anything else: `lines` takes a line apart, and `wrapped` groups lines into decks
+    documents      JSON, JSON Lines and Python literals, whose values `records` and `items` search
+    tables         CSV or TSV with a row for each deal
+    card_tables    the same with a row for each card, which `card_columns` and `card_rows` read
+    plain          anything else: `page` and `lines` take lines apart, and `wrapped` groups them into decks
 
-`workbooks` turns a sheet into CSV first. `fields` picks the field that holds the cards. `boards` and
-`unknown` recognise what we refuse.
+`workbooks` turns a sheet into CSV first, and `delimited` splits CSV. `fields` picks the field that holds the
+cards. `boards` and `unknown` recognise what we refuse.
 """

@@ -78,7 +78,7 @@ def _by_position(rows: list[CardRow], columns: CardColumns, size: int) -> list[l
     """Pieces in which no position comes twice, if each is about a deck."""
     if (column := columns.order if columns.position is None else columns.position) is None:
         return []
-    pieces, seen = [[0, 0, wrapped.WHOLE]], set()
+    pieces, seen = [[0, 0, wrapped.WHOLE]], set[str]()
     for row in rows:
         if (position := row.cells[column].strip()) in seen:
             pieces.append([pieces[-1][1], pieces[-1][1], wrapped.WHOLE])

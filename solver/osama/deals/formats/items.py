@@ -7,7 +7,6 @@
 All but the first two are tables, and are read as `card_rows` and `tables` read those.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -28,15 +27,17 @@ LONGEST_DECK = 2000
 _LONGEST_CARD = len("Queen of Diamonds")
 _MOST_FIELDS = 8  # of a card that is written as a list
 _HALF_A_DECK = len(DECK) // 2
-_NOT_CARDS = re.compile(r"[:\[({]")
 _CONTAINERS = (list, tuple, dict)
 
 
 def card_list(values: Sequence[Any]) -> str | None:
     """The text of a list, if most of its items are meant as single cards."""
     if len(DECK) <= len(values) <= len(DECK) + 2:  # the usual lists, quickly
-        text = " ".join(values if {*map(type, values)} == {str} else map(str, values))
-        if len(text) < 5 * len(values) and not _NOT_CARDS.search(text) and all(values):
+        try:
+            text = " ".join(values)
+        except TypeError:
+            text = str(values)[1:-1] if {*map(type, values)} <= {int, float} else ":"
+        if len(text) < 7 * len(values) and ":" not in text and all(values):
             return text
     sample = values[:SAMPLE_ROWS]
     return _marked(values[:LONGEST_LINE]) if 2 * sum(map(_is_short, sample)) > len(sample) else None
@@ -124,7 +125,7 @@ def card_fields(record: dict[str, Any], reading: Reading, place: str, name: str 
 def _cells(item: Any, depth: int = 0) -> dict[str, str]:
     """A card's fields as text, with those of any object inside it."""
     fields = item.items() if isinstance(item, dict) else enumerate(item) if isinstance(item, list | tuple) else ()
-    cells = {}
+    cells: dict[str, str] = {}
     for key, value in fields:
         if isinstance(value, dict) and depth < 2:
             cells |= {f"{key} {inner}": text for inner, text in _cells(value, depth + 1).items()}

@@ -108,9 +108,10 @@ def _named(line: str) -> tuple[str | None, str]:
     for pattern in (_HASH_NUMBER, _LAST_COLON):
         if (label := pattern.match(line)) and "//" not in label[0] and len(tokens_in(label[0])) < len(DECK) // 2:
             rest = line[label.end() :]
+            cards = tokens_in(_COMMENT.sub("", rest))
             # `# 3 10 13 ...` is a deck of numbers commented out, and not deal 3 with a card missing.
-            fewest = len(DECK) if line.lstrip().startswith("#") else _NEARLY_A_DECK
-            if len(tokens_in(_COMMENT.sub("", rest))) >= fewest:
+            may_be_comment = re.match(r"\s*# ", line) or (line.lstrip().startswith("#") and not _count_suited(cards))
+            if len(cards) >= (len(DECK) if may_be_comment else _NEARLY_A_DECK):
                 return label[0].strip().removesuffix(":").strip(), rest
     if label := _LABEL.match(line):
         name = label["number"] or label["name"].strip()

@@ -30,7 +30,7 @@ class Page:
         self.names: dict[int, str] = {}  # of the decks on one line
         self._read: dict[int, TextLine] = {}
         self._is_lone = self._counts == 1
-        self._is_numbered, self._is_odd = np.zeros((2, len(self._counts)), np.bool_)
+        self._is_numbered, self._is_named, self._is_odd = np.zeros((3, len(self._counts)), np.bool_)
         self._look_for_a_ten()
         self._read_declined(reading.size)
         self._mark_bars()
@@ -55,7 +55,7 @@ class Page:
         after = np.concatenate(([0], self.lines + 1))
         changes = running_total(np.diff(self.rows.cards_before, 2) != 0)
         uneven = (stops - starts >= FEWEST_PILES) & (changes[np.maximum(stops - 2, 0)] > changes[starts])
-        return uneven | (self._odd_before[after[stops]] > self._odd_before[after[starts]])  # type: ignore[no-any-return]
+        return uneven | (self._odd_before[after[stops]] > self._odd_before[after[starts]])
 
     def _look_for_a_ten(self) -> None:
         lines = np.flatnonzero(self._counts > 0)
@@ -92,7 +92,11 @@ class Page:
         if found.is_title:
             self._is_odd[line] = names_pile(found.text)
             return b""
-        self._is_lone[line], self._is_odd[line] = found.is_lone, True
+        self._is_lone[line], self._is_named[line], self._is_odd[line] = (
+            found.is_lone and not found.name,
+            bool(found.name),
+            True,
+        )
         return encode(found.tokens)
 
     def _mark_bars(self) -> None:
@@ -113,7 +117,7 @@ class Page:
         if is_title.any():
             codes = codes[np.repeat(~is_title, counts)]
             lines, counts, alone, suited, lone = (each[~is_title] for each in (lines, counts, alone, suited, lone))
-        after_break = np.diff(lines, prepend=-1) > 1
+        after_break = (np.diff(lines, prepend=-1) > 1) | self._is_named[lines]
         follows_deck = after_break | _previous(alone, True)
         heads_deck = _previous(((counts > 1) | suited | alone)[::-1], not goes_on)[::-1]
         may_count = lone & ((follows_deck & heads_deck) | (counts > 1))

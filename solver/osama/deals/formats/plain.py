@@ -65,7 +65,8 @@ def _entries(page: Page, pieces: Ints, reading: Reading) -> Iterator[Entry]:
         if end > begin:
             yield _whole_decks(page, starts[begin:end], reading)
         if end < len(pieces):
-            yield from _looked_at(page, *pieces[end].tolist(), reading)
+            start, stop, kind = pieces[end].tolist()
+            yield from _looked_at(page, start, stop, kind, reading)
         begin = end + 1
 
 

@@ -138,13 +138,16 @@ class Records:
 
     def _field(self, first: Entry | None) -> Field:
         """What a field holds, judged by its first deal."""
-        if type(first) is tuple and ":" not in first[1]:
-            return Field.of(first[1][: items.LONGEST_DECK])
         if first is None or isinstance(first, BadDeal):
             return Field((), "", Says.CARDS if first and NO_DEAL not in first.error else Says.NOTHING)
-        batch: Batch = next(parts_of([first], self._reading._replace(bottom_first=False))).part(0, 1).load()
+        if isinstance(first, tuple) and ":" not in first[1]:
+            return Field.of(first[1][: items.LONGEST_DECK])
+        batch = next(parts_of([first], self._reading)).part(0, 1).load()
         deal = batch.deal(0)
-        return Field((), "", Says.CARDS) if isinstance(deal, BadDeal) else Field(deal.cards, str(deal))
+        if isinstance(deal, BadDeal):
+            return Field((), "", Says.CARDS)
+        was_turned = self._reading.bottom_first and isinstance(first, Batch)
+        return Field(deal.cards[::-1] if was_turned else deal.cards, str(deal))
 
 
 def _fields_with_deals(record: dict[str, Any], place: str) -> tuple[list[str], list[str]]:

@@ -6,9 +6,11 @@ a whole deck shows the way. The name is in a column headed like `name`, or else 
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import itemgetter
+from statistics import mode
 from typing import NamedTuple
 
 from osama.deals.deal import is_whole
+from osama.deals.formats.card_columns import card_in
 from osama.deals.formats.delimited import DELIMITERS, FORMULA_STARTS, cells_of, is_comment, table_rows
 from osama.deals.formats.fields import (
     DEAL_HEADINGS,
@@ -39,6 +41,7 @@ class DealTable(NamedTuple):
     name: int | None
     header_line: int  # or 0
     header: Cells
+    width: int  # of most rows
 
     def entries(self, lines: Iterable[str], reading: Reading) -> Iterator[Entry]:
         """Raises MalformedError if the table has too few columns of cards."""
@@ -64,6 +67,8 @@ class DealTable(NamedTuple):
                 name = name[1:]
             if rivals and (conflict := disagreement([self._read(each, cells) for each in self.sources])):
                 yield reading.bad(place, conflict, name or None)
+            elif len(cells) > self.width and len(source) > 1 and _goes_on(cells, source):
+                yield reading.bad(place, "this row has more cards than the table has columns for", name or None)
             else:
                 yield place, text_of(cells), name or None
 
@@ -104,13 +109,19 @@ def find_deal_table(lines: Sequence[str], rules: Rules) -> DealTable | None:
                     is_header = locate in (_numbered_headings, _deal_heading)
                     header_line = number if is_header else _header_line(rows[: number - 1], sources[0])
                     header = rows[header_line - 1] if header_line else []
-                    return DealTable(delimiter, sources, _name_column(header, sources), header_line, header)
+                    width = mode(len(cells) for cells in [header, *rows[header_line:]] if len(cells) > 1)
+                    return DealTable(delimiter, sources, _name_column(header, sources), header_line, header, width)
     return None
 
 
 def _picker(source: Source) -> Callable[[Cells], str]:
     pick = itemgetter(*source)
     return pick if len(source) == 1 else lambda cells: " ".join(pick(cells))
+
+
+def _goes_on(cells: Cells, source: Source) -> bool:
+    """Is there a card in the cell after a deck's last?"""
+    return any(isinstance(card_in(cell), Card) for cell in cells[max(source) + 1 :][:1])
 
 
 def _text(cells: Cells, source: Source) -> str:

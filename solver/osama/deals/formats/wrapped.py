@@ -39,7 +39,7 @@ class Rows(NamedTuple):
 
     codes: Bytes
     cards_before: Ints  # for each row, and for the end
-    breaks_before: Ints  # the rows before each that follow a blank line or a title
+    breaks_before: Ints  # the rows before each that follow a blank line or a title, or have a name
     alone: Flags  # can it share a deck with no other row?
     may_count: Flags  # may it count or number the decks, and hold no card?
     size: int  # of a deck
@@ -118,9 +118,11 @@ def _piece(rows: Rows, start: int, stop: int) -> tuple[int, int]:
     if rows.goes_on and stop == len(rows.alone) and cards < rows.size:
         return DAMAGED, 0  # the rest is still to come
     has_break = rows.breaks_before[stop] > rows.breaks_before[start + 1]
+    starts_short = stop > start + 1 and _cards(rows, start, start + 1) < _cards(rows, start + 1, start + 2)
+    if starts_short and rows.may_count[start]:
+        return DAMAGED, _NEVER  # a count must not stand in for a lost card
     if cards == rows.size and is_whole_deck(rows.codes, rows.cards_before[start], 1, rows.size, False):
         return WHOLE, _BREAK_IN_WHOLE * has_break
-    starts_short = stop > start + 1 and _cards(rows, start, start + 1) < _cards(rows, start + 1, start + 2)
     return DAMAGED, _DAMAGE + abs(cards - rows.size) + _BREAK_IN_DAMAGED * has_break + _SHORT_FIRST_ROW * starts_short
 
 
