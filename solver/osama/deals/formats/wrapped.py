@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from osama.deals.codes import is_whole_deck
+from osama.deals.codes import JOKER_CODE, is_whole_deck
 from osama.kernels import Bytes, Ints, helper, kernel
 
 Flags = NDArray[np.bool_]
@@ -28,6 +28,7 @@ _DAMAGE = 100
 _BREAK_IN_WHOLE = 110  # more than a damaged deck, so that a short deck does not borrow across a blank line
 _BREAK_IN_DAMAGED = 60  # more than being short of nearly every card, so that stray cards stay by themselves
 _SHORT_FIRST_ROW = 1  # wrapping leaves the short row last
+_MAY_BE_A_CARD = 1  # a count above single bare cards is no likelier than a card too many
 _DOWNWARD = 1  # where decks are whole both ways, they run along the rows
 _NEVER = 1 << 40
 _COLUMNS_TRIED = 4
@@ -114,7 +115,8 @@ def _piece(rows: Rows, start: int, stop: int) -> tuple[int, int]:
     """What some rows are, and their cost."""
     cards = _cards(rows, start, stop)
     if stop == start + 1 and rows.may_count[start]:
-        return COUNT, 0
+        heads_single_cards = stop < len(rows.alone) and _cards(rows, stop, stop + 1) == 1
+        return COUNT, _MAY_BE_A_CARD * (heads_single_cards and rows.codes[rows.cards_before[stop]] > JOKER_CODE)
     if rows.goes_on and stop == len(rows.alone) and cards < rows.size:
         return DAMAGED, 0  # the rest is still to come
     has_break = rows.breaks_before[stop] > rows.breaks_before[start + 1]
