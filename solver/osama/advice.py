@@ -1,23 +1,28 @@
 """Advice in mid-game."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
 from osama.blind.estimates import estimate
 from osama.deals.notation import parse_cards
+from osama.errors import LimitError
 from osama.game.cards import Card, spell
 from osama.game.lines import Line, Step
 from osama.game.position import Choice, Position
 from osama.game.reachable import position_from
 from osama.game.rules import STANDARD, Rules
 from osama.rulecard.card import why_fatal
-from osama.search.odds import EXACT_STOCK, chance_after
+from osama.search.odds import chances_after
 from osama.search.solver import best_line
 from osama.view import View
 
 Cards = str | Sequence[Card]
+
+EXACT_BUDGET = 15_000_000
+"""The states that a hint may search for exact chances, before it settles for estimates."""
 
 
 @dataclass(frozen=True)
@@ -75,8 +80,8 @@ def hint(lineup: Cards, discarded: Cards | None = None, stock: Cards | None = No
     options = [_option(position, choice) for choice in (() if position.is_won else (*position.moves, None))]
     if stock is not None:
         options = [_face_up(position, option) for option in options]
-    elif len(position.stock) <= EXACT_STOCK:
-        options = [replace(option, chance=chance_after(position, option.move)) for option in options]
+    elif exact := _exact_chances(position, [option.move for option in options]):
+        options = [replace(option, chance=chance) for option, chance in zip(options, exact, strict=True)]
     else:
         chances = {each.move: each.chance for each in estimate(View.of(position), depth=2)}
         options = [replace(option, estimate=chances.get(option.move, 0.0)) for option in options]
@@ -87,6 +92,12 @@ def _option(position: Position, choice: Choice) -> Option:
     if choice is None:
         return Option(None, (), None)
     return Option(choice, choice.split(position.lineup)[0], why_fatal(position, choice))
+
+
+def _exact_chances(position: Position, choices: list[Choice]) -> list[Fraction] | None:
+    with suppress(LimitError):
+        return chances_after(position, choices, EXACT_BUDGET)
+    return None
 
 
 def _face_up(position: Position, option: Option) -> Option:

@@ -6,17 +6,11 @@ from pathlib import Path
 
 
 @cache
-def digest_of_sources() -> str:
-    """A hash of the package's code."""
-    return _digest("*.py")
-
-
-@cache
 def edition() -> str:
     """The version and a hash of the code and data: two installations that agree on this give the same results."""
     from importlib.metadata import version
 
-    return f"osama-solver {version('osama-solver')} ({digest_of_sources()[:8]}{_digest('*.npy', '*.json')[:4]})"
+    return f"osama-solver {version('osama-solver')} ({_digest('*.py', '*.npy', '*.json')[:12]})"
 
 
 def _digest(*patterns: str) -> str:

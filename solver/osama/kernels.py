@@ -1,21 +1,16 @@
 """The one way in which this package is compiled, and the bit operations that its kernels share."""
 
-import contextlib
-import logging
 from collections.abc import Callable
-from functools import cache, partial
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from llvmlite.ir import IntType
-from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.core.registry import CPUDispatcher
-from numba.core.runtime import rtsys
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
-from osama.edition import digest_of_sources
+from osama.code_cache import CodeCache
 
 F = TypeVar("F", bound=Callable[..., Any])
 Bytes = NDArray[np.uint8]
@@ -31,11 +26,12 @@ SCATTER = 0x9E3779B97F4A7C15 - (1 << 64)
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It runs without the GIL, and its code is cached on disk."""
-    return cast(F, cached(_Dispatcher(function, {}, {"nopython": True, "nogil": True, **_OPTIONS}), function))
+    return cast(F, cached(_Dispatcher(function, {}, {"nopython": True, "nogil": True, **_OPTIONS}), function, _OPTIONS))
 
 
 def checked(function: Callable[..., Any]) -> Any:
     """Compile someone else's function, with bounds checks."""
+    function.is_strategy_code = True  # type: ignore[attr-defined]
     return _Dispatcher(function, {}, {"nopython": True, "boundscheck": True, "forceinline": True})
 
 
@@ -50,54 +46,15 @@ class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
         return super().get_call_template(self.fold_argument_types(args, kws)[1], {})
 
 
-def cached(dispatcher: Any, owner: Callable[..., Any], variety: str = "") -> Any:
-    """Keep a Numba function's code on disk beside `owner`'s source. `variety` must name all else it depends on."""
-    with contextlib.suppress(RuntimeError):  # no folder is writable: compile on every run
-        dispatcher._cache = _Cache(owner, variety)
+def cached(dispatcher: Any, owner: Callable[..., Any], also: Any = ()) -> Any:
+    """Keep a Numba function's code on disk, as CodeCache says."""
+    dispatcher._cache = CodeCache(dispatcher.py_func, owner, also)
     return dispatcher
 
 
 def helper(function: F) -> F:
     """Let kernels call a function. It is compiled into them, and stays plain when Python calls it."""
     return cast(F, register_jitable(**_OPTIONS)(function))
-
-
-class _CacheFiles(CompileResultCacheImpl):  # type: ignore[misc]
-    """Files of its own for each variety, so that processes which compile at once never share one."""
-
-    def __init__(self, owner: Callable[..., Any], variety: str) -> None:
-        super().__init__(owner)
-        self._filename_base += variety
-
-
-class _Cache(FunctionCache):  # type: ignore[misc]
-    """Numba's cache, made stale by a change to any of our sources and not just the function's own file."""
-
-    def __init__(self, owner: Callable[..., Any], variety: str) -> None:
-        self._impl_class = partial(_CacheFiles, variety=variety)
-        super().__init__(owner)
-        self._cache_file._source_stamp = digest_of_sources(), self._cache_file._source_stamp
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        # Numba would first import all that it can compile, which costs more than the rest of our start-up.
-        # Code that is already compiled needs only the runtime.
-        rtsys.initialize(target_context)
-        code = self._load_overload(sig, target_context)
-        if code is None:
-            announce_compiling()
-        return code
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        if "numba.unresolved" in data.library.get_llvm_str():
-            return  # functions that call each other in a circle are linked at run time, and would crash if reloaded
-        with contextlib.suppress(OSError):  # a full disk should not stop the run
-            super().save_overload(sig, data)
-
-
-@cache
-def announce_compiling() -> None:
-    """Say, once, why the run is slow to start."""
-    logging.getLogger("osama").info("Compiling what this command needs, once for this machine.")
 
 
 def _bit_operation(emit: Callable[[Any, Any, Any], Any]) -> Callable[[int], int]:

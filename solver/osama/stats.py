@@ -7,7 +7,6 @@ from statistics import NormalDist
 
 ALPHA = 0.05
 Z = NormalDist().inv_cdf(1 - ALPHA / 2)
-POWER = 0.8
 
 
 @dataclass(frozen=True)
@@ -94,13 +93,6 @@ class Paired:
 
         fewer, more = sorted((self.only_first, self.only_second))
         return min(1.0, 2 * float(betainc(more, fewer + 1, 0.5))) if more else 1.0
-
-    def trials_to_settle(self, tests: int = 1) -> int | None:
-        """The trials that would show a difference of this size four times in five, as one of several tests."""
-        if self.only_first == self.only_second:
-            return None
-        needed = NormalDist().inv_cdf(1 - ALPHA / 2 / tests) + NormalDist().inv_cdf(POWER)
-        return ceil(needed**2 * (self.only_first + self.only_second) / self.trials / self.difference**2)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

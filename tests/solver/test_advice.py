@@ -88,3 +88,22 @@ def test_taking_the_last_ten_is_fatal(command):
 def test_an_impossible_position_is_refused(position, reason):
     with pytest.raises(osama.OsamaError, match=reason):
         osama.hint(**position)
+
+
+LONG = "T T T T T T T T T T T T T T T T A 2 7 A 3 6 A 4 5 2 3 5 2 9 9 3 8 9 4 8 8 6 7 7 4 6 5"
+
+
+def test_a_search_that_would_take_too_long_gives_marked_estimates(command):
+    assert [(option.chance, option.estimate < 0.01) for option in osama.hint(LONG, "").options] == [(None, True)] * 2
+    assert "(an estimate)" in command("hint", "--lineup", LONG, "--discarded", "").stdout
+
+
+def test_exact_chances_of_long_lineups_agree_with_plain_expectimax():
+    found = set()
+    for deal in osama.RandomDeals(40, seed=2):
+        steps = Position.start(deal.cards).walk(osama.solve(deal).line)
+        position = next(after for _, _, after in steps if len(after.cards) <= 22)
+        position = position.deal(max(0, len(position.stock) - 4))
+        found.add(osama.exact_chance(position) > 0)
+        assert osama.exact_chance(position) == chance(position)
+    assert found == {True, False}

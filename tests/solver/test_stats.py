@@ -26,8 +26,8 @@ def test_holm():
     assert osama.holm([0.04, 0.01, 0.03, 0.9]) == pytest.approx([0.09, 0.04, 0.09, 0.9])
 
 
-def test_paired_intervals_cover_and_the_suggested_sample_settles_four_times_in_five():
-    needed = osama.Paired(1000, 110, 90).trials_to_settle()
+def test_paired_intervals_cover_and_the_test_has_the_power_that_theory_gives():
+    needed = 3925  # (1.96 + 0.84)**2 * 0.2 / 0.02**2, for a power of 0.8
     runs = [
         osama.Paired(needed, a, b) for a, b, _ in default_rng(1).multinomial(needed, [0.11, 0.09, 0.8], 4000).tolist()
     ]

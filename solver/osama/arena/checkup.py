@@ -8,7 +8,8 @@ import numpy as np
 
 from osama.arena import games
 from osama.arena.comparing import MAX_PASSES, TIME_LIMIT
-from osama.arena.entrant import Entrant, Scores, StrategyLike
+from osama.arena.entrant import Entrant, StrategyLike
+from osama.arena.host_process import Scores
 from osama.deals.codes import VALUE
 from osama.deals.shuffled import RandomDeals
 from osama.game.rules import STANDARD, Rules

@@ -2,17 +2,22 @@
 
 import json
 import shlex
+import subprocess
+import sys
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
 from osama.arena import counting
 from osama.arena import games as sheet
-from osama.arena.entrant import Entrant, Scores, StrategyLike, name_of
+from osama.arena.entrant import Entrant, StrategyLike, name_of
 from osama.arena.games import Round
+from osama.arena.host_process import Scores
 from osama.arena.standings import Comparison
 from osama.batch.output import Progress
 from osama.batch.records import Format, Record, as_text, header_for, record_of
@@ -20,11 +25,13 @@ from osama.batch.runner import Output, RunOptions, Task, run
 from osama.deals.batches import Batch, Deals
 from osama.deals.codes import VALUE
 from osama.deals.shuffled import RandomDeals
+from osama.edition import edition
 from osama.errors import MalformedError
 from osama.game.rules import OPENING, STANDARD, Rules
 from osama.kernels import Ints
 from osama.search.solver import Searcher
 from osama.seeds import check_seed
+from osama.words import printable
 
 MAX_PASSES = 100
 TIME_LIMIT = 10.0
@@ -74,6 +81,8 @@ def _entrants(strategies: Sequence[StrategyLike] | Mapping[str, StrategyLike], r
 class _Played(NamedTuple):
     counts: counting.Counts
     records: list[tuple[int | None, str]]  # if they are wanted: the entrant, and the text
+    first: int  # game
+    traces: dict[int, int]  # for each entrant, a hash of all its choices
 
 
 class _Compare(Task[_Played]):
@@ -82,15 +91,34 @@ class _Compare(Task[_Played]):
     def __init__(self, entrants: list[Entrant], deals: Deals, seed: int, max_passes: int, time_limit: float) -> None:
         self._entrants, self._rules, self._from = entrants, deals.rules, deals.as_options()
         self._seed, self._max_passes, self._time_limit = seed, max_passes, time_limit
+        self._deals, self._first = deals, deals.first if isinstance(deals, RandomDeals) else 1
+        self._build = [edition(), *(entrant.sources.release_digest for entrant in entrants)]
         self._stopped_at: dict[int, int] = {}  # only to save work: `collect` decides retirement, in game order
         self._chunk_size = min(50_000, max(250, deals.count // 48)) if isinstance(deals, RandomDeals) else 500
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_deals": None}  # which workers do not need, and which may hold open files
 
     def chunk_size(self, remote: bool) -> int:
         return self._chunk_size  # the same everywhere, since a strategy's state lasts for a chunk
 
     def options(self) -> dict[str, Any]:
-        strategies = [[entrant.name, entrant.text, entrant.digest] for entrant in self._entrants]
-        return {"command": "compare", "strategies": strategies, "seed": self._seed, "max passes": self._max_passes}
+        strategies = [[entrant.name, entrant.text, entrant.sources.digest] for entrant in self._entrants]
+        limits = {"max passes": self._max_passes, "time limit": float(self._time_limit)}
+        return {"command": "compare", "strategies": strategies, "seed": self._seed, **limits}
+
+    def inputs(self) -> list[Path]:
+        return [path for entrant in self._entrants for path in entrant.sources.named]
+
+    def change_since(self, progress: Progress) -> str | None:
+        """Another release or other weights may play alike, so the first chunk is played again to see."""
+        if progress.marks.get("build", self._build) == self._build:
+            return None
+        chunk = next(self._deals.chunks(self._chunk_size, progress.marks["from"]))
+        for place, trace in self.work(chunk.load(), None).traces.items():
+            if trace != progress.marks["traces"].get(str(place)) and place not in counting.retired(progress):
+                return f"{printable(self._entrants[place].name)} now plays differently"
+        return None
 
     def header(self, format: Format) -> str:
         return header_for(format, _COLUMNS)
@@ -107,12 +135,18 @@ class _Compare(Task[_Played]):
                     self._stopped_at = self._stopped_at | {place: batch.first}
         _, removals = Searcher(self._rules).lines(decks[numbers <= SOLVED_GAMES], OPENING)
         counts = counting.count(scores, numbers, removals == decks.shape[1] // 3, self._rules)
+        traces = {place: zlib.crc32(score.sheet.data) for place, score in scores.items()}
         if format not in ("jsonl", "csv"):
-            return _Played(counts, [])
+            return _Played(counts, [], batch.first, traces)
         records = sorted(self._records(batch, numbers, scores), key=lambda pair: pair[1]["index"])
-        return _Played(counts, [(place, as_text([record], format, _COLUMNS)) for place, record in records])
+        return _Played(
+            counts, [(place, as_text([record], format, _COLUMNS)) for place, record in records], batch.first, traces
+        )
 
     def collect(self, result: _Played, progress: Progress, format: Format | None) -> bytes:
+        if result.traces and not progress.marks:
+            traces = {str(place): trace for place, trace in result.traces.items()}
+            progress.marks = {"build": self._build, "from": result.first - self._first, "traces": traces}
         gone = counting.retired(progress)
         result.counts.add_to(progress)
         self._stopped_at = self._stopped_at | dict.fromkeys(counting.retired(progress), 0)
@@ -153,4 +187,5 @@ class _Compare(Task[_Played]):
         words = ["osama", "replay", text, "--seed", str(self._seed), "--game", str(game), *self._from]
         words += ["--jokers"] * self._rules.jokers + ["--targets", self._rules.totals] * (self._rules.target != 10)
         words += ["--max-passes", str(self._max_passes)] * (self._max_passes != MAX_PASSES)
-        return shlex.join(words + ["--time-limit", f"{self._time_limit:g}"] * (self._time_limit != TIME_LIMIT))
+        words += ["--time-limit", f"{self._time_limit:g}"] * (self._time_limit != TIME_LIMIT)
+        return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)

@@ -1,6 +1,7 @@
 """Play games with a strategy compiled into the loop that deals to it."""
 
-import hashlib
+import inspect
+import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -8,11 +9,12 @@ import numba
 import numpy as np
 from numba.extending import overload
 
-from osama.arena import games
+from osama.arena import compiled_moves, compiled_view, games
 from osama.arena.compiled_view import Table, is_offered, make_view
 from osama.arena.games import Round
 from osama.arena.loading import Strategy
 from osama.arena.marks import Compiled
+from osama.code_digest import code_digest
 from osama.compositions import SafeTable, is_safe, safe_table
 from osama.errors import IllegalError, StrategyError
 from osama.game.rules import OPENING, STANDARD
@@ -26,16 +28,17 @@ _NONE = -(2**62)  # no strategy returns this by accident, as it might -1
 class CompiledPlayer:
     """Plays stretches of a round's games, writing each to its row of the sheet."""
 
-    def __init__(self, strategy: Strategy, copy: int, sources: bytes) -> None:
-        """Compile now. `sources` is a digest of the files that the strategy came from."""
+    def __init__(self, strategy: Strategy, copy: int) -> None:
+        """Compile now."""
         source = strategy.source
         assert isinstance(source, Compiled)
         self._copy, self._sees = copy, strategy.sees
         self._loop = _loop(source, tuple(strategy.settings.values()))
-        variety = hashlib.sha256(sources + ascii(strategy.settings).encode()).hexdigest()[:16]
-        self._loop.py_func.__qualname__ += variety  # machine code is linked by name
+        self._loop.py_func.__qualname__ += code_digest(self._loop)[:16]  # machine code is linked by name
         if source.cache:
-            cached(self._loop, source.function, variety)
+            # Numba reaches the view's attributes by their types, and not by any name in the loop.
+            modules = compiled_moves, compiled_view, sys.modules[__name__]
+            cached(self._loop, source.function, [*map(inspect.getsource, modules), compiled_view.DEFINED])
         nothing = Round(np.zeros((0, 0), np.uint8), np.zeros(0, np.int64), STANDARD, 0, 0, 0)
         try:
             self.play(nothing, np.zeros((0, games.COLUMNS), np.int64), np.zeros(0, np.int64), 0, 0)

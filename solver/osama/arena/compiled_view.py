@@ -3,7 +3,6 @@
 Sequences are read-only int64 arrays, so that arithmetic on them behaves as it does on Python's ints.
 """
 
-import operator
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -12,7 +11,6 @@ import numpy as np
 from numba.core import cgutils
 from numba.extending import (
     intrinsic,
-    lower_builtin,
     make_attribute_wrapper,
     models,
     overload_attribute,
@@ -21,6 +19,7 @@ from numba.extending import (
 )
 
 from osama import compositions, seeds
+from osama.arena.compiled_moves import MOVE
 from osama.compositions import SafeTable
 from osama.errors import IllegalError
 from osama.game.cards import TEN
@@ -85,10 +84,22 @@ _Rng, _make_rng = _struct("Rng", dice=_INTS)
 _Frozen, _freeze = _struct("Frozen", items=_FROZEN_INTS)
 
 
+@intrinsic  # type: ignore[untyped-decorator]
+def _as_moves(typing: Any, numbers: Any = None) -> Any:
+    """A constant array of numbers, as moves."""
+    return numba.types.Array(MOVE, 1, "C", readonly=True)(numbers), lambda context, builder, signature, args: args[0]
+
+
+DEFINED: list[Any] = []
+"""The functions behind the attributes and methods."""
+
+
 def _defines(overload: Any, kind: Any) -> Callable[[Any], None]:
     """Make a function an attribute or method of a Numba type, under its own name."""
 
     def register(function: Any) -> None:
+        DEFINED.append(function)
+
         def choose(*types: Any) -> Any:
             return function
 
@@ -113,7 +124,7 @@ def lineup(view: Any) -> Any:
 @_attribute
 def moves(view: Any) -> Any:
     legal = offers(view._spot, view._table.totals)
-    return _freeze((_MOVES[legal, : _MOVE_COUNTS[legal]],))._items
+    return _as_moves(_MOVES[legal, : _MOVE_COUNTS[legal]])
 
 
 @_attribute
@@ -217,18 +228,3 @@ def _checked(spot: Packed, totals: int, move: int) -> int:
     if not is_offered(offers(spot, totals), move + 0):
         raise IllegalError("that move is not on offer")
     return move + 0  # an integer, even if it came as a Move
-
-
-# Compiled moves are integers. These make `move is Move.RRR` and `Move.RRR in view.moves` mean what they do in Python.
-
-
-@lower_builtin(operator.is_, numba.types.Integer, numba.types.IntEnumMember)  # type: ignore[untyped-decorator]
-@lower_builtin(operator.is_, numba.types.IntEnumMember, numba.types.Integer)  # type: ignore[untyped-decorator]
-def _is_move(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    sides = (context.cast(builder, arg, kind, numba.int64) for arg, kind in zip(args, signature.args, strict=True))
-    return builder.icmp_signed("==", *sides)
-
-
-@lower_builtin(operator.eq, numba.types.Array, numba.types.IntEnumMember)  # type: ignore[untyped-decorator]
-def _equals_move(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    return context.compile_internal(builder, lambda items, move: items == move + 0, signature, args)

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from osama.arena import games
-from osama.arena.entrant import Entrant, Scores
+from osama.arena.entrant import Entrant
 from osama.arena.host import FAILURES_SHOWN
+from osama.arena.host_process import Scores
 from osama.arena.standings import Difference, Failure, Standing, rank_key
 from osama.batch.output import Progress
 from osama.compositions import counts_of

@@ -1,18 +1,20 @@
 """The process in which a strategy runs, so that nothing it does can bring down or garble a comparison.
 
-The host loads the strategy once, and forks for each round: every round then starts from the same
-state, whichever worker plays it. Where there is no fork, a host plays one round and ends. Scores go to
-a shared file as they are made, so they outlive a crash.
+The host loads the strategy once, and forks for each round, any number at a time: every round then starts
+from the same state, and shares the host's memory. Where there is no fork, a host plays one round and ends.
+A round has a folder of its own, in which its scores are written as they are made, so that they outlive a crash.
 """
 
-import faulthandler
 import gc
 import io
 import logging
 import os
 import pickle
+import random
 import shutil
+import signal
 import sys
+import threading
 import time
 import traceback
 from collections.abc import Callable
@@ -22,21 +24,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from osama.arena import games
+from osama.arena import games, snapshot
 from osama.arena.games import Round
 from osama.arena.loading import Spec, Strategy, find
 from osama.arena.marks import Compiled
 from osama.arena.plain_play import PlainPlayer
-from osama.arena.sources import digest_of, files_of
+from osama.arena.sources import Sources
+from osama.arena.watchdog import Watchdog
 from osama.errors import StrategyError
 from osama.game.rules import Rules
 from osama.kernels import Ints
 
-SCORES, FAULTS = "scores", "faults"
+REQUEST, ANSWER, SCORES, FAULTS, FAILURE, DONE = "request", "answer", "scores", "faults", "failure-", "done"
+"""The files in the folder of a request. The pipes carry only its name."""
+LOAD, COMPILING = "load", "compiling"
 MOST_FAILURES_IN_A_ROW = 25
 FAILURES_SHOWN = 3
 SECONDS_TO_IMPORT = 60
-_BEAT = 0.05  # seconds between signs of life
+_BEAT = 0.05  # seconds between restarts of the time limit
 
 
 class Loaded(NamedTuple):
@@ -44,74 +49,95 @@ class Loaded(NamedTuple):
 
     sees: int
     is_compiled: bool
-    files: dict[str, bytes]  # the strategy's own source and the neighbours it imported, by relative path
-    digest: str
+    sources: Sources
 
 
 class Host:
-    """Answers the requests on standard input with messages of the form (kind, content)."""
+    """Reads the name of a request from each line of standard input. Answers with that name and an exit status."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._requests, self._replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        self._requests, self._replies = os.fdopen(os.dup(0)), os.dup(1)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)  # what the strategy prints joins standard error
-        self._faults = (folder / FAULTS).open("w")
-        faulthandler.enable(self._faults)
+        self._watchdog = Watchdog()
         notices = logging.getLogger("osama")
         notices.setLevel(logging.INFO)
         notices.addFilter(self._relay)
 
     def serve(self) -> None:
-        try:
-            self._send("loaded", self._load(*pickle.load(self._requests)))
-        except BaseException as error:
-            self._send("refused", str(error) if isinstance(error, StrategyError) else f"\n{_traceback(error)}")
-            return
-        while self._requests.peek(1):
-            round = pickle.load(self._requests)
-            if not hasattr(os, "fork"):
-                self._play(round)
+        """Returns when the comparison has gone, however it ended."""
+        for name in map(str.strip, self._requests):
+            folder = self._folder / name
+            if name == LOAD:
+                (folder / ANSWER).write_bytes(pickle.dumps(self._try_to_load(folder)))
+                self._reply(name, 0)
+            elif not hasattr(os, "fork"):
+                self._play(folder)
                 return
-            if (child := os.fork()) == 0:
+            elif child := os.fork():
+                threading.Thread(target=self._await, args=(name, child), daemon=True).start()
+            else:
                 try:
-                    self._play(round)
+                    self._play(folder)
                 finally:
                     os._exit(0)
-            self._send("ended", os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
 
-    def _load(self, spec: Spec, pickled: bytes | None, search_path: list[str], rules: Rules) -> Loaded:
+    def _await(self, name: str, child: int) -> None:
+        self._reply(name, os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+
+    def _relay(self, notice: logging.LogRecord) -> bool:
+        self._reply(COMPILING, 0)
+        return False
+
+    def _reply(self, name: str, status: int) -> None:
+        with suppress(BrokenPipeError):
+            os.write(self._replies, f"{name} {status}\n".encode())  # one short write, which no other can split
+
+    def _try_to_load(self, folder: Path) -> Loaded | str:
+        self._watchdog.report_to(folder / FAULTS)
+        try:
+            return self._load(*pickle.loads((folder / REQUEST).read_bytes()))
+        except BaseException as error:
+            return str(error) if isinstance(error, StrategyError) else f"\n{_traceback(error)}"
+        finally:
+            self._watchdog.rest()
+            sys.stdout.flush()
+
+    def _load(self, spec: Spec, packed: bytes | None, search_path: list[str], rules: Rules) -> Loaded:
         sys.path += [folder for folder in search_path if folder not in sys.path]
         sys.dont_write_bytecode = True  # a file edited twice in one second would run from stale bytecode
-        faulthandler.dump_traceback_later(SECONDS_TO_IMPORT, exit=True, file=self._faults)
-        source = pickle.loads(pickled) if pickled else find(spec)
-        faulthandler.cancel_dump_traceback_later()
+        random.seed(0)  # for whatever the strategy draws as it is imported
+        np.random.seed(0)
+        self._watchdog.allow(SECONDS_TO_IMPORT)
+        source = snapshot.unpack(packed) if packed else find(spec)
+        self._watchdog.rest()
         self._strategy, self._copy = Strategy.of(source, spec.settings), spec.copy
-        files = {} if pickled else files_of(source, spec)
-        digest = digest_of(files, pickled or b"", self._strategy.settings)
-        self._seeds_numpy = any(b"random" in code for code in [pickled or b"", *files.values()])
+        sources = Sources.of(source, spec, packed, self._strategy.settings)
         self._compiled = None
         if isinstance(source, Compiled):
             from osama.arena.compiled_play import CompiledPlayer
 
-            self._compiled = CompiledPlayer(self._strategy, spec.copy, digest.encode())
+            self._compiled = CompiledPlayer(self._strategy, spec.copy)
         PlainPlayer.prepare(rules)
         # A forked round ends abruptly, so the files that the strategy has open are flushed for it.
         self._files_at_load = _open_files()
         _flush(self._files_at_load)
         gc.freeze()  # which leaves only newer objects to be looked through then
-        return Loaded(self._strategy.sees, bool(self._compiled), files, digest)
+        return Loaded(self._strategy.sees, bool(self._compiled), sources)
 
-    def _play(self, round: Round) -> None:
-        sheet, log = games.sheet_and_log(np.memmap(self._folder / SCORES, np.int64), round)
-        plain = PlainPlayer(self._strategy, self._copy, round, sheet, log, self._seeds_numpy)
+    def _play(self, folder: Path) -> None:
+        self._watchdog.report_to(folder / FAULTS)
+        round: Round = pickle.loads((folder / REQUEST).read_bytes())
+        sheet, log = games.sheet_and_log(np.memmap(folder / SCORES, np.int64), round)
+        plain = PlainPlayer(self._strategy, self._copy, round, sheet, log)
         compiled = None if round.plain else self._compiled
         row, stride, failures, beat = 0, 1, 0, 0.0
         while row < len(sheet):
             if (now := time.monotonic()) > beat:
                 beat = now + _BEAT
-                self._send("alive", None)  # fails, and so ends this process, if the comparison is gone
-                faulthandler.dump_traceback_later(round.time_limit + _BEAT, exit=True, file=self._faults)
+                sys.stdout.flush()
+                self._watchdog.allow(round.time_limit + _BEAT)
             stop = min(row + stride, len(sheet))
             try:
                 if compiled:
@@ -123,25 +149,15 @@ class Host:
             except BaseException as error:
                 row += int(np.argmin(sheet[row:stop, games.OUTCOME] != games.UNPLAYED))
                 if (failures := failures + 1) <= FAILURES_SHOWN:
-                    self._send(
-                        "failure", (row, _traceback(_raised_plainly(plain.play, row, error) if compiled else error))
-                    )
+                    text = _traceback(_raised_plainly(plain.play, row, error) if compiled else error)
+                    (folder / f"{FAILURE}{row}").write_bytes(pickle.dumps(text))
                 sheet[row, games.OUTCOME] = games.ERROR
                 row += 1
                 if keeps_failing(sheet, row):
                     break
-        faulthandler.cancel_dump_traceback_later()
-        _flush(self._files_at_load + _open_files())
-        self._send("done", None)
-
-    def _relay(self, notice: logging.LogRecord) -> bool:
-        self._send("compiling", None)
-        return False
-
-    def _send(self, kind: str, content: Any) -> None:
-        sys.stdout.flush()
-        self._replies.write(pickle.dumps((kind, content)))
-        self._replies.flush()
+        self._watchdog.rest()
+        _flush([sys.stdout, *self._files_at_load, *_open_files()])
+        (folder / DONE).touch()
 
 
 def keeps_failing(sheet: Ints, played: int) -> bool:
@@ -171,7 +187,7 @@ def _open_files() -> list[io.IOBase]:
     return [each for each in gc.get_objects() if type(each) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)]
 
 
-def _flush(files: list[io.IOBase]) -> None:
+def _flush(files: list[Any]) -> None:
     for file in files:
         with suppress(ValueError, OSError):
             file.flush()
@@ -185,4 +201,5 @@ if __name__ == "__main__":
     finally:
         if hasattr(os, "fork"):  # it has outlived its requests, so there may be no one else to tidy up
             shutil.rmtree(sys.argv[1], ignore_errors=True)
+            os.killpg(0, signal.SIGKILL)  # its own group: any rounds, and any processes that the strategy started
         os._exit(0)  # without waiting for threads that the strategy may have started

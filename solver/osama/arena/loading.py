@@ -1,6 +1,5 @@
 """From a strategy's name to something that plays."""
 
-import ast
 import difflib
 import importlib
 import importlib.util
@@ -12,8 +11,9 @@ from contextlib import redirect_stdout
 from dataclasses import dataclass
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple, get_args, get_origin
+from typing import Any, NamedTuple
 
+from osama.arena.parameters import Parameter, parameters_of, settings_for
 from osama.errors import StrategyError
 from osama.words import quoted
 
@@ -25,7 +25,7 @@ class Spec(NamedTuple):
     """A strategy as written: `peek:k=3`, `mine.py:choose:limit=4,bold=True`, or `random#2` for a second copy."""
 
     target: str
-    settings: dict[str, Any]
+    settings: dict[str, str]
     copy: int
 
     @classmethod
@@ -33,20 +33,13 @@ class Spec(NamedTuple):
         if not (match := _SPEC.fullmatch(text)):
             raise StrategyError("a strategy needs a name")
         pairs = re.findall(r"(\w+)=(.*?)(?:, ?(?=\w+=)|$)", match["settings"] or "")
-        return cls(match["target"], {key: _literal(value) for key, value in pairs}, int(match["copy"] or 1))
+        return cls(match["target"], dict(pairs), int(match["copy"] or 1))
 
     @property
     def file(self) -> tuple[Path, str] | None:
         """The path and the name in it, if the strategy is in a file."""
         match = re.fullmatch(r"(.+\.py)(?::(\w+))?", self.target)
         return (Path(match[1]), match[2] or "choose") if match else None
-
-
-class Parameter(NamedTuple):
-    """A setting that a strategy takes. `allowed` comes from an annotation like `Annotated[int, range(5)]`."""
-
-    default: Any
-    allowed: range | None
 
 
 @dataclass(frozen=True)
@@ -57,24 +50,14 @@ class Strategy:
     settings: Mapping[str, Any]
 
     @classmethod
-    def of(cls, source: Any, given: Mapping[str, Any]) -> "Strategy":
+    def of(cls, source: Any, typed: dict[str, str]) -> "Strategy":
         """Check a strategy's form and settings, and fill in the defaults."""
         if inspect.isclass(source) and not {"choose", "__call__"} & set(dir(source)):
             raise StrategyError("a class needs a method choose, or __call__")
         source = source if callable(source) else getattr(source, "choose", source)
         if not callable(source):
             raise StrategyError(f"a strategy is a function or a class, not {type(source).__name__}")
-        parameters = parameters_of(source)
-        for name in given.keys() - parameters.keys():
-            raise StrategyError(f"it has no parameter {name}; it has {', '.join(parameters) or 'none'}")
-        settings = {name: given.get(name, parameter.default) for name, parameter in parameters.items()}
-        for name, value in settings.items():
-            if value is inspect.Parameter.empty:
-                raise StrategyError(f"it needs a value for {name}")
-            allowed = parameters[name].allowed
-            if allowed and not (type(value) is int and value in allowed):
-                raise StrategyError(f"{name} is a whole number from {allowed[0]} to {allowed[-1]}, not {value!r}")
-        return cls(source, settings)
+        return cls(source, settings_for(source, typed))
 
     @property
     def sees(self) -> int:
@@ -117,22 +100,6 @@ def installed_strategies() -> list[Installed]:
     return found
 
 
-def parameters_of(source: Callable[..., Any]) -> dict[str, Parameter]:
-    """The parameters of a class, or those of a function after the view."""
-    try:
-        signature = inspect.signature(source, eval_str=True)
-    except Exception:  # an annotation that only a type checker can resolve
-        signature = inspect.signature(source)
-    listed = list(signature.parameters.values())
-    if not inspect.isclass(source) and not listed:
-        raise StrategyError("a strategy takes the view as its first argument")
-    return {
-        each.name: Parameter(each.default, _allowed(each.annotation))
-        for each in (listed if inspect.isclass(source) else listed[1:])
-        if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
-    }
-
-
 def find(spec: Spec) -> Any:
     """Import what a spec names. This runs the strategy's module."""
     if spec.file:
@@ -153,6 +120,13 @@ def find(spec: Spec) -> Any:
     return getattr(module, name)
 
 
+def is_built_in(spec: Spec) -> bool:
+    """Does it name a strategy that comes with osama-solver?"""
+    return any(
+        entry.dist and entry.dist.name == "osama-solver" for entry in entry_points(group=GROUP, name=spec.target)
+    )
+
+
 def _find_installed(name: str) -> Any:
     entries = entry_points(group=GROUP)
     if name in entries.names:
@@ -171,15 +145,3 @@ def _import_file(path: Path) -> Any:
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module
-
-
-def _allowed(annotation: Any) -> range | None:
-    notes = get_args(annotation)[1:] if get_origin(annotation) is Annotated else ()
-    return next((note for note in notes if isinstance(note, range)), None)
-
-
-def _literal(text: str) -> Any:
-    try:
-        return ast.literal_eval({"true": "True", "false": "False"}.get(text, text))
-    except (ValueError, SyntaxError, TypeError):
-        return text

@@ -26,7 +26,7 @@ def compiled(*, cache: bool) -> Callable[[F], F]: ...
 def compiled(function: F | None = None, /, *, cache: bool = False) -> F | Callable[[F], F]:
     """Let the arena compile a strategy, or a function that it calls. Called from Python, it runs as written.
 
-    With `cache`, a strategy's machine code is kept until its file, or a neighbour that it imports, changes.
+    With `cache`, a strategy's machine code is kept until it, or any function or global that it uses, changes.
     """
     if function is None:
         return cast(Callable[[F], F], partial(Compiled, cache=cache))
@@ -42,6 +42,9 @@ class Compiled:
 
     def __call__(self, *args: Any, **parameters: Any) -> Any:
         return self.function(*args, **parameters)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "dispatcher"}
 
     @cached_property
     def dispatcher(self) -> Any:

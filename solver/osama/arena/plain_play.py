@@ -26,8 +26,7 @@ _ENDS = [(0,) * move + (-1,) * (3 - move) for move in Move]
 class PlainPlayer:
     """Plays the games of a round, one at a time, writing each to its row of the sheet."""
 
-    def __init__(self, strategy: Strategy, copy: int, round: Round, sheet: Ints, log: Ints, seeds_numpy: bool) -> None:
-        self._seeds_numpy = seeds_numpy  # which is too slow to do for a strategy that cannot want it
+    def __init__(self, strategy: Strategy, copy: int, round: Round, sheet: Ints, log: Ints) -> None:
         self._strategy, self._copy, self._round, self._sheet, self._log = strategy, copy, round, sheet, log
         self._safe = safe_table(round.rules)
         self._is_target = [int(total in round.rules.targets) for total in range(31)]
@@ -44,9 +43,8 @@ class PlainPlayer:
         """Play one game. Whatever the strategy raises is passed on."""
         rules, number = self._round.rules, int(self._round.numbers[row])
         stream = _player_stream(self._round.seed, number, self._copy)
-        random.seed(stream)  # so that a strategy which uses Python's generator can be replayed too
-        if self._seeds_numpy:
-            np.random.seed(stream % 2**32)
+        random.seed(stream)  # so that a strategy which uses Python's or NumPy's generator can be replayed too
+        np.random.seed(stream % 2**32)
         choose, rng = self._strategy.for_one_game(), Rng(stream)
         score, stock = self._sheet[row].data, self._round.decks[row].tolist()
         score[games.CHOICES] = score[games.TRACE] = score[games.DEAD_KEY] = 0

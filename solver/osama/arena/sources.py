@@ -8,12 +8,33 @@ import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from osama.arena.loading import Spec
+from osama.arena.loading import Spec, is_built_in
 
 
-def files_of(source: Any, spec: Spec) -> dict[str, bytes]:
+class Sources(NamedTuple):
+    files: dict[str, bytes]  # the strategy's own source and the neighbours that it imports, by relative path
+    named: list[Path]  # the files that its settings name
+    digest: str  # of all that is the user's own
+    release_digest: str  # of its code, if that comes with osama-solver, and so may change with a release
+
+    @classmethod
+    def of(cls, source: Any, spec: Spec, packed: bytes | None, settings: Mapping[str, Any]) -> "Sources":
+        files = {} if packed else _files_of(source, spec)
+        values = (value for value in settings.values() if isinstance(value, str | os.PathLike))
+        named = [Path(value).absolute() for value in values if os.path.isfile(value)]
+        code = [name.encode(errors="replace") + files[name] for name in sorted(files)]
+        code.append(re.sub(rb"[0-9a-f]{32}", b"", packed or b""))  # cloudpickle gives each class a random id
+        own, released = ([], code) if is_built_in(spec) else (code, [])
+        return cls(files, named, _digest([*own, *map(Path.read_bytes, named)]), _digest(released))
+
+
+def _digest(parts: list[bytes]) -> str:
+    return hashlib.sha256(b"\0".join(parts)).hexdigest()
+
+
+def _files_of(source: Any, spec: Spec) -> dict[str, bytes]:
     """A loaded strategy's own file and the neighbours that it imports, sooner or later, by relative path."""
     home = spec.file[0] if spec.file else getattr(sys.modules.get(getattr(source, "__module__", "")), "__file__", None)
     if home is None or not str(home).endswith(".py"):
@@ -27,16 +48,6 @@ def files_of(source: Any, spec: Spec) -> dict[str, bytes]:
             for module in _imported_by(files[name]):
                 waiting += [*folder.glob(f"{module}.py"), *(folder / module).rglob("*.py")]
     return files
-
-
-def digest_of(files: dict[str, bytes], pickled: bytes, settings: Mapping[str, Any]) -> str:
-    """A hash of a strategy's code, and of any file that one of its settings names."""
-    named = [
-        Path(value).read_bytes() for value in settings.values() if isinstance(value, str) and os.path.isfile(value)
-    ]
-    pickled = re.sub(rb"[0-9a-f]{32}", b"", pickled)  # cloudpickle gives each class a random id
-    parts = [*(name.encode(errors="replace") + files[name] for name in sorted(files)), pickled, *named]
-    return hashlib.sha256(b"\0".join(parts)).hexdigest()
 
 
 def _imported_by(source: bytes) -> set[str]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from math import ceil
 from typing import Any, NamedTuple
 
 from osama.game.rules import Rules
@@ -143,7 +144,7 @@ class Comparison:
         both = [each for each in self.differences if (each.first, each.second) == (first.name, second.name)]
         sentences = [_lead(each) for each in both if each.is_real]
         unsettled = [each for each in both if not each.is_real and each.paired.only_first + each.paired.only_second]
-        sentences += [_tie(each, len(self.differences)) for each in unsettled]
+        sentences += [_tie(each) for each in unsettled]
         sentences = sentences or [f"{first.name} and {second.name} won the same games, and the same first passes."]
         return " ".join(sentences + ["They do not see the same number of cards."] * (first.sees != second.sees))
 
@@ -161,8 +162,7 @@ def _lead(difference: Difference) -> str:
     return f"{ahead} beats {behind} in {_IN_WORDS[difference.measure]} by {size}."
 
 
-def _tie(difference: Difference, tests: int) -> str:
-    needed = difference.paired.trials_to_settle(tests)
-    advice = f"about {float(f'{needed:.2g}'):,.0f} games would settle it" if needed else "so far they are exactly level"
-    measure = _IN_WORDS[difference.measure]
-    return f"{difference.first} and {difference.second} are too close to tell in {measure}; {advice}."
+def _tie(difference: Difference) -> str:
+    most = ceil(10_000 * max(map(abs, difference.paired.interval))) / 100
+    pair, measure = f"{difference.first} and {difference.second}", _IN_WORDS[difference.measure]
+    return f"{pair} are too close to tell in {measure}; any difference is under {most:.2f} points."

@@ -7,19 +7,22 @@ the file, adding only what is missing: slower, but never wrong.
 
 import gzip
 import json
-import math
+import shutil
+import tempfile
 import time
 import zlib
 from collections import Counter
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from osama.batch.records import is_gzip
 from osama.errors import OutputError
+from osama.files import try_to_lock, write_whole
 from osama.words import printable
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _SECONDS_BETWEEN_NOTES = 0.5
 _GZIP_LEVEL = 1  # higher levels would take longer than the solving
 
@@ -33,6 +36,7 @@ class Progress:
     remarks: list[Any] = field(default_factory=list)  # the few things worth keeping that are not counts
     size: int = 0
     crc: int = 0
+    marks: dict[str, Any] = field(default_factory=dict)  # by which a task can tell that it would go on alike
 
     def counts(self, prefix: str) -> dict[str, int]:
         """The part of the tally whose keys begin so, without that beginning."""
@@ -40,98 +44,116 @@ class Progress:
 
 
 class OutputFile:
-    """Opens on the first write, so that input which is refused costs no file its contents."""
+    """Only one run at a time may have a file. What it held before is kept until there is a first real result."""
 
     def __init__(self, path: Path, run: dict[str, Any], *, force: bool, resume: bool) -> None:
         """`run` holds the options, and under "input" the fingerprint of the deals or None."""
         self.path, self.progress = path, Progress()
         self._note = path.with_name(path.name + ".resume")
-        self._run = run
+        self._run, self._files = run, ExitStack()
         self._file: BinaryIO | None = None
+        self._held: BinaryIO | None = None  # the text so far, while the file still has its old contents
         self._noted_at = 0.0
-        self._mode = "wb" if force else "xb"
         self._unchecked = 0  # the bytes at the end of the file that this run has yet to match
-        if resume and path.exists():
-            self._mode = "r+b"
-            if not self._take_up_note():
+        if not path.exists():
+            return
+        with ExitStack() as on_error:
+            on_error.callback(self.close)
+            file = self._open("r+b" if force or resume else "rb")
+            if not (force or resume):
+                raise self.error("it already exists; use --force to overwrite it, or --resume to finish it")
+            if resume and not self._take_up_note(file):
                 self._unchecked = path.stat().st_size
-        elif path.exists() and not force:
-            raise self._error("it already exists; use --force to overwrite it, or --resume to finish it")
+            elif not self.progress.size and path.stat().st_size:
+                self._held = self._files.enter_context(tempfile.SpooledTemporaryFile(1 << 22))  # type: ignore[assignment]
+            file.seek(self.progress.size)
+            on_error.pop_all()
 
     def write(self, text: bytes) -> None:
         """Add the text for the deals that `progress` has just counted."""
-        file = self._file or self._open()
-        if is_gzip(self.path) and (text or not self.progress.size):
-            text = gzip.compress(text, _GZIP_LEVEL, mtime=0)  # a member by itself, so the file can be cut after it
-        known = min(self._unchecked, len(text))
-        if known and file.read(known) != text[:known]:
-            raise self._changed()
-        self._unchecked -= known
-        file.write(text[known:])
-        file.flush()
-        self.progress.size += len(text)
-        self.progress.crc = zlib.crc32(text, self.progress.crc)
-        if not self._unchecked and time.monotonic() > self._noted_at + _SECONDS_BETWEEN_NOTES:
-            self._write_note(self.progress)
+        self._add(text)
+        is_in_file = not self._unchecked and not (
+            self._held and (self.progress.size or not self.progress.tally["deals"])
+        )
+        if is_in_file and time.monotonic() > self._noted_at + _SECONDS_BETWEEN_NOTES:
+            self._write_note()
 
     def finish(self, ending: bytes) -> None:
-        """Add the last text, and mark the file as complete."""
-        self._noted_at = math.inf  # a resumed run would write the ending again, so no note may cover it
-        self.write(ending)
+        """Add the last text, which no note may cover, and mark the file as complete."""
+        self._add(ending, is_last=True)
+        if self._held:
+            if self._noted_at:
+                self._note.unlink(missing_ok=True)
+            raise self.error("no deal could be read, so it is left as it was")
         if self._unchecked:
             raise self._changed()
         self._note.unlink(missing_ok=True)
 
     def close(self) -> None:
-        if self._file:
-            self._file.close()
+        self._files.close()
 
-    def _open(self) -> BinaryIO:
-        self._file = file = self.path.open(self._mode)  # type: ignore[assignment]
-        file.seek(self.progress.size)
-        if not self._unchecked:
+    def error(self, cause: str) -> OutputError:
+        return OutputError(f"{printable(str(self.path))}: {cause}")
+
+    def _add(self, text: bytes, is_last: bool = False) -> None:
+        file = self._file or self._open("xb")
+        if is_gzip(self.path) and (text or (is_last and not self.progress.size)):
+            text = gzip.compress(text, _GZIP_LEVEL, mtime=0)  # a member by itself, so the file can be cut after it
+        if self._held and text and self.progress.tally["deals"]:
+            self._held.seek(0)
+            shutil.copyfileobj(self._held, file)
+            self._held = None
+        known = min(self._unchecked, len(text))
+        if known and file.read(known) != text[:known]:
+            raise self._changed()
+        self._unchecked -= known
+        (self._held or file).write(text[known:])
+        if not (self._held or self._unchecked):
             file.truncate()
-        if self._mode != "r+b":
-            self._write_note(Progress())
-        return file  # type: ignore[return-value]
+        file.flush()
+        self.progress.size += len(text)
+        self.progress.crc = zlib.crc32(text, self.progress.crc)
 
-    def _write_note(self, progress: Progress) -> None:
-        if self._run["input"] is None:  # a pipe cannot be recognised again
-            self._note.unlink(missing_ok=True)
-            return
-        note = {"version": FORMAT_VERSION, "run": self._run, "progress": vars(progress)}
-        draft = self._note.with_name(self._note.name + ".tmp")
+    def _open(self, mode: str) -> BinaryIO:
         try:
-            draft.write_text(json.dumps(note), encoding="ascii")
-            draft.replace(self._note)
-        finally:
-            draft.unlink(missing_ok=True)
+            file: BinaryIO = self._files.enter_context(self.path.open(mode))  # type: ignore[assignment]
+        except FileExistsError:
+            raise self.error("another run has begun to write it") from None
+        if not try_to_lock(file):
+            raise self.error("another run is writing it")
+        self._file = file
+        return file
+
+    def _write_note(self) -> None:
+        if self._run["input"] is not None:
+            note = {"version": FORMAT_VERSION, "run": self._run, "progress": vars(self.progress)}
+            write_whole(self._note, json.dumps(note).encode())
+        elif not self._held:  # a pipe cannot be recognised again
+            self._note.unlink(missing_ok=True)
         self._noted_at = time.monotonic()
 
-    def _take_up_note(self) -> bool:
+    def _take_up_note(self, file: BinaryIO) -> bool:
         """Go on from the note, if there is one and the file still begins as it says."""
         try:
             note = json.loads(self._note.read_bytes())
             version, run, progress = note["version"], dict(note["run"]), Progress(**note["progress"])
         except (FileNotFoundError, ValueError, KeyError, TypeError):
             return False
-        if version != FORMAT_VERSION or self._run["input"] is None:
+        if version not in (1, FORMAT_VERSION) or self._run["input"] is None:
             return False
-        if changed := sorted(key for key in {*run, *self._run} if run.get(key) != self._run.get(key)):
-            raise self._error(
-                f"cannot resume, because this is not the run that began it ({', '.join(changed)} changed)"
-            )
+        # Version 1 says too little of how a comparison was played, so its games are played again and checked.
+        is_vague = version == 1 and run.get("command") == "compare"
+        keys = run.keys() - {"strategies"} if is_vague else {*run, *self._run}
+        if changed := sorted(key for key in keys if run.get(key) != self._run.get(key)):
+            raise self.error(f"cannot resume, because this is not the run that began it ({', '.join(changed)} changed)")
         crc = size = 0
-        with self.path.open("rb") as file:
-            while block := file.read(min(1 << 20, progress.size - size)):
-                crc, size = zlib.crc32(block, crc), size + len(block)
-        if (size, crc) != (progress.size, progress.crc):
+        while block := file.read(min(1 << 20, progress.size - size)):
+            crc, size = zlib.crc32(block, crc), size + len(block)
+        if is_vague or (size, crc) != (progress.size, progress.crc):
             return False
-        self.progress = Progress(progress.done, Counter(progress.tally), progress.remarks, size, crc)
+        progress.tally = Counter(progress.tally)
+        self.progress = progress
         return True
 
     def _changed(self) -> OutputError:
-        return self._error("cannot resume, because it is not this run's output (the input or options changed)")
-
-    def _error(self, cause: str) -> OutputError:
-        return OutputError(f"{printable(str(self.path))}: {cause}")
+        return self.error("cannot resume, because it is not this run's output (the input or options changed)")

@@ -14,6 +14,7 @@ from osama.batch.output import OutputFile, Progress
 from osama.batch.records import Format, format_of
 from osama.batch.workers import in_order
 from osama.deals.batches import Batch, Chunk, Deals
+from osama.deals.sources import is_same_file
 from osama.errors import OutputError
 from osama.words import printable
 
@@ -38,6 +39,14 @@ class Task(ABC, Generic[R]):
     @abstractmethod
     def options(self) -> dict[str, Any]:
         """All that shapes the output, besides the deals and the format, as JSON values."""
+
+    def inputs(self) -> Sequence[Path]:
+        """The files that it reads, besides the deals."""
+        return ()
+
+    def change_since(self, progress: Progress) -> str | None:
+        """What would make the rest of an interrupted run go differently, though its options are the same."""
+        return None
 
     def header(self, format: Format) -> str:
         """What comes before the first record."""
@@ -90,6 +99,8 @@ def run(task: Task[Any], deals: Deals, output: Output, **options: Unpack[RunOpti
         if isinstance(output, str | os.PathLike):
             format = format_of(Path(output), task.default_format)
             file = stack.enter_context(closing(_output_file(Path(output), task, deals, options)))
+            if file.progress.done and (change := task.change_since(file.progress)):
+                raise file.error(f"cannot resume, because {change}")
         progress = file.progress if file else Progress()
         header = task.header(format).encode() if format and not progress.size else b""
         scheduler, work = options.get("scheduler"), partial(_work, task, format)
@@ -114,7 +125,7 @@ def _work(task: Task[R], format: Format | None, chunk: Chunk) -> tuple[int, list
 
 
 def _output_file(path: Path, task: Task[Any], deals: Deals, options: RunOptions) -> OutputFile:
-    if deals.come_from(path):
+    if deals.come_from(path) or any(is_same_file(each, path) for each in task.inputs()):
         raise OutputError(f"{printable(str(path))}: this is an input file, and will not be overwritten")
     run = {"input": deals.fingerprint(), "rules": str(deals.rules), **task.options()}
     return OutputFile(path, run, force=options.get("force", False), resume=options.get("resume", False))

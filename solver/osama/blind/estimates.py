@@ -1,6 +1,7 @@
 """What each choice is worth to a player who cannot see the stock."""
 
 import threading
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -12,6 +13,9 @@ from osama.view import View
 
 EXACT = 6
 """With this many cards unseen or fewer, the search goes to the end of the stock."""
+
+BUDGET = 12_000_000
+"""The states that a search of up to two cards deep may take. Each further card allows ten times as many."""
 
 _MARGINS = {7: (1, 0.04, 0.04), 8: (1, 0.04, 0.01), 12: (1, 0.02), 20: (0.02, 0.002), 32: (0.002,)}
 """For stocks up to each size: how near the best a choice must be, 1, 2 and 3 cards deep, to be searched deeper.
@@ -31,7 +35,8 @@ def estimate(view: View, depth: int = 1) -> list[Estimate]:
     """Every choice that leaves the cards safe, dealing on included, best first. `view.upcoming` is ignored.
 
     The best has the highest chance, except that near ties go to the fewest further passes. All are
-    searched `depth` cards deep, and those that are close more deeply. The same view always gets the same answer.
+    searched `depth` cards deep, and those that are close more deeply, as far as a budget of states allows: that
+    is reached only on long lineups that offer very many runs of removals. The same view always gets the same answer.
     """
     if not view.is_safe:
         return []
@@ -39,22 +44,29 @@ def estimate(view: View, depth: int = 1) -> list[Estimate]:
     views: dict[Choice, View] = {move: after for move in view.moves if (after := view.after(move)).is_safe}
     views[None] = view
 
-    def searched(choice: Choice, depth: int) -> Estimate:
-        return Estimate(
-            choice, *outlook_of(mind, bytes(views[choice].lineup), bytes(view.unseen), depth, choice is not None)
-        )
+    def searched(choices: Iterable[Choice], depth: int) -> list[Estimate]:
+        found = [
+            Estimate(
+                choice, *outlook_of(mind, bytes(views[choice].lineup), bytes(view.unseen), depth, choice is not None)
+            )
+            for choice in choices
+        ]
+        return sorted(found, key=lambda each: -worth(each[1:]))
 
-    def ranked(estimates: list[Estimate]) -> list[Estimate]:
-        return sorted(estimates, key=lambda each: -worth(each[1:]))
-
-    close = ranked([searched(choice, stock if stock <= EXACT else depth) for choice in views])
+    mind.budget[0] = budget = BUDGET * 10 ** min(max(0, depth - 2), 9)
+    close = searched(views, stock if stock <= EXACT else depth)
+    if mind.budget[0] < 0:
+        mind.budget[0] = BUDGET // 4
+        return searched(views, 0)
     others: list[Estimate] = []
     margins = next((each for size, each in _MARGINS.items() if EXACT < stock <= size and view.pass_number == 1), ())
+    mind.budget[0] = budget
     for deeper, margin in enumerate(margins[depth - 1 :], depth + 1):
         count = sum(worth(close[0][1:]) - worth(each[1:]) < margin for each in close)
-        if count < 2:
+        better = searched([each.move for each in close[:count]], deeper) if count > 1 else []
+        if not better or mind.budget[0] < 0:
             break
-        close, others = ranked([searched(each.move, deeper) for each in close[:count]]), close[count:] + others
+        close, others = better, close[count:] + others
     return close + others
 
 

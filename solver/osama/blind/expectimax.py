@@ -28,6 +28,9 @@ PASS_COST = 0.02
 TO_THE_END = 3
 """With this few cards unseen, searching to the end is as quick as asking the network."""
 
+UNLIMITED = 2**62
+
+_GUESS_COST = 150  # asking the network takes as long as this many states
 _MEMO_BITS = 14
 
 
@@ -41,6 +44,7 @@ class Mind(NamedTuple):
     small_passes: Doubles
     memo_keys: Ints
     memo_passes: Doubles
+    budget: Ints  # one number: the states that may still be searched
     active: Ints
     scratch: Ints
     wide: Floats
@@ -50,7 +54,7 @@ class Mind(NamedTuple):
 def new_mind(network: Network, rules: Rules) -> Mind:
     """Fresh memory for searches with a network that will not change."""
     memo = np.zeros(1 << _MEMO_BITS, np.int64), np.zeros(1 << _MEMO_BITS)
-    lists = np.zeros(MOST_ACTIVE, np.int64), np.zeros(SCRATCH, np.int64)
+    lists = np.array([UNLIMITED]), np.zeros(MOST_ACTIVE, np.int64), np.zeros(SCRATCH, np.int64)
     layers = np.zeros(WIDE, np.float32), np.zeros(NARROW, np.float32)
     return Mind(network, rules.target, safe_table(rules), *_small_end_states(rules), *memo, *lists, *layers)
 
@@ -79,12 +83,16 @@ def worth(outlook: Outlook) -> float:
 
 @kernel
 def search(mind: Mind, spot: Packed, depth: int, may_remove: bool) -> Outlook:
-    """The outlook of a safe position, `depth` cards deep, if we deal on or, if we may, remove first."""
+    """The outlook of a safe position, `depth` cards deep, if we deal on or, if we may, remove first.
+
+    Once the budget is spent it looks no deeper, and tries only the first safe move.
+    """
+    mind.budget[0] -= 1
     if spot.length + spot.stock <= 4 and (may_remove or spot.stock):
         return 1.0, 0.0  # in a lineup of four, any three cards can be taken together
     if spot.stock == 0:
         best = 0.0, passes_from(mind, spot)
-    elif depth <= 0 and spot.stock > TO_THE_END:
+    elif (depth <= 0 and spot.stock > TO_THE_END) or mind.budget[0] < 0:
         best = guess(mind, spot)
     else:
         chance = passes = 0.0
@@ -100,12 +108,15 @@ def search(mind: Mind, spot: Packed, depth: int, may_remove: bool) -> Outlook:
             outlook = search(mind, removed(spot, move), depth, may_remove)
             if worth(outlook) > worth(best):
                 best = outlook
+            if mind.budget[0] < 0:
+                break
     return best
 
 
 @helper
 def guess(mind: Mind, spot: Packed) -> Outlook:
     """The network's outlook if we deal on."""
+    mind.budget[0] -= _GUESS_COST
     count = list_features(spot, mind.target, mind.safe, mind.active, mind.scratch)
     return forward(mind.network, mind.active, count, mind.wide, mind.narrow)
 

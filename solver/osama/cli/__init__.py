@@ -3,6 +3,7 @@
 import gc
 import logging
 import os
+import signal
 import sys
 from typing import Annotated, NoReturn
 
@@ -49,18 +50,26 @@ def _options(
 
 def main() -> None:
     """Run the command line, turning what users can put right into a message and an exit status."""
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(number := getattr(signal, name)) == signal.SIG_DFL:
+            signal.signal(number, _interrupt)
     try:
         app(prog_name="osama")
     except OsamaError as error:
         _fail(str(error))
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
-    except SystemError as error:  # how Ctrl-C looks when it lands inside Numba
-        if not isinstance(error.__cause__, KeyboardInterrupt):
+    except SystemError as error:  # how an interruption looks when it lands inside Numba
+        if not isinstance(error.__cause__, KeyboardInterrupt | SystemExit):
             raise
-        sys.exit(130)
+        sys.exit(getattr(error.__cause__, "code", 130))
     finally:
         gc.freeze()  # spares the interpreter a last, long collection
+
+
+def _interrupt(number: int, frame: object) -> NoReturn:
+    """End as Ctrl-C does, with the shell's status for this signal."""
+    sys.exit(128 + number)
 
 
 def _fail(message: str) -> NoReturn:

@@ -9,6 +9,7 @@ import typer
 import osama
 from osama.cli import options as opt
 from osama.cli.terminal import say, say_table, say_wrapped
+from osama.files import write_whole
 from osama.words import counted
 
 QUICK = ["random", "greedy", "secret-rules", "safe", "lookahead", "peek", "exhaustive"]
@@ -49,12 +50,17 @@ def compare(
     Example: osama compare mine.py:choose greedy --games 100000 --seed 1
     """
     from osama.arena import tables
+    from osama.arena.loading import Spec
+    from osama.deals.sources import is_same_file
 
     rules = osama.Rules.parse(targets, jokers)
     if games and (files or texts):
         raise typer.BadParameter("--games is for random deals; all the deals that you give are played")
     deals = opt.deals_from(files, texts, None if files or texts else games or 10_000, seed, rules, bottom_first)
     opt.check_writable(report, force or bool(resume and output and output.exists()), ".html", ".htm")
+    named = [Path(value) for text in strategies or () for value in Spec.parse(text).settings.values()]
+    if report and (deals.come_from(report) or any(is_same_file(path, report) for path in named)):
+        raise osama.OutputError(f"{report}: this is an input file, and will not be overwritten")
     records = None
     if format in ("jsonl", "csv"):
         records = opt.records_format(output, opt.RecordFormat(format), False, False)
@@ -68,8 +74,8 @@ def compare(
         _say_summary(result, aside=records is not None)
     for trouble in tables.troubles(result):
         say(f"\n{trouble}", aside=True)
-    if report:
-        report.write_text(osama.comparison_page(result), encoding="utf-8", errors="backslashreplace")
+    if report and result.games:
+        write_whole(report, osama.comparison_page(result).encode(errors="backslashreplace"))
     raise typer.Exit(bool(result.unread) or any(standing.errors for standing in result.standings))
 
 

@@ -9,6 +9,7 @@ import typer
 import osama
 from osama.cli import options as opt
 from osama.cli.terminal import say, say_wrapped
+from osama.files import write_whole
 from osama.words import counted
 
 
@@ -37,7 +38,7 @@ def discover(
     opt.check_writable(output, force, ".json")
     card = osama.discover(osama.Rules.parse(targets, jokers), games, seed, most_rules=most_rules, jobs=jobs)
     if output:
-        output.write_text(json.dumps(card.as_json(), indent=1) + "\n", encoding="utf-8")
+        write_whole(output, json.dumps(card.as_json(), indent=1).encode() + b"\n")
     if format == "json":
         say(json.dumps(card.as_json()))
         return

@@ -1,5 +1,6 @@
 """osama graph"""
 
+import io
 import json
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,6 +10,7 @@ import typer
 import osama
 from osama.cli import options as opt
 from osama.cli.terminal import say
+from osama.files import write_whole
 from osama.words import WINNABLE, counted
 
 
@@ -42,7 +44,9 @@ def graph(
     if output:
         wins.write_graphml(output)
     if draw and wins.lines:
-        osama.draw_win(wins).savefig(draw)
+        picture = io.BytesIO()
+        osama.draw_win(wins).savefig(picture, format=draw.suffix[1:].lower())
+        write_whole(draw, picture.getvalue())
     elif draw:
         say("There is no win to draw.", aside=True)
 

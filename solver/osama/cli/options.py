@@ -119,7 +119,6 @@ def running(
     """The keyword arguments for a batch that writes to a file, or in a format to standard output."""
     if resume and (force or not output):
         raise typer.BadParameter("--resume needs -o FILE, and cannot go with --force")
-    existed = bool(output and output.exists())
     try:
         with watching(noun, bar=not (format and sys.stdout.isatty())) as watch:
             target = output or (sys.stdout.buffer if format else None)
@@ -132,8 +131,8 @@ def running(
                 "resume": resume,
                 "watch": watch,
             }
-    except (KeyboardInterrupt, OSError, ClusterError):
-        if output and output.is_file() and (force or resume or not existed):
+    except (KeyboardInterrupt, SystemExit, OSError, ClusterError):
+        if output and output.is_file() and output.with_name(f"{output.name}.resume").exists():
             warn(f"{output} is unfinished. To finish it, give the same command with --resume in place of any --force.")
         raise
 

@@ -31,6 +31,10 @@ class Move(IntEnum):
         end = len(lineup) - 3 + self
         return lineup[:self] + lineup[end:], lineup[self:end]
 
+    def __bool__(self) -> bool:
+        """Every move is true, so that `if move:` tells one from None."""
+        return True
+
     def __str__(self) -> str:
         return self.name
 

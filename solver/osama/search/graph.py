@@ -1,14 +1,17 @@
 """The graph of all the ways to win a deal."""
 
+import io
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
+from pathlib import Path
 
 import networkx as nx
 
 from osama.deals.reader import DealLike, as_deal
 from osama.errors import LimitError
+from osama.files import write_whole
 from osama.game.cards import Card, spell, values_of
 from osama.game.lines import Line, Step
 from osama.game.position import Choice, Position
@@ -67,7 +70,9 @@ class WinningGraph:
 
     def write_graphml(self, path: str | PathLike[str]) -> None:
         """Save `states` as GraphML."""
-        nx.write_graphml(self.states, path)
+        text = io.BytesIO()
+        nx.write_graphml(self.states, text)
+        write_whole(Path(path), text.getvalue())
 
 
 def winning_graph(deal: DealLike, rules: Rules | None = None, *, max_states: int = MAX_STATES) -> WinningGraph:

@@ -1,101 +1,128 @@
 """The exact chance of winning a pass with the stock face down.
 
 Expectimax in whole numbers: a position's worth is how many of the n! orders of its n unseen cards
-best play wins. The lineup is the slice `row[left:right]`, and `unseen` counts the stock by value,
-four bits each.
+best play wins.
 """
 
+from collections.abc import Sequence
 from fractions import Fraction
+from itertools import count
 from math import factorial
+from typing import NamedTuple
 
 import numpy as np
 
-from osama.compositions import WEIGHTS, SafeTable, is_safe, key_of, safe_table
+from osama.compositions import SafeTable, is_safe, safe_table
 from osama.errors import LimitError
-from osama.game.cards import TEN, values_of
+from osama.game.cards import TEN, composition, values_of
 from osama.game.position import Choice, Position
 from osama.kernels import SCATTER, Ints, helper, kernel
+from osama.search.packed import Packed, count_of, dealt, offers, packed, removed, totals_of
 
 EXACT_STOCK = 9
 """The most unseen cards for which the chance is worked out exactly."""
 
-_LONGEST_KEYED = 15  # values that fit in one word
-_ORDERS = np.array([factorial(count) for count in range(21)], np.int64)
+_FIRST_BUDGET = 10_000_000
+_CARDS_IN_A_WORD = 15
+_ORDERS = np.array([factorial(cards) for cards in range(EXACT_STOCK + 1)], np.int64)
+
+
+class _Workspace(NamedTuple):
+    totals: int
+    safe: SafeTable
+    memo: Ints  # rows of (lineup, unseen, answer)
+    budget: Ints  # one number: the states that may still be searched
 
 
 def exact_chance(position: Position) -> Fraction:
     """The chance that best play wins this pass, knowing which cards the stock holds but not their order."""
-    if len(position.stock) > EXACT_STOCK:
-        raise LimitError(f"exact chances need a stock of at most {EXACT_STOCK} cards, not {len(position.stock)}")
-    values = values_of(position.cards)
-    if len(values) % 3 != position.rules.goal:
-        return Fraction(0)
-    unseen = sum(1 << 4 * card.value for card in position.stock)
-    memo = np.full((1 << 2 * len(position.stock), 3), -1, np.int64)
-    safe, row = safe_table(position.rules, values), np.array(values, np.int64)
-    wins = winning_orders(
-        row, 0, len(position.lineup), unseen, len(position.stock), key_of(values), position.rules.target, safe, memo
-    )
-    return Fraction(wins, factorial(len(position.stock)))
+    return _chance(position, True, None)
 
 
 def chance_after(position: Position, choice: Choice) -> Fraction:
     """The exact chance after a move; or after dealing on, which with the stock out ends the pass."""
-    if choice is not None:
-        return exact_chance(position.remove(choice))
-    total, values = Fraction(0), values_of(position.stock)
-    for value in set(values):
-        top = values.index(value)
-        stock = (position.stock[top], *position.stock[:top], *position.stock[top + 1 :])
-        total += Fraction(values.count(value), len(values)) * exact_chance(position._replace(stock=stock).deal())
-    return total
+    return chances_after(position, [choice])[0]
+
+
+def chances_after(position: Position, choices: Sequence[Choice], most_states: int | None = None) -> list[Fraction]:
+    """`chance_after` each choice. Raises LimitError if together they take more than `most_states` states."""
+    budget = None if most_states is None else np.array([most_states])
+    return [
+        _chance(position, False, budget) if choice is None else _chance(position.remove(choice), True, budget)
+        for choice in choices
+    ]
+
+
+def _chance(position: Position, may_remove: bool, budget: Ints | None) -> Fraction:
+    stock, values = len(position.stock), values_of(position.cards)
+    if stock > EXACT_STOCK:
+        raise LimitError(f"exact chances need a stock of at most {EXACT_STOCK} cards, not {stock}")
+    if len(values) % 3 != position.rules.goal:
+        return Fraction(0)
+    memo, safe = np.zeros((1 << max(10, 2 * stock), 3), np.int64), safe_table(position.rules, values)
+    lineup, unseen = bytes(values_of(position.lineup)), bytes(composition(values_of(position.stock)))
+    # Without a budget the search still comes up for air, so that Ctrl-C is heard. The memo keeps its work.
+    for attempt in count():
+        left = np.array([_FIRST_BUDGET * (1 + attempt)]) if budget is None else budget
+        wins = _search(_Workspace(totals_of(position.rules.target), safe, memo, left), lineup, unseen, may_remove)
+        if left[0] >= 0:
+            break
+        if budget is not None:
+            raise LimitError("the exact chance would take too many states")
+    return Fraction(wins, factorial(stock))
 
 
 @kernel
-def winning_orders(
-    row: Ints, left: int, right: int, unseen: int, stock: int, key: int, target: int, safe: SafeTable, memo: Ints
-) -> int:
-    """How many orders of the stock best play wins. `memo` has rows of (lineup, unseen, answer)."""
-    if not is_safe(safe, key):
+def _search(work: _Workspace, lineup: bytes, unseen: bytes, may_remove: bool) -> int:
+    spot = packed(lineup, unseen)
+    if not is_safe(work.safe, spot.key):
         return 0
-    if right - left + stock <= 4:  # in a lineup of four, any three cards can be taken together
-        return int(_ORDERS[stock])
-    slot = lineup = -1
-    if stock > 1 and right - left <= _LONGEST_KEYED:  # with fewer cards, looking up costs more than searching
-        lineup = _packed(row, left, right)
-        slot = (lineup * SCATTER + unseen) * SCATTER >> 32 & len(memo) - 1
-        if memo[slot, 0] == lineup and memo[slot, 1] == unseen:
-            return int(memo[slot, 2])
+    return _winning_orders(work, spot, 0, 0, may_remove)
+
+
+@kernel
+def _winning_orders(work: _Workspace, spot: Packed, gone: int, fresh: int, may_remove: bool) -> int:
+    """How many orders of the stock best play wins from a safe position. Means nothing if the budget runs out.
+
+    `gone` cards have left the left end during this search, and the `fresh` cards at the right were dealt in it.
+    """
+    if spot.length + spot.stock <= 4 and (
+        may_remove or spot.stock
+    ):  # in a lineup of four, any three cards can be taken together
+        return int(_ORDERS[spot.stock])
+    work.budget[0] -= 1
+    legal = offers(spot, work.totals) if may_remove else 0
+    if work.budget[0] < 0 or not (legal or spot.stock):
+        return 0
+    key = _key(spot, gone, fresh)
+    entry = work.memo[(key * SCATTER + spot.unseen) * SCATTER >> 32 & len(work.memo) - 1]
+    is_kept = may_remove and (spot.stock > 1 or legal & (legal - 1) > 0)  # elsewhere a look-up costs more than it saves
+    if is_kept and entry[0] == key and entry[1] == spot.unseen:
+        return int(entry[2])
 
     best = 0
-    for move in range(0 if right - left < 3 else 1 if right - left == 3 else 4):
-        a = row[left] if move > 0 else row[right - 3]
-        b = row[left + 1] if move > 1 else row[right - 2]
-        c = row[left + 2] if move > 2 else row[right - 1]
-        if (a + b + c) % 10 == target % 10:
-            rest = key - WEIGHTS[a] - WEIGHTS[b] - WEIGHTS[c]
-            best = max(
-                best, winning_orders(row, left + move, right - 3 + move, unseen, stock, rest, target, safe, memo)
-            )
-    if stock and best < _ORDERS[stock]:
-        dealing, covered = 0, row[right]
+    for move in range(4):
+        if legal >> move & 1 and best < _ORDERS[spot.stock]:
+            after = removed(spot, move)
+            if is_safe(work.safe, after.key):
+                best = max(best, _winning_orders(work, after, gone + move, max(0, fresh - (3 - move)), True))
+    if best < _ORDERS[spot.stock]:
+        dealing = 0
         for value in range(1, TEN + 1):
-            count = unseen >> 4 * value & 15
-            if count:
-                row[right] = value
-                fewer = unseen - (1 << 4 * value)
-                dealing += count * winning_orders(row, left, right + 1, fewer, stock - 1, key, target, safe, memo)
-        row[right] = covered  # a caller that took this card from the right still needs it
+            if count_of(spot, value):
+                dealing += count_of(spot, value) * _winning_orders(work, dealt(spot, value), gone, fresh + 1, True)
         best = max(best, dealing)
-
-    if slot >= 0:
-        memo[slot, 0], memo[slot, 1], memo[slot, 2] = lineup, unseen, best
+    if is_kept and work.budget[0] >= 0:
+        entry[0], entry[1], entry[2] = key, spot.unseen, best
     return best
 
 
 @helper
-def _packed(row: Ints, left: int, right: int) -> int:
-    lineup = 0
-    for place in range(left, right):
-        lineup = lineup << 4 | row[place]
-    return lineup
+def _key(spot: Packed, gone: int, fresh: int) -> int:
+    """A word that tells this lineup from every other in the search, and is never 0.
+
+    A short lineup is its cards. A long one is a stretch of the first lineup, and then the fresh cards.
+    """
+    if spot.length <= _CARDS_IN_A_WORD:
+        return (spot.row[0] & ((1 << 4 * spot.length) - 1)) | 1 << 60
+    return (spot.row[0] & ((1 << 4 * fresh) - 1)) | gone << 40 | spot.length << 48 | 1 << 61

@@ -1,10 +1,11 @@
 """The endpoints that answer at once."""
 
 from collections import Counter
+from collections.abc import AsyncIterator
 from functools import cache
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Query
+from fastapi import APIRouter, Body, Depends, Query, Request
 
 import osama
 from osama.batch.records import record_of
@@ -16,7 +17,16 @@ router = APIRouter()
 _SPECIMEN = {"deal": osama.spell(osama.STANDARD.deck), "winnable": False, "cards_left": 52, "line": ""}
 
 
-@router.post("/solve", response_model=models.Solved)
+async def _turn(request: Request) -> AsyncIterator[None]:
+    """Requests that may search for long wait here, and not in the threads that all other requests need."""
+    async with request.app.state.searches[request.scope["route"].name]:
+        yield
+
+
+_IN_TURN = [Depends(_turn, scope="function")]
+
+
+@router.post("/solve", response_model=models.Solved, dependencies=_IN_TURN)
 def solve(request: models.SolveRequest) -> Json:
     """The record that `osama solve` writes for one deal."""
     osama.parse_deal(request.deal, request.rules)  # refuses anything but exactly one whole deck
@@ -24,13 +34,13 @@ def solve(request: models.SolveRequest) -> Json:
     return Json(next(osama.solve_records(deals, passes=request.passes, seed=request.seed)))
 
 
-@router.post("/hint", response_model=models.Advice)
+@router.post("/hint", response_model=models.Advice, dependencies=_IN_TURN)
 def hint(request: models.HintRequest) -> Json:
     """What `osama hint --format json` prints."""
     return Json(osama.hint(request.lineup, request.discarded, request.stock, request.rules).as_json())
 
 
-@router.post("/verify", response_model=models.Verified)
+@router.post("/verify", response_model=models.Verified, dependencies=_IN_TURN)
 def verify(record: Annotated[dict[str, Any], Body(examples=[_SPECIMEN])]) -> Json:
     """Replay a record that `solve` wrote. One that can be read but does not hold is an answer, not an error."""
     try:

@@ -1,11 +1,14 @@
 """The application: the API under /v1, and the page."""
 
+from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import anyio
 from fastapi import FastAPI, Request, Security
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
@@ -13,6 +16,7 @@ from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
 
+from osama.batch.workers import cores
 from osama.errors import LimitError, OsamaError
 from osama.service import answers, jobs
 from osama.service.guard import Guard
@@ -25,6 +29,7 @@ _PROBLEMS = {
     400: "The body cannot be read",
     401: "The server's token is missing or wrong",
     403: "The request came from another website, or to another host",
+    408: "The body stopped coming",
     413: "Past one of the server's limits",
     422: "Bad input; the detail says what to fix",
 }
@@ -45,7 +50,7 @@ def create_app(data: Path, token: str | None = None, limits: Limits | None = Non
     app = FastAPI(
         title="osama-solver", version=version("osama-solver"), lifespan=lifespan, docs_url=None, redoc_url=None
     )
-    app.state.queue = queue
+    app.state.queue, app.state.searches = queue, defaultdict(partial(anyio.Semaphore, cores()))  # for each endpoint
     app.add_middleware(Guard, token=token, limits=limits)
     problems: dict[int | str, Any] = {code: {"model": Problem, "description": text} for code, text in _PROBLEMS.items()}
     security = [Security(HTTPBearer(auto_error=False))] if token else []

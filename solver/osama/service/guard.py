@@ -4,6 +4,7 @@ import ipaddress
 import secrets
 from urllib.parse import urlsplit
 
+import anyio
 from fastapi import HTTPException
 from fastapi.responses import JSONResponse
 from starlette.datastructures import Headers, MutableHeaders
@@ -12,6 +13,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from osama.service.limits import Limits
 
 UPLOAD_PATH = "/v1/jobs/solve"
+_OPEN = ("", "/", "/healthz")  # with the files of the page; whatever else there is, or comes to be, is guarded
+_SLOWEST_PACE = 2000  # bytes a second, or a trickle could hold its place for ever
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -29,7 +32,7 @@ def is_loopback(host: str) -> bool:
 
 
 class Guard:
-    """Middleware. With a token, the API needs it. Without one, only this machine's names for itself will do."""
+    """Middleware. With a token, all but the page needs it. Without one, only this machine's own names will do."""
 
     def __init__(self, app: ASGIApp, token: str | None, limits: Limits) -> None:
         self._app, self._token, self._limits = app, token, limits
@@ -38,13 +41,20 @@ class Guard:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        allowed = self._limits.upload_bytes if scope["path"] == UPLOAD_PATH else self._limits.body_bytes
+        path = _route_path(scope)
+        allowed = self._limits.upload_bytes if path == UPLOAD_PATH else self._limits.body_bytes
         too_large = HTTPException(413, f"the body may have at most {allowed:,} bytes")
-        received = 0
+        received, is_whole, started = 0, False, anyio.current_time()
 
         async def counted() -> Message:
-            nonlocal received
-            message = await receive()
+            nonlocal received, is_whole
+            patience = min(0.0, started + received / _SLOWEST_PACE - anyio.current_time()) + self._limits.stall_seconds
+            try:
+                with anyio.fail_after(None if is_whole else patience):
+                    message = await receive()
+            except TimeoutError:
+                raise HTTPException(408, "the upload stalled", {"Connection": "close"}) from None
+            is_whole = not message.get("more_body")
             if (received := received + len(message.get("body", b""))) > allowed:
                 raise too_large
             return message
@@ -55,14 +65,14 @@ class Guard:
             await send(message)
 
         headers = Headers(scope=scope)
-        refusal = self._refusal(scope["path"], headers)
+        refusal = self._refusal(path, headers)
         if refusal is None and int(headers.get("content-length", 0)) > allowed:
             refusal = too_large
         app = JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers) if refusal else self._app
         await app(scope, counted, labelled)
 
     def _refusal(self, path: str, headers: Headers) -> HTTPException | None:
-        host, is_api = headers.get("host", ""), path.startswith("/v1/")
+        host, is_api = headers.get("host", ""), not (path in _OPEN or path.startswith("/page/"))
         if not self._token and not is_loopback(_name_in(host)):
             return HTTPException(403, "this server answers only to localhost")  # as against DNS rebinding
         foreign = headers.get("origin", f"http://{host}").partition("://")[2] != host
@@ -72,6 +82,13 @@ class Guard:
         if is_api and self._token and not secrets.compare_digest(given, f"Bearer {self._token}".encode()):
             return HTTPException(401, "this server needs its token", {"WWW-Authenticate": "Bearer"})
         return None
+
+
+def _route_path(scope: Scope) -> str:
+    """The path that the routes will see: without the prefix of a proxy, or of an app that this is mounted in."""
+    path: str = scope["path"]
+    rest = path.removeprefix(scope.get("root_path", ""))
+    return rest if rest[:1] in ("", "/") else path
 
 
 def _name_in(host: str) -> str:

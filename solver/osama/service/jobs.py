@@ -11,6 +11,7 @@ from fastapi.responses import FileResponse
 
 import osama
 from osama.arena.loading import Spec
+from osama.arena.parameters import literal
 from osama.deals.formats import workbooks
 from osama.deals.numbered import deals_in_ranges
 from osama.deals.sources import decoded
@@ -31,13 +32,22 @@ TheQueue = Annotated[Queue, Depends(_queue)]
 
 def _folder(id: Annotated[str, Path(pattern=ID)], queue: TheQueue) -> Iterator[JobFolder]:
     try:
-        queue.folder(id).asked()
+        queue.folder(id).job()
         yield queue.folder(id)
     except FileNotFoundError:  # it may also be deleted while we answer
         raise HTTPException(404, "there is no such job") from None
 
 
 TheJob = Annotated[JobFolder, Depends(_folder, scope="function")]
+
+
+def _done(folder: TheJob) -> JobFolder:
+    if (state := folder.job().state) != "done":
+        raise HTTPException(409, f"the job is {state}, not done")
+    return folder
+
+
+DoneJob = Annotated[JobFolder, Depends(_done)]
 
 _MEDIA = {".jsonl": "application/x-ndjson", ".csv": "text/csv", ".json": "application/json"}
 _FILE = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}, "required": True}
@@ -109,26 +119,24 @@ def delete(folder: TheJob, queue: TheQueue) -> None:
 
 
 @router.get("/{id}/results", **_download(*_MEDIA.values()))
-def results(folder: TheJob) -> FileResponse:
+def results(folder: DoneJob) -> FileResponse:
     """What `osama solve -o` or `osama compare --format json` would write."""
     return _file(folder, folder.results(), _MEDIA[folder.results().suffix])
 
 
 @router.get("/{id}/report", **_download("text/html"))
-def report(folder: TheJob) -> FileResponse:
+def report(folder: DoneJob) -> FileResponse:
     """A comparison's self-contained report."""
     return _file(folder, folder.report, "text/html")
 
 
 @router.get("/{id}/plots/{number}", **_download("image/png"))
-def plot(folder: TheJob, number: Annotated[int, Path(ge=0, le=99)]) -> FileResponse:
+def plot(folder: DoneJob, number: Annotated[int, Path(ge=0, le=99)]) -> FileResponse:
     """One of a comparison's plots."""
     return _file(folder, folder.plot(number), "image/png")
 
 
 def _file(folder: JobFolder, path: FilePath, media: str) -> FileResponse:
-    if (state := folder.job().state) != "done":
-        raise HTTPException(409, f"the job is {state}, not done")
     if not path.exists():
         raise HTTPException(404, "this job has no such file")
     return FileResponse(path, media_type=media, filename=f"osama-{folder.id[:8]}-{path.name}")
@@ -155,11 +163,12 @@ def _installed(text: str) -> str:
     strategy = next((each for each in answers.strategies() if each.name == spec.target), None)
     if strategy is None:
         raise osama.StrategyError(f"{quoted(text)} is not installed on this server; see /v1/strategies")
-    for name, value in spec.settings.items():
+    values = {name: literal(text) for name, text in spec.settings.items()}
+    for name, value in values.items():
         bounds = strategy.parameters.get(name)
         if bounds is None:
             raise osama.StrategyError(f"{strategy.name} has no parameter {quoted(name)} that can be set here")
         if type(value) is not int or not bounds.lowest <= value <= bounds.highest:
             raise osama.StrategyError(f"{name} is a whole number from {bounds.lowest} to {bounds.highest}")
-    settings = ",".join(f"{name}={value}" for name, value in spec.settings.items())
+    settings = ",".join(f"{name}={value}" for name, value in values.items())
     return f"{strategy.name}:{settings}" if settings else strategy.name

@@ -11,3 +11,4 @@ class Limits:
     games_per_job: int = 1_000_000
     unfinished_jobs: int = 20
     stored_bytes: int = 8_000_000_000
+    stall_seconds: float = 20

@@ -1,4 +1,4 @@
-"""The queue of jobs: Huey on SQLite, with one worker thread that runs each job as a process."""
+"""The queue of jobs: one worker thread runs each as a process. The jobs' folders say what is left to do."""
 
 import shutil
 import subprocess
@@ -8,16 +8,16 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from queue import SimpleQueue
 
 from fastapi import HTTPException
 from filelock import FileLock, Timeout
-from huey import SqliteHuey
-from huey.consumer import Worker
 
 from osama.errors import OutputError
 from osama.service import models
 from osama.service.limits import Limits
 from osama.service.store import JobFolder, bytes_in, folders_in
+from osama.words import counted
 
 
 class Queue:
@@ -30,28 +30,27 @@ class Queue:
             self._ownership.acquire(blocking=False)
         except Timeout:
             raise OutputError(f"{data}: another server is using this folder; choose one with --data") from None
-        self._huey = SqliteHuey("osama", filename=str(data / "queue.db"), results=False)
-        self._enqueue = self._huey.task(name="job")(lambda id: self._run(self.folder(id)))
+        self._waiting: SimpleQueue[JobFolder | None] = SimpleQueue()
         self._lock, self._stopping = threading.Lock(), threading.Event()
         self._running: dict[str, subprocess.Popen[bytes]] = {}
 
     @contextmanager
     def working(self) -> Iterator[None]:
         """Run jobs, starting with those that the last server left unfinished."""
-        self._huey.flush()  # Huey forgets a task once it starts, so the folders say what is left to do
         for folder in folders_in(self._home):
-            if not (folder.path / "job.json").exists():
+            if not folder.is_accepted():
                 shutil.rmtree(folder.path)  # an upload that was cut off, and never accepted
         for job in reversed(self.jobs()):
             if self.folder(job.id).is_unfinished():
                 self.folder(job.id).note("queued", done=job.done, share=job.share)
-                self._enqueue(job.id)
+                self._waiting.put(self.folder(job.id))
         worker = threading.Thread(target=self._work, name="jobs", daemon=True)
         worker.start()
         try:
             yield
         finally:
             self._stopping.set()
+            self._waiting.put(None)
             self._kill(*self._running)
             worker.join()
             self._ownership.release()
@@ -76,9 +75,11 @@ class Queue:
         """A folder to fill and `accept`. It is then queued, or on any error removed."""
         with self._lock:
             folders = folders_in(self._home)
-            waiting = sum(folder.is_unfinished() or not (folder.path / "job.json").exists() for folder in folders)
-            if waiting >= self.limits.unfinished_jobs:
-                raise HTTPException(429, f"the queue is full, with {waiting} jobs; try again when one has finished")
+            waiting = sum(folder.is_unfinished() for folder in folders)
+            arriving = sum(not folder.is_accepted() for folder in folders)
+            if waiting + arriving >= self.limits.unfinished_jobs:
+                held = f"{counted(waiting, 'job')} and {counted(arriving, 'upload')} under way"
+                raise HTTPException(429, f"the queue is full, with {held}; try again when one has finished")
             if self.room() <= 0:
                 raise self.no_room()
             folder = self.folder(uuid.uuid4().hex)
@@ -88,7 +89,7 @@ class Queue:
         except BaseException:
             shutil.rmtree(folder.path)
             raise
-        self._enqueue(folder.id)
+        self._waiting.put(folder)
 
     def no_room(self) -> HTTPException:
         return HTTPException(413, f"the server may store at most {self.limits.stored_bytes:,} bytes; delete some jobs")
@@ -105,9 +106,12 @@ class Queue:
             shutil.rmtree(self.folder(id).path)
 
     def _work(self) -> None:
-        worker = Worker(self._huey, stop_flag=self._stopping, default_delay=0.05, max_delay=0.2, backoff=1.2)
-        while not self._stopping.is_set():
-            worker.loop()
+        for folder in iter(self._waiting.get, None):
+            try:
+                self._run(folder)
+            except OSError as error:  # no room for a process or a file: the next job may do better
+                with suppress(OSError):
+                    folder.note("failed", error=error.strerror)
 
     def _run(self, folder: JobFolder) -> None:
         limits = map(str, (self.limits.deals_per_job, self.limits.stored_bytes))

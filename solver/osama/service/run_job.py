@@ -1,10 +1,14 @@
 """One job, as a process that can be killed at any moment and started again."""
 
+import csv
+import json
 import os
 import sys
 import threading
 import time
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import osama
 from osama.arena import tables
@@ -19,36 +23,41 @@ class _Run:
     def __init__(self, folder: JobFolder, most_deals: int, most_bytes: int) -> None:
         self._folder, self._most_deals, self._most_bytes = folder, most_deals, most_bytes
         self._done, self._noted_at = 0, 0.0
-        self._errors: list[str] = []
 
     def finish(self) -> None:
         asked = self._folder.asked()
         self._folder.note("running")
         try:
-            if asked["kind"] == "solve":
-                summary = self._solve(models.Upload(**asked["request"]))
-            else:
-                summary = self._compare(models.CompareRequest(**asked["request"]))
+            try:
+                summary = self._run(asked, resume=True)
+            except osama.OutputError:  # what an earlier run left cannot be continued
+                self._folder.results().unlink(missing_ok=True)
+                summary = self._run(asked)
         except (osama.OsamaError, OSError) as error:
             self._folder.note("failed", done=self._done, error=getattr(error, "strerror", None) or str(error))
         else:
             self._folder.note("done", done=self._done, share=1, summary=summary.model_dump())
 
-    def _solve(self, request: models.Upload) -> models.Summary:
+    def _run(self, asked: dict[str, Any], **how: Any) -> models.Summary:
+        if asked["kind"] == "solve":
+            return self._solve(models.Upload(**asked["request"]), how)
+        return self._compare(models.CompareRequest(**asked["request"]), how)
+
+    def _solve(self, request: models.Upload, how: dict[str, Any]) -> models.Summary:
         deals = osama.read_deals(self._folder.upload.name, rules=request.rules, bottom_first=request.bottom_first)
         found = osama.solve_all(
-            deals, self._folder.results(), passes=request.passes, seed=request.seed, resume=True, watch=self._watch
+            deals, self._folder.results(), passes=request.passes, seed=request.seed, watch=self._watch, **how
         )
         self._done = found.winnable.trials + found.unread
-        return models.Summary(sentences=found.sentences() + self._errors)
+        return models.Summary(sentences=found.sentences() + _errors_in(self._folder.results(), found.unread))
 
-    def _compare(self, request: models.CompareRequest) -> models.Summary:
+    def _compare(self, request: models.CompareRequest, how: dict[str, Any]) -> models.Summary:
         result = osama.compare(
             *(request.strategies, request.games, request.seed),
             rules=request.rules,
             output=self._folder.results(),
-            resume=True,
             watch=self._watch,
+            **how,
         )
         self._done = result.games
         self._folder.report.write_text(osama.comparison_page(result), encoding="utf-8")
@@ -60,7 +69,7 @@ class _Run:
         )
 
     def _watch(self, advance: osama.Advance) -> None:
-        self._done, self._errors = advance.done, [*self._errors, *advance.errors][:_ERRORS_SHOWN]
+        self._done = advance.done
         if advance.done > self._most_deals:
             raise osama.LimitError(f"a job may have at most {self._most_deals:,} deals")
         if time.monotonic() > self._noted_at + _SECONDS_BETWEEN_NOTES:
@@ -70,13 +79,23 @@ class _Run:
             self._noted_at = time.monotonic()
 
 
-def _end_with_the_server() -> None:
-    os.read(sys.stdin.fileno(), 1)  # the server holds the other end, and writes nothing
+def _errors_in(results: Path, count: int) -> list[str]:
+    """The first few, from the results, since an earlier run may have met them."""
+    with results.open(encoding="utf-8", newline="") as file:
+        records = csv.DictReader(file) if results.suffix == ".csv" else (json.loads(r) for r in file if '"error"' in r)
+        return list(islice(filter(None, (record.get("error") for record in records)), min(count, _ERRORS_SHOWN)))
+
+
+def _end_with_the_server(pipe: int) -> None:
+    os.read(pipe, 1)  # the server holds the other end, and writes nothing
     os._exit(1)
 
 
 if __name__ == "__main__":
-    threading.Thread(target=_end_with_the_server, daemon=True).start()
+    # On Windows, a thread that waits on standard input itself would hang the loading of SciPy's libraries.
+    server = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    threading.Thread(target=_end_with_the_server, args=(server,), daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(15)  # requests come first
     _Run(JobFolder(Path.cwd()), *map(int, sys.argv[1:])).finish()

@@ -15,6 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from osama.files import write_whole
 from osama.service import models
 
 FORMAT_VERSION = 1
@@ -51,18 +52,28 @@ class JobFolder:
     def cancel(self) -> None:
         (self.path / "cancelled").touch()
 
+    def is_accepted(self) -> bool:
+        return (self.path / "job.json").exists()
+
     def job(self) -> models.Job:
-        """The job as the API shows it."""
-        asked, status = self.asked(), {"state": "queued"}
-        if asked["version"] != FORMAT_VERSION:
-            status = {"state": "failed", "error": "this job was stored by a newer version of osama-solver"}
-        else:
-            with suppress(FileNotFoundError):
-                status = json.loads((self.path / "status.json").read_bytes())
-        if (self.path / "cancelled").exists() and status["state"] in ("queued", "running"):
-            status["state"] = "cancelled"
-        known = {key: asked[key] for key in ("kind", "name", "created")}
-        return models.Job.model_validate({"id": self.id, **known, **status})
+        """The job as the API shows it. One whose files are damaged has failed, and can still be deleted."""
+        kind, created = "solve" if self.upload.exists() else "compare", (self.path / "job.json").stat().st_mtime
+        known = {"id": self.id, "kind": kind, "name": "", "created": created}
+        try:
+            asked = self.asked()
+            known = _failed(known | {key: asked[key] for key in ("kind", "name", "created")}, "").model_dump()
+            if asked["version"] != FORMAT_VERSION:
+                return _failed(known, "this job was stored by a newer version of osama-solver")
+            return models.Job.model_validate(known | {"error": None} | self._status())
+        except (ValueError, KeyError, TypeError):
+            return _failed(known, "this job's files are damaged")
+
+    def _status(self) -> dict[str, Any]:
+        status = {"state": "queued"}
+        with suppress(FileNotFoundError):
+            status = json.loads((self.path / "status.json").read_bytes())
+        is_stopped = status["state"] in ("queued", "running") and (self.path / "cancelled").exists()
+        return status | {"state": "cancelled"} if is_stopped else status
 
     def is_unfinished(self) -> bool:
         with suppress(FileNotFoundError):
@@ -70,11 +81,11 @@ class JobFolder:
         return False
 
     def _write(self, name: str, content: Any) -> None:
-        with (self.path / f"{name}.tmp").open("w", encoding="ascii") as draft:
-            json.dump(content, draft)
-            draft.flush()
-            os.fsync(draft.fileno())
-        os.replace(draft.name, self.path / name)
+        write_whole(self.path / name, json.dumps(content).encode())
+
+
+def _failed(known: dict[str, Any], error: str) -> models.Job:
+    return models.Job.model_validate(known | {"state": "failed", "error": error})
 
 
 def folders_in(home: Path) -> list[JobFolder]:

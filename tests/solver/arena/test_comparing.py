@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import time
 from collections import Counter
 
@@ -60,7 +61,9 @@ def test_two_random_players_are_called_different_at_most_one_time_in_twenty():
 def test_verdicts():
     assert osama.compare(["greedy", "safe"], 1000).verdicts[0].startswith("safe beats greedy in wins by")
     assert "won the same games" in osama.compare(["safe", "safe"], 100).verdicts[0]
-    assert "too close to tell in wins; about" in osama.compare(["random", "random"], 1000).verdicts[0]
+    level = osama.compare(["random", "random"], 1000)
+    (bound,) = re.findall(r"too close to tell in wins; any difference is under ([0-9.]+) points", level.verdicts[0])
+    assert 0 <= float(bound) - 100 * max(map(abs, level.differences[0].paired.interval)) < 0.01
 
 
 @pytest.mark.parametrize("name", ["out.json", "out.csv"])

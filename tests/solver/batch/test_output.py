@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import os
 import resource
 import signal
 import time
@@ -103,6 +104,49 @@ def test_a_format_that_we_do_not_write_is_refused(tmp_path, name):
         with pytest.raises(osama.OutputError, match="ends in"):
             write(osama.RandomDeals(1), tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("options", [{}, {"force": True}, {"resume": True}])
+def test_a_second_run_on_the_same_file_is_refused(deals, tmp_path, options):
+    def intrude(advance):
+        with pytest.raises(osama.OutputError, match="another run"):
+            osama.solve_all(osama.RandomDeals(5), tmp_path / "out.csv", **options)
+
+    osama.solve_all(deals, tmp_path / "out.csv", watch=intrude)
+    assert (tmp_path / "out.csv").read_bytes() == unbroken(deals)[1]
+
+
+def test_force_keeps_the_old_file_until_there_is_a_real_result(tmp_path):
+    def interrupt(advance):
+        raise Interruption
+
+    out, summary = tmp_path / "out.csv", tmp_path / "out.json"
+    out.write_text("precious" * 100_000)
+    summary.write_text("precious")
+    with pytest.raises(osama.OutputError, match="left as it was"):
+        osama.solve_all(osama.read_deals(texts=CLEAN, rules=osama.Rules(jokers=True)), out, force=True)
+    with pytest.raises(Interruption):
+        osama.compare(["greedy"], 1000, output=summary, force=True, watch=interrupt)
+    assert (out.read_text(), summary.read_text()) == ("precious" * 100_000, "precious")
+    osama.compare(["greedy"], 1000, output=summary, resume=True)
+    assert json.loads(summary.read_text())["games"] == 1000
+
+    late = osama.read_deals(texts=["ms:0\n" * 3000 + "ms:1"])
+    osama.solve_all(late, out, force=True)
+    assert out.read_bytes() == unbroken(late)[1]
+
+
+def test_a_file_is_replaced_once_its_reader_lets_go(tmp_path, monkeypatch):
+    replace, refusals = os.replace, [PermissionError()] * 3
+
+    def as_on_windows(*paths):
+        if refusals:
+            raise refusals.pop()
+        replace(*paths)
+
+    monkeypatch.setattr(os, "replace", as_on_windows)
+    osama.winning_graph("ms:617", osama.Rules.parse("9,19,29")).write_graphml(tmp_path / "out")
+    assert ([file.name for file in tmp_path.iterdir()], refusals) == (["out"], [])
 
 
 def test_files_are_not_overwritten(command, tmp_path):

@@ -211,3 +211,62 @@ def test_wrapped_decks_are_read_across_the_blocks_of_a_large_file(title):
     deals = list(osama.RandomDeals(8000))
     rows = ([osama.spell(deal.cards[at : at + 13]) for at in range(0, 52, 13)] for deal in deals)
     assert read("".join(title.format(n) + "\n".join(each) + "\n" for n, each in enumerate(rows))) == deals
+
+
+def table(header, rows):
+    return "\n".join(",".join(map(str, row)) for row in [header.split(","), *rows])
+
+
+DECK = DECKS[0]
+IN_ORDER = list(enumerate(DECK, 1))
+SORTED = sorted(IN_ORDER, key=lambda pair: pair[1])
+ONE_DECK = {
+    "an older position": table("old_position,position,card", [(n, *pair) for n, pair in enumerate(SORTED)]),
+    "an index and an order": table("index,order,card", [(n, *pair) for n, pair in enumerate(SORTED)]),
+    "ordinals": table("PositionInDeck,card", [(f"{place}th", card) for place, card in SORTED]),
+    "piles of a clock": table("pile,Card Drawn", [((place - 1) % 13 + 1, card) for place, card in IN_ORDER]),
+    "deal numbers the cards": table("deal,card", IN_ORDER),
+    "a flag on the last card": json.dumps([{"card": str(card), "up": place == 52} for place, card in IN_ORDER]),
+    "a total": table("card,points", [*((card, card.value) for card in DECK), ("Total", 340)]),
+    "a row of points": table(f"card,{','.join(map(str, DECK))}", [["points", *(card.value for card in DECK)]]),
+    "markdown": "| position | card |\n|--|--|\n" + "\n".join(f"| {place} | {card} |" for place, card in SORTED),
+    "a data frame": json.dumps(
+        {"position": {c.rank * 9 + ord(c.suit) * 999: n for n, c in SORTED}} | {"card": {n: str(c) for n, c in SORTED}}
+    ),
+    "rows under headings": json.dumps([["position", "card"], *([place, str(card)] for place, card in SORTED)]),
+    "a legend": json.dumps({"cards": osama.spell(osama.STANDARD.deck), "decks": CLEAN[:1]}),
+    "a name under deck": json.dumps([{"deck": "Mon", "order": CLEAN[0], "error": None}]),
+    "a second fence": f"```json\n{json.dumps(CLEAN[:1], indent=1)}\n```\nUse:\n```python\nprint(decks[0])\n```",
+    "a last word": json.dumps(CLEAN[:1], indent=1) + "\nHope this helps!\n",
+}
+
+
+@pytest.mark.parametrize("habit", ONE_DECK)
+def test_habits_of_real_files(habit):
+    assert [deal.cards for deal in read(ONE_DECK[habit])] == [DECK]
+
+
+def test_deals_are_grouped_however_they_are_named_and_sorted():
+    decks = [deal.cards for deal in osama.RandomDeals(60)]
+    by_position = [(f"D{n}", place, deck[place]) for place in range(52) for n, deck in enumerate(decks, 1)]
+    merged = [("" if place else f"D{n}", place, deck[place]) for n, deck in enumerate(decks, 1) for place in range(52)]
+    for rows in (by_position, merged):
+        deals = read(table("deal,position,card", rows))
+        assert [(deal.name, deal.cards) for deal in deals] == [(f"D{n}", deck) for n, deck in enumerate(decks, 1)]
+
+
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        (table("order,card", [("" if place == 9 else place, card) for place, card in SORTED]), [BadDeal]),
+        (table("position a,position b,card", [(place, 53 - place, card) for place, card in IN_ORDER]), [BadDeal]),
+        (json.dumps([{"was": str(one), "is": str(other)} for one, other in zip(*DECKS[:2], strict=True)]), [BadDeal]),
+        (table(",".join(["#N/A", *CLEAN[0].split()[1:]]), [DECKS[1]]), [BadDeal, Deal]),
+        (json.dumps([{"x": CLEAN[0], "y": None}, {"x": CLEAN[1], "y": CLEAN[2]}]), [Deal, BadDeal]),
+        (json.dumps({"deck1": CLEAN[0], "deck2": CLEAN[1], "bonus": CLEAN[2]}), [Deal] * 3),
+        (json.dumps({"title": "Mine", "easy": CLEAN[0], "hard": CLEAN[1]}), [Deal] * 2),
+    ],
+    ids=range(7),
+)
+def test_no_deck_is_guessed_at_or_dropped(text, kinds):
+    assert [type(deal) for deal in read(text)] == kinds

@@ -5,19 +5,19 @@
 
 The cards come from the column that says most, with a suit column if they need one. Equally good columns
 are the same deck if their headings are words like `card` and `code`, and otherwise each is a deck.
-A column that is headed like `deal`, or that changes only once a deck, groups the rows. One that is headed
-like `position` orders them.
+A column that is headed like `deal` groups the rows, or failing that one that changes once a deck.
+Those that are headed like `position` order them.
 """
 
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import groupby
-from statistics import fmean
+from statistics import fmean, mode
 from typing import NamedTuple
 
 from osama.deals.deal import Token
-from osama.deals.formats.fields import NAME_HEADINGS, Field, Says, equally_best, independent
+from osama.deals.formats.fields import NAME_HEADINGS, Field, Says, equally_best, independent, is_sorted
 from osama.deals.notation import SUIT_SPELLINGS, tokens_in
 from osama.game.cards import DECK, JOKER, Card
 
@@ -27,11 +27,19 @@ SAMPLE_ROWS = 170
 _LONGEST_CARD = 40
 _FILLER = r"(?: ?(?:id|no|nr|num|number|name|index|idx|#))?"
 _CARD_WORD = r"cards?|code|name|ranks?|face|values?|number|label|short|long|full|symbol|glyph|text|id|image|title"
-_CARD_HEADING = re.compile(rf"(?: ?(?:{_CARD_WORD}))+")
-_RANK_HEADING = re.compile(r"(?:card ?)?(?:ranks?|face|number)|card")
-_DEAL_HEADING = re.compile(rf"(?:deal|deck|game|shuffle|seed|board|trial|run){_FILLER}")
-_POSITION_HEADING = re.compile(rf"(?:\w+ ?)?positions?(?: in \w+)?|(?:card |deck |deal )?pos{_FILLER}")
-_ORDER_HEADING = re.compile(rf"(?:\w+ )?(?:order|seq|sequence|place|slot|step|turn|draw|index|idx){_FILLER}|#|n|no|i")
+_CARD = re.compile(rf"(?: ?(?:{_CARD_WORD}))+|card [a-z]{{3,}}|[a-z]+ card")
+_RANK = re.compile(r"(?:card ?)?(?:ranks?|face|number|num)|card")
+_DEAL = re.compile(rf"(?:deal|deck|game|shuffle|seed|board|trial|run){_FILLER}")
+_POSITIONS = [  # from the surest heading to the least sure
+    re.compile(r"position|pos"),
+    re.compile(r".*\b(?:positions?|pos)\b.*"),
+    re.compile(rf"(?:\w+ )?(?:order|seq|sequence|place|slot|step|turn|draw){_FILLER}"),
+    re.compile(r"(?:\w+ )?(?:index|idx)|#|n|no|i"),
+]
+SURE_POSITION = 1
+"""Up to this doubt, a column is known to hold positions."""
+
+Column = tuple[str, ...]
 
 
 class Source(NamedTuple):
@@ -44,103 +52,140 @@ class Source(NamedTuple):
     def card(self, cells: Sequence[str]) -> Token:
         """The row's card, or the text that stands in its place."""
         card = card_in(cells[self.column])
-        if self.suit is not None and isinstance(card, Card) and card != JOKER:
-            return card_in(f"{card} {cells[self.suit]}")
-        return card
+        if self.suit is None or not isinstance(card, Card) or card == JOKER:
+            return card
+        return JOKER if card_in(cells[self.suit]) == JOKER else card_in(f"{card} {_bare(cells[self.suit])}")
+
+
+class Numbering(NamedTuple):
+    """A column that may order the cards."""
+
+    doubt: int  # the place of its heading in _POSITIONS
+    heading: str
+    column: int
 
 
 class CardColumns(NamedTuple):
     decks: list[list[Source]]  # for each deck in a stretch of rows, its equally good sources
-    deal: list[int]
-    name: int | None
-    position: int | None
-    order: int | None  # like a position, unless it turns out to number the cards themselves
-    others: list[int]  # of numbers, whose meaning we do not know
+    deal: list[int]  # the first names it
+    positions: list[Numbering]  # the surest first
+    others: list[int]  # that number the rows, though we do not know what for
     is_headed: bool  # do the headings say that a row is a card?
 
 
 @lru_cache(maxsize=4096)
 def card_in(cell: str) -> Token:
     """The one card in a cell, or else its text."""
-    tokens = tokens_in(cell) if len(cell) <= _LONGEST_CARD else []
+    tokens = tokens_in(_bare(cell)) if len(cell) <= _LONGEST_CARD else []
     return tokens[0] if len(tokens) == 1 and isinstance(tokens[0], Card) else cell
 
 
-def number_in(cell: str) -> int | None:
-    match = re.fullmatch(r"\s*#?([0-9]{1,15})(?:\.0*|\))?\s*", cell)
-    return int(match[1]) if match else None
+def number_in(cell: str) -> float | None:
+    match = re.fullmatch(r"\s*#?(-?[0-9]{1,15}(?:\.[0-9]*)?)(?:\)|st|nd|rd|th)?\s*", cell)
+    return float(match[1]) if match else None
 
 
-def find_card_columns(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> CardColumns | None:
-    """What the columns of some rows hold, or None if no column holds cards. Headings may be empty."""
+def find_card_columns(headings: Sequence[str], rows: Sequence[Sequence[str]], one_deck: bool) -> CardColumns | None:
+    """What the columns of some rows hold, or None if none holds cards. With `one_deck`, a row is just one card."""
     columns = dict(enumerate(zip(*rows, strict=True)))
-    words = [re.sub(r"[\s_.-]+", " ", heading).strip().lower() for heading in headings]
-
-    def headed(pattern: re.Pattern[str]) -> list[int]:
-        return [column for column in columns if pattern.fullmatch(words[column])]
-
-    numbers = [column for column, cells in columns.items() if _mostly(number_in(cell) is not None for cell in cells)]
-    fields = {column: Field([*map(card_in, cells)], " ".join(cells)) for column, cells in columns.items()}
-    position = next((column for column in headed(_POSITION_HEADING) if column in numbers), None)
-    ids = [column for column in headed(_DEAL_HEADING) if fields[column].says < Says.RANKS]  # or it is the cards
-    fields = {column: field for column, field in fields.items() if field.says and column != position}
-    fields = {column: field for column, field in fields.items() if column not in ids} or fields
-    if not fields:
+    words = [re.sub(r"(?<=[a-z])(?=[A-Z])|[\s_.-]+", " ", heading).strip().lower() for heading in headings]
+    names = [heading.strip() or f"column {column + 1}" for column, heading in enumerate(headings)]
+    if not (fields := _card_fields(columns, words)):
         return None
 
     best = equally_best(fields)
-    if fields[best[0]].says < Says.CARDS:
-        best = [column for column in best if column in headed(_RANK_HEADING)] or best
-    is_headed = any(column in headed(_CARD_HEADING) for column in best) and len(set(words)) == len(words)
-    groups = [best] if is_headed else _decks_among(independent(fields), columns)
-    used = {column for group in groups for column in group}
+    for pattern in (_RANK, _CARD) if fields[best[0]].says < Says.CARDS else ():
+        best = [column for column in best if pattern.fullmatch(words[column])] or best
     suits = [column for column, cells in columns.items() if _mostly(map(_is_suit, cells))]
+    is_headed = any(_CARD.fullmatch(words[column]) for column in best) and len(set(words)) == len(words)
+    groups = [best] if is_headed or one_deck or len(suits) == 1 else _decks_among(fields, best, columns)
 
     def source(column: int) -> Source:
-        suit = min(suits, key=lambda suit: abs(suit - column - 0.1), default=None)
+        suit = min(suits, key=lambda suit: abs(suit - column - 0.1), default=None)  # the nearest, or else the next
         needs_suit = Says.NUMBERS <= fields[column].says < Says.CARDS and len(suits) >= len(groups)
-        return Source(headings[column].strip() or f"column {column + 1}", column, suit if needs_suit else None)
+        return Source(names[column], column, suit if needs_suit else None)
 
-    ids = [column for column in ids if column not in used]
-    deal = ids + [column for column in columns if column not in {*used, *ids} and _changes_by_deck(columns[column])]
-    named = [column for column in columns if words[column] in NAME_HEADINGS and column not in used]
-    deal += [column for column in named if column not in deal and len(set(columns[column])) <= 1 + len(rows) // 26]
-    places = [column for column in numbers if column not in {*used, *deal} and _may_number_rows(columns[column])]
-    return CardColumns(
-        decks=[[source(column) for column in group] for group in groups],
-        deal=deal,
-        name=next((column for column in [*named, *deal] if column in deal), None),
-        position=position,
-        order=next((column for column in headed(_ORDER_HEADING) if column in places), None),
-        others=[column for column in places if "id" not in words[column].split()],
-        is_headed=is_headed,
-    )
+    decks = [[source(column) for column in group] for group in groups]
+    used = {column for group in groups for column in group}
+    rest = {column: cells for column, cells in columns.items() if column not in used}
+    deal = _deal_columns(rest, words, [decks[0][0].card(cells) for cells in rows[: len(DECK)]])
+    varied = [column for column, cells in rest.items() if column not in deal and _is_varied(cells)]
+    positions = [
+        Numbering(doubt, names[column], column)
+        for column in rest
+        if (doubt := _doubt(words[column])) is not None and (column in varied or _is_sure(doubt, rest[column]))
+    ]
+    known = {each.column for each in positions}
+    others = [column for column in varied if column not in known and "id" not in words[column].split()]
+    return CardColumns(decks, deal, sorted(positions), others, is_headed)
 
 
-def _decks_among(fields: dict[int, Field], columns: dict[int, tuple[str, ...]]) -> list[list[int]]:
-    """Each column is a deck, unless it spells the cards of an earlier one another way."""
+def _card_fields(columns: dict[int, Column], words: list[str]) -> dict[int, Field]:
+    """The columns that hold cards. Small numbers under `deal` or `position` only look as if they do."""
+    fields = {column: Field([*map(card_in, cells)], " ".join(cells)) for column, cells in columns.items()}
+    fields = {column: field for column, field in fields.items() if field.says}
+
+    def is_label(column: int) -> bool:
+        deck = fields[column].tokens[: len(DECK)]
+        is_dealt = len(set(deck)) >= 10 and not is_sorted(deck) and len(set(map(deck.count, deck))) <= 2
+        has_label = bool(_DEAL.fullmatch(words[column])) or _doubt(words[column]) is not None
+        return has_label and not is_dealt and len(set(deck)) < len(DECK) // 2
+
+    return {column: field for column, field in fields.items() if not is_label(column)} or fields
+
+
+def _decks_among(fields: dict[int, Field], best: list[int], columns: dict[int, Column]) -> list[list[int]]:
+    """Each column is a deck, unless it only counts, or spells the cards of an earlier one another way."""
     first: dict[tuple[Token, ...], int] = {}
     return [
         [column]
-        for column, field in fields.items()
-        if columns[first.setdefault(field.tokens, column)] == columns[column]
+        for column, field in independent(fields).items()
+        if (column in best or not is_sorted(field.tokens))
+        and columns[first.setdefault(field.tokens, column)] == columns[column]
     ]
 
 
+def _deal_columns(columns: dict[int, Column], words: list[str], first_cards: list[Token]) -> list[int]:
+    def numbers_the_cards(cells: Column) -> bool:
+        return len(set(cells[: len(DECK)])) == len(first_cards) and len(set(map(first_cards.count, first_cards))) <= 2
+
+    headed = [column for column in columns if _DEAL.fullmatch(words[column]) and not numbers_the_cards(columns[column])]
+    named = [
+        column
+        for column, cells in columns.items()
+        if words[column] in NAME_HEADINGS and len(set(cells) - {""}) <= 1 + len(cells) // (len(DECK) // 2)
+    ]
+    return named + headed or [column for column, cells in columns.items() if _changes_by_deck(cells)]
+
+
+def _changes_by_deck(cells: Column) -> bool:
+    runs = [len(list(run)) for _, run in groupby(cells)]
+    return len(runs) == len(set(cells)) > 1 and len(cells) > 1.5 * len(DECK) and mode(runs) - len(DECK) in (0, 2)
+
+
+def _doubt(words: str) -> int | None:
+    return next((doubt for doubt, pattern in enumerate(_POSITIONS) if pattern.fullmatch(words)), None)
+
+
+def _is_sure(doubt: int, cells: Column) -> bool:
+    return doubt <= SURE_POSITION and _mostly(number_in(cell) is not None for cell in cells)
+
+
+def _is_varied(cells: Column) -> bool:
+    """Points, strengths and flags take few values."""
+    return 2 * len(set(cells)) > min(len(cells), len(DECK))
+
+
 def _is_suit(cell: str) -> bool:
-    tokens = tokens_in(cell) if len(cell) <= _LONGEST_CARD else []
+    tokens = tokens_in(_bare(cell)) if len(cell) <= _LONGEST_CARD else []
     return len(tokens) == 1 and tokens[0] in SUIT_SPELLINGS
+
+
+@lru_cache(maxsize=256)
+def _bare(cell: str) -> str:
+    """`Suit.CLUBS`, as an enumeration prints it, without the name of that."""
+    return re.sub(r"(?i)^(?:rank|suit|card)\.", "", cell)
 
 
 def _mostly(flags: Iterable[bool]) -> bool:
     return fmean(flags) > 0.75
-
-
-def _changes_by_deck(cells: Sequence[str]) -> bool:
-    runs = [len(list(run)) for _, run in groupby(cells)]
-    return len(runs) > 1 and all(abs(run - len(DECK)) < len(DECK) // 4 for run in runs[:-1])
-
-
-def _may_number_rows(cells: Sequence[str]) -> bool:
-    """Points and strengths take few values."""
-    return 2 * len(set(cells)) > min(len(cells), len(DECK))

@@ -9,15 +9,15 @@ from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
-from more_itertools import chunked, mark_ends
+from more_itertools import chunked, mark_ends, spy
 
 from osama.deals.codes import encode
 from osama.deals.formats import wrapped
-from osama.deals.formats.card_columns import CardColumns, Source, number_in
-from osama.deals.formats.fields import disagreement
+from osama.deals.formats.card_columns import SURE_POSITION, CardColumns, number_in
+from osama.deals.formats.fields import disagreement, is_sorted
 from osama.deals.formats.plain import UNSORTED
 from osama.deals.reading import Entry, Reading
-from osama.game.cards import SUITS, Card
+from osama.words import quoted
 
 MOST_ROWS_HELD = 1_000_000
 """While a deal waits for the rest of its rows."""
@@ -37,7 +37,7 @@ def card_row_entries(
     for group in _by_deal(rows, columns.deal, reading.size) if columns.deal else [rows]:
         for deck, is_clear in _decks(group, columns, reading.size):
             where = f"{unit} {deck[0].number}-{deck[-1].number}"
-            called = name if columns.name is None else deck[0].cells[columns.name].strip() or name
+            called = (columns.deal and deck[0].cells[columns.deal[0]].strip()) or name
             if is_clear:
                 yield from _entries(deck, columns, reading, where, called)
             else:
@@ -48,14 +48,27 @@ def _by_deal(rows: Iterable[CardRow], deal: list[int], size: int) -> Iterator[It
     """The rows of each deal, in the order in which the deals begin."""
     waiting: dict[tuple[str, ...], list[CardRow]] = {}
     held = 0
-    for key, run in groupby(rows, lambda row: tuple(row.cells[column].strip() for column in deal)):
-        for some in chunked(run, MOST_ROWS_HELD):
-            waiting.setdefault(key, []).extend(some)
-            held += len(some)
+    for key, run in groupby(_filled_down(rows, deal), lambda row: tuple(row.cells[column].strip() for column in deal)):
+        some, all_rows = spy(run, _ROWS_A_STRETCH)
+        if len(some) == _ROWS_A_STRETCH and not waiting:  # this is no one deal, so it need not be held
+            yield all_rows
+            continue
+        waiting.setdefault(key, []).extend(some := list(all_rows))
+        held += len(some)
         while waiting and (len(waiting[oldest := next(iter(waiting))]) >= size or held > MOST_ROWS_HELD):
             held -= len(waiting[oldest])
             yield waiting.pop(oldest)
     yield from waiting.values()
+
+
+def _filled_down(rows: Iterable[CardRow], deal: list[int]) -> Iterator[CardRow]:
+    """A deal may be named only on its first row, as merged cells are saved."""
+    above: Sequence[str] = ()
+    for row in rows:
+        if above and not all(row.cells[column] for column in deal):
+            row = row._replace(cells=[cell or (above[at] if at in deal else "") for at, cell in enumerate(row.cells)])
+        above = row.cells
+        yield row
 
 
 def _decks(rows: Iterable[CardRow], columns: CardColumns, size: int) -> Iterator[tuple[list[CardRow], bool]]:
@@ -76,8 +89,9 @@ def _decks(rows: Iterable[CardRow], columns: CardColumns, size: int) -> Iterator
 
 def _by_position(rows: list[CardRow], columns: CardColumns, size: int) -> list[list[int]]:
     """Pieces in which no position comes twice, if each is about a deck."""
-    if (column := columns.order if columns.position is None else columns.position) is None:
+    if not columns.positions:
         return []
+    column = columns.positions[0].column
     pieces, seen = [[0, 0, wrapped.WHOLE]], set[str]()
     for row in rows:
         if (position := row.cells[column].strip()) in seen:
@@ -112,31 +126,32 @@ def _entries(
 
 def _in_order(rows: list[CardRow], columns: CardColumns) -> list[CardRow] | str:
     """The rows in dealing order, or else why that is not known."""
-    source = columns.decks[0][0]
-    if columns.position is not None:
-        return _sorted_by(rows, columns.position) or "each card needs a position of its own, as a whole number"
-    if columns.order is not None and (ordered := _sorted_by(rows, columns.order)):
-        return rows if _is_new_deck(ordered, source) else ordered
+
+    def sorts_the_deck(ordered: list[CardRow]) -> bool:
+        """Such numbers tell which card it is, and not where."""
+        return bool(ordered) and is_sorted([columns.decks[0][0].card(row.cells) for row in ordered])
+
+    orders = {each: _sorted_by(rows, each.column, each.doubt > SURE_POSITION) for each in columns.positions}
+    dealt = [each for each in orders if not sorts_the_deck(orders[each])]
+    if found := dealt or [each for each in orders if each.doubt <= SURE_POSITION]:
+        first = found[0]
+        if rival := next((each for each in found if each.doubt == first.doubt and orders[each] != orders[first]), None):
+            return f"{quoted(first.heading)} and {quoted(rival.heading)} give different orders; keep only one of them"
+        return orders[first] or f"each card needs a position of its own under {quoted(first.heading)}, as a number"
     for column in columns.others:
         ordered = _sorted_by(rows, column)
-        if ordered and ordered != rows and _are_consecutive(ordered, column) and not _is_new_deck(ordered, source):
+        if ordered and ordered != rows and _are_consecutive(ordered, column) and not sorts_the_deck(ordered):
             return UNSORTED
     return rows
 
 
-def _sorted_by(rows: list[CardRow], column: int) -> list[CardRow]:
-    """The rows by their numbers in a column, or none unless each has its own."""
-    numbered = {number: row for row in rows if (number := number_in(row.cells[column])) is not None}
-    return [numbered[number] for number in sorted(numbered)] if len(numbered) == len(rows) else []
+def _sorted_by(rows: list[CardRow], column: int, may_tie: bool = False) -> list[CardRow]:
+    """The rows by their numbers in a column, or none unless each has its own. Rows in order already `may_tie`."""
+    numbers = [number for row in rows if (number := number_in(row.cells[column])) is not None]
+    if len(numbers) < len(rows) or (len(set(numbers)) < len(rows) and not (may_tie and numbers == sorted(numbers))):
+        return []
+    return [row for _, row in sorted(zip(numbers, rows, strict=True))]
 
 
 def _are_consecutive(rows: list[CardRow], column: int) -> bool:
-    return (number_in(rows[-1].cells[column]) or 0) - (number_in(rows[0].cells[column]) or 0) < len(rows)
-
-
-def _is_new_deck(rows: list[CardRow], source: Source) -> bool:
-    """Are the cards sorted, by suit or by rank? Numbers that put them so tell which card it is, and not where."""
-    cards = [card for row in rows if isinstance(card := source.card(row.cells), Card)]
-    ranks = [card.rank for card in cards]
-    by_suit = any(card.suit for card in cards) and len([*groupby(card.suit for card in cards)]) <= len(SUITS) + 1
-    return by_suit or len([*groupby(ranks)]) <= len(set(ranks)) or ranks[:13] == ranks[13:26] == ranks[26:39]
+    return (number_in(rows[-1].cells[column]) or 0) - (number_in(rows[0].cells[column]) or 0) == len(rows) - 1

@@ -4,6 +4,7 @@ A table is read this way if its headings say so, or if its rows hold more than c
 left to `plain`, which reads the same cards faster.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -20,6 +21,8 @@ from osama.deals.reading import Entry, Reading
 from osama.errors import MalformedError
 from osama.game.cards import DECK, Card
 
+_NO_CARD = re.compile(r"(?i)[\s:-]*$|\W*(?:total|sum)\b")  # the rule in a Markdown table, or a closing total
+
 
 class CardTable(NamedTuple):
     delimiter: str
@@ -32,11 +35,18 @@ class CardTable(NamedTuple):
 
     def _rows(self, lines: Iterable[str]) -> Iterator[CardRow]:
         after_break, column = False, self.columns.decks[0][0].column
+        is_above_header = bool(self.header)
         for number, cells in table_rows(lines, self.delimiter):
             if isinstance(cells, MalformedError):
                 raise MalformedError(f"line {number}: {cells}")
             has_card = column < len(cells) and isinstance(card_in(cells[column]), Card)
-            if cells == self.header or is_comment(cells) or not (has_card or self._is_mistyped(cells)):
+            is_above_header = is_above_header and not has_card
+            if (
+                is_above_header
+                or cells == self.header
+                or is_comment(cells)
+                or not (has_card or self._is_mistyped(cells))
+            ):
                 after_break = True
             else:
                 yield CardRow(number, cells + [""] * (self.width - len(cells)), after_break)
@@ -45,6 +55,8 @@ class CardTable(NamedTuple):
     def _is_mistyped(self, cells: list[str]) -> bool:
         """Is a row without a card meant to have one, and not a title?"""
         text = " ".join(cells)
+        if _NO_CARD.match(text):
+            return False
         is_filled = self.delimiter != " " and len(cells) == self.width and sum(map(bool, cells)) > 1
         return is_filled or is_numbered(text) or not read_line(text).is_title
 
@@ -55,10 +67,11 @@ def find_card_table(lines: Sequence[str], reading: Reading) -> CardTable | None:
         if sum(delimiter in line for line in lines) < len(DECK) // 2:
             continue
         rows = [cells for line in lines if any(cells := cells_of(line, delimiter)) and not is_comment(cells)]
+        rows = [cells for cells in rows if not _NO_CARD.match(" ".join(cells))]
         width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
         if width > 1 and 2 * count > len(DECK) and all(len(cells) < width + len(DECK) // 4 for cells in rows):
             header, body = _header_and_body([cells for cells in rows if len(cells) == width])
-            columns = find_card_columns(header or [""] * width, body) if body else None
+            columns = find_card_columns(header or [""] * width, body, one_deck=False) if body else None
             if columns and _is_needed(columns, header, body, delimiter, reading):
                 return CardTable(delimiter, width, header, columns)
             if columns:
@@ -68,15 +81,20 @@ def find_card_table(lines: Sequence[str], reading: Reading) -> CardTable | None:
 
 def _header_and_body(rows: list[list[str]]) -> tuple[list[str], list[list[str]]]:
     """The header is the last row before the cards begin, or numbers the columns as a data frame does."""
-    has_card = np.array([[isinstance(card_in(cell), Card) for cell in cells] for cells in rows])
-    usually = has_card.mean(axis=0) > 0.5
+    kinds = np.array([[_kind(cell) for cell in cells] for cells in rows])
+    usual = np.median(kinds, axis=0).round()
     for place, cells in enumerate(rows):
         filled = [cell for cell in cells if cell]
         is_numbering = len(filled) > 1 and filled == [str(number) for number in range(len(filled))]
-        if 2 * has_card[place, usually].sum() >= max(1, usually.sum()) and not is_numbering:
+        if 2 * (kinds[place] == usual)[usual > 0].sum() >= max(1, (usual > 0).sum()) and not is_numbering:
             header = rows[place - 1] if place else []
             return header, [cells for cells in rows[place:] if cells != header]
     return [], []
+
+
+def _kind(cell: str) -> int:
+    """0 for no card, 1 for a bare one, and 2 for one with its suit."""
+    return 1 + bool(card.suit) if isinstance(card := card_in(cell), Card) else 0
 
 
 def _is_needed(
@@ -87,11 +105,12 @@ def _is_needed(
     used = {source.column for source in sources} | {source.suit for source in sources}
     has_more = len(used - {None}) < len(body[0])
     if len(columns.decks) > 1:
-        is_ordered = columns.position is not None or columns.order is not None
         downward = sum(
             is_whole([each.card(cells) for cells in body[: reading.size]], reading.rules) for each in sources
         )
-        return 2 * downward > len(sources) and (has_more or is_ordered or not read_line(" ".join(header)).is_title)
-    if columns.is_headed or columns.position is not None or (header and (columns.deal or columns.order is not None)):
-        return has_more or len(sources) > 1
+        return 2 * downward > len(sources) and (has_more or not read_line(" ".join(header)).is_title)
+    if columns.is_headed or columns.positions or (header and columns.deal):
+        return has_more or len(sources) > 1 or reading.rules.jokers  # a joker may have any rank
+    if delimiter == " " and len(sources) > 1:  # the words of several cards, which only happen to line up
+        return False
     return sum(len(read_line(delimiter.join(cells)).tokens) != 1 for cells in body) > len(body) // 8

@@ -1,5 +1,6 @@
 """Find a text's structure, and read it as that. What has no deals that we can read is refused as a whole."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
@@ -16,6 +17,8 @@ from osama.deals.sources import LONGEST_LINE, each_line, whole_lines
 from osama.errors import LimitError, MalformedError
 
 _MOST_ERRORS_HELD = 1000
+_POINTS = re.compile(r"(?im)^\"?(?:points|values?|strengths?)\b.{52,}")  # a row of them, under a row of cards
+_CARDS_OVER_POINTS = re.compile(r"(?im)^\"?(?:cards?|deck|deal)\b.{52,}\n" + _POINTS.pattern.removeprefix("(?im)"))
 
 
 def parts_in(blocks: Iterable[str], reading: Reading) -> Iterator[Part]:
@@ -74,6 +77,8 @@ def _entries(head: str, blocks: Iterator[str], reading: Reading) -> Iterator[Ent
             yield from records.in_value(values)
         return
     lines = [line[:LONGEST_LINE] for line in head.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS]]
+    if _CARDS_OVER_POINTS.search("\n".join(lines)):
+        blocks = (_POINTS.sub("", block) for block in whole_lines(blocks))
     by_deal = find_deal_table(lines, reading.rules)
     by_card = None if by_deal and by_deal.holds_decks(lines, reading.rules) else find_card_table(lines, reading)
     if table := by_card or by_deal:

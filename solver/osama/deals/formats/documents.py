@@ -27,6 +27,7 @@ _GAP = re.compile(_BETWEEN)
 _OPENING = re.compile(r"""\{\s*(?:["}]|'[^'\n]*'\s*:)|\[\s*["\[{\]]|[\[(]\s*\((?=[^()]*['"])(?:[^(),]*,){2}""")
 # A first line that leaves nothing open for the second, and a second that opens a value of its own.
 _VALUE_A_LINE = re.compile(r'[\[{(].*[^\s,:\[{(][ \t]*\n\s*[\[{(]|\{".*\n\{".*\}[ \t]*(\n\s*\{|\s*$)')
+_PROSE = re.compile(r"\n[A-Za-z][^\[\]{}0-9]{0,500}")
 _STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"')
 _decode = json.JSONDecoder().raw_decode
 
@@ -43,8 +44,8 @@ def has_value_a_line(head: str) -> bool:
 def value_lines(head: str, blocks: Iterable[str]) -> Iterator[tuple[int, Any]]:
     """The number and value of each line. A broken line has a MalformedError as its value. `blocks` include `head`."""
     start = _start(head)
-    skipped, is_fenced = head.count("\n", 0, start), "```" in head[:start]
-    in_prose = False
+    skipped, fences = head.count("\n", 0, start), re.findall(r"(?m)^```.*\n", head[:start])
+    in_fence, in_prose = True, False
     for number, line in enumerate(each_line(blocks), 1):
         if number <= skipped:
             continue
@@ -56,7 +57,8 @@ def value_lines(head: str, blocks: Iterable[str]) -> Iterator[tuple[int, Any]]:
         except (ValueError, RecursionError):
             pass
         if line.startswith("```"):
-            in_prose = is_fenced and not in_prose
+            in_fence = not in_fence
+            in_prose = bool(fences) and not (in_fence and line == fences[0])
         elif not in_prose and not _GAP.fullmatch(line):
             try:
                 yield from ((number, value) for value in _values(line.removesuffix("\n")))
@@ -76,7 +78,8 @@ def document_values(blocks: Iterable[str]) -> list[Any]:
         raise LimitError(f"a JSON document may have {MOST_CONTAINERS:,} lists and objects; use JSON Lines for more")
     if "```" in text[: _start(text)]:
         pieces = re.split(r"(?m)^```.*", text)
-        text = "".join(piece if place % 2 else "\n" * piece.count("\n") for place, piece in enumerate(pieces))
+        is_data = [place % 2 and is_document(piece) for place, piece in enumerate(pieces)]
+        text = "".join(piece if keep else "\n" * piece.count("\n") for piece, keep in zip(pieces, is_data, strict=True))
     return _values(text)
 
 
@@ -107,6 +110,8 @@ def _json_values(text: str) -> list[Any]:
             values.append(value)
             at = gap.end() if (gap := _GAP.match(text, at)) else at
             if at < len(text) and text[at] not in "[{":
+                if _PROSE.fullmatch(text, at - 1):
+                    break
                 raise json.JSONDecodeError("Extra data", text, at)
     except RecursionError:
         raise LimitError(TOO_DEEP) from None

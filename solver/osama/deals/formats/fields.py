@@ -8,11 +8,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
+from itertools import groupby
 from typing import TypeVar
 
 from osama.deals.deal import Token
 from osama.deals.notation import tokens_in
-from osama.game.cards import JOKER, Card
+from osama.game.cards import DECK, JOKER, SUITS, Card
 from osama.words import quoted
 
 K = TypeVar("K")
@@ -46,20 +47,36 @@ class Field:
     def of(cls, text: str) -> "Field":
         return cls(tokens_in(text), text)
 
+    def alike_places(self) -> list[tuple[int, ...]]:
+        """For each rank or word, the places that have it."""
+        places = defaultdict(list)
+        for place, token in enumerate(self.tokens):
+            places[token.rank if isinstance(token, Card) else token].append(place)
+        return list(map(tuple, places.values()))
+
     def describes(self, other: "Field") -> bool:
-        """Does this tell less than the other, and only about the same cards, as their points or suits would?"""
+        """Does this tell less than the other, and only about the same cards, as their points would?"""
         if self.says >= other.says or len(self.tokens) != len(other.tokens):
             return False
         pairs = {(card, token) for card, token in zip(other.tokens, self.tokens, strict=True) if isinstance(card, Card)}
         by_rank = {(card.rank, token) for card, token in pairs}
-        return self.says == Says.NOTHING or len(by_rank) <= len({rank for rank, _ in by_rank}) + 2  # allow for typos
+        return len(by_rank) <= len({rank for rank, _ in by_rank}) + 2  # allow for typos
 
 
 def independent(fields: Mapping[K, Field]) -> dict[K, Field]:
     """The fields, less those that only describe the cards of another."""
-    least = min((field.says for field in fields.values()), default=0)
-    better = [field for field in fields.values() if field.says > least]
-    return {key: field for key, field in fields.items() if not any(map(field.describes, better))}
+    # A field is alike in the same places as the cards that it describes, which spares comparing every pair.
+    groups = {key: field.alike_places() for key, field in fields.items()}
+    best_with: dict[tuple[int, ...], Field] = {}
+    for key in sorted(fields, key=lambda key: fields[key].says):
+        best_with |= dict.fromkeys(groups[key], fields[key])
+    any_cards = any(field.says for field in fields.values())
+    return {
+        key: field
+        for key, field in fields.items()
+        if not any(field.describes(best_with[places]) for places in groups[key])
+        and (field.says or not any_cards or len(field.tokens) < len(DECK))
+    }
 
 
 def equally_best(fields: Mapping[K, Field], preferred: Iterable[K] = ()) -> list[K]:
@@ -75,6 +92,14 @@ def disagreement(sources: Sequence[tuple[str, Sequence[Token]]]) -> str | None:
     (one, cards), *others = sources
     other = next((name for name, theirs in others if list(theirs) != list(cards)), None)
     return None if other is None else f"{quoted(one)} and {quoted(other)} give different cards; keep only one of them"
+
+
+def is_sorted(tokens: Sequence[Token]) -> bool:
+    """Are these in order by suit or by rank, as a new deck is?"""
+    cards = [token for token in tokens if isinstance(token, Card)]
+    ranks = [card.rank for card in cards]
+    by_suit = any(card.suit for card in cards) and len([*groupby(card.suit for card in cards)]) <= len(SUITS) + 1
+    return by_suit or len([*groupby(ranks)]) <= len(set(ranks)) or ranks[:13] == ranks[13:26] == ranks[26:39]
 
 
 def numbered_series(headings: Iterable[str]) -> list[dict[int, int]]:

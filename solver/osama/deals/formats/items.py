@@ -8,9 +8,12 @@ All but the first two are tables, and are read as `card_rows` and `tables` read 
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
-from osama.deals.formats.card_columns import SAMPLE_ROWS, find_card_columns
+from more_itertools import spy
+
+from osama.deals.formats.card_columns import SAMPLE_ROWS, card_in, find_card_columns
 from osama.deals.formats.card_rows import CardRow, card_row_entries
 from osama.deals.formats.documents import DEEPEST_NESTING, TOO_DEEP
 from osama.deals.formats.fields import Field, equally_best, numbered_series
@@ -75,7 +78,7 @@ def count_cards(value: Any, depth: int = 0) -> int:
             if (total := total + count_cards(each, depth + 1)) > len(DECK) + 2:
                 break
         return total
-    return int(isinstance(value, int) or (isinstance(value, dict) and "suit" in value))
+    return int(isinstance(value, int) or (depth > 1 and _has_suit(value)))
 
 
 def card_items(
@@ -94,13 +97,18 @@ def card_items(
     if not found or any(holds_deal(item) and not _has_suit(item) for item in found[:3]):
         return None
     rows = [_cells(item) for item in found]
-    headings = list(dict.fromkeys(heading for row in rows for heading in row))[: len(DECK)]
-    table = [[row.get(heading, "") for heading in headings] for row in rows]
-    columns = find_card_columns(headings if objects else [""] * len(headings), table) if headings else None
+    keys = list(dict.fromkeys(key for row in rows for key in row))[: len(DECK)]
+    headings = keys if objects else [""] * len(keys)
+    if not objects and not any(isinstance(card_in(cell), Card) for cell in rows[0].values()):  # a row of headings
+        headings, rows, items = [rows[0].get(key, "") for key in keys], rows[1:], islice(items, 1, None)
+
+    def cells(row: dict[str, str]) -> list[str]:
+        return [row.get(key, row.get("value", "") if key == "rank" else "") for key in keys]
+
+    columns = find_card_columns(headings, list(map(cells, rows)), one_deck=True) if keys else None
     if columns is None or not (len(found) > _HALF_A_DECK or _has_suit(found[0])):
         return None
-    cells = ((number, _cells(item)) for number, item in items)
-    all_rows = (CardRow(number, [row.get(heading, "") for heading in headings]) for number, row in cells)
+    all_rows = (CardRow(number, cells(_cells(item))) for number, item in items)
     return card_row_entries(all_rows, columns, reading, unit.strip(), name)
 
 
@@ -110,14 +118,18 @@ def card_fields(record: dict[str, Any], reading: Reading, place: str, name: str 
     series = [[values[at] for at in places.values()] for places in numbered_series(record) if len(places) >= len(DECK)]
     if texts := [text for text in map(card_list, series) if text]:
         return iter([(place, texts[equally_best(dict(enumerate(map(Field.of, texts))))[0]], name)])
-    lists = {key: value for key, value in record.items() if isinstance(value, list) and len(value) > _HALF_A_DECK}
+    lists = {
+        key: [*value.values()] if isinstance(value, dict) else value  # a data frame saves a column as an object
+        for key, value in record.items()
+        if isinstance(value, list | dict) and len(value) > _HALF_A_DECK
+    }
     if len(lists) < 2 or len(set(map(len, lists.values()))) > 1 or not all(map(card_list, lists.values())):
         return None
-    rows = [list(map(_text, row)) for row in zip(*lists.values(), strict=True)]
-    columns = find_card_columns(list(lists), rows[:SAMPLE_ROWS])
-    if columns is None or len(columns.decks) > 1 or not (columns.is_headed or columns.position is not None):
+    sample, rows = spy((list(map(_text, row)) for row in zip(*lists.values(), strict=True)), SAMPLE_ROWS)
+    columns = find_card_columns(list(lists), sample, one_deck=False)
+    if columns is None or len(columns.decks) > 1:
         return None
-    is_table = columns.deal or columns.decks[0][0].suit is not None or (columns.position, columns.order) != (None, None)
+    is_table = columns.deal or columns.positions or columns.decks[0][0].suit is not None
     numbered = (CardRow(number, cells) for number, cells in enumerate(rows, 1))
     return card_row_entries(numbered, columns, reading, f"{place} items".strip(), name) if is_table else None
 

@@ -17,7 +17,8 @@ from osama.deals.numbered import is_numbered
 from osama.game.cards import DECK, JOKER, TEN, Card
 
 _NEARLY_A_DECK = len(DECK) - 4
-_COMMENT = re.compile(r"(?:#|//).*|(?<=\w )\([^()]{0,40}[a-z]{3}[^()]{0,40}\)\s*$")
+_ERROR_CELL = r"N/A|DIV/0|REF!|VALUE!|NAME\?|NUM!"  # what a spreadsheet leaves, after a #, of a formula that failed
+_COMMENT = re.compile(rf"(?:#(?!{_ERROR_CELL})|//).*|" r"(?<=\w )\([^()]{0,40}[a-z]{3}[^()]{0,40}\)\s*$")
 _LABEL = re.compile(r"\s*(?:(?P<number>[0-9]+)[.)]\s|(?P<name>[^:#/\s](?:[^:#]|#(?=[0-9])){0,79}):(?![0-9]+\s*$))")
 _HASH_NUMBER = re.compile(r"[^#]{0,80}#\s?[0-9]+\b")
 _LAST_COLON = re.compile(r"[^#]{1,80}:\s")

@@ -44,6 +44,7 @@ class _Shape(NamedTuple):
     cards: str
     names: list[str]
     default_name: str | None
+    spares: list[str]  # other fields, which must not turn out to hold decks
 
 
 class Records:
@@ -89,7 +90,8 @@ class Records:
         size = self._reading.size
         for number, value in values:
             cards, name = value, None
-            if type(value) is dict and (shape := self._shapes.get(tuple(value))):
+            shape = self._shapes.get(tuple(value)) if type(value) is dict else None
+            if shape and not (shape.spares and any(items.holds_deal(value[key]) for key in shape.spares)):
                 cards, name = value[shape.cards], _name_in(value, shape.names) or shape.default_name
             if type(cards) is list:
                 cards = items.card_list(cards)
@@ -118,16 +120,21 @@ class Records:
         fields = {key: self._field(entries.peek(None)) for key, entries in found.items()}
         decks = {key: field for key, field in fields.items() if items.is_one_deal(record[key])}
         kept = independent({key: field for key, field in fields.items() if field.says or key in {*decks, *headed}})
-        if not kept.keys().isdisjoint(headed):
+        if not (kept.keys().isdisjoint(headed) or all(key[-1].isdigit() for key in headed)):
             kept = {key: field for key, field in kept.items() if key in headed}
-        rivals = {key: field for key, field in kept.items() if key in decks and not (headed and key[-1].isdigit())}
-        is_record = headed or ((own_name or place[-1:].isdigit()) and len({f.tokens for f in rivals.values()}) < 3)
+        is_series = any(key[-1].isdigit() for key in headed)  # deck, deck2
+        rivals = {key: field for key, field in kept.items() if key in decks and not is_series}
+        is_one_thing = place[-1:].isdigit() or any(key.lower() in ("name", "id") for key in names)
+        is_record = headed or (is_one_thing and len({field.tokens for field in rivals.values()}) < 3)
         if is_record and (best := equally_best(rivals)):
             if conflict := disagreement([(key, fields[key].tokens) for key in best]):
                 return [self._reading.bad(place, conflict, name)]
             kept = {key: field for key, field in kept.items() if key == best[0] or key not in rivals}
             if len(kept) == len(best) == 1 and (headed or fields[best[0]].says == Says.CARDS):
-                self._learn(record, _Shape(best[0], names, None if headed or best[0].lower() in _LISTS else best[0]))
+                spares = [] if headed else [key for key in record if key not in found and key not in names]
+                self._learn(
+                    record, _Shape(best[0], names, None if headed or best[0].lower() in _LISTS else best[0], spares)
+                )
         return chain.from_iterable(found[key] for key in record if key in (kept or found))
 
     def _learn(self, record: dict[str, Any], shape: _Shape) -> None:
@@ -154,14 +161,20 @@ def _fields_with_deals(record: dict[str, Any], place: str) -> tuple[list[str], l
     """The keys like `deal`, and the others that hold deals. Raises MalformedError on a board laid out in piles."""
     held = [key for key, value in record.items() if items.holds_deal(value)]
     headed = [key for key in record if _DEAL_KEY.fullmatch(key) and isinstance(record[key], str | list | tuple | dict)]
-    headed = [key for key in headed if key in held] or headed
+    headed = [key for key in headed if key in held] or [key for key in headed if not (held and _is_word(record[key]))]
+    if lists := [key for key in held if key.lower() in _LISTS and not items.is_one_deal(record[key])]:
+        held, headed = [key for key in held if key not in headed or key in lists], []  # the other is a legend
     if headed:
         return headed, [key for key in held if key not in headed and items.is_one_deal(record[key])]
     piles = {key: items.count_cards(value) for key, value in record.items() if names_pile(key)}
     is_a_deck = any(key in held and count >= len(DECK) for key, count in piles.items())
     if len(DECK) // 2 < sum(piles.values()) <= len(DECK) + 2 and not is_a_deck:
         raise board_error(place)
-    return [], [] if "error" in map(str.lower, record) else held
+    return [], [] if any(record[key] for key in record if key.lower() == "error") else held
+
+
+def _is_word(value: Any) -> bool:
+    return isinstance(value, str) and value != "" and len(value) < len(DECK) // 2
 
 
 def _name_in(record: dict[str, Any], keys: list[str]) -> str | None:

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 
 from osama.deals.deal import UNKNOWN_NOTATION
 from osama.deals.formats.boards import HANDS, SORTED_HANDS
-from osama.deals.notation import RANK_SPELLINGS, SUIT_SPELLINGS
-from osama.game.cards import DECK, RANKS, SUITS
+from osama.deals.formats.card_columns import card_in
+from osama.deals.notation import RANK_SPELLINGS, SUIT_SPELLINGS, SUIT_SYMBOLS
+from osama.game.cards import DECK, RANKS, SUITS, Card
 from osama.words import quoted
 
 _SAMPLE = 20_000
@@ -31,19 +32,31 @@ def unknown_notation(head: str, errors: Sequence[str]) -> str | None:
         return numbering
     if suits := _unknown_suits(words):
         return f"we do not know the suits {', '.join(map(quoted, suits))}; write C, D, H and S, as in TD 9H AS"
+    if ranks := _unknown_ranks(head[:_SAMPLE]):
+        return f"we do not know the ranks {', '.join(map(quoted, ranks))}; write A, J, Q and K, as in TD 9H AS"
     return UNKNOWN_NOTATION if len(errors) > 1 and all(UNKNOWN_NOTATION in error for error in errors) else None
 
 
 def _numbering(words: list[str]) -> str | None:
+    if sum(isinstance(card := card_in(word), Card) and bool(card.suit) for word in words) > len(DECK) // 2:
+        return None
     numbers = [int(word) for word in words if word.isdecimal() and len(word) < 3]
     high = [number for number in numbers if len(RANKS) + 1 < number < len(DECK)]
-    # Beside a column of positions, such numbers would be under half of all that could be cards.
-    if len(set(high)) == len(DECK) - len(RANKS) - 2 and 2 * len(high) > sum(len(word) < 4 for word in words):
+    # Beside a column of positions, such numbers would be under two fifths of all that could be cards.
+    if len(set(high)) == len(DECK) - len(RANKS) - 2 and 5 * len(high) > 2 * sum(len(word) < 4 for word in words):
         span = "0 to 51" if 0 in numbers and len(DECK) not in numbers else "1 to 52"
         return f"the cards are numbered {span}, which programs do in different orders; write them like TD 9H AS"
-    if set(numbers) == set(range(len(RANKS))) and 2 * len(numbers) > len(words):
+    if set(numbers) == set(range(len(RANKS))) and 5 * len(numbers) > len(words):
         return "the ranks are numbered from 0, which may be an ace or a two; number them from 1 (ace) to 13 (king)"
     return None
+
+
+def _unknown_ranks(text: str) -> list[str]:
+    """The letters that come with every suit, as a rank does, and are no ranks of ours."""
+    suits = defaultdict(set)
+    for rank, suit in re.findall(rf"\b([A-Z])([{SUITS}])\b", text.upper().translate(str.maketrans(SUIT_SYMBOLS))):
+        suits[rank].add(suit)
+    return sorted(rank for rank, found in suits.items() if len(found) == len(SUITS) and rank not in RANK_SPELLINGS)
 
 
 def _unknown_suits(words: list[str]) -> list[str]:
