@@ -30,4 +30,4 @@ results: $(READY)
 	$(BIN)/python -m results.make $(ONLY)
 
 network: $(READY)
-	$(BIN)/python -m osama.training
+	$(BIN)/python -m osama.blind.training

@@ -10,8 +10,8 @@ import numpy as np
 import osama
 from osama import Position, Rules, View
 from osama.batch.workers import in_order
-from osama.compositions import all_compositions
-from osama.rulecard.card import shipped_path
+from osama.engine.compositions import all_compositions
+from osama.secret_rules.card import shipped_path
 
 SEED = 2027
 JOKERS = Rules(jokers=True)

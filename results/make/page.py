@@ -7,7 +7,7 @@ import jinja2
 from results.make import plots
 
 from osama import Rate, Reshuffling
-from osama.stats import Z
+from osama.batch.stats import Z
 
 PUBLISHED = {False: Rate(984_315, 10**6), True: Rate(980_945, 10**6)}
 """From solitairewinrates.com/TenTwentyThirty.html, without and with jokers."""

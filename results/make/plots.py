@@ -5,8 +5,8 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from osama.reports.style import BLUE, FAINT, GREEN, INK, RED, new_figure, tidy
-from osama.stats import Z
+from osama.batch.plot_style import BLUE, FAINT, GREEN, INK, RED, new_figure, tidy
+from osama.batch.stats import Z
 
 
 def ladder(card: Any) -> Figure:

@@ -1,1 +1,1 @@
-"""Where strategies play: what they see, how they are loaded and run, and how they compare."""
+"""Comparing strategies, checking and replaying one, and reports."""

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from osama.arena import games
-from osama.arena.comparing import MAX_PASSES, TIME_LIMIT
-from osama.arena.entrant import Entrant, StrategyLike
-from osama.arena.host_process import Scores
+from osama.arena.hosting import rounds
+from osama.arena.hosting.host_process import Scores
+from osama.arena.hosting.hosted import HostedStrategy, StrategyLike
 from osama.deals.codes import VALUE
 from osama.deals.shuffled import RandomDeals
+from osama.engine.kernels import Ints
+from osama.game.defaults import MAX_PASSES, SEED, TIME_LIMIT
 from osama.game.rules import STANDARD, Rules
-from osama.kernels import Ints
 
 _SECONDS_A_ROUND = 1.0
 _FEWEST_GAMES, _MOST_GAMES = 2, 20_000
@@ -28,7 +28,7 @@ class Finding(NamedTuple):
 
 
 def check(
-    strategy: StrategyLike, seed: int = 1, *, rules: Rules = STANDARD, time_limit: float = TIME_LIMIT
+    strategy: StrategyLike, seed: int = SEED, *, rules: Rules = STANDARD, time_limit: float = TIME_LIMIT
 ) -> list[Finding]:
     """Test a strategy for legal play, repeatability, state kept between games, and speed.
 
@@ -36,40 +36,40 @@ def check(
     meaningless are left out.
     """
 
-    def play(entrant: Entrant, count: int, order: int = 1, plain: bool = False) -> tuple[Scores, float]:
+    def play(player: HostedStrategy, count: int, order: int = 1, plain: bool = False) -> tuple[Scores, float]:
         decks, numbers = VALUE.take(RandomDeals(count, seed, rules).load().decks), np.arange(1, count + 1)
-        round = games.Round(decks[::order].copy(), numbers[::order].copy(), rules, seed, MAX_PASSES, time_limit, plain)
+        round = rounds.Round(decks[::order].copy(), numbers[::order].copy(), rules, seed, MAX_PASSES, time_limit, plain)
         start = time.perf_counter()
-        return entrant.play(round), time.perf_counter() - start
+        return player.play(round), time.perf_counter() - start
 
-    def sample(entrant: Entrant, most: int, plain: bool = False) -> tuple[Scores, float]:
+    def sample(player: HostedStrategy, most: int, plain: bool = False) -> tuple[Scores, float]:
         """As many games as fit in about a second."""
         count = _FEWEST_GAMES
         while True:
-            scores, seconds = play(entrant, count, plain=plain)
+            scores, seconds = play(player, count, plain=plain)
             if scores.failures or count == most or seconds > _SECONDS_A_ROUND / 2:
                 return scores, seconds
             count = min(most, 10 * count, int(count * _SECONDS_A_ROUND / seconds))
 
-    with closing(Entrant(strategy, rules)) as entrant:
-        scores, seconds = sample(entrant, _MOST_GAMES)
+    with closing(HostedStrategy(strategy, rules)) as player:
+        scores, seconds = sample(player, _MOST_GAMES)
         for row, text in scores.failures.items():
             return [Finding("legal", False, f"game {row + 1} of seed {seed} failed:\n{text}")]
         sheet, count = scores.sheet, len(scores.sheet)
         findings = [Finding("legal", True, f"no errors in {count:,} games")]
-        with closing(Entrant(strategy, rules)) as again:
+        with closing(HostedStrategy(strategy, rules)) as again:
             findings.append(_alike("repeatable", sheet, play(again, count)[0].sheet, "in a new process"))
         if findings[-1].passed:
-            findings.append(_alike("no state", sheet, play(entrant, count, -1)[0].sheet[::-1], "in reverse order"))
-        if entrant.is_compiled:
-            plain = sample(entrant, count, plain=True)[0].sheet
+            findings.append(_alike("no state", sheet, play(player, count, -1)[0].sheet[::-1], "in reverse order"))
+        if player.is_compiled:
+            plain = sample(player, count, plain=True)[0].sheet
             findings.append(_alike("compiles faithfully", sheet[: len(plain)], plain, "as plain Python"))
     pace = (
         f"about {float(f'{count / seconds:.2g}'):,g} games a second"
         if count / seconds < 1e5
         else "over 100,000 games a second"
     )
-    return [*findings, Finding("speed", True, f"{pace} on one core{', compiled' * entrant.is_compiled}")]
+    return [*findings, Finding("speed", True, f"{pace} on one core{', compiled' if player.is_compiled else ''}")]
 
 
 def _alike(check: str, first: Ints, second: Ints, how: str) -> Finding:

@@ -1,26 +1,29 @@
 """One game, turn by turn."""
 
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from osama.arena import games
-from osama.arena.comparing import MAX_PASSES, TIME_LIMIT
-from osama.arena.entrant import Entrant, StrategyLike
+from osama.arena.hosting import rounds
+from osama.arena.hosting.hosted import HostedStrategy, StrategyLike
 from osama.deals.batches import Deals
 from osama.deals.deal import Deal
 from osama.deals.reader import as_deal
 from osama.deals.shuffled import RandomDeals
+from osama.engine.compiled_game import DEAL_ON
+from osama.engine.plain_game import PlainGame
+from osama.engine.seeds import check_seed
 from osama.errors import MalformedError
 from osama.game.cards import values_of
+from osama.game.defaults import MAX_PASSES, SEED, TIME_LIMIT
 from osama.game.position import Choice, Position
 from osama.game.rules import STANDARD, Move, Rules
-from osama.rulecard.card import why_fatal
-from osama.search.passes import reshuffled
-from osama.search.solver import best_line
-from osama.seeds import check_seed
+from osama.secret_rules.card import why_fatal
+from osama.solving.passes import reshuffled
+from osama.solving.solver import best_line
 
 
 class Turn(NamedTuple):
@@ -51,7 +54,7 @@ class Replay:
 def replay(
     strategy: StrategyLike,
     game: int = 1,
-    seed: int = 1,
+    seed: int = SEED,
     *,
     rules: Rules = STANDARD,
     deals: Deals | None = None,
@@ -61,31 +64,36 @@ def replay(
     """Play one game of a comparison again, and follow its choices with the plain rules."""
     deal = _deal(RandomDeals(game, check_seed(seed), rules) if deals is None else deals, game)
     decks = np.array([values_of(deal.cards)], np.uint8)
-    with closing(Entrant(strategy, deal.rules)) as entrant:
-        scores = entrant.play(games.Round(decks, np.array([game]), deal.rules, seed, max_passes, time_limit))
-    outcome, passes = scores.sheet[0, [games.OUTCOME, games.PASSES]].tolist()
-    choices = [None if code == games.DECLINE else Move(code) for code in reversed(scores.choices.tolist())]
+    with closing(HostedStrategy(strategy, deal.rules)) as player:
+        scores = player.play(rounds.Round(decks, np.array([game]), deal.rules, seed, max_passes, time_limit))
+    outcome, passes = scores.sheet[0, [rounds.OUTCOME, rounds.PASSES]].tolist()
+    choices = [None if code == DEAL_ON else Move(code) for code in scores.choices.tolist()]
+    positions = _positions(deal, PlainGame(decks[0].tolist(), deal.rules, seed, game, max_passes), seed, game, choices)
 
-    position, turns = Position.start(deal.cards, deal.rules), []
-    winnable = can_win = _wins(position)
-    for number in range(1, passes + 1):
-        if number > 1:
-            position = Position.start(reshuffled(position.cards, seed, game, number), deal.rules)
-        while position.choices and (choices or not position.moves):
-            choice = choices.pop() if position.moves else None
-            ends_pass = choice is None and not position.stock
-            after = position if ends_pass else position.after(choice)
-            if position.moves:
-                why = None if choice is None else why_fatal(position, choice)
-                could_win, can_win = can_win, can_win and not ends_pass and _wins(after)
-                turns.append(Turn(number, position, choice, could_win and not can_win, why))
-            position = after
-            if ends_pass:
-                break
-    error = scores.failures.get(0)
-    return Replay(
-        entrant.name, entrant.sees, deal, winnable, tuple(turns), games.OUTCOMES[outcome], passes, position, error
-    )
+    winnable = can_win = _wins(Position.start(deal.cards, deal.rules))
+    turns = []
+    for choice, (pass_number, position) in zip(choices, positions, strict=False):
+        ends_pass = choice is None and not position.stock
+        could_win, can_win = can_win, can_win and not ends_pass and _wins(position.after(choice))
+        why = None if choice is None else why_fatal(position, choice)
+        turns.append(Turn(pass_number, position, choice, could_win and not can_win, why))
+    ending = rounds.OUTCOMES[outcome], passes, next(positions)[1], scores.failures.get(0)
+    return Replay(player.name, player.sees, deal, winnable, tuple(turns), *ending)
+
+
+def _positions(
+    deal: Deal, game: PlainGame, seed: int, index: int, choices: list[Choice]
+) -> Iterator[tuple[int, Position]]:
+    """The pass and the position, with its suits, before each choice and after the last."""
+    number, position = 1, Position.start(deal.cards, deal.rules)
+    for choice in [*choices, None]:
+        while number < game.pass_number:
+            number += 1
+            position = Position.start(reshuffled(position.cards, seed, index, number), deal.rules)
+        position = position.deal(len(position.stock) - (game.view.stock_size if game.view else 0))
+        yield number, position
+        game.choose(choice)
+        position = position if choice is None else position.remove(choice)
 
 
 def _deal(deals: Deals, game: int) -> Deal:

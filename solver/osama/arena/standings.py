@@ -6,10 +6,11 @@ from itertools import pairwise
 from math import ceil
 from typing import Any, NamedTuple
 
+from osama.batch.stats import ALPHA, Mean, Paired, Rate
 from osama.game.rules import Rules
-from osama.stats import ALPHA, Mean, Paired, Rate
 
-_IN_WORDS = {"wins": "wins", "first_pass_wins": "first-pass wins"}
+MEASURES = {"wins": "wins", "first_pass_wins": "first-pass wins"}
+"""What strategies are compared in, and its name in words."""
 
 
 class Failure(NamedTuple):
@@ -146,7 +147,7 @@ class Comparison:
         unsettled = [each for each in both if not each.is_real and each.paired.only_first + each.paired.only_second]
         sentences += [_tie(each) for each in unsettled]
         sentences = sentences or [f"{first.name} and {second.name} won the same games, and the same first passes."]
-        return " ".join(sentences + ["They do not see the same number of cards."] * (first.sees != second.sees))
+        return " ".join(sentences) + ("" if first.sees == second.sees else " They do not see the same number of cards.")
 
 
 def rank_key(standing: Standing) -> tuple[bool, float, float]:
@@ -159,10 +160,10 @@ def _lead(difference: Difference) -> str:
     ahead, behind = (difference.first, difference.second)[::sign]
     low, high = sorted(100 * sign * end for end in paired.interval)
     size = f"{100 * sign * paired.difference:.2f} points ({low:.2f} to {high:.2f})"
-    return f"{ahead} beats {behind} in {_IN_WORDS[difference.measure]} by {size}."
+    return f"{ahead} beats {behind} in {MEASURES[difference.measure]} by {size}."
 
 
 def _tie(difference: Difference) -> str:
     most = ceil(10_000 * max(map(abs, difference.paired.interval))) / 100
-    pair, measure = f"{difference.first} and {difference.second}", _IN_WORDS[difference.measure]
+    pair, measure = f"{difference.first} and {difference.second}", MEASURES[difference.measure]
     return f"{pair} are too close to tell in {measure}; any difference is under {most:.2f} points."

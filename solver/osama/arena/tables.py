@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from osama.arena.standings import Comparison, Difference, Standing
-from osama.stats import Rate
-from osama.words import printable
+from osama.batch.stats import Rate
+from osama.game.words import printable
 
-Table = list[list[str]]
+TextRows = list[list[str]]
 """Headings, then rows."""
 
 NOTES = (
@@ -16,14 +16,14 @@ NOTES = (
 )
 
 
-def standings_table(comparison: Comparison) -> Table:
+def standings_table(comparison: Comparison) -> TextRows:
     """The ranking. Stalls and errors have columns only if there were any."""
     extras = [name for name in ("stalled", "errors") if any(getattr(each, name) for each in comparison.standings)]
     headings = ["Strategy", "Sees", "Won", "First pass", "Passes", "Converts", "Fatal", *map(str.title, extras)]
     return [headings, *([*_row(each), *(f"{getattr(each, name):,}" for name in extras)] for each in comparison.ranking)]
 
 
-def differences_table(comparison: Comparison, differences: Iterable[Difference] | None = None) -> Table:
+def differences_table(comparison: Comparison, differences: Iterable[Difference] | None = None) -> TextRows:
     """Paired differences, by default all of them."""
     rows = [["Pair", "Measure", "Difference", "95% interval", "p (Holm)"]]
     for each in comparison.differences if differences is None else differences:
@@ -35,7 +35,7 @@ def differences_table(comparison: Comparison, differences: Iterable[Difference] 
     return rows
 
 
-def fatal_moves_table(comparison: Comparison, most: int = 5) -> Table:
+def fatal_moves_table(comparison: Comparison, most: int = 5) -> TextRows:
     """The commonest ways in which each strategy lost."""
     rows = [["Strategy", "Its fatal move left", "Share of its fatal moves"]]
     for each in comparison.ranking:
@@ -62,7 +62,7 @@ def _row(standing: Standing) -> list[str]:
     mean, interval = standing.passes.value, standing.passes.interval
     passes = "-" if mean is None else f"{mean:.2f}" + (f" ±{interval[1] - mean:.2f}" if interval else "")
     rates = _share(standing.wins), _share(standing.first_pass_wins)
-    name = printable(standing.name) + " (retired)" * bool(standing.retired)
+    name = printable(standing.name) + (" (retired)" if standing.retired else "")
     return [name, str(standing.sees), *rates, passes, _share(standing.converted), f"{standing.lost:,}"]
 
 

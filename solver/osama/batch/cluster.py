@@ -7,10 +7,10 @@ from contextlib import closing
 from functools import partial
 from typing import Any, TypeVar
 
+from osama.batch.build_id import build_id
 from osama.batch.workers import AHEAD, results_of
-from osama.edition import edition
 from osama.errors import ClusterError, OsamaError
-from osama.words import printable
+from osama.game.words import printable
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -25,7 +25,7 @@ def on_cluster(work: Callable[[T], R], chunks: Iterable[T], scheduler: str) -> G
 
         try:
             _check_workers(client)
-            futures = (client.submit(partial(_if_same, edition(), work, chunk), pure=False) for chunk in chunks)
+            futures = (client.submit(partial(_if_same, build_id(), work, chunk), pure=False) for chunk in chunks)
             yield from results_of(futures, AHEAD * max(2, sum(client.nthreads().values())))
         except KilledWorker:
             raise ClusterError("the cluster gave up on a chunk of work, which its workers did not survive") from None
@@ -57,17 +57,17 @@ def _connect(scheduler: str) -> Any:
 def _check_workers(client: Any) -> None:
     def installed() -> str:  # nested, so that it travels as code, even to a worker without this package
         try:
-            from osama.edition import edition
+            from osama.batch.build_id import build_id
         except ImportError:
             return "no osama-solver, or a very different one"
-        return edition()
+        return build_id()
 
     for worker, theirs in client.run(installed).items():
-        if theirs != edition():
-            raise ClusterError(f"the worker at {worker} has another version: {theirs}, and not {edition()}")
+        if theirs != build_id():
+            raise ClusterError(f"the worker at {worker} has another version: {theirs}, and not {build_id()}")
 
 
 def _if_same(ours: str, work: Callable[[T], R], chunk: T) -> R:
-    if edition() != ours:
-        raise ClusterError(f"a worker joined with another version: {edition()}, and not {ours}")
+    if build_id() != ours:
+        raise ClusterError(f"a worker joined with another version: {build_id()}, and not {ours}")
     return work(chunk)

@@ -1,12 +1,11 @@
 """Write deals out in the clean notation."""
 
-from collections import Counter
 from typing import Any, Unpack
 
 import numpy as np
 
 from osama.batch.records import Format, as_text, header_for, record_of
-from osama.batch.runner import Counted, CountingTask, Output, RunOptions, run
+from osama.batch.runner import CountingTask, Output, RunOptions, run
 from osama.deals.batches import Batch, Deals
 from osama.deals.codes import SPELLING
 
@@ -18,22 +17,25 @@ def write_deals(deals: Deals, output: Output, **options: Unpack[RunOptions]) -> 
     run(_Write(), deals, output, **options)
 
 
-class _Write(CountingTask):
+class _Write(CountingTask[tuple[()]]):
     default_format: Format = "text"
 
     def options(self) -> dict[str, Any]:
         return {"command": "deal"}
 
+    def new_tally(self) -> tuple[()]:
+        return ()
+
     def header(self, format: Format) -> str:
         return header_for(format, _COLUMNS)
 
-    def work(self, batch: Batch, format: Format | None) -> Counted:
+    def work(self, batch: Batch, format: Format | None) -> tuple[bytes, tuple[()]]:
         if format in ("jsonl", "csv"):
             records = (
                 record_of(index, deal, {"deal": str(deal)}) for index, deal in zip(batch.indexes, batch, strict=True)
             )
-            return as_text(records, format, _COLUMNS).encode(), Counter()
+            return as_text(records, format, _COLUMNS).encode(), ()
         decks = batch.decks[batch.decks[:, 0] > 0]
         text = np.full((*decks.shape, 3), ord(" "), np.uint8)
         text[:, :, :2], text[:, -1, 2] = SPELLING[decks], ord("\n")
-        return text.tobytes().replace(b"\0", b""), Counter()
+        return text.tobytes().replace(b"\0", b""), ()

@@ -11,44 +11,43 @@ import shutil
 import tempfile
 import time
 import zlib
-from collections import Counter
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, Generic, TypeVar
 
 from osama.batch.records import is_gzip
+from osama.engine.files import try_to_lock, write_whole
 from osama.errors import OutputError
-from osama.files import try_to_lock, write_whole
-from osama.words import printable
+from osama.game.words import printable
 
 FORMAT_VERSION = 2
 _SECONDS_BETWEEN_NOTES = 0.5
+T = TypeVar("T")
 _GZIP_LEVEL = 1  # higher levels would take longer than the solving
 
 
 @dataclass
-class Progress:
+class Progress(Generic[T]):
     """How far a run has got."""
 
+    tally: T  # whatever its task counts
     done: int = 0
-    tally: Counter[str] = field(default_factory=Counter)
-    remarks: list[Any] = field(default_factory=list)  # the few things worth keeping that are not counts
+    unread: int = 0  # of those deals
     size: int = 0
     crc: int = 0
-    marks: dict[str, Any] = field(default_factory=dict)  # by which a task can tell that it would go on alike
 
-    def counts(self, prefix: str) -> dict[str, int]:
-        """The part of the tally whose keys begin so, without that beginning."""
-        return {key.removeprefix(prefix): count for key, count in self.tally.items() if key.startswith(prefix)}
+    @property
+    def read(self) -> int:
+        return self.done - self.unread
 
 
 class OutputFile:
     """Only one run at a time may have a file. What it held before is kept until there is a first real result."""
 
-    def __init__(self, path: Path, run: dict[str, Any], *, force: bool, resume: bool) -> None:
+    def __init__(self, path: Path, run: dict[str, Any], progress: Progress[Any], *, force: bool, resume: bool) -> None:
         """`run` holds the options, and under "input" the fingerprint of the deals or None."""
-        self.path, self.progress = path, Progress()
+        self.path, self.progress = path, progress
         self._note = path.with_name(path.name + ".resume")
         self._run, self._files = run, ExitStack()
         self._file: BinaryIO | None = None
@@ -72,9 +71,7 @@ class OutputFile:
     def write(self, text: bytes) -> None:
         """Add the text for the deals that `progress` has just counted."""
         self._add(text)
-        is_in_file = not self._unchecked and not (
-            self._held and (self.progress.size or not self.progress.tally["deals"])
-        )
+        is_in_file = not self._unchecked and not (self._held and (self.progress.size or not self.progress.read))
         if is_in_file and time.monotonic() > self._noted_at + _SECONDS_BETWEEN_NOTES:
             self._write_note()
 
@@ -99,7 +96,7 @@ class OutputFile:
         file = self._file or self._open("xb")
         if is_gzip(self.path) and (text or (is_last and not self.progress.size)):
             text = gzip.compress(text, _GZIP_LEVEL, mtime=0)  # a member by itself, so the file can be cut after it
-        if self._held and text and self.progress.tally["deals"]:
+        if self._held and text and self.progress.read:
             self._held.seek(0)
             shutil.copyfileobj(self._held, file)
             self._held = None
@@ -126,34 +123,46 @@ class OutputFile:
 
     def _write_note(self) -> None:
         if self._run["input"] is not None:
-            note = {"version": FORMAT_VERSION, "run": self._run, "progress": vars(self.progress)}
-            write_whole(self._note, json.dumps(note).encode())
+            note = {"version": FORMAT_VERSION, "run": self._run, "progress": self.progress}
+            write_whole(self._note, json.dumps(note, default=vars).encode())
         elif not self._held:  # a pipe cannot be recognised again
             self._note.unlink(missing_ok=True)
         self._noted_at = time.monotonic()
 
     def _take_up_note(self, file: BinaryIO) -> bool:
         """Go on from the note, if there is one and the file still begins as it says."""
+        from pydantic import TypeAdapter
+
         try:
             note = json.loads(self._note.read_bytes())
-            version, run, progress = note["version"], dict(note["run"]), Progress(**note["progress"])
+            run, fields = dict(note["run"]), _upgraded(note)
+            kind: Any = Progress[type(self.progress.tally)]  # type: ignore[misc]
+            progress = fields and TypeAdapter(kind).validate_python(fields)
         except (FileNotFoundError, ValueError, KeyError, TypeError):
             return False
-        if version not in (1, FORMAT_VERSION) or self._run["input"] is None:
+        if self._run["input"] is None:
             return False
-        # Version 1 says too little of how a comparison was played, so its games are played again and checked.
-        is_vague = version == 1 and run.get("command") == "compare"
-        keys = run.keys() - {"strategies"} if is_vague else {*run, *self._run}
+        keys = {*run, *self._run} if progress else run.keys() - {"strategies"}
         if changed := sorted(key for key in keys if run.get(key) != self._run.get(key)):
             raise self.error(f"cannot resume, because this is not the run that began it ({', '.join(changed)} changed)")
+        if not progress:
+            return False
         crc = size = 0
         while block := file.read(min(1 << 20, progress.size - size)):
             crc, size = zlib.crc32(block, crc), size + len(block)
-        if is_vague or (size, crc) != (progress.size, progress.crc):
-            return False
-        progress.tally = Counter(progress.tally)
-        self.progress = progress
-        return True
+        if (size, crc) == (progress.size, progress.crc):
+            self.progress = progress
+        return self.progress is progress
 
     def _changed(self) -> OutputError:
         return self.error("cannot resume, because it is not this run's output (the input or options changed)")
+
+
+def _upgraded(note: dict[str, Any]) -> dict[str, Any] | None:
+    """A note's progress in today's form, if it has one. Version 1 says enough only of `solve`."""
+    progress: dict[str, Any] = note["progress"]
+    if note["version"] != 1 or note["run"]["command"] != "solve":
+        return progress if note["version"] == FORMAT_VERSION else None
+    counts = progress["tally"]
+    tally = [{key.split()[1]: n for key, n in counts.items() if key.startswith(kind)} for kind in ("left", "passes")]
+    return progress | {"tally": tally, "unread": counts.get("unread", 0)}

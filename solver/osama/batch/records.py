@@ -12,7 +12,7 @@ from osama.deals.deal import BadDeal, Deal
 from osama.deals.formats.delimited import FORMULA_STARTS
 from osama.errors import OutputError
 from osama.game.rules import STANDARD, Rules
-from osama.words import printable
+from osama.game.words import printable
 
 Record = dict[str, Any]
 Format = Literal["jsonl", "csv", "table", "steps", "text", "json"]
@@ -86,5 +86,5 @@ def _cell(value: Any) -> Any:
     if isinstance(value, list):
         return " | ".join(value)
     if isinstance(value, str):
-        return "'" * value.lstrip(" ").startswith(FORMULA_STARTS) + printable(value)
+        return ("'" if value.lstrip(" ").startswith(FORMULA_STARTS) else "") + printable(value)
     return value

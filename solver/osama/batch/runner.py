@@ -16,19 +16,19 @@ from osama.batch.workers import in_order
 from osama.deals.batches import Batch, Chunk, Deals
 from osama.deals.sources import is_same_file
 from osama.errors import OutputError
-from osama.words import printable
+from osama.game.words import printable
 
 Output = str | os.PathLike[str] | BinaryIO | None
 """A path, an open binary stream, or None to keep only the counts."""
 
 
 R = TypeVar("R")
-Counted = tuple[bytes, Counter[str]]
-"""The text of a batch's records, and counts that can be added up."""
+T = TypeVar("T")
+C = TypeVar("C", bound=tuple[Counter[int], ...])
 
 
-class Task(ABC, Generic[R]):
-    """Work on batches of deals: `work` runs on any worker, and then `collect` runs here, in order."""
+class Task(ABC, Generic[R, T]):
+    """Work on batches of deals: `work` runs on any worker, and `collect` then tallies its results, in order."""
 
     default_format: Format = "jsonl"
 
@@ -40,11 +40,15 @@ class Task(ABC, Generic[R]):
     def options(self) -> dict[str, Any]:
         """All that shapes the output, besides the deals and the format, as JSON values."""
 
+    @abstractmethod
+    def new_tally(self) -> T:
+        """The tally of no deals. It must go into JSON, and come back by its type."""
+
     def inputs(self) -> Sequence[Path]:
         """The files that it reads, besides the deals."""
         return ()
 
-    def change_since(self, progress: Progress) -> str | None:
+    def change_since(self, tally: T) -> str | None:
         """What would make the rest of an interrupted run go differently, though its options are the same."""
         return None
 
@@ -56,19 +60,20 @@ class Task(ABC, Generic[R]):
     def work(self, batch: Batch, format: Format | None) -> R: ...
 
     @abstractmethod
-    def collect(self, result: R, progress: Progress, format: Format | None) -> bytes:
-        """Add a batch's result to the progress, and return its text."""
+    def collect(self, result: R, tally: T) -> bytes:
+        """Add a batch's result to the tally, and return its text."""
 
-    def footer(self, progress: Progress, format: Format) -> str:
+    def footer(self, progress: Progress[T], format: Format) -> str:
         """What comes after the last record."""
         return ""
 
 
-class CountingTask(Task[Counted]):
-    """A task whose batches do not depend on each other."""
+class CountingTask(Task[tuple[bytes, C], C]):
+    """A task whose batches do not depend on each other. Each gives its text, and a named tuple of counters."""
 
-    def collect(self, result: Counted, progress: Progress, format: Format | None) -> bytes:
-        progress.tally.update(result[1])
+    def collect(self, result: tuple[bytes, C], tally: C) -> bytes:
+        for total, part in zip(tally, result[1], strict=True):
+            total.update(part)
         return result[0]
 
 
@@ -91,7 +96,7 @@ class RunOptions(TypedDict, total=False):
     watch: Callable[[Advance], None] | None  # called after each chunk
 
 
-def run(task: Task[Any], deals: Deals, output: Output, **options: Unpack[RunOptions]) -> Progress:
+def run(task: Task[Any, T], deals: Deals, output: Output, **options: Unpack[RunOptions]) -> Progress[T]:
     """Write the records of all the deals, in order and the same for any number of workers."""
     format = None if output is None else options.get("format") or task.default_format
     with ExitStack() as stack:
@@ -99,18 +104,17 @@ def run(task: Task[Any], deals: Deals, output: Output, **options: Unpack[RunOpti
         if isinstance(output, str | os.PathLike):
             format = format_of(Path(output), task.default_format)
             file = stack.enter_context(closing(_output_file(Path(output), task, deals, options)))
-            if file.progress.done and (change := task.change_since(file.progress)):
+            if file.progress.done and (change := task.change_since(file.progress.tally)):
                 raise file.error(f"cannot resume, because {change}")
-        progress = file.progress if file else Progress()
+        progress = file.progress if file else Progress(task.new_tally())
         header = task.header(format).encode() if format and not progress.size else b""
         scheduler, work = options.get("scheduler"), partial(_work, task, format)
         chunks = deals.chunks(task.chunk_size(bool(scheduler)), progress.done)
         results = on_cluster(work, chunks, scheduler) if scheduler else in_order(work, chunks, options.get("jobs"))
         write = file.write if file else partial(_write_stream, output)
         for count, errors, result in stack.enter_context(closing(results)):
-            progress.done += count
-            progress.tally.update(deals=count - len(errors), unread=len(errors))
-            write(header + task.collect(result, progress, format))
+            progress.done, progress.unread = progress.done + count, progress.unread + len(errors)
+            write(header + task.collect(result, progress.tally))
             header = b""
             if watch := options.get("watch"):
                 watch(Advance(progress.done, deals.share_done(progress.done), errors))
@@ -119,16 +123,18 @@ def run(task: Task[Any], deals: Deals, output: Output, **options: Unpack[RunOpti
     return progress
 
 
-def _work(task: Task[R], format: Format | None, chunk: Chunk) -> tuple[int, list[str], R]:
+def _work(task: Task[R, Any], format: Format | None, chunk: Chunk) -> tuple[int, list[str], R]:
     batch = chunk.load()
     return len(batch), list(batch.errors.values()), task.work(batch, format)
 
 
-def _output_file(path: Path, task: Task[Any], deals: Deals, options: RunOptions) -> OutputFile:
+def _output_file(path: Path, task: Task[Any, Any], deals: Deals, options: RunOptions) -> OutputFile:
     if deals.come_from(path) or any(is_same_file(each, path) for each in task.inputs()):
         raise OutputError(f"{printable(str(path))}: this is an input file, and will not be overwritten")
     run = {"input": deals.fingerprint(), "rules": str(deals.rules), **task.options()}
-    return OutputFile(path, run, force=options.get("force", False), resume=options.get("resume", False))
+    return OutputFile(
+        path, run, Progress(task.new_tally()), force=options.get("force", False), resume=options.get("resume", False)
+    )
 
 
 def _write_stream(stream: Any, text: bytes) -> None:

@@ -1,1 +1,1 @@
-"""Estimating a position with the stock face down: a small learned network under an expectimax search."""
+"""The stock face down: exact odds, an estimate from a small network under a search, and hints."""

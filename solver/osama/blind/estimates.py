@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from osama.blind.expectimax import Mind, new_mind, outlook_of, worth
+from osama.blind.expectimax import Workspace, new_workspace, outlook_of, worth
 from osama.blind.network import shipped_network
+from osama.engine.view import View
 from osama.game.position import Choice
 from osama.game.rules import Rules
-from osama.view import View
 
 EXACT = 6
 """With this many cards unseen or fewer, the search goes to the end of the stock."""
@@ -40,36 +40,36 @@ def estimate(view: View, depth: int = 1) -> list[Estimate]:
     """
     if not view.is_safe:
         return []
-    mind, stock = _mind(view.rules, threading.get_ident()), view.stock_size
+    work, stock = _workspace(view.rules, threading.get_ident()), view.stock_size
     views: dict[Choice, View] = {move: after for move in view.moves if (after := view.after(move)).is_safe}
     views[None] = view
 
     def searched(choices: Iterable[Choice], depth: int) -> list[Estimate]:
         found = [
             Estimate(
-                choice, *outlook_of(mind, bytes(views[choice].lineup), bytes(view.unseen), depth, choice is not None)
+                choice, *outlook_of(work, bytes(views[choice].lineup), bytes(view.unseen), depth, choice is not None)
             )
             for choice in choices
         ]
         return sorted(found, key=lambda each: -worth(each[1:]))
 
-    mind.budget[0] = budget = BUDGET * 10 ** min(max(0, depth - 2), 9)
+    work.budget[0] = budget = BUDGET * 10 ** min(max(0, depth - 2), 9)
     close = searched(views, stock if stock <= EXACT else depth)
-    if mind.budget[0] < 0:
-        mind.budget[0] = BUDGET // 4
+    if work.budget[0] < 0:
+        work.budget[0] = BUDGET // 4
         return searched(views, 0)
     others: list[Estimate] = []
     margins = next((each for size, each in _MARGINS.items() if EXACT < stock <= size and view.pass_number == 1), ())
-    mind.budget[0] = budget
+    work.budget[0] = budget
     for deeper, margin in enumerate(margins[depth - 1 :], depth + 1):
         count = sum(worth(close[0][1:]) - worth(each[1:]) < margin for each in close)
         better = searched([each.move for each in close[:count]], deeper) if count > 1 else []
-        if not better or mind.budget[0] < 0:
+        if not better or work.budget[0] < 0:
             break
         close, others = better, close[count:] + others
     return close + others
 
 
 @lru_cache(maxsize=64)
-def _mind(rules: Rules, thread: int) -> Mind:
-    return new_mind(shipped_network(), rules)
+def _workspace(rules: Rules, thread: int) -> Workspace:
+    return new_workspace(shipped_network(), rules)

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from osama.blind.features import MOST_ACTIVE, SCRATCH, list_features
 from osama.blind.network import NARROW, WIDE, Floats, Network, forward
-from osama.compositions import SafeTable, is_safe, key_of, safe_table
+from osama.blind.odds import exact_chance
+from osama.engine.compositions import SafeTable, is_safe, key_of, safe_table
+from osama.engine.kernels import SCATTER, Ints, helper, kernel
+from osama.engine.packed import Packed, count_of, dealt, gathered, has_bit, offers, packed, removed, totals_of
 from osama.game.cards import TEN, Card, composition, values_of
 from osama.game.position import Position
 from osama.game.rules import Rules
-from osama.kernels import SCATTER, Ints, helper, kernel
-from osama.search.odds import exact_chance
-from osama.search.packed import Packed, count_of, dealt, gathered, offers, packed, removed, totals_of
 
 Outlook = tuple[float, float]
 Doubles = NDArray[np.float64]
@@ -34,7 +34,7 @@ _GUESS_COST = 150  # asking the network takes as long as this many states
 _MEMO_BITS = 14
 
 
-class Mind(NamedTuple):
+class Workspace(NamedTuple):
     """What one search needs. Threads cannot share one."""
 
     network: Network
@@ -51,12 +51,12 @@ class Mind(NamedTuple):
     narrow: Floats
 
 
-def new_mind(network: Network, rules: Rules) -> Mind:
+def new_workspace(network: Network, rules: Rules) -> Workspace:
     """Fresh memory for searches with a network that will not change."""
     memo = np.zeros(1 << _MEMO_BITS, np.int64), np.zeros(1 << _MEMO_BITS)
     lists = np.array([UNLIMITED]), np.zeros(MOST_ACTIVE, np.int64), np.zeros(SCRATCH, np.int64)
     layers = np.zeros(WIDE, np.float32), np.zeros(NARROW, np.float32)
-    return Mind(network, rules.target, safe_table(rules), *_small_end_states(rules), *memo, *lists, *layers)
+    return Workspace(network, rules.target, safe_table(rules), *_small_end_states(rules), *memo, *lists, *layers)
 
 
 @lru_cache(maxsize=12)
@@ -82,58 +82,58 @@ def worth(outlook: Outlook) -> float:
 
 
 @kernel
-def search(mind: Mind, spot: Packed, depth: int, may_remove: bool) -> Outlook:
+def search(work: Workspace, spot: Packed, depth: int, may_remove: bool) -> Outlook:
     """The outlook of a safe position, `depth` cards deep, if we deal on or, if we may, remove first.
 
     Once the budget is spent it looks no deeper, and tries only the first safe move.
     """
-    mind.budget[0] -= 1
+    work.budget[0] -= 1
     if spot.length + spot.stock <= 4 and (may_remove or spot.stock):
         return 1.0, 0.0  # in a lineup of four, any three cards can be taken together
     if spot.stock == 0:
-        best = 0.0, passes_from(mind, spot)
-    elif (depth <= 0 and spot.stock > TO_THE_END) or mind.budget[0] < 0:
-        best = guess(mind, spot)
+        best = 0.0, passes_from(work, spot)
+    elif (depth <= 0 and spot.stock > TO_THE_END) or work.budget[0] < 0:
+        best = guess(work, spot)
     else:
         chance = passes = 0.0
         for value in range(1, TEN + 1):
             cards = count_of(spot, value)
             if cards:
-                outlook = search(mind, dealt(spot, value), depth - 1, True)
+                outlook = search(work, dealt(spot, value), depth - 1, True)
                 chance, passes = chance + cards * outlook[0], passes + cards * outlook[1]
         best = chance / spot.stock, passes / spot.stock
-    legal = offers(spot, totals_of(mind.target)) if may_remove else 0
+    legal = offers(spot, totals_of(work.target)) if may_remove else 0
     for move in range(4 if legal else 0):
-        if legal >> move & 1 and is_safe(mind.safe, removed(spot, move).key):
-            outlook = search(mind, removed(spot, move), depth, may_remove)
+        if has_bit(legal, move) and is_safe(work.safe, removed(spot, move).key):
+            outlook = search(work, removed(spot, move), depth, may_remove)
             if worth(outlook) > worth(best):
                 best = outlook
-            if mind.budget[0] < 0:
+            if work.budget[0] < 0:
                 break
     return best
 
 
 @helper
-def guess(mind: Mind, spot: Packed) -> Outlook:
+def guess(work: Workspace, spot: Packed) -> Outlook:
     """The network's outlook if we deal on."""
-    mind.budget[0] -= _GUESS_COST
-    count = list_features(spot, mind.target, mind.safe, mind.active, mind.scratch)
-    return forward(mind.network, mind.active, count, mind.wide, mind.narrow)
+    work.budget[0] -= _GUESS_COST
+    count = list_features(spot, work.target, work.safe, work.active, work.scratch)
+    return forward(work.network, work.active, count, work.wide, work.narrow)
 
 
 @helper
-def passes_from(mind: Mind, spot: Packed) -> float:
+def passes_from(work: Workspace, spot: Packed) -> float:
     """The expected further passes when one ends with this lineup, memoized on the end-state key."""
     if spot.length <= 4:
         return 1.0
-    slot = spot.key * SCATTER >> 40 & (1 << _MEMO_BITS) - 1
-    if mind.memo_keys[slot] != spot.key:
-        mind.memo_keys[slot] = spot.key
+    slot = ((spot.key * SCATTER) >> 40) & (len(work.memo_keys) - 1)
+    if work.memo_keys[slot] != spot.key:
+        work.memo_keys[slot] = spot.key
         if spot.length <= 7:
-            mind.memo_passes[slot] = mind.small_passes[_place_of(mind.small_keys, spot.key)]
+            work.memo_passes[slot] = work.small_passes[_place_of(work.small_keys, spot.key)]
         else:
-            mind.memo_passes[slot] = 1 + guess(mind, gathered(spot))[1]
-    return mind.memo_passes[slot]  # type: ignore[no-any-return]
+            work.memo_passes[slot] = 1 + guess(work, gathered(spot))[1]
+    return work.memo_passes[slot]  # type: ignore[no-any-return]
 
 
 @helper
@@ -145,6 +145,6 @@ def _place_of(keys: Ints, key: int) -> int:
 
 
 @kernel
-def outlook_of(mind: Mind, lineup: bytes, unseen: bytes, depth: int, may_remove: bool) -> Outlook:
+def outlook_of(work: Workspace, lineup: bytes, unseen: bytes, depth: int, may_remove: bool) -> Outlook:
     """`search`, from a lineup of values and the stock's counts."""
-    return search(mind, packed(lineup, unseen), depth, may_remove)
+    return search(work, packed(lineup, unseen), depth, may_remove)

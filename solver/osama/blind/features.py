@@ -9,10 +9,10 @@ from itertools import accumulate, product
 
 import numpy as np
 
-from osama.compositions import SafeTable, is_safe
+from osama.engine.compositions import SafeTable, is_safe
+from osama.engine.kernels import Ints, helper
+from osama.engine.packed import Packed, count_of, dealt, from_right, has_bit, offers, removed, totals_of
 from osama.game.cards import TEN
-from osama.kernels import Ints, helper
-from osama.search.packed import Packed, count_of, dealt, from_right, offers, removed, totals_of
 
 REACH = 7
 """How many cards at each end the network sees one by one."""
@@ -54,8 +54,8 @@ def list_features(spot: Packed, target: int, safe: SafeTable, active: Ints, scra
     for place in range(2):
         left[place] = right[place] = 0
     for place in range(seen):
-        left[place] = residue[from_right(spot.row, length - 1 - place)]
-        right[place] = residue[from_right(spot.row, place)]
+        left[place] = residue[from_right(spot.lineup, length - 1 - place)]
+        right[place] = residue[from_right(spot.lineup, place)]
     unit = _BEST_UNIT[1000 * right[0] + 100 * left[0] + 10 * right[1] + left[1]]
     for place in range(seen):
         left[place], right[place] = _MOD[unit * left[place]], _MOD[unit * right[place]]
@@ -63,7 +63,7 @@ def list_features(spot: Packed, target: int, safe: SafeTable, active: Ints, scra
         card = _MOD[unit * residue[value]]
         unseen[card] = in_play[card] = count_of(spot, value)
     for place in range(length):
-        in_play[_MOD[unit * residue[from_right(spot.row, place)]]] += 1
+        in_play[_MOD[unit * residue[from_right(spot.lineup, place)]]] += 1
 
     active[0], active[1] = _STOCK + stock, _LENGTH + min(length, 30)
     active[2], active[3] = _SHAPE + 18 * min(stock, 23) + min(length, 17), _GOAL + (length + stock) % 3
@@ -133,13 +133,13 @@ def _add_cascades(active: Ints, count: int, spot: Packed, target: int, safe: Saf
         now = dealt(spot, value)
         for run in range(4 if cards else 0):
             legal, move = offers(now, totals), 0
-            while legal >> move and not (legal >> move & 1 and is_safe(safe, removed(now, move).key)):
+            while legal >> move and not (has_bit(legal, move) and is_safe(safe, removed(now, move).key)):
                 move += 1
             if not legal >> move:
                 break
             now = removed(now, move)
-            at_least += cards << 8 * run
+            at_least += cards << (8 * run)
     for run in range(4):
-        share = min(11, (16 * (at_least >> 8 * run & 255) + spot.stock - 1) // spot.stock)
+        share = min(11, (16 * ((at_least >> (8 * run)) & 255) + spot.stock - 1) // spot.stock)
         active[count + run] = _CASCADE + 12 * (3 * run + stage) + share
     return count + 4

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from osama.blind.features import FEATURES
-from osama.kernels import Ints, helper
+from osama.engine.kernels import Ints, helper
 
 Floats = NDArray[np.float32]
 

@@ -12,7 +12,7 @@ import typer
 from osama.cli import clock, compare, deal, discover, graph, hint, serve, solve, strategy, verify
 from osama.cli.terminal import say, warn
 from osama.errors import OsamaError
-from osama.words import WINNABLE
+from osama.game.words import WINNABLE
 
 app = typer.Typer(
     help=f"Osama: take triplets totalling 10, 20 or 30 from the ends of a line of cards.\n\n{WINNABLE}",

@@ -8,7 +8,8 @@ import typer
 import osama
 from osama.cli import options as opt
 from osama.cli.terminal import say, say_table, say_wrapped, watching
-from osama.words import counted
+from osama.game import defaults
+from osama.game.words import counted
 
 app = typer.Typer(
     help="Clock Solitaire, and why its cards may be dealt lazily.",
@@ -22,7 +23,7 @@ def play(
     files: opt.Files = None,
     texts: opt.Texts = None,
     random: opt.Random = None,
-    seed: opt.Seed = 1,
+    seed: opt.Seed = defaults.SEED,
     show: opt.Show = False,
     output: opt.Output = None,
     format: opt.Records = None,
@@ -41,16 +42,18 @@ def play(
     printed = opt.records_format(output, format, show, bool(random))
     with opt.running("deal", output, printed, jobs, force, resume) as run:
         won, unread = osama.play_clocks(deals, **run)
-    lines = [f"Won: {won.hits:,} of {counted(won.trials, 'deal')}, {won.with_interval()}."] * bool(won.trials)
-    lines += [f"{counted(unread, 'deal')} could not be read."] * bool(unread)
-    say("\n" * (printed == "table") + "\n".join(lines), aside=printed in ("jsonl", "csv"))
+    lines = [f"Won: {won.hits:,} of {counted(won.trials, 'deal')}, {won.with_interval()}."] if won.trials else []
+    lines += [f"{counted(unread, 'deal')} could not be read."] if unread else []
+    say(("\n" if printed == "table" else "") + "\n".join(lines), aside=printed in ("jsonl", "csv"))
     raise typer.Exit(bool(unread))
 
 
 @app.command()
 def simulate(
-    games: Annotated[int, typer.Option(metavar="N", min=1, max=10**15, help="Games for each program.")] = 10_000,
-    seed: opt.Seed = 1,
+    games: Annotated[
+        int, typer.Option(metavar="N", min=1, max=10**15, help="Games for each program.")
+    ] = defaults.GAMES,
+    seed: opt.Seed = defaults.SEED,
     reshuffle_after: Annotated[
         int | None, typer.Option(metavar="K", min=0, max=52, help="Also have a judge reshuffle after K cards.")
     ] = None,

@@ -9,8 +9,9 @@ import typer
 import osama
 from osama.cli import options as opt
 from osama.cli.terminal import say, say_table, say_wrapped
-from osama.files import write_whole
-from osama.words import counted
+from osama.engine.files import write_whole
+from osama.game import defaults
+from osama.game.words import counted
 
 QUICK = ["random", "greedy", "secret-rules", "safe", "lookahead", "peek", "exhaustive"]
 
@@ -18,9 +19,10 @@ QUICK = ["random", "greedy", "secret-rules", "safe", "lookahead", "peek", "exhau
 def compare(
     strategies: Annotated[list[str] | None, typer.Argument(metavar="[STRATEGY]...", help=opt.STRATEGY_HELP)] = None,
     games: Annotated[
-        int | None, typer.Option(metavar="N", min=1, max=10**15, help="Random games to play.  [default: 10000]")
+        int | None,
+        typer.Option(metavar="N", min=1, max=10**15, help=f"Random games to play.  [default: {defaults.GAMES}]"),
     ] = None,
-    seed: opt.Seed = 1,
+    seed: opt.Seed = defaults.SEED,
     files: opt.DealFiles = None,
     texts: opt.Texts = None,
     report: Annotated[Path | None, typer.Option(metavar="FILE", help="Write an HTML report with plots.")] = None,
@@ -37,11 +39,11 @@ def compare(
     resume: opt.Resume = False,
     jobs: opt.Jobs = None,
     scheduler: opt.Scheduler = None,
-    max_passes: opt.MaxPasses = 100,
-    time_limit: opt.TimeLimit = 10,
+    max_passes: opt.MaxPasses = defaults.MAX_PASSES,
+    time_limit: opt.TimeLimit = defaults.TIME_LIMIT,
     bottom_first: opt.BottomFirst = False,
     jokers: opt.Jokers = False,
-    targets: opt.Targets = opt.STANDARD_TARGETS,
+    targets: opt.Targets = defaults.TARGETS,
 ) -> None:
     """Compare strategies on the same deals.
 
@@ -50,13 +52,13 @@ def compare(
     Example: osama compare mine.py:choose greedy --games 100000 --seed 1
     """
     from osama.arena import tables
-    from osama.arena.loading import Spec
+    from osama.arena.hosting.loading import Spec
     from osama.deals.sources import is_same_file
 
     rules = osama.Rules.parse(targets, jokers)
     if games and (files or texts):
         raise typer.BadParameter("--games is for random deals; all the deals that you give are played")
-    deals = opt.deals_from(files, texts, None if files or texts else games or 10_000, seed, rules, bottom_first)
+    deals = opt.deals_from(files, texts, None if files or texts else games or defaults.GAMES, seed, rules, bottom_first)
     opt.check_writable(report, force or bool(resume and output and output.exists()), ".html", ".htm")
     named = [Path(value) for text in strategies or () for value in Spec.parse(text).settings.values()]
     if report and (deals.come_from(report) or any(is_same_file(path, report) for path in named)):
@@ -82,8 +84,8 @@ def compare(
 def _say_summary(result: "osama.Comparison", aside: bool) -> None:
     from osama.arena import tables
 
-    variant = f", {result.rules}" * (result.rules != osama.STANDARD)
-    unread = f" {counted(result.unread, 'deal')} could not be read." * bool(result.unread)
+    variant = f", {result.rules}" if result.rules != osama.STANDARD else ""
+    unread = f" {counted(result.unread, 'deal')} could not be read." if result.unread else ""
     say(f"{counted(result.games, 'game')}, seed {result.seed}{variant}.{unread}\n", aside=aside)
     say_table(tables.standings_table(result), aside=aside)
     if result.neighbours:

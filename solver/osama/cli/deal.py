@@ -7,11 +7,12 @@ import typer
 
 import osama
 from osama.cli import options as opt
+from osama.game import defaults
 
 
 def deal(
     count: Annotated[int, typer.Option(metavar="N", min=1, max=10**15, help="How many decks.")] = 1,
-    seed: opt.Seed = 1,
+    seed: opt.Seed = defaults.SEED,
     first: Annotated[int, typer.Option(metavar="I", min=1, max=10**15, help="The number of the first.")] = 1,
     output: Annotated[
         Path | None,
@@ -22,7 +23,7 @@ def deal(
     resume: opt.Resume = False,
     jobs: opt.Jobs = None,
     jokers: opt.Jokers = False,
-    targets: opt.Targets = opt.STANDARD_TARGETS,
+    targets: opt.Targets = defaults.TARGETS,
 ) -> None:
     """Write shuffled decks, one a line.
 

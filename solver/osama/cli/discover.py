@@ -9,16 +9,19 @@ import typer
 import osama
 from osama.cli import options as opt
 from osama.cli.terminal import say, say_wrapped
-from osama.files import write_whole
-from osama.words import counted
+from osama.engine.files import write_whole
+from osama.game import defaults
+from osama.game.words import counted
 
 
 def discover(
     games: Annotated[
         int, typer.Option(metavar="N", min=1, max=20_000_000, help="Games to measure the rules on.")
-    ] = 1_000_000,
-    seed: opt.Seed = 1,
-    most_rules: Annotated[int, typer.Option("--rules", metavar="N", min=1, max=20, help="The most rules to find.")] = 5,
+    ] = defaults.DISCOVERY_GAMES,
+    seed: opt.Seed = defaults.SEED,
+    most_rules: Annotated[
+        int, typer.Option("--rules", metavar="N", min=1, max=20, help="The most rules to find.")
+    ] = defaults.MOST_RULES,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Save the rule card as a .json file.")
     ] = None,
@@ -26,7 +29,7 @@ def discover(
     force: opt.Force = False,
     jobs: opt.Jobs = None,
     jokers: opt.Jokers = False,
-    targets: opt.Targets = opt.STANDARD_TARGETS,
+    targets: opt.Targets = defaults.TARGETS,
 ) -> None:
     """Search for the game's secret rules.
 

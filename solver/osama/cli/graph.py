@@ -10,8 +10,9 @@ import typer
 import osama
 from osama.cli import options as opt
 from osama.cli.terminal import say
-from osama.files import write_whole
-from osama.words import WINNABLE, counted
+from osama.engine.files import write_whole
+from osama.game import defaults
+from osama.game.words import WINNABLE, counted
 
 
 def graph(
@@ -22,12 +23,14 @@ def graph(
     draw: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw one win and its branch points, as .png, .svg or .pdf.")
     ] = None,
-    max_states: Annotated[int, typer.Option(metavar="N", min=1, help="Refuse a graph with more states.")] = 250_000,
+    max_states: Annotated[
+        int, typer.Option(metavar="N", min=1, help="Refuse a graph with more states.")
+    ] = defaults.MAX_STATES,
     format: opt.Report = opt.ReportFormat.table,
     force: opt.Force = False,
     bottom_first: opt.BottomFirst = False,
     jokers: opt.Jokers = False,
-    targets: opt.Targets = opt.STANDARD_TARGETS,
+    targets: opt.Targets = defaults.TARGETS,
 ) -> None:
     """Map every way to win one deal.
 

@@ -8,7 +8,8 @@ import typer
 import osama
 from osama.cli import options as opt
 from osama.cli.terminal import say
-from osama.words import counted
+from osama.game import defaults
+from osama.game.words import counted
 
 
 def hint(
@@ -19,7 +20,7 @@ def hint(
     format: opt.Report = opt.ReportFormat.table,
     bottom_first: opt.BottomFirst = False,
     jokers: opt.Jokers = False,
-    targets: opt.Targets = opt.STANDARD_TARGETS,
+    targets: opt.Targets = defaults.TARGETS,
 ) -> None:
     """Weigh the choices in a game under way.
 

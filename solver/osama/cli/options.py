@@ -12,12 +12,11 @@ import typer
 import osama
 from osama.cli.terminal import warn, watching
 from osama.errors import ClusterError, OutputError
-from osama.words import printable
+from osama.game import defaults
+from osama.game.words import printable
 
 if TYPE_CHECKING:
     from osama.batch.records import Format
-
-MAX_SEED = 2**63 - 1
 
 
 class RecordFormat(StrEnum):
@@ -47,7 +46,9 @@ Texts = Annotated[
 ]
 Text = Annotated[str, typer.Option("--deal", metavar="TEXT", help="A deck, or a number like ms:617.")]
 Random = Annotated[int | None, typer.Option("--random", metavar="N", min=1, max=10**15, help="Use N random deals.")]
-Seed = Annotated[int, typer.Option("--seed", metavar="S", min=0, max=MAX_SEED, help="The seed of all that is random.")]
+Seed = Annotated[
+    int, typer.Option("--seed", metavar="S", min=0, max=defaults.MAX_SEED, help="The seed of all that is random.")
+]
 BottomFirst = Annotated[bool, typer.Option("--bottom-first", help="Decks are listed from the bottom card up.")]
 Jokers = Annotated[bool, typer.Option("--jokers", help="Add two jokers worth ten; all 54 cards must go.")]
 Targets = Annotated[str, typer.Option("--targets", metavar="A,B,C", help="The totals of a triplet, ten apart.")]
@@ -75,7 +76,6 @@ TimeLimit = Annotated[
 ]
 
 STRATEGY_HELP = "An installed name, FILE.py:NAME or MODULE:NAME, with any parameters after it: peek:k=3,depth=2."
-STANDARD_TARGETS = "10,20,30"
 
 
 def deals_from(

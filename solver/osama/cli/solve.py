@@ -7,13 +7,14 @@ import typer
 import osama
 from osama.cli import options as opt
 from osama.cli.terminal import say
+from osama.game import defaults
 
 
 def solve(
     files: opt.Files = None,
     texts: opt.Texts = None,
     random: opt.Random = None,
-    seed: opt.Seed = 1,
+    seed: opt.Seed = defaults.SEED,
     passes: Annotated[
         int | None, typer.Option(metavar="K", min=1, max=100, help="Also play the whole game, in at most K passes.")
     ] = None,
@@ -26,7 +27,7 @@ def solve(
     scheduler: opt.Scheduler = None,
     bottom_first: opt.BottomFirst = False,
     jokers: opt.Jokers = False,
-    targets: opt.Targets = opt.STANDARD_TARGETS,
+    targets: opt.Targets = defaults.TARGETS,
 ) -> None:
     """Solve deals exactly.
 
@@ -39,5 +40,5 @@ def solve(
     printed = opt.records_format(output, format, show, bool(random))
     with opt.running("deal", output, printed, jobs, force, resume, scheduler) as run:
         summary = osama.solve_all(deals, passes=passes, seed=seed, **run)
-    say("\n" * (printed == "table") + "\n".join(summary.sentences()), aside=printed in ("jsonl", "csv"))
+    say(("\n" if printed == "table" else "") + "\n".join(summary.sentences()), aside=printed in ("jsonl", "csv"))
     raise typer.Exit(bool(summary.unread))

@@ -9,7 +9,8 @@ import typer
 import osama
 from osama.cli import options as opt
 from osama.cli.terminal import say, say_table
-from osama.words import counted, printable
+from osama.game import defaults
+from osama.game.words import counted, printable
 
 Strategy = Annotated[str, typer.Argument(metavar="STRATEGY", help=opt.STRATEGY_HELP)]
 
@@ -36,11 +37,11 @@ def strategies(format: opt.Report = opt.ReportFormat.table) -> None:
 
 def check(
     strategy: Strategy,
-    seed: opt.Seed = 1,
-    time_limit: opt.TimeLimit = 10,
+    seed: opt.Seed = defaults.SEED,
+    time_limit: opt.TimeLimit = defaults.TIME_LIMIT,
     format: opt.Report = opt.ReportFormat.table,
     jokers: opt.Jokers = False,
-    targets: opt.Targets = opt.STANDARD_TARGETS,
+    targets: opt.Targets = defaults.TARGETS,
 ) -> None:
     """Test a strategy in a few seconds.
 
@@ -57,14 +58,14 @@ def check(
 def replay(
     strategy: Strategy,
     game: Annotated[int, typer.Option(metavar="I", min=1, max=10**15, help="The game's number.")] = 1,
-    seed: opt.Seed = 1,
+    seed: opt.Seed = defaults.SEED,
     files: opt.DealFiles = None,
     texts: opt.Texts = None,
-    max_passes: opt.MaxPasses = 100,
-    time_limit: opt.TimeLimit = 10,
+    max_passes: opt.MaxPasses = defaults.MAX_PASSES,
+    time_limit: opt.TimeLimit = defaults.TIME_LIMIT,
     bottom_first: opt.BottomFirst = False,
     jokers: opt.Jokers = False,
-    targets: opt.Targets = opt.STANDARD_TARGETS,
+    targets: opt.Targets = defaults.TARGETS,
 ) -> None:
     """Show one game of a comparison, turn by turn.
 

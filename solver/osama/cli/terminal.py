@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from osama.words import counted, printable
+from osama.game.words import counted, printable
 
 if TYPE_CHECKING:
     from osama import Advance

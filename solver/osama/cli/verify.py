@@ -8,7 +8,8 @@ import typer
 import osama
 from osama.cli import options as opt
 from osama.cli.terminal import say, warn
-from osama.words import counted
+from osama.game import defaults
+from osama.game.words import counted
 
 
 def verify(
@@ -16,7 +17,7 @@ def verify(
         list[str], typer.Argument(metavar="RESULTS...", help="Files that solve wrote; - is standard input.")
     ],
     jokers: opt.Jokers = False,
-    targets: opt.Targets = opt.STANDARD_TARGETS,
+    targets: opt.Targets = defaults.TARGETS,
 ) -> None:
     """Replay results with the plain rules.
 

@@ -4,13 +4,13 @@ from collections import Counter
 from typing import Any, NamedTuple, Unpack
 
 from osama.batch.records import Format, Record, as_text, header_for, record_of, title_of
-from osama.batch.runner import Counted, CountingTask, Output, RunOptions, run
+from osama.batch.runner import CountingTask, Output, RunOptions, run
+from osama.batch.stats import Rate
 from osama.clock.game import clock_cycle, narrate_clock, play_clock
 from osama.deals.batches import Batch, Deals
 from osama.deals.deal import Deal
 from osama.deals.reader import DealLike, as_deal
-from osama.game.cards import Card, spell
-from osama.stats import Rate
+from osama.game.cards import DECK, Card, spell
 
 _COLUMNS = ("index", "deal", "won", "turned", "last_card", "cycle", "name", "error")
 
@@ -32,11 +32,18 @@ def clock_record(deal: DealLike) -> Record:
 
 def play_clocks(deals: Deals, output: Output = None, **options: Unpack[RunOptions]) -> ClockSummary:
     """Play every deal as Clock, writing a record for each. Read files with `read_deals(..., ranks=True)`."""
-    tally = run(_Play(), deals, output, **options).tally
-    return ClockSummary(Rate(tally["won"], tally["deals"]), tally["unread"])
+    progress = run(_Play(), deals, output, **options)
+    return ClockSummary(Rate(progress.tally.turned[len(DECK)], progress.read), progress.unread)
 
 
-class _Play(CountingTask):
+class _Tally(NamedTuple):
+    turned: Counter[int]  # games by the cards turned up
+
+
+class _Play(CountingTask[_Tally]):
+    def new_tally(self) -> _Tally:
+        return _Tally(Counter())
+
     def options(self) -> dict[str, Any]:
         return {"command": "clock play"}
 
@@ -45,7 +52,7 @@ class _Play(CountingTask):
             return f"{'Deal':<18} Won  Turned  Last card  Cycle of piles\n"
         return header_for(format, _COLUMNS)
 
-    def work(self, batch: Batch, format: Format | None) -> Counted:
+    def work(self, batch: Batch, format: Format | None) -> tuple[bytes, _Tally]:
         records = [
             record_of(index, deal, clock_record(deal) if isinstance(deal, Deal) else {})
             for index, deal in zip(batch.indexes, batch, strict=True)
@@ -54,7 +61,7 @@ class _Play(CountingTask):
             text = as_text(records, format, _COLUMNS)
         else:
             text = "".join(map(_steps if format == "steps" else _row, records if format else []))
-        return text.encode(), Counter(won=sum(record.get("won", False) for record in records))
+        return text.encode(), _Tally(Counter(record.get("turned", 0) for record in records))
 
 
 def _row(record: Record) -> str:

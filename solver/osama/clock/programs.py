@@ -4,8 +4,8 @@ Ranks here run from 0, and the highest is the king. Each program plays one game 
 whether it won.
 """
 
-from osama.kernels import Ints, helper, kernel
-from osama.seeds import DEAL, LAST_CARD, LAZY_CLOCK, RESHUFFLE, below, shuffle, stream_for
+from osama.engine.kernels import Ints, helper, kernel
+from osama.engine.seeds import DEAL, LAST_CARD, LAZY_CLOCK, RESHUFFLE, below, shuffle, stream_for
 
 RANKS, SUITS = 13, 4
 CARDS, KING = RANKS * SUITS, RANKS - 1

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from osama.batch.runner import Advance
+from osama.batch.stats import Paired, Rate
 from osama.batch.workers import in_order
 from osama.clock import programs
+from osama.engine.kernels import Ints
+from osama.engine.seeds import check_seed
 from osama.errors import MalformedError
-from osama.kernels import Ints
-from osama.seeds import check_seed
-from osama.stats import Paired, Rate
+from osama.game.defaults import GAMES, SEED
 
 PROGRAMS = ("arrays", "queues", "lazy counters", "one draw")
 _CHUNK = 100_000
@@ -52,7 +53,7 @@ class Reshuffling(NamedTuple):
 
 
 def simulate_clock(
-    games: int = 10_000, seed: int = 1, *, jobs: int | None = None, watch: Watch = None
+    games: int = GAMES, seed: int = SEED, *, jobs: int | None = None, watch: Watch = None
 ) -> list[ClockRun]:
     """Play so many games with each of the four programs. Only the times depend on the machine or on `jobs`."""
     kernels = [partial(programs.play, program) for program in range(len(PROGRAMS))]
@@ -64,7 +65,7 @@ def simulate_clock(
 
 
 def judge_clock(
-    after: int, games: int = 10_000, seed: int = 1, *, jobs: int | None = None, watch: Watch = None
+    after: int, games: int = GAMES, seed: int = SEED, *, jobs: int | None = None, watch: Watch = None
 ) -> Reshuffling:
     """Play each deal twice: straight through, and with a judge who reshuffles after so many cards are turned."""
     if not 0 <= after <= programs.CARDS:

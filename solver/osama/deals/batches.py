@@ -10,8 +10,8 @@ import numpy as np
 
 from osama.deals.codes import decode
 from osama.deals.deal import BadDeal, Deal
+from osama.engine.kernels import Bytes
 from osama.game.rules import Rules
-from osama.kernels import Bytes
 
 
 @dataclass(frozen=True)

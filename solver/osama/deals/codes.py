@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from osama.deals.deal import Token
+from osama.engine.kernels import Bytes, helper
 from osama.game.cards import DECK, JOKER, RANKS, TEN, Card
-from osama.kernels import Bytes, helper
 
 CARDS: tuple[Card, ...] = (JOKER, *DECK, JOKER, *(Card(rank) for rank in range(1, len(RANKS) + 1)))
 """The card that each code stands for. Code 0 is no card: a row of zeros is a deal that was not read."""

@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 from osama.errors import MalformedError
 from osama.game.cards import DECK, JOKER, SUITS, TEN, Card, spell
 from osama.game.rules import STANDARD, Rules
-from osama.words import quoted
+from osama.game.words import quoted
 
 Token = Card | str
 """A card, or a word that stands where a card should."""

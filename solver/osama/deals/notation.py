@@ -17,7 +17,7 @@ from functools import lru_cache
 from osama.deals.deal import Token
 from osama.errors import MalformedError
 from osama.game.cards import JOKER, RANKS, SUITS, TEN, Card
-from osama.words import quoted
+from osama.game.words import quoted
 
 _RANK_NAMES = ["ACE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE", "TEN", "JACK", "QUEEN", "KING"]
 RANK_SPELLINGS = {"0": TEN, "14": 1, "DEUCE": 2} | {

@@ -7,11 +7,11 @@ import numpy as np
 
 from osama.deals.batches import Batch
 from osama.deals.codes import encode
+from osama.engine.kernels import Bytes, kernel
 from osama.errors import MalformedError
 from osama.game.cards import DECK, Card
 from osama.game.rules import Rules
-from osama.kernels import Bytes, kernel
-from osama.words import quoted
+from osama.game.words import quoted
 
 _HIGHEST = {"ms": 2**33 - 1, "pysol": 10**20}
 _LONGEST_RANGE = 10**15

@@ -16,7 +16,7 @@ from osama.deals.sources import Source, decoded, is_same_file, is_stream, label,
 from osama.errors import LimitError, MalformedError
 from osama.game.cards import Card
 from osama.game.rules import STANDARD, Rules
-from osama.words import quoted
+from osama.game.words import quoted
 
 DealLike = Deal | str | Sequence[Card]
 
@@ -53,7 +53,7 @@ class ReadDeals(Deals):
     def as_options(self) -> list[str]:
         files = [str(source) if isinstance(source, str | os.PathLike) else "-" for source in self._sources]
         options = [*(("--deals", file) for file in files), *(("--deal", text) for text in self._texts)]
-        return [*chain.from_iterable(options), *["--bottom-first"] * self._reading.bottom_first]
+        return [*chain.from_iterable(options), *(["--bottom-first"] if self._reading.bottom_first else [])]
 
     def come_from(self, path: Path) -> bool:
         return any(is_same_file(source, path) for source in self._sources)

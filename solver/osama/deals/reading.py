@@ -14,9 +14,9 @@ from osama.deals.notation import tokens_in
 from osama.deals.numbered import NumberedDeals, is_numbered
 from osama.deals.sources import LONGEST_LINE
 from osama.deals.tokenizer import whole_decks
+from osama.engine.kernels import Bytes
 from osama.errors import LimitError, MalformedError
 from osama.game.rules import Rules
-from osama.kernels import Bytes
 
 _TEXTS_A_PART = 2048
 

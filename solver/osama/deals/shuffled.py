@@ -7,10 +7,11 @@ import numpy as np
 
 from osama.deals.batches import Batch, Chunk, Deals
 from osama.deals.codes import encode
+from osama.engine.kernels import Bytes, kernel
+from osama.engine.seeds import DEAL, check_seed, shuffle, stream_for
 from osama.errors import MalformedError
+from osama.game.defaults import MAX_SEED, SEED
 from osama.game.rules import STANDARD, Rules
-from osama.kernels import Bytes, kernel
-from osama.seeds import DEAL, MAX_SEED, check_seed, shuffle, stream_for
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class RandomDeals(Deals):
     """
 
     count: int
-    seed: int = 1
+    seed: int = SEED
     rules: Rules = STANDARD
     first: int = 1
 

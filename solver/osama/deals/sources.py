@@ -14,7 +14,7 @@ from typing import Any, BinaryIO
 
 from osama.deals.numbered import is_numbered
 from osama.errors import LimitError, MalformedError
-from osama.words import printable
+from osama.game.words import printable
 
 Source = str | os.PathLike[str] | BinaryIO
 """A path, `-` for standard input, or an open binary file."""

@@ -12,8 +12,8 @@ import numpy as np
 
 from osama.deals.codes import JOKER_CODE, encode, is_whole_deck
 from osama.deals.notation import GLYPHS, JOKER_SPELLINGS, RANK_SPELLINGS, SUIT_SPELLINGS, SUIT_SYMBOLS, tokens_in
+from osama.engine.kernels import Bytes, Ints, helper, kernel
 from osama.game.cards import SUITS
-from osama.kernels import Bytes, Ints, helper, kernel
 
 DECLINED = -1
 

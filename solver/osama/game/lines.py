@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 from osama.errors import MalformedError
 from osama.game.rules import Move
-from osama.words import quoted
+from osama.game.words import quoted
 
 _STEP = re.compile(r"([0-9]{1,3}):(RRR|LRR|LLR|LLL)")
 

@@ -9,7 +9,8 @@ from typing import Self, TypeVar
 
 from osama.errors import IllegalError, MalformedError
 from osama.game.cards import DECK, JOKER, TEN, VALUES, Card, Composition, composition, values_of
-from osama.words import quoted
+from osama.game.defaults import TARGETS
+from osama.game.words import quoted
 
 OPENING = 4
 """The number of cards dealt at the start of a pass."""
@@ -64,7 +65,7 @@ class Rules:
             )
 
     @classmethod
-    def parse(cls, targets: str = "10,20,30", jokers: bool = False) -> Self:
+    def parse(cls, targets: str = TARGETS, jokers: bool = False) -> Self:
         """Rules from targets written as `9,19,29`."""
         try:
             totals = tuple(int(total) for total in targets.replace(",", " ").split())
@@ -130,7 +131,7 @@ class Rules:
         return self.splits(rest)
 
     def __str__(self) -> str:
-        return f"targets {self.totals}" + " and jokers" * self.jokers
+        return f"targets {self.totals}" + (" and jokers" if self.jokers else "")
 
 
 @lru_cache(maxsize=1 << 18)

@@ -10,15 +10,15 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 
 import osama
-from osama.arena.loading import Spec
-from osama.arena.parameters import literal
+from osama.arena.hosting.loading import Spec
+from osama.arena.hosting.parameters import literal
 from osama.deals.formats import workbooks
 from osama.deals.numbered import deals_in_ranges
 from osama.deals.sources import decoded
+from osama.game.words import printable, quoted
 from osama.service import answers, models
 from osama.service.queue import Queue
 from osama.service.store import ID, JobFolder
-from osama.words import printable, quoted
 
 router = APIRouter(prefix="/jobs")
 

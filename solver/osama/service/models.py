@@ -7,6 +7,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 import osama
+from osama.game import defaults
 
 Text = Annotated[str, Field(max_length=2500)]
 DealText = Annotated[Text, Field(description="A deck in any notation, or a deal number", examples=["ms:617"])]
@@ -32,7 +33,7 @@ class Problem(BaseModel):
 class Variant(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    targets: Targets = "10,20,30"
+    targets: Targets = defaults.TARGETS
     jokers: bool = False
 
     @property
@@ -49,7 +50,7 @@ class Body(BaseModel):
 class SolveOptions(Variant):
     bottom_first: bool = False
     passes: Passes | None = None
-    seed: Seed = 1
+    seed: Seed = defaults.SEED
 
 
 class SolveRequest(SolveOptions, Body):
@@ -120,7 +121,7 @@ class Clocked(BaseModel):
 
 class PlayRequest(Variant, Body):
     deal: Annotated[DealText | None, Field(description="By default, the seed's first random deal")] = None
-    seed: Seed = 1
+    seed: Seed = defaults.SEED
     line: Annotated[str, Field(max_length=2000, description="The removals so far; each | is a reshuffle")] = ""
     dealt: Annotated[int, Field(ge=0, le=54, description="Deal on to this many cards of the last pass")] = 0
 
@@ -187,8 +188,8 @@ class CompareRequest(Variant, Body):
         list[Annotated[str, Field(max_length=100)]],
         Field(min_length=1, max_length=10, examples=[["greedy", "peek:k=2"]]),
     ]
-    games: Annotated[int, Field(ge=1)] = 10_000
-    seed: Seed = 1
+    games: Annotated[int, Field(ge=1)] = defaults.GAMES
+    seed: Seed = defaults.SEED
 
 
 class Summary(BaseModel):

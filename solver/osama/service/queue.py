@@ -14,10 +14,10 @@ from fastapi import HTTPException
 from filelock import FileLock, Timeout
 
 from osama.errors import OutputError
+from osama.game.words import counted
 from osama.service import models
 from osama.service.limits import Limits
 from osama.service.store import JobFolder, bytes_in, folders_in
-from osama.words import counted
 
 
 class Queue:

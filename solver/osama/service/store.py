@@ -15,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from osama.files import write_whole
+from osama.engine.files import write_whole
 from osama.service import models
 
 FORMAT_VERSION = 1

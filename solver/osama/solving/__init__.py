@@ -1,1 +1,1 @@
-"""Files of deals to files of solutions, and back: solving in bulk, and checking the results."""
+"""The stock face up: the search, whole games, graphs, and records with their replay."""

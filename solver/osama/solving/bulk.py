@@ -9,8 +9,8 @@ import numpy as np
 from osama.batch.records import Format, Record, record_of, spelled_names
 from osama.deals.batches import Batch
 from osama.deals.codes import SPELLING
+from osama.engine.kernels import Bytes, Ints, helper, kernel
 from osama.game.rules import Move
-from osama.kernels import Bytes, Ints, helper, kernel
 
 _MOVE_NAMES = np.array([list(move.name.encode()) for move in Move], np.uint8)
 _BLANKS = {"index": 111111, "deal": "DEAL", "cards_left": 222222, "line": "LINE"}

@@ -10,7 +10,7 @@ from osama.game.rules import Rules
 
 def table_header(whole_game: bool) -> str:
     """The headings for `table_row`."""
-    return f"{'Deal':<18} Winnable  Left  {'Passes  ' * whole_game}Line\n"
+    return f"{'Deal':<18} Winnable  Left  {'Passes  ' if whole_game else ''}Line\n"
 
 
 def table_row(record: Record) -> str:

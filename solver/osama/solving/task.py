@@ -4,25 +4,24 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Unpack
-
-import numpy as np
+from typing import Any, NamedTuple, Unpack
 
 from osama.batch.records import Format, Record, as_text, header_for, record_of, variant_fields
-from osama.batch.runner import Counted, CountingTask, Output, RunOptions, run
+from osama.batch.runner import CountingTask, Output, RunOptions, run
+from osama.batch.stats import Rate, histogram
 from osama.deals.batches import Batch, Deals
 from osama.deals.codes import VALUE
 from osama.deals.deal import Deal
+from osama.engine.kernels import Bytes, Ints
 from osama.game.cards import spell
+from osama.game.defaults import SEED
 from osama.game.lines import join_passes
 from osama.game.rules import OPENING, Rules
-from osama.kernels import Bytes, Ints
-from osama.search.passes import solve_game
-from osama.search.solver import Searcher, decode_line
+from osama.game.words import WINNABLE, counted
 from osama.solving import readable
 from osama.solving.bulk import bulk_text
-from osama.stats import Rate
-from osama.words import WINNABLE, counted
+from osama.solving.passes import solve_game
+from osama.solving.solver import Searcher, decode_line
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ class Summary:
 
 
 def solve_all(
-    deals: Deals, output: Output = None, *, passes: int | None = None, seed: int = 1, **options: Unpack[RunOptions]
+    deals: Deals, output: Output = None, *, passes: int | None = None, seed: int = SEED, **options: Unpack[RunOptions]
 ) -> Summary:
     """Solve every deal, writing a record for each to `output`, in order.
 
@@ -59,15 +58,11 @@ def solve_all(
     not depend on the number of workers, nor on whether the run was resumed.
     """
     progress = run(_Solve(deals.rules, passes, seed), deals, output, **options)
-    left, won_in = (
-        dict(sorted((int(n), count) for n, count in progress.counts(key).items())) for key in ("left ", "passes ")
-    )
-    return Summary(
-        Rate(left.get(deals.rules.goal, 0), progress.tally["deals"]), progress.tally["unread"], left, won_in, passes
-    )
+    left, won_in = (dict(sorted(counts.items())) for counts in progress.tally)
+    return Summary(Rate(left.get(deals.rules.goal, 0), progress.read), progress.unread, left, won_in, passes)
 
 
-def solve_records(deals: Deals, *, passes: int | None = None, seed: int = 1) -> Iterator[Record]:
+def solve_records(deals: Deals, *, passes: int | None = None, seed: int = SEED) -> Iterator[Record]:
     """The records that `solve_all` writes, as dictionaries."""
     task = _Solve(deals.rules, passes, seed)
     for chunk in deals.chunks(task.chunk_size(remote=False)):
@@ -75,8 +70,13 @@ def solve_records(deals: Deals, *, passes: int | None = None, seed: int = 1) -> 
         yield from task.records(batch, *task.search(batch))
 
 
+class _Tally(NamedTuple):
+    cards_left: Counter[int]
+    won_in: Counter[int]
+
+
 @dataclass(frozen=True)
-class _Solve(CountingTask):
+class _Solve(CountingTask[_Tally]):
     rules: Rules
     passes: int | None
     seed: int
@@ -84,21 +84,22 @@ class _Solve(CountingTask):
     def options(self) -> dict[str, Any]:
         return {"command": "solve", "passes": self.passes, "seed": self.seed if self.passes else None}
 
+    def new_tally(self) -> _Tally:
+        return _Tally(Counter(), Counter())
+
     def header(self, format: Format) -> str:
         return readable.table_header(bool(self.passes)) if format == "table" else header_for(format, self._columns())
 
-    def work(self, batch: Batch, format: Format | None) -> Counted:
+    def work(self, batch: Batch, format: Format | None) -> tuple[bytes, _Tally]:
         lines, lengths = self.search(batch)
-        by_length = np.bincount(lengths[lengths >= 0]).tolist()
-        size = len(self.rules.deck)
-        tally = Counter({f"left {size - 3 * length}": count for length, count in enumerate(by_length) if count})
+        tally = _Tally(histogram(len(self.rules.deck) - 3 * lengths[lengths >= 0]), Counter())
         if not self.passes:
             if format is None:
                 return b"", tally
             if format in ("jsonl", "csv"):
                 return bulk_text(batch, lines, lengths, format, partial(self._specimen, format)), tally
         records = list(self.records(batch, lines, lengths))
-        tally.update(f"passes {record['passes']}" for record in records if record.get("won"))
+        tally.won_in.update(record["passes"] for record in records if record.get("won"))
         return self._text(records, format).encode() if format else b"", tally
 
     def search(self, batch: Batch) -> tuple[Bytes, Ints]:
@@ -144,7 +145,7 @@ class _Solve(CountingTask):
         return self._text([fields], format)
 
     def _columns(self) -> list[str]:
-        return ["index", *self._first_pass("", True, 0, ""), *_GAME_FIELDS * bool(self.passes), "name", "error"]
+        return ["index", *self._first_pass("", True, 0, ""), *(_GAME_FIELDS if self.passes else ()), "name", "error"]
 
     def _text(self, records: list[Record], format: Format) -> str:
         match format:

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 from osama.deals.deal import whole_deck
-from osama.deals.formats.delimited import table_rows
+from osama.deals.formats.delimited import delimiters_in, table_rows
 from osama.deals.formats.documents import value_lines
 from osama.deals.notation import parse_cards
 from osama.deals.sources import Source, decoded, each_line, label, opened
@@ -15,7 +15,7 @@ from osama.game.cards import Card, spell
 from osama.game.lines import Line
 from osama.game.position import Position
 from osama.game.rules import STANDARD, Rules
-from osama.words import quoted
+from osama.game.words import quoted
 
 T = TypeVar("T", str, int, bool)
 
@@ -76,7 +76,7 @@ def _records(blocks: Iterator[str]) -> Iterator[tuple[int, Any]]:
     if head.lstrip().startswith("{") or not head.strip():
         yield from value_lines(head, blocks)
         return
-    delimiter = max(",;\t", key=head.lstrip().partition("\n")[0].count)
+    delimiter = next(iter(delimiters_in(head.lstrip().split("\n", 1)[:1])), ",")
     headings: list[str] = []
     for number, cells in table_rows(each_line(blocks), delimiter):
         if isinstance(cells, MalformedError):

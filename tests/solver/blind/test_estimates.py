@@ -3,7 +3,7 @@ import pytest
 
 import osama
 from osama import Position, View
-from osama.training import train
+from osama.blind.training import train
 from support import VARIANTS
 
 

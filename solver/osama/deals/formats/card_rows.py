@@ -17,7 +17,7 @@ from osama.deals.formats.card_columns import SURE_POSITION, CardColumns, number_
 from osama.deals.formats.fields import disagreement, is_sorted
 from osama.deals.formats.plain import UNSORTED
 from osama.deals.reading import Entry, Reading
-from osama.words import quoted
+from osama.game.words import quoted
 
 MOST_ROWS_HELD = 1_000_000
 """While a deal waits for the rest of its rows."""

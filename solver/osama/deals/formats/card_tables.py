@@ -14,7 +14,7 @@ import numpy as np
 from osama.deals.deal import is_whole
 from osama.deals.formats.card_columns import CardColumns, card_in, find_card_columns
 from osama.deals.formats.card_rows import CardRow, card_row_entries
-from osama.deals.formats.delimited import DELIMITERS, cells_of, is_comment, table_rows
+from osama.deals.formats.delimited import cells_of, delimiters_in, is_comment, table_rows
 from osama.deals.formats.lines import read_line
 from osama.deals.numbered import is_numbered
 from osama.deals.reading import Entry, Reading
@@ -63,9 +63,7 @@ class CardTable(NamedTuple):
 
 def find_card_table(lines: Sequence[str], reading: Reading) -> CardTable | None:
     """The table that begins with these lines, if it has a row for each card."""
-    for delimiter in [*DELIMITERS, "|", " "]:
-        if sum(delimiter in line for line in lines) < len(DECK) // 2:
-            continue
+    for delimiter in delimiters_in(lines, len(DECK) // 2, "| "):
         rows = [cells for line in lines if any(cells := cells_of(line, delimiter)) and not is_comment(cells)]
         rows = [cells for cells in rows if not _NO_CARD.match(" ".join(cells))]
         width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)

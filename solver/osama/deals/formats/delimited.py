@@ -6,11 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from osama.errors import MalformedError
 
-DELIMITERS = "\t;,"
+_DELIMITERS = "\t;,"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 """A spreadsheet runs a cell that begins with one of these, unless an apostrophe comes first."""
 
 _COMMENT = re.compile(r"# (?![0-9])|//")
+
+
+def delimiters_in(lines: Sequence[str], fewest: int = 1, more: str = "") -> list[str]:
+    """Those that at least so many of the lines have, the likeliest first: a tab is seldom there by chance."""
+    return [delimiter for delimiter in _DELIMITERS + more if sum(delimiter in line for line in lines) >= fewest]
 
 
 def cells_of(line: str, delimiter: str) -> list[str]:

@@ -14,7 +14,7 @@ from typing import TypeVar
 from osama.deals.deal import Token
 from osama.deals.notation import tokens_in
 from osama.game.cards import DECK, JOKER, SUITS, Card
-from osama.words import quoted
+from osama.game.words import quoted
 
 K = TypeVar("K")
 

@@ -16,8 +16,8 @@ from osama.deals.formats.wrapped import Flags, Rows, running_total
 from osama.deals.numbered import is_numbered
 from osama.deals.reading import Reading
 from osama.deals.tokenizer import DECLINED, tokenize, whole_decks
+from osama.engine.kernels import Ints
 from osama.game.cards import DECK
-from osama.kernels import Ints
 
 
 class Page:

@@ -18,9 +18,9 @@ from osama.deals.formats.page import Page
 from osama.deals.notation import tokens_in
 from osama.deals.numbered import is_numbered
 from osama.deals.reading import Entry, Reading
+from osama.engine.kernels import Ints
 from osama.errors import LimitError, MalformedError
-from osama.kernels import Ints
-from osama.words import quoted
+from osama.game.words import quoted
 
 UNSORTED = "the cards are numbered, but are not in that order; sort them"
 _BYTES_AHEAD, _LINES_AHEAD = 16_000, 120

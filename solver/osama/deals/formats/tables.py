@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from osama.deals.deal import is_whole
 from osama.deals.formats.card_columns import card_in
-from osama.deals.formats.delimited import DELIMITERS, FORMULA_STARTS, cells_of, is_comment, table_rows
+from osama.deals.formats.delimited import FORMULA_STARTS, cells_of, delimiters_in, is_comment, table_rows
 from osama.deals.formats.fields import (
     DEAL_HEADINGS,
     NAME_HEADINGS,
@@ -95,11 +95,7 @@ class DealTable(NamedTuple):
 def find_deal_table(lines: Sequence[str], rules: Rules) -> DealTable | None:
     """The table that begins with these lines, if it has a row for each deal."""
     lines = lines[:SAMPLE_LINES]
-    tables = {
-        delimiter: [cells_of(line, delimiter) for line in lines]
-        for delimiter in DELIMITERS
-        if any(delimiter in line for line in lines)
-    }
+    tables = {delimiter: [cells_of(line, delimiter) for line in lines] for delimiter in delimiters_in(lines)}
     for locate in (_numbered_headings, _deal_heading, _deck_cells, _card_cells, _number_cell):
         for number in range(1, len(lines) + 1):
             for delimiter, rows in tables.items():

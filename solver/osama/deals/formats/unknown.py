@@ -12,7 +12,7 @@ from osama.deals.formats.boards import HANDS, SORTED_HANDS
 from osama.deals.formats.card_columns import card_in
 from osama.deals.notation import RANK_SPELLINGS, SUIT_SPELLINGS, SUIT_SYMBOLS
 from osama.game.cards import DECK, RANKS, SUITS, Card
-from osama.words import quoted
+from osama.game.words import quoted
 
 _SAMPLE = 20_000
 _RANK = "10|[2-9ATJQK]"

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from osama.deals.codes import JOKER_CODE, is_whole_deck
-from osama.kernels import Bytes, Ints, helper, kernel
+from osama.engine.kernels import Bytes, Ints, helper, kernel
 
 Flags = NDArray[np.bool_]
 

@@ -1,0 +1,1 @@
+"""Loading a strategy, and running it in a process of its own."""

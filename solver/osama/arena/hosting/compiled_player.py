@@ -1,0 +1,104 @@
+"""Play games with a strategy compiled into the loop that deals to it."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from numba.extending import overload
+
+from osama.arena.hosting import rounds
+from osama.arena.hosting.loading import Strategy
+from osama.arena.hosting.marks import Compiled
+from osama.arena.hosting.rounds import Round, traced
+from osama.engine import compiled_moves, compiled_view
+from osama.engine.code_digest import code_digest
+from osama.engine.compiled_game import DEAL_ON, PLAYING, Setup, first_turn, next_turn
+from osama.engine.compiled_view import Surroundings, is_offered, make_view
+from osama.engine.kernels import Bytes, Ints, cached
+from osama.engine.packed import offers
+from osama.engine.seeds import stream_of_player
+from osama.errors import IllegalError, StrategyError
+from osama.game.rules import STANDARD
+
+_NONE = -(2**62)  # no strategy returns this by accident, as it might -1
+
+
+class CompiledPlayer:
+    """Plays stretches of a round's games, writing each to its row of the sheet."""
+
+    def __init__(self, strategy: Strategy, copy: int) -> None:
+        """Compile now."""
+        source = strategy.source
+        assert isinstance(source, Compiled)
+        self._copy, self._sees = copy, strategy.sees
+        self._loop = _loop(source, tuple(strategy.settings.values()))
+        self._loop.py_func.__qualname__ += code_digest(self._loop)[:16]  # machine code is linked by name
+        if source.cache:
+            # Numba reaches the view's attributes by their types, and not by any name in the loop.
+            modules = compiled_moves, compiled_view, sys.modules[__name__]
+            cached(self._loop, source.function, [*map(inspect.getsource, modules), compiled_view.DEFINED])
+        nothing = Round(np.zeros((0, 0), np.uint8), np.zeros(0, np.int64), STANDARD, 0, 0, 0)
+        try:
+            self.play(nothing, np.zeros((0, rounds.COLUMNS), np.int64), np.zeros(0, np.int64), 0, 0)
+        except Exception as error:  # Numba raises all sorts
+            raise StrategyError(f"it cannot be compiled; without @osama.compiled it runs as Python.\n{error}") from None
+
+    def play(self, round: Round, sheet: Ints, log: Ints, start: int, stop: int) -> None:
+        """Play the games in these rows. Whatever the strategy raises is passed on."""
+        setup, dice = Setup.of(round.rules, round.seed, round.max_passes), np.zeros(2, np.int64)
+        games = round.decks[start:stop], round.numbers[start:stop], sheet[start:stop]
+        self._loop(setup, self._sees, self._copy, dice, log, *games)
+
+
+def _loop(choose: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+    @numba.njit(error_model="numpy")  # type: ignore[untyped-decorator]
+    def play(setup: Setup, sees: int, copy: int, dice: Ints, log: Ints, decks: Bytes, games: Ints, sheet: Ints) -> None:
+        # Arrays that own no memory need no reference counting as they are passed around in views.
+        totals, target, goal, seed, max_passes, safe, stock = setup
+        safe, stock, dice, decks = _borrowed(safe), _borrowed(stock), _borrowed(dice), _borrowed(decks)
+        setup = Setup(totals, target, goal, seed, max_passes, safe, stock)
+        for row in range(len(decks)):
+            dice[0], dice[1] = stream_of_player(seed, games[row], copy), 0
+            turn, count, trace = first_turn(setup, decks[row], games[row]), 0, 0
+            while turn.outcome == PLAYING:
+                sheet[row, rounds.PASSES], dealt = turn.pass_number, turn.size - turn.spot.stock
+                around = Surroundings(totals, target, goal, turn.pass_number, safe, dice)
+                view = make_view((turn.spot, around, stock[dealt : min(turn.size, dealt + sees)]))
+                move = _as_integer(choose(view, *arguments))
+                if move != _NONE and not is_offered(offers(turn.spot, totals), move):
+                    raise IllegalError("the strategy returned a move that is not on offer")
+                log[count] = choice = DEAL_ON if move == _NONE else move
+                sheet[row, rounds.CHOICES] = count = count + 1
+                turn, trace = next_turn(setup, turn, choice), traced(trace, choice)
+            sheet[row, rounds.PASSES], sheet[row, rounds.FIRST_LEFT] = turn.pass_number, turn.first_left
+            sheet[row, rounds.TRACE], sheet[row, rounds.DEAD_KEY] = trace, turn.dead_key
+            sheet[row, rounds.OUTCOME] = turn.outcome
+
+    return play
+
+
+@numba.extending.intrinsic  # type: ignore[untyped-decorator]
+def _borrowed(typing: Any, array: Any = None) -> Any:
+    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        alias = context.make_array(array)(context, builder, args[0])
+        alias.meminfo = alias.meminfo.type(None)
+        return alias._getvalue()
+
+    return array(array), codegen
+
+
+def _as_integer(answer: Any) -> int:
+    raise NotImplementedError("only its compiled forms, below, are ever called")
+
+
+@overload(_as_integer, strict=False)  # type: ignore[untyped-decorator]
+def _compiled_forms(answer: Any) -> Any:
+    kind = answer.type if isinstance(answer, numba.types.Optional) else answer
+    if isinstance(kind, numba.types.NoneType):
+        return lambda answer: _NONE
+    if isinstance(kind, numba.types.Integer | numba.types.IntEnumMember):
+        return lambda answer: _NONE if answer is None else np.int64(answer + 0)
+    raise numba.core.errors.TypingError(f"a strategy returns a move or None, not {kind}")

@@ -1,0 +1,206 @@
+"""The process in which a strategy runs, so that nothing it does can bring down or garble a comparison.
+
+The host loads the strategy once, and forks for each round, any number at a time: every round then starts
+from the same state, and shares the host's memory. Where there is no fork, a host plays one round and ends.
+A round has a folder of its own, in which its scores are written as they are made, so that they outlive a crash.
+"""
+
+import gc
+import io
+import logging
+import os
+import pickle
+import random
+import shutil
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from osama.arena.hosting import rounds, snapshot
+from osama.arena.hosting.loading import Spec, Strategy, find
+from osama.arena.hosting.marks import Compiled
+from osama.arena.hosting.plain_player import play_plainly, prepare
+from osama.arena.hosting.rounds import Round
+from osama.arena.hosting.sources import Sources
+from osama.arena.hosting.watchdog import Watchdog
+from osama.engine.kernels import Ints
+from osama.errors import StrategyError
+from osama.game.rules import Rules
+
+REQUEST, ANSWER, SCORES, FAULTS, FAILURE, DONE = "request", "answer", "scores", "faults", "failure-", "done"
+"""The files in the folder of a request. The pipes carry only its name."""
+LOAD, COMPILING = "load", "compiling"
+MOST_FAILURES_IN_A_ROW = 25
+FAILURES_SHOWN = 3
+SECONDS_TO_IMPORT = 60
+_BEAT = 0.05  # seconds between restarts of the time limit
+
+
+class Loaded(NamedTuple):
+    """What a host found out by loading a strategy."""
+
+    sees: int
+    is_compiled: bool
+    sources: Sources
+
+
+class Host:
+    """Reads the name of a request from each line of standard input. Answers with that name and an exit status."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._requests, self._replies = os.fdopen(os.dup(0)), os.dup(1)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)  # what the strategy prints joins standard error
+        self._watchdog = Watchdog()
+        notices = logging.getLogger("osama")
+        notices.setLevel(logging.INFO)
+        notices.addFilter(self._relay)
+
+    def serve(self) -> None:
+        """Returns when the comparison has gone, however it ended."""
+        for name in map(str.strip, self._requests):
+            folder = self._folder / name
+            if name == LOAD:
+                (folder / ANSWER).write_bytes(pickle.dumps(self._try_to_load(folder)))
+                self._reply(name, 0)
+            elif not hasattr(os, "fork"):
+                self._play(folder)
+                return
+            elif child := os.fork():
+                threading.Thread(target=self._await, args=(name, child), daemon=True).start()
+            else:
+                try:
+                    self._play(folder)
+                finally:
+                    os._exit(0)
+
+    def _await(self, name: str, child: int) -> None:
+        self._reply(name, os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+
+    def _relay(self, notice: logging.LogRecord) -> bool:
+        self._reply(COMPILING, 0)
+        return False
+
+    def _reply(self, name: str, status: int) -> None:
+        with suppress(BrokenPipeError):
+            os.write(self._replies, f"{name} {status}\n".encode())  # one short write, which no other can split
+
+    def _try_to_load(self, folder: Path) -> Loaded | str:
+        self._watchdog.report_to(folder / FAULTS)
+        try:
+            return self._load(*pickle.loads((folder / REQUEST).read_bytes()))
+        except BaseException as error:
+            return str(error) if isinstance(error, StrategyError) else f"\n{_traceback(error)}"
+        finally:
+            self._watchdog.rest()
+            sys.stdout.flush()
+
+    def _load(self, spec: Spec, packed: bytes | None, search_path: list[str], rules: Rules) -> Loaded:
+        sys.path += [folder for folder in search_path if folder not in sys.path]
+        sys.dont_write_bytecode = True  # a file edited twice in one second would run from stale bytecode
+        random.seed(0)  # for whatever the strategy draws as it is imported
+        np.random.seed(0)
+        self._watchdog.allow(SECONDS_TO_IMPORT)
+        source = snapshot.unpack(packed) if packed else find(spec)
+        self._watchdog.rest()
+        self._strategy, self._copy = Strategy.of(source, spec.settings), spec.copy
+        sources = Sources.of(source, spec, packed, self._strategy.settings)
+        self._compiled = None
+        if isinstance(source, Compiled):
+            from osama.arena.hosting.compiled_player import CompiledPlayer
+
+            self._compiled = CompiledPlayer(self._strategy, spec.copy)
+        prepare(rules)
+        # A forked round ends abruptly, so the files that the strategy has open are flushed for it.
+        self._files_at_load = _open_files()
+        _flush(self._files_at_load)
+        gc.freeze()  # which leaves only newer objects to be looked through then
+        return Loaded(self._strategy.sees, bool(self._compiled), sources)
+
+    def _play(self, folder: Path) -> None:
+        self._watchdog.report_to(folder / FAULTS)
+        round: Round = pickle.loads((folder / REQUEST).read_bytes())
+        sheet, log = rounds.sheet_and_log(np.memmap(folder / SCORES, np.int64), round)
+        plain = partial(play_plainly, self._strategy, self._copy, round, sheet, log)
+        compiled = None if round.plain else self._compiled
+        row, stride, failures, beat = 0, 1, 0, 0.0
+        while row < len(sheet):
+            if (now := time.monotonic()) > beat:
+                beat = now + _BEAT
+                sys.stdout.flush()
+                self._watchdog.allow(round.time_limit + _BEAT)
+            stop = min(row + stride, len(sheet))
+            try:
+                if compiled:
+                    compiled.play(round, sheet, log, row, stop)
+                    stride = 2 * stride if time.monotonic() - now < _BEAT / 4 else max(1, stride // 2)
+                else:
+                    plain(row)
+                row = stop
+            except BaseException as error:
+                row += int(np.argmin(sheet[row:stop, rounds.OUTCOME] != rounds.UNPLAYED))
+                if (failures := failures + 1) <= FAILURES_SHOWN:
+                    text = _traceback(_raised_plainly(plain, row, error) if compiled else error)
+                    (folder / f"{FAILURE}{row}").write_bytes(pickle.dumps(text))
+                sheet[row, rounds.OUTCOME] = rounds.ERROR
+                row += 1
+                if keeps_failing(sheet, row):
+                    break
+        self._watchdog.rest()
+        _flush([sys.stdout, *self._files_at_load, *_open_files()])
+        (folder / DONE).touch()
+
+
+def keeps_failing(sheet: Ints, played: int) -> bool:
+    """Were the last of these games so many errors in a row that the strategy should be retired?"""
+    latest = sheet[max(0, played - MOST_FAILURES_IN_A_ROW) : played, rounds.OUTCOME]
+    return int((latest == rounds.ERROR).sum()) == MOST_FAILURES_IN_A_ROW
+
+
+def _raised_plainly(play: Callable[[int], None], row: int, error: BaseException) -> BaseException:
+    """Compiled code leaves no traceback, so try for the same failure as Python."""
+    try:
+        play(row)
+    except BaseException as plain_error:
+        return plain_error
+    return error
+
+
+def _traceback(error: BaseException) -> str:
+    """The error with the strategy's own frames, and not the arena's above them."""
+    report = traceback.TracebackException.from_exception(error)
+    ours = (str(Path(__file__).parent) + os.sep, "<frozen ")
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
+    return "".join(report.format()).rstrip()
+
+
+def _open_files() -> list[io.IOBase]:
+    return [each for each in gc.get_objects() if type(each) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)]
+
+
+def _flush(files: list[Any]) -> None:
+    for file in files:
+        with suppress(ValueError, OSError):
+            file.flush()
+
+
+if __name__ == "__main__":
+    from osama.arena.hosting import host  # under its own name, so that what it pickles can be found
+
+    try:
+        host.Host(Path(sys.argv[1])).serve()
+    finally:
+        if hasattr(os, "fork"):  # it has outlived its requests, so there may be no one else to tidy up
+            shutil.rmtree(sys.argv[1], ignore_errors=True)
+            os.killpg(0, signal.SIGKILL)  # its own group: any rounds, and any processes that the strategy started
+        os._exit(0)  # without waiting for threads that the strategy may have started

@@ -1,0 +1,148 @@
+"""From a strategy's name to something that plays."""
+
+import difflib
+import importlib
+import importlib.util
+import inspect
+import re
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from osama.arena.hosting.parameters import Parameter, parameters_of, settings_for
+from osama.errors import StrategyError
+from osama.game.words import quoted
+
+GROUP = "osama.strategies"
+_SPEC = re.compile(r"(?P<target>.+?)(?:[:,(](?P<settings>\w+=.*?)\)?)?(?:#(?P<copy>[0-9]{1,3}))?", re.DOTALL)
+
+
+class Spec(NamedTuple):
+    """A strategy as written: `peek:k=3`, `mine.py:choose:limit=4,bold=True`, or `random#2` for a second copy."""
+
+    target: str
+    settings: dict[str, str]
+    copy: int
+
+    @classmethod
+    def parse(cls, text: str) -> "Spec":
+        if not (match := _SPEC.fullmatch(text)):
+            raise StrategyError("a strategy needs a name")
+        pairs = re.findall(r"(\w+)=(.*?)(?:, ?(?=\w+=)|$)", match["settings"] or "")
+        return cls(match["target"], dict(pairs), int(match["copy"] or 1))
+
+    @property
+    def file(self) -> tuple[Path, str] | None:
+        """The path and the name in it, if the strategy is in a file."""
+        match = re.fullmatch(r"(.+\.py)(?::(\w+))?", self.target)
+        return (Path(match[1]), match[2] or "choose") if match else None
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """A function or class, with a value for each of its parameters."""
+
+    source: Callable[..., Any]
+    settings: Mapping[str, Any]
+
+    @classmethod
+    def of(cls, source: Any, typed: dict[str, str]) -> "Strategy":
+        """Check a strategy's form and settings, and fill in the defaults."""
+        if inspect.isclass(source) and not {"choose", "__call__"} & set(dir(source)):
+            raise StrategyError("a class needs a method choose, or __call__")
+        source = source if callable(source) else getattr(source, "choose", source)
+        if not callable(source):
+            raise StrategyError(f"a strategy is a function or a class, not {type(source).__name__}")
+        return cls(source, settings_for(source, typed))
+
+    @cached_property
+    def sees(self) -> int:
+        """How many next cards it has declared that it sees."""
+        inner = [getattr(self.source, name, None) for name in ("choose", "__call__", "func")]  # the last, of a partial
+        declared = next((each.sees for each in (self.source, *inner) if each and hasattr(each, "sees")), 0)
+        cards = self.settings.get(declared) if isinstance(declared, str) else declared
+        if type(cards) is not int or cards < 0:
+            raise StrategyError(f"sees must be a number of cards, not {declared!r}")
+        return cards
+
+    def for_one_game(self) -> Callable[..., Any]:
+        """What to call with each view. A class gives a new instance."""
+        if inspect.isclass(self.source):
+            player: Any = self.source(**self.settings)
+            return player if callable(player) else player.choose  # type: ignore[no-any-return]
+        return (lambda view: self.source(view, **self.settings)) if self.settings else self.source
+
+
+class Installed(NamedTuple):
+    """An entry in the list of installed strategies. One that cannot be loaded says why in its summary."""
+
+    name: str
+    summary: str
+    sees: int | None
+    parameters: dict[str, Parameter]
+
+
+def installed_strategies() -> list[Installed]:
+    """All the strategies registered in the entry-point group `osama.strategies`."""
+    found = []
+    for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name):
+        try:
+            with redirect_stdout(sys.stderr):
+                source = entry.load()
+            summary = (inspect.getdoc(source) or "").partition("\n")[0]
+            found.append(Installed(entry.name, summary, Strategy.of(source, {}).sees, parameters_of(source)))
+        except (Exception, SystemExit) as error:
+            found.append(Installed(entry.name, f"Cannot be loaded: {error}", None, {}))
+    return found
+
+
+def find(spec: Spec) -> Any:
+    """Import what a spec names. This runs the strategy's module."""
+    if spec.file:
+        path, name = spec.file
+        module = _import_file(path)
+    elif ":" in spec.target:
+        package, _, name = spec.target.partition(":")
+        try:
+            module = importlib.import_module(package)
+        except ModuleNotFoundError as error:
+            if not f"{package}.".startswith(f"{error.name}."):
+                raise
+            raise StrategyError(f"there is no module {quoted(package)}; parameters are given like peek:k=3") from None
+    else:
+        return _find_installed(spec.target)
+    if not hasattr(module, name):
+        raise StrategyError(f"there is nothing called {quoted(name)} in it")
+    return getattr(module, name)
+
+
+def is_built_in(spec: Spec) -> bool:
+    """Does it name a strategy that comes with osama-solver?"""
+    return any(
+        entry.dist and entry.dist.name == "osama-solver" for entry in entry_points(group=GROUP, name=spec.target)
+    )
+
+
+def _find_installed(name: str) -> Any:
+    entries = entry_points(group=GROUP)
+    if name in entries.names:
+        return entries[name].load()
+    near = "".join(f"did you mean {match}? " for match in difflib.get_close_matches(name, entries.names, 1))
+    raise StrategyError(f"no such strategy is installed; {near}`osama strategies` lists them, or give FILE.py:NAME")
+
+
+def _import_file(path: Path) -> Any:
+    if not path.is_file():
+        raise StrategyError("there is no such file")
+    sys.path.insert(0, str(path.resolve().parent))
+    name = f"{path.stem}_plugin" if path.stem in sys.modules else path.stem
+    spec = importlib.util.spec_from_file_location(name, path.resolve())
+    assert spec is not None and spec.loader is not None  # noqa: PT018
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module

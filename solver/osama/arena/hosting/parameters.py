@@ -1,0 +1,101 @@
+"""A strategy's parameters, and their values as typed after its name."""
+
+import ast
+import inspect
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Annotated, Any, NamedTuple, get_args, get_origin
+
+from osama.errors import StrategyError
+from osama.game.words import quoted
+
+_EMPTY = inspect.Parameter.empty
+
+
+class Parameter(NamedTuple):
+    """A setting that a strategy takes. `allowed` comes from an annotation like `Annotated[int, range(5)]`."""
+
+    default: Any
+    allowed: range | None
+
+
+def parameters_of(source: Callable[..., Any]) -> dict[str, Parameter]:
+    """The parameters of a class, or those of a function after the view."""
+    return {each.name: Parameter(each.default, _allowed(each.annotation)) for each in _declared(source)}
+
+
+def settings_for(source: Callable[..., Any], typed: dict[str, str]) -> dict[str, Any]:
+    """A value for every parameter: what was typed for it, read as its annotation says, or else its default."""
+    declared = {each.name: each for each in _declared(source)}
+    for name in typed.keys() - declared.keys():
+        raise StrategyError(f"it has no parameter {name}; it has {', '.join(declared) or 'none'}")
+    settings = {}
+    for name, parameter in declared.items():
+        settings[name] = value = _read(typed[name], parameter) if name in typed else parameter.default
+        if value is _EMPTY:
+            raise StrategyError(f"it needs a value for {name}")
+        if (allowed := _allowed(parameter.annotation)) and not (type(value) is int and value in allowed):
+            raise StrategyError(f"{name} is a whole number from {allowed[0]} to {allowed[-1]}, not {value!r}")
+    return settings
+
+
+def literal(text: str) -> Any:
+    """The Python value that some text spells, or else the text."""
+    try:
+        return ast.literal_eval({"true": "True", "false": "False"}.get(text, text))
+    except (ValueError, SyntaxError, TypeError):
+        return text
+
+
+def _declared(source: Callable[..., Any]) -> list[inspect.Parameter]:
+    listed = list(inspect.signature(source).parameters.values())
+    if not inspect.isclass(source) and not listed:
+        raise StrategyError("a strategy takes the view as its first argument")
+    function = inspect.unwrap(source.__init__ if inspect.isclass(source) else getattr(source, "func", source))
+    names = getattr(function, "__globals__", None) or getattr(type(source).__call__, "__globals__", {})
+    return [
+        each.replace(annotation=_resolved(each.annotation, names))
+        for each in (listed if inspect.isclass(source) else listed[1:])
+        if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
+    ]
+
+
+def _resolved(annotation: Any, names: dict[str, Any]) -> Any:
+    try:
+        return eval(annotation, names) if isinstance(annotation, str) else annotation
+    except Exception:  # an annotation that only a type checker can resolve
+        return _EMPTY
+
+
+def _allowed(annotation: Any) -> range | None:
+    notes = get_args(annotation)[1:] if get_origin(annotation) is Annotated else ()
+    return next((note for note in notes if isinstance(note, range)), None)
+
+
+def _read(text: str, parameter: inspect.Parameter) -> Any:
+    """Without an annotation, the default tells a flag, a number or text from anything else."""
+    kind, value = parameter.annotation, literal(text)
+    if kind is _EMPTY:
+        kind = {bool: bool, int: int | float, float: float | int, str: str}.get(type(parameter.default), Any)
+    if kind is Any or _allowed(kind) or type(value) is kind or (value is None and parameter.default is None):
+        return value
+    import pydantic
+
+    try:
+        adapter = pydantic.TypeAdapter(kind)
+    except pydantic.PydanticSchemaGenerationError:  # a class of the strategy's own
+        return value
+    for candidate in [text] if isinstance(value, bool) and not _takes_flags(kind) else [value, text]:
+        with suppress(pydantic.ValidationError):
+            return adapter.validate_python(candidate)
+    raise StrategyError(f"{parameter.name} must be {_in_words(kind)}, not {quoted(text)}")
+
+
+def _takes_flags(kind: Any) -> bool:
+    return kind is bool or isinstance(kind, bool) or any(map(_takes_flags, get_args(kind)))
+
+
+def _in_words(kind: Any) -> str:
+    kind = get_args(kind)[0] if get_origin(kind) is Annotated else kind
+    known = {bool: "true or false", int: "a whole number", float: "a number", int | float: "a number"}
+    return known.get(kind) or inspect.formatannotation(kind)

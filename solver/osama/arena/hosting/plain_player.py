@@ -1,0 +1,52 @@
+"""Play games with a strategy that runs as ordinary Python."""
+
+import random
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from osama.arena.hosting import rounds
+from osama.arena.hosting.loading import Strategy
+from osama.engine.compiled_game import DEAL_ON
+from osama.engine.kernels import Ints
+from osama.engine.plain_game import PlainGame
+from osama.errors import IllegalError
+from osama.game.cards import values_of
+from osama.game.rules import Move, Rules
+
+
+def prepare(rules: Rules) -> None:
+    """Load now what every game will need."""
+    game = PlainGame(values_of(rules.deck), rules, seed=0, number=0, max_passes=2)
+    while game.view:
+        game.view.rng.random()
+        game.choose(None)
+
+
+def play_plainly(strategy: Strategy, copy: int, round: rounds.Round, sheet: Ints, log: Ints, row: int) -> None:
+    """Play one game of a round, and write it to its row of the sheet. Whatever the strategy raises is passed on."""
+    deck, number = round.decks[row].tolist(), int(round.numbers[row])
+    game = PlainGame(deck, round.rules, round.seed, number, round.max_passes, strategy.sees, copy)
+    random.seed(game.stream)  # so that a strategy which uses Python's or NumPy's generator can be replayed too
+    np.random.seed(game.stream % 2**32)
+    score, choices = sheet[row].data, log.data  # memoryviews are quicker to index than arrays
+    score[rounds.CHOICES] = count = trace = 0
+    choose = strategy.for_one_game()
+    while view := game.view:
+        score[rounds.PASSES] = view.pass_number
+        move = choose(view)
+        if move is not None and not (type(move) is Move and move in view.moves):
+            move = _as_move(move, view.moves)
+        choices[count] = code = DEAL_ON if move is None else int(move)
+        score[rounds.CHOICES] = count = count + 1
+        trace = rounds.traced(trace, code)
+        game.choose(move)
+    score[rounds.PASSES], score[rounds.FIRST_LEFT], score[rounds.TRACE] = game.pass_number, game.first_left, trace
+    score[rounds.DEAD_KEY], score[rounds.OUTCOME] = game.dead_key, game.outcome
+
+
+def _as_move(answer: Any, moves: tuple[Move, ...]) -> Move:
+    if isinstance(answer, Integral) and not isinstance(answer, bool) and int(answer) in moves:
+        return Move(int(answer))
+    raise IllegalError(f"the strategy returned {answer!r:.60}, but may return only None or one of {moves}")

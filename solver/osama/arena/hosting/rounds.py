@@ -1,0 +1,55 @@
+"""A round of games for one strategy, and the sheet on which they are scored."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from osama.engine.compiled_game import PLAYING, STALLED
+from osama.engine.kernels import Bytes, Ints, helper
+from osama.errors import MalformedError
+from osama.game.rules import Rules
+
+# The columns of a score sheet, which has a row for each game.
+OUTCOME, PASSES, FIRST_LEFT, DEAD_KEY, CHOICES, TRACE = range(6)
+COLUMNS = 6
+"""FIRST_LEFT is the cards left by the first pass, and DEAD_KEY the composition after a fatal move, or 0.
+CHOICES counts the strategy's answers and TRACE is a hash of them."""
+
+UNPLAYED, ERROR = PLAYING, STALLED + 1
+OUTCOMES = ("unplayed", "won", "lost", "stalled", "error")
+MOST_CHOICES_A_PASS = 54 + 18
+
+
+class Round(NamedTuple):
+    """The games that a strategy is asked to play."""
+
+    decks: Bytes  # a row of values for each
+    numbers: Ints  # each game's number, which with the seed names its reshuffles and the strategy's stream
+    rules: Rules
+    seed: int
+    max_passes: int
+    time_limit: float
+    plain: bool = False  # run it as Python even if it can be compiled
+
+
+@helper
+def traced(trace: int, choice: int) -> int:
+    """A trace with one more choice in it."""
+    return (trace * 1_000_003 + choice + 1) % 2**40
+
+
+def check_bounds(max_passes: int, time_limit: float) -> None:
+    """Refuse limits that no round can be played under."""
+    if not (1 <= max_passes <= 10_000 and 0 < time_limit <= 86_400):
+        raise MalformedError("a game may have from 1 to 10,000 passes, and up to a day")
+
+
+def sheet_and_log(memory: Ints, games: Round) -> tuple[Ints, Ints]:
+    """Divide memory into the score sheet, and the log of the choices in the latest game."""
+    cells = len(games.decks) * COLUMNS
+    return np.asarray(memory[:cells]).reshape(-1, COLUMNS), np.asarray(memory[cells:])
+
+
+def memory_needed(games: Round) -> int:
+    """The integers that `sheet_and_log` divides."""
+    return len(games.decks) * COLUMNS + games.max_passes * MOST_CHOICES_A_PASS

@@ -1,0 +1,113 @@
+"""Advice in mid-game."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any
+
+from osama.blind.estimates import estimate
+from osama.blind.odds import chances_after
+from osama.deals.notation import parse_cards
+from osama.engine.view import View
+from osama.errors import LimitError
+from osama.game.cards import Card, spell
+from osama.game.lines import Line, Step
+from osama.game.position import Choice, Position
+from osama.game.reachable import position_from
+from osama.game.rules import STANDARD, Rules
+from osama.secret_rules.card import why_fatal
+from osama.solving.solver import best_line
+
+Cards = str | Sequence[Card]
+
+EXACT_BUDGET = 15_000_000
+"""The states that a hint may search for exact chances, before it settles for estimates."""
+
+
+@dataclass(frozen=True)
+class Option:
+    """One thing that the player can do, and what is known about it."""
+
+    move: Choice  # None deals on, or ends the pass if the stock is out
+    cards: tuple[Card, ...]  # those that the move takes
+    why_fatal: str | None  # the simplest secret rule that it breaks; None if it is not fatal
+    wins: bool | None = None  # with the stock's order known: can this pass still be won?
+    line: Line | None = None  # with the stock's order known: the best line that starts so, unless dead
+    chance: Fraction | None = None  # with a small stock face down: the exact chance of winning this pass
+    estimate: float | None = None  # with a larger stock face down: an estimate of that chance
+
+    @property
+    def fatal(self) -> bool:
+        return self.why_fatal is not None
+
+
+@dataclass(frozen=True)
+class Hint:
+    """A position and its options: the legal moves in order, then dealing on. There are none after a win."""
+
+    position: Position  # a stock of unknown order is sorted
+    options: tuple[Option, ...]
+
+    def as_json(self) -> dict[str, Any]:
+        """The advice as JSON values."""
+        options = [
+            {
+                "move": None if option.move is None else option.move.name,
+                "cards": spell(option.cards),
+                "fatal": option.fatal,
+                "why_fatal": option.why_fatal,
+                "wins": option.wins,
+                "line": None if option.line is None else str(option.line),
+                "chance": None if option.chance is None else float(option.chance),
+                "estimate": None if option.estimate is None else round(option.estimate, 4),
+            }
+            for option in self.options
+        ]
+        position = self.position
+        state = {"lineup": spell(position.lineup), "stock": len(position.stock)}
+        return {**state, "won": position.is_won, "safe": position.is_safe, "options": options}
+
+
+def hint(lineup: Cards, discarded: Cards | None = None, stock: Cards | None = None, rules: Rules = STANDARD) -> Hint:
+    """Weigh every choice. Raises IllegalError, with the reason, if no game could reach the position.
+
+    Give the cards discarded so far in the game, or the stock from the top down, or both. Lines count
+    every card that has left the stock as dealt.
+    """
+    gone, known = (None if cards is None else _cards(cards) for cards in (discarded, stock))
+    position = position_from(_cards(lineup), gone, known, rules)
+    options = [_option(position, choice) for choice in (() if position.is_won else (*position.moves, None))]
+    if stock is not None:
+        options = [_face_up(position, option) for option in options]
+    elif exact := _exact_chances(position, [option.move for option in options]):
+        options = [replace(option, chance=chance) for option, chance in zip(options, exact, strict=True)]
+    else:
+        chances = {each.move: each.chance for each in estimate(View.of(position), depth=2)}
+        options = [replace(option, estimate=chances.get(option.move, 0.0)) for option in options]
+    return Hint(position, tuple(options))
+
+
+def _option(position: Position, choice: Choice) -> Option:
+    if choice is None:
+        return Option(None, (), None)
+    return Option(choice, choice.split(position.lineup)[0], why_fatal(position, choice))
+
+
+def _exact_chances(position: Position, choices: list[Choice]) -> list[Fraction] | None:
+    with suppress(LimitError):
+        return chances_after(position, choices, EXACT_BUDGET)
+    return None
+
+
+def _face_up(position: Position, option: Option) -> Option:
+    ends_pass = option.move is None and not position.stock
+    line = Line() if ends_pass else best_line(position.after(option.move))
+    if line is None or not position.is_safe:
+        return replace(option, wins=False)
+    line = line if option.move is None else Line([Step(position.dealt, option.move), *line])
+    return replace(option, wins=position.play(line).is_won, line=line)
+
+
+def _cards(cards: Cards) -> tuple[Card, ...]:
+    return parse_cards(cards) if isinstance(cards, str) else tuple(cards)

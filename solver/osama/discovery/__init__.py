@@ -1,1 +1,0 @@
-"""Recovering secret rules from the safe compositions and from play."""

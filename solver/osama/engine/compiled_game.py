@@ -1,0 +1,103 @@
+"""The game loop, compiled. `plain_game` is its twin.
+
+turn = first_turn(setup, deck, number)
+while turn.outcome == PLAYING:
+    turn = next_turn(setup, turn, choice)  # a move on offer, or DEAL_ON
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from osama.engine.compositions import SafeTable, is_safe, safe_table
+from osama.engine.kernels import Bytes, Ints, inlined
+from osama.engine.packed import Packed, dealt, offers, removed, sort_into, totals_of, undealt
+from osama.engine.seeds import reshuffle_stream, shuffle
+from osama.game.rules import OPENING, Rules
+
+PLAYING, WON, LOST, STALLED = range(4)
+DEAL_ON = 4
+"""The choice of no move, which ends the pass if the stock is out. Moves are 0 to 3."""
+
+
+class Setup(NamedTuple):
+    """What a run of games shares. Threads cannot share one."""
+
+    totals: int  # a bit for each target
+    target: int
+    goal: int
+    seed: int
+    max_passes: int
+    safe: SafeTable
+    stock: Ints  # the values of the pass under way, in dealing order
+
+    @classmethod
+    def of(cls, rules: Rules, seed: int, max_passes: int) -> "Setup":
+        stock = np.zeros(len(rules.deck), np.int64)
+        return cls(totals_of(rules.target), rules.target, rules.goal, seed, max_passes, safe_table(rules), stock)
+
+
+class Turn(NamedTuple):
+    """A moment in a game."""
+
+    spot: Packed
+    size: int  # the cards that this pass began with
+    pass_number: int
+    game: int  # its number, which with the seed names its reshuffles
+    first_left: int  # the cards that the first pass left
+    dead_key: int  # the composition after a fatal move, or 0
+    outcome: int
+
+
+@inlined
+def first_turn(setup: Setup, deck: Bytes, game: int) -> Turn:
+    """A game from a row of values, dealt up to its first choice."""
+    for place in range(len(deck)):
+        setup.stock[place] = deck[place]
+    return _to_a_choice(setup, undealt_pass(setup, len(deck), game))
+
+
+@inlined
+def next_turn(setup: Setup, turn: Turn, choice: int) -> Turn:
+    """Make a choice, and play on to the next."""
+    return _to_a_choice(setup, step(setup, turn, choice))
+
+
+@inlined
+def undealt_pass(setup: Setup, size: int, game: int) -> Turn:
+    """A first pass of the cards at the front of the stock, before any is dealt."""
+    return Turn(undealt(setup.stock, size), size, 1, game, 0, 0, PLAYING)
+
+
+@inlined
+def step(setup: Setup, turn: Turn, choice: int) -> Turn:
+    """Make one move, deal one card, or end the pass."""
+    spot, size, pass_number, game, first_left, dead_key, outcome = turn
+    if choice != DEAL_ON:
+        spot = removed(spot, choice)
+        if not (dead_key or is_safe(setup.safe, spot.key)):
+            dead_key = spot.key
+    elif spot.stock:
+        spot = dealt(spot, setup.stock[np.uint64(size - spot.stock)])
+    else:
+        size = spot.length
+        if pass_number == 1:
+            first_left = size
+        if dead_key or size == setup.goal or pass_number == setup.max_passes:
+            outcome = LOST if dead_key else WON if size == setup.goal else STALLED
+        else:
+            pass_number += 1
+            sort_into(setup.stock, spot)
+            shuffle(setup.stock[:size], reshuffle_stream(setup.seed, game, pass_number, spot.key))
+            spot = undealt(setup.stock, size)
+    return Turn(spot, size, pass_number, game, first_left, dead_key, outcome)
+
+
+@inlined
+def _to_a_choice(setup: Setup, turn: Turn) -> Turn:
+    while turn.outcome == PLAYING:
+        is_opened = turn.size - turn.spot.stock >= min(OPENING, turn.size)
+        if is_opened and offers(turn.spot, setup.totals):
+            break
+        turn = step(setup, turn, DEAL_ON)
+    return turn

@@ -1,0 +1,230 @@
+"""The View as compiled strategies see it: the same attributes and helpers, over a packed position.
+
+Sequences are read-only int64 arrays, so that arithmetic on them behaves as it does on Python's ints.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numba
+import numpy as np
+from numba.core import cgutils
+from numba.extending import (
+    intrinsic,
+    make_attribute_wrapper,
+    models,
+    overload_attribute,
+    overload_method,
+    register_model,
+)
+
+from osama.engine import compositions, seeds
+from osama.engine.compiled_moves import MOVE
+from osama.engine.compositions import SafeTable
+from osama.engine.kernels import Ints, helper
+from osama.engine.packed import Packed, count_of, dealt, from_right, has_bit, offers, removed, taken
+from osama.engine.view import FRACTION
+from osama.errors import IllegalError
+from osama.game.cards import TEN
+
+_MOVES = np.array([[*(m for m in range(4) if bits >> m & 1), 0, 0, 0, 0][:4] for bits in range(16)], np.int64)
+_MOVE_COUNTS = np.array([bits.bit_count() for bits in range(16)], np.int64)
+
+
+class Surroundings(NamedTuple):
+    """What stays the same while a strategy thinks."""
+
+    totals: int  # a bit for each target
+    target: int
+    goal: int
+    pass_number: int
+    safe: SafeTable
+    dice: Ints  # the strategy's stream, and how many numbers it has drawn
+
+
+class CompiledRules(NamedTuple):
+    jokers: bool
+    targets: tuple[int, int, int]
+    target: int
+    goal: int
+
+
+def _struct(name: str, **fields: Any) -> tuple[Any, Any]:
+    """A new Numba type with these fields, each readable as `_field`, and its constructor."""
+    kind = type(name, (numba.types.Type,), {"__module__": __name__})
+    globals()[name] = kind  # cached code pickles its types by name
+    instance = kind(name)
+    register_model(kind)(lambda manager, type_: models.StructModel(manager, type_, list(fields.items())))
+    for field in fields:
+        make_attribute_wrapper(kind, field, f"_{field}")
+
+    def make(typing: Any, parts: Any) -> Any:
+        def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            struct = cgutils.create_struct_proxy(instance)(context, builder)
+            for place, (field, type_) in enumerate(fields.items()):
+                setattr(
+                    struct, field, context.cast(builder, builder.extract_value(args[0], place), parts[place], type_)
+                )
+            if context.enable_nrt:
+                context.nrt.incref(builder, instance, struct._getvalue())
+            return struct._getvalue()
+
+        return instance(parts), codegen
+
+    return kind, intrinsic(make)
+
+
+_INTS = numba.int64[::1]
+_FROZEN_INTS = _INTS.copy(readonly=True)
+_AROUND = numba.types.NamedTuple([*[numba.int64] * 4, numba.uint32[::1].copy(readonly=True), _INTS], Surroundings)
+_View, make_view = _struct(
+    "View", spot=numba.typeof(Packed((0, 0, 0, 0), 0, 0, 0, 0)), around=_AROUND, ahead=_FROZEN_INTS
+)
+_Rng, _make_rng = _struct("Rng", dice=_INTS)
+_Frozen, _freeze = _struct("Frozen", items=_FROZEN_INTS)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _as_moves(typing: Any, numbers: Any = None) -> Any:
+    """A constant array of numbers, as moves."""
+    return numba.types.Array(MOVE, 1, "C", readonly=True)(numbers), lambda context, builder, signature, args: args[0]
+
+
+DEFINED: list[Any] = []
+"""The functions behind the attributes and methods."""
+
+
+def _defines(overload: Any, kind: Any) -> Callable[[Any], None]:
+    """Make a function an attribute or method of a Numba type, under its own name."""
+
+    def register(function: Any) -> None:
+        DEFINED.append(function)
+
+        def choose(*types: Any) -> Any:
+            return function
+
+        choose.__wrapped__ = function  # type: ignore[attr-defined]
+        overload(kind, function.__name__, strict=False, jit_options={"forceinline": True})(choose)
+
+    return register
+
+
+_attribute, _method = _defines(overload_attribute, _View), _defines(overload_method, _View)
+
+
+@_attribute
+def lineup(view: Any) -> Any:
+    spot = view._spot
+    values = np.empty(spot.length, np.int64)
+    for place in range(spot.length):
+        values[place] = from_right(spot.lineup, spot.length - 1 - place)
+    return _freeze((values,))._items
+
+
+@_attribute
+def moves(view: Any) -> Any:
+    legal = offers(view._spot, view._around.totals)
+    return _as_moves(_MOVES[legal, : _MOVE_COUNTS[legal]])
+
+
+@_attribute
+def unseen(view: Any) -> Any:
+    counts = np.empty(TEN + 1, np.int64)
+    for value in range(TEN + 1):
+        counts[value] = count_of(view._spot, value)
+    return _freeze((counts,))._items
+
+
+@_attribute
+def composition(view: Any) -> Any:
+    spot = view._spot
+    counts = np.empty(TEN + 1, np.int64)
+    for value in range(TEN + 1):
+        counts[value] = count_of(spot, value)
+    for place in range(spot.length):
+        counts[from_right(spot.lineup, place)] += 1
+    return _freeze((counts,))._items
+
+
+@_attribute
+def pass_number(view: Any) -> Any:
+    return view._around.pass_number
+
+
+@_attribute
+def rules(view: Any) -> Any:
+    target, goal = view._around.target, view._around.goal
+    return CompiledRules(goal == 0, (target, target + 10, target + 20), target, goal)
+
+
+@_attribute
+def rng(view: Any) -> Any:
+    return _make_rng((view._around.dice,))
+
+
+@_attribute
+def upcoming(view: Any) -> Any:
+    return view._ahead
+
+
+@_attribute
+def stock_size(view: Any) -> Any:
+    return view._spot.stock
+
+
+@_attribute
+def cards_left(view: Any) -> Any:
+    return view._spot.length + view._spot.stock
+
+
+@_attribute
+def is_safe(view: Any) -> Any:
+    return compositions.is_safe(view._around.safe, view._spot.key)
+
+
+@_method
+def triplet(view: Any, move: int) -> Any:
+    return taken(view._spot, _checked(view._spot, view._around.totals, move))
+
+
+@_method
+def is_fatal(view: Any, move: int) -> Any:
+    return not view.after(move).is_safe and view.is_safe
+
+
+@_method
+def after(view: Any, move: int) -> Any:
+    return make_view((removed(view._spot, _checked(view._spot, view._around.totals, move)), view._around, view._ahead))
+
+
+@_method
+def dealing(view: Any, value: int) -> Any:
+    if not (1 <= value <= TEN and count_of(view._spot, value)):
+        raise IllegalError("the stock has no card of that value")
+    return make_view((dealt(view._spot, value), view._around, view._ahead[1:]))
+
+
+@_defines(overload_method, _Rng)
+def below(rng: Any, bound: int) -> Any:
+    if bound < 1:
+        raise ValueError("the bound must be at least 1")
+    rng._dice[1] += 1
+    return seeds.below(rng._dice[0], rng._dice[1], bound)
+
+
+@_defines(overload_method, _Rng)
+def random(rng: Any) -> Any:
+    return rng.below(FRACTION) / FRACTION
+
+
+@helper
+def is_offered(legal: int, move: int) -> bool:
+    """Is this any of the moves whose bits are set?"""
+    return 0 <= move < 4 and has_bit(legal, move) == 1
+
+
+@helper
+def _checked(spot: Packed, totals: int, move: int) -> int:
+    if not is_offered(offers(spot, totals), move + 0):
+        raise IllegalError("that move is not on offer")
+    return move + 0  # an integer, even if it came as a Move

@@ -1,0 +1,92 @@
+"""The one way in which this package is compiled, and the bit operations that its kernels share."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from llvmlite.ir import IntType
+from numba.core.registry import CPUDispatcher
+from numba.extending import intrinsic, register_jitable
+from numpy.typing import NDArray
+
+from osama.engine.code_cache import CodeCache
+
+F = TypeVar("F", bound=Callable[..., Any])
+Bytes = NDArray[np.uint8]
+Ints = NDArray[np.int64]
+
+# Kernels never allocate, so they can do without reference counts, which cost an atomic write for each
+# array passed to a function.
+_OPTIONS = {"error_model": "numpy", "_nrt": False}
+
+SCATTER = 0x9E3779B97F4A7C15 - (1 << 64)
+"""2**64 over the golden ratio, as an int64. Multiplying by it spreads a key over the high bits."""
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls. It runs without the GIL, and its code is cached on disk."""
+    return cast(F, cached(_Dispatcher(function, {}, {"nopython": True, "nogil": True, **_OPTIONS}), function, _OPTIONS))
+
+
+def checked(function: Callable[..., Any]) -> Any:
+    """Compile someone else's function, with bounds checks."""
+    function.is_strategy_code = True  # type: ignore[attr-defined]
+    return _Dispatcher(function, {}, {"nopython": True, "boundscheck": True, "forceinline": True})
+
+
+class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
+    """Compiles once for each list of types. Numba would for each constant, and such copies cannot recurse if cached."""
+
+    def fold_argument_types(self, args: Any, kws: Any) -> Any:
+        signature, types = self._compiler.fold_argument_types(args, kws)
+        return signature, tuple(map(numba.types.unliteral, types))
+
+    def get_call_template(self, args: Any, kws: Any) -> Any:
+        return super().get_call_template(self.fold_argument_types(args, kws)[1], {})
+
+
+def cached(dispatcher: Any, owner: Callable[..., Any], also: Any = ()) -> Any:
+    """Keep a Numba function's code on disk, as CodeCache says."""
+    dispatcher._cache = CodeCache(dispatcher.py_func, owner, also)
+    return dispatcher
+
+
+def helper(function: F) -> F:
+    """Let kernels call a function. It is compiled into them, and stays plain when Python calls it."""
+    return cast(F, register_jitable(**_OPTIONS)(function))
+
+
+def inlined(function: F) -> F:
+    """A helper that is always compiled into its caller, so that the tuples it is given stay in registers."""
+    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def _bit_operation(emit: Callable[[Any, Any, Any], Any]) -> Callable[[int], int]:
+    """A function of an int64 that compiles to one instruction."""
+
+    def operation(context: Any, bits: Any) -> Any:
+        def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return emit(builder, args[0], context.get_constant(numba.boolean, False))
+
+        return numba.int64(numba.int64), codegen
+
+    return cast(Callable[[int], int], intrinsic(operation))
+
+
+lowest_bit = _bit_operation(lambda builder, bits, false: builder.cttz(bits, false))
+"""The place of the lowest set bit, or 64 if there is none. For kernels only."""
+highest_bit = _bit_operation(lambda builder, bits, false: builder.xor(builder.ctlz(bits, false), bits.type(63)))
+"""The place of the highest set bit, which must exist. For kernels only."""
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def high_product(context: Any, one: Any, other: Any) -> Any:
+    """The high half of the 128-bit product of two words, taken as unsigned. For kernels only."""
+
+    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        wide = IntType(128)
+        product = builder.mul(*(builder.zext(word, wide) for word in args))
+        return builder.trunc(builder.lshr(product, wide(64)), args[0].type)
+
+    return numba.int64(numba.int64, numba.int64), codegen

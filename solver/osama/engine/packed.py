@@ -1,0 +1,145 @@
+"""A position in a few machine words, so that compiled strategies can try moves without allocating."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from osama.engine.compositions import WEIGHTS
+from osama.engine.kernels import Ints, helper
+from osama.game.cards import TEN
+
+COUNT_BITS = 5
+_COUNT = (1 << COUNT_BITS) - 1
+Lineup = tuple[int, int, int, int]
+"""Up to 64 values of four bits each. The rightmost card is the lowest four bits of the first word."""
+
+
+class Packed(NamedTuple):
+    lineup: Lineup  # whatever lies beyond its length is stale
+    length: int
+    unseen: int  # the stock's counts by value, COUNT_BITS each
+    stock: int
+    key: int  # of the composition
+
+
+@helper
+def from_right(lineup: Lineup, place: int) -> int:
+    """The value of the card that has `place` cards to its right."""
+    word = lineup[0] if place < 16 else lineup[1] if place < 32 else lineup[2] if place < 48 else lineup[3]
+    return (word >> (4 * (place & 15))) & 15
+
+
+@helper
+def count_of(spot: Packed, value: int) -> int:
+    """How many cards of a value the stock holds."""
+    return (spot.unseen >> (COUNT_BITS * value)) & _COUNT
+
+
+@helper
+def taken(spot: Packed, move: int) -> tuple[int, int, int]:
+    """The values that a move takes, from left to right."""
+    lineup, left = spot.lineup, spot.length - 1
+    return (
+        from_right(lineup, left if move > 0 else 2),
+        from_right(lineup, left - 1 if move > 1 else 1),
+        from_right(lineup, left - 2 if move > 2 else 0),
+    )
+
+
+@helper
+def has_bit(bits: int, place: int) -> int:
+    return (bits >> place) & 1
+
+
+@helper
+def offers(spot: Packed, totals: int) -> int:
+    """A bit for each legal move. `totals` has a bit for each target."""
+    a, b, c = taken(spot, 3)
+    x, y, z = taken(spot, 0)
+    rrr, lrr = has_bit(totals, x + y + z), has_bit(totals, a + y + z)
+    llr, lll = has_bit(totals, a + b + z), has_bit(totals, a + b + c)
+    legal = rrr | (lrr << 1) | (llr << 2) | (lll << 3)
+    return legal if spot.length > 3 else legal & 1 if spot.length == 3 else 0
+
+
+@helper
+def removed(spot: Packed, move: int) -> Packed:
+    """The position after a legal move. Cards leave the left end just by the length falling."""
+    a, b, c = taken(spot, move)
+    lineup, bits = spot.lineup, 4 * (3 - move)
+    lineup = (
+        _across(lineup[1], lineup[0], bits),
+        _across(lineup[2], lineup[1], bits),
+        _across(lineup[3], lineup[2], bits),
+        _across(0, lineup[3], bits),
+    )
+    return Packed(lineup, spot.length - 3, spot.unseen, spot.stock, spot.key - WEIGHTS[a] - WEIGHTS[b] - WEIGHTS[c])
+
+
+@helper
+def dealt(spot: Packed, value: int) -> Packed:
+    """The position after a card of this value is dealt."""
+    lineup = spot.lineup
+    lineup = (
+        (lineup[0] << 4) | value,
+        _across(lineup[1], lineup[0], 60),
+        _across(lineup[2], lineup[1], 60),
+        _across(lineup[3], lineup[2], 60),
+    )
+    return Packed(lineup, spot.length + 1, spot.unseen - (1 << (COUNT_BITS * value)), spot.stock - 1, spot.key)
+
+
+@helper
+def _across(high: int, low: int, bits: int) -> int:
+    """The low word of a pair of words shifted right by 0 to 63 bits."""
+    return np.int64(np.uint64(low) >> np.uint64(bits)) | ((high << 1) << (63 - bits))  # type: ignore[return-value]
+
+
+@helper
+def totals_of(target: int) -> int:
+    """A bit for each target."""
+    return (1 | (1 << 10) | (1 << 20)) << target
+
+
+@helper
+def undealt(stock: Ints, size: int) -> Packed:
+    """An empty lineup, and the first `size` of these values as the stock."""
+    unseen = key = 0
+    for place in range(size):
+        unseen += 1 << (COUNT_BITS * stock[place])
+        key += WEIGHTS[stock[place]]
+    return Packed((0, 0, 0, 0), 0, unseen, size, key)
+
+
+@helper
+def gathered(spot: Packed) -> Packed:
+    """The start of the next pass: an empty lineup, and this one's cards as the stock."""
+    unseen = 0
+    for place in range(spot.length):
+        unseen += 1 << (COUNT_BITS * from_right(spot.lineup, place))
+    return Packed((0, 0, 0, 0), 0, unseen, spot.length, spot.key)
+
+
+@helper
+def sort_into(stock: Ints, spot: Packed) -> None:
+    """Put the lineup's values at the front of `stock` in order, ready for a reshuffle."""
+    size, cards = 0, gathered(spot)
+    for value in range(1, TEN + 1):
+        for _ in range(count_of(cards, value)):
+            stock[size] = value
+            size += 1
+
+
+@helper
+def packed(lineup: bytes, unseen: bytes) -> Packed:
+    """A lineup of values, and a stock given by its counts."""
+    counts = size = key = 0
+    for value in range(1, TEN + 1):
+        cards = np.int64(unseen[value])
+        for place in range(len(lineup)):
+            cards += lineup[place] == value
+        counts, size, key = counts + (cards << (COUNT_BITS * value)), size + cards, key + cards * WEIGHTS[value]  # type: ignore[assignment]
+    spot = Packed((0, 0, 0, 0), 0, counts, size, key)
+    for place in range(len(lineup)):
+        spot = dealt(spot, np.int64(lineup[place]))  # type: ignore[arg-type]
+    return spot

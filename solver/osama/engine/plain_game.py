@@ -1,0 +1,80 @@
+"""The game loop in Python. `compiled_game` is its twin.
+
+game = PlainGame(values, rules, seed, number, max_passes)
+while game.view:
+    game.choose(choice)  # one of game.view.moves, or None
+"""
+
+from collections.abc import Generator, Sequence
+
+import numpy as np
+
+from osama.engine.compiled_game import LOST, PLAYING, STALLED, WON
+from osama.engine.compositions import WEIGHT, is_safe, key_of, safe_table
+from osama.engine.seeds import reshuffle, stream_of_player
+from osama.engine.view import Rng, View
+from osama.game.cards import composition
+from osama.game.position import Choice
+from osama.game.rules import OPENING, Move, Rules
+
+_MOVES = [tuple(move for move in Move if (bits >> move) & 1) for bits in range(16)]
+_ENDS = [(0,) * move + (-1,) * (3 - move) for move in Move]
+_IS_TARGET = [[int(total % 10 == target % 10) for total in range(31)] for target in range(11)]
+
+
+class PlainGame:
+    """One game. `view` is the choice to be made, or None once the game is over."""
+
+    def __init__(
+        self, values: Sequence[int], rules: Rules, seed: int, number: int, max_passes: int, sees: int = 0, copy: int = 1
+    ) -> None:
+        self.stream = stream_of_player(seed, number, copy)
+        self.outcome, self.pass_number, self.first_left, self.dead_key = PLAYING, 1, 0, 0
+        self._turns = self._play(list(values), rules, seed, number, max_passes, sees)
+        self.view = next(self._turns)
+
+    def choose(self, choice: Choice) -> None:
+        """Make a move that is on offer, or deal on, and play on to the next choice."""
+        self.view = self._turns.send(choice)
+
+    def _play(
+        self, stock: list[int], rules: Rules, seed: int, number: int, max_passes: int, sees: int
+    ) -> Generator[View | None, Choice, None]:
+        """This is every plain strategy's inner loop, so it leaves little to function calls."""
+        is_target, rng = _IS_TARGET[rules.target], Rng(self.stream)
+        safe = safe_table(rules).data  # a memoryview is quicker to index than an array
+        while True:
+            unseen, key, first_turn = list(composition(stock)), key_of(stock), min(OPENING, len(stock))
+            lineup: list[int] = []
+            for dealt, card in enumerate(stock, 1):
+                lineup.append(card)
+                unseen[card] -= 1
+                while len(lineup) >= 3 and dealt >= first_turn:
+                    left, right = lineup[0] + lineup[1], lineup[-2] + card
+                    legal = is_target[lineup[-3] + right]
+                    if len(lineup) > 3:
+                        legal += 2 * is_target[lineup[0] + right] + 4 * is_target[left + card]
+                        legal += 8 * is_target[left + lineup[2]]
+                    if not legal:
+                        break
+                    upcoming = tuple(stock[dealt : dealt + sees]) if sees else ()
+                    move = yield View(
+                        tuple(lineup), _MOVES[legal], tuple(unseen), self.pass_number, rules, rng, upcoming
+                    )
+                    if move is None:
+                        break
+                    for end in _ENDS[move]:
+                        key -= WEIGHT[lineup.pop(end)]
+                    if not (self.dead_key or is_safe(safe, key)):  # type: ignore[arg-type]
+                        self.dead_key = key
+                    card = lineup[-1] if lineup else 0
+            if self.pass_number == 1:
+                self.first_left = len(lineup)
+            if self.dead_key or len(lineup) == rules.goal or self.pass_number == max_passes:
+                self.outcome = LOST if self.dead_key else WON if len(lineup) == rules.goal else STALLED
+                yield None
+                return
+            self.pass_number += 1
+            cards = np.array(sorted(lineup), np.uint8)
+            reshuffle(cards, seed, number, self.pass_number, key)
+            stock = cards.tolist()

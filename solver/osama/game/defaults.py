@@ -1,0 +1,13 @@
+"""The defaults that functions, commands and the service share. `--help` reads them, so this imports nothing heavy."""
+
+from typing import Final
+
+SEED = 1
+MAX_SEED = 2**63 - 1
+TARGETS: Final = "10,20,30"
+GAMES = 10_000
+MAX_PASSES = 100
+TIME_LIMIT = 10.0  # seconds a game
+MAX_STATES = 250_000  # in a graph
+DISCOVERY_GAMES = 1_000_000
+MOST_RULES = 5

@@ -1,1 +1,0 @@
-"""Secret rules: the forms that they can take, and cards of them."""

@@ -1,0 +1,1 @@
+"""Secret rules: the forms that they can take, cards of them, and their discovery."""
