@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -q -rs -n auto --maxprocesses 4 --dist worksteal
 READY := .venv/ready
 
-.PHONY: setup demo test lint bench results network
+.PHONY: setup demo test test-all lint bench results network
 
 setup: $(READY)
 
@@ -15,7 +16,10 @@ demo: $(READY)
 	$(BIN)/osama solve examples/deals.txt
 
 test: $(READY)
-	$(BIN)/pytest -q -rs -n auto --maxprocesses 4 --dist worksteal
+	$(PYTEST) -m "not slow"
+
+test-all: $(READY)
+	$(PYTEST)
 
 lint: $(READY)
 	$(BIN)/ruff check .

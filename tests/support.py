@@ -19,6 +19,7 @@ ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
 OSAMA = str(Path(sys.executable).with_name("osama"))
 REFERENCE = list(csv.DictReader((DATA / "deals.csv").read_text().splitlines()))
+BY_VARIANT = list(csv.DictReader((DATA / "variants.csv").read_text().splitlines()))
 CLEAN = (DATA / "decks" / "clean.txt").read_text().splitlines()
 VARIANTS = [Rules(targets=(low, low + 10, low + 20)) for low in range(10, 0, -1)]
 VARIANTS += [Rules(jokers=True), Rules(jokers=True, targets=(5, 15, 25))]
@@ -97,6 +98,11 @@ def serving(data, *options, **popen):
             yield server, server.stdout.readline().split()[-1]
         finally:
             server.terminate()
+
+
+def holding_up(deals):
+    """A file of deals with so many bad ones after them that `solve` waits there until its errors are read."""
+    return f"ms:1-{deals}\n" + "ms:0\n" * 2000
 
 
 def wait_for(condition, seconds=90):

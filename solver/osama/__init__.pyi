@@ -1,92 +1,57 @@
-from .arena.checkup import Finding as Finding
-from .arena.checkup import check as check
+from .arena.checkup import Finding as Finding, check as check
 from .arena.comparing import compare as compare
-from .arena.hosting.loading import Installed as Installed
-from .arena.hosting.loading import installed_strategies as installed_strategies
-from .arena.hosting.marks import WHOLE_STOCK as WHOLE_STOCK
-from .arena.hosting.marks import compiled as compiled
-from .arena.hosting.marks import sees as sees
-from .arena.replaying import Replay as Replay
-from .arena.replaying import Turn as Turn
-from .arena.replaying import replay as replay
-from .arena.report import comparison_page as comparison_page
-from .arena.report import comparison_plots as comparison_plots
-from .arena.standings import Comparison as Comparison
-from .arena.standings import Difference as Difference
-from .arena.standings import Failure as Failure
-from .arena.standings import Standing as Standing
+from .arena.hosting.loading import Installed as Installed, installed_strategies as installed_strategies
+from .arena.hosting.marks import WHOLE_STOCK as WHOLE_STOCK, compiled as compiled, sees as sees
+from .arena.replaying import Replay as Replay, Turn as Turn, replay as replay
+from .arena.report import comparison_page as comparison_page, comparison_plots as comparison_plots
+from .arena.standings import (
+    Comparison as Comparison,
+    Difference as Difference,
+    Failure as Failure,
+    Standing as Standing,
+)
 from .batch.decks import write_deals as write_deals
 from .batch.runner import Advance as Advance
-from .batch.stats import Mean as Mean
-from .batch.stats import Paired as Paired
-from .batch.stats import Rate as Rate
-from .batch.stats import holm as holm
-from .blind.estimates import Estimate as Estimate
-from .blind.estimates import estimate as estimate
-from .blind.hints import Hint as Hint
-from .blind.hints import Option as Option
-from .blind.hints import hint as hint
-from .blind.odds import EXACT_STOCK as EXACT_STOCK
-from .blind.odds import chance_after as chance_after
-from .blind.odds import exact_chance as exact_chance
-from .clock.game import ClockGame as ClockGame
-from .clock.game import clock_cycle as clock_cycle
-from .clock.game import play_clock as play_clock
-from .clock.playing import ClockSummary as ClockSummary
-from .clock.playing import clock_record as clock_record
-from .clock.playing import play_clocks as play_clocks
-from .clock.proof import ClockProof as ClockProof
-from .clock.proof import prove_clock as prove_clock
-from .clock.simulating import ClockRun as ClockRun
-from .clock.simulating import Reshuffling as Reshuffling
-from .clock.simulating import judge_clock as judge_clock
-from .clock.simulating import simulate_clock as simulate_clock
+from .batch.stats import Mean as Mean, Paired as Paired, Rate as Rate, holm as holm
+from .blind.estimates import Estimate as Estimate, estimate as estimate
+from .blind.hints import Hint as Hint, Option as Option, hint as hint
+from .blind.odds import EXACT_STOCK as EXACT_STOCK, chance_after as chance_after, exact_chance as exact_chance
+from .clock.game import ClockGame as ClockGame, clock_cycle as clock_cycle, play_clock as play_clock
+from .clock.playing import ClockSummary as ClockSummary, clock_record as clock_record, play_clocks as play_clocks
+from .clock.proof import ClockProof as ClockProof, prove_clock as prove_clock
+from .clock.simulating import (
+    ClockRun as ClockRun,
+    Reshuffling as Reshuffling,
+    judge_clock as judge_clock,
+    simulate_clock as simulate_clock,
+)
 from .deals.batches import Deals as Deals
-from .deals.deal import BadDeal as BadDeal
-from .deals.deal import Deal as Deal
+from .deals.deal import BadDeal as BadDeal, Deal as Deal
 from .deals.notation import parse_cards as parse_cards
-from .deals.reader import parse_deal as parse_deal
-from .deals.reader import read_deals as read_deals
+from .deals.reader import parse_deal as parse_deal, read_deals as read_deals
 from .deals.shuffled import RandomDeals as RandomDeals
-from .engine.view import Rng as Rng
-from .engine.view import View as View
-from .errors import ClusterError as ClusterError
-from .errors import IllegalError as IllegalError
-from .errors import LimitError as LimitError
-from .errors import MalformedError as MalformedError
-from .errors import OsamaError as OsamaError
-from .errors import OutputError as OutputError
-from .errors import StrategyError as StrategyError
-from .game.cards import JOKER as JOKER
-from .game.cards import Card as Card
-from .game.cards import spell as spell
-from .game.lines import Line as Line
-from .game.lines import Step as Step
+from .engine.view import Rng as Rng, View as View
+from .errors import (
+    ClusterError as ClusterError,
+    IllegalError as IllegalError,
+    LimitError as LimitError,
+    MalformedError as MalformedError,
+    OsamaError as OsamaError,
+    OutputError as OutputError,
+    StrategyError as StrategyError,
+)
+from .game.cards import JOKER as JOKER, Card as Card, spell as spell
+from .game.lines import Line as Line, Step as Step
 from .game.narrate import narrate as narrate
 from .game.position import Position as Position
-from .game.rules import STANDARD as STANDARD
-from .game.rules import Move as Move
-from .game.rules import Rules as Rules
-from .secret_rules.card import RuleCard as RuleCard
-from .secret_rules.card import SecretRule as SecretRule
-from .secret_rules.card import why_fatal as why_fatal
+from .game.rules import STANDARD as STANDARD, Move as Move, Rules as Rules
+from .secret_rules.card import RuleCard as RuleCard, SecretRule as SecretRule, why_fatal as why_fatal
 from .secret_rules.discovery import discover as discover
 from .service.app import create_app as create_app
 from .service.limits import Limits as Limits
 from .solving.drawing import draw_win as draw_win
-from .solving.graph import WinningGraph as WinningGraph
-from .solving.graph import winning_graph as winning_graph
-from .solving.passes import Game as Game
-from .solving.passes import follow as follow
-from .solving.passes import reshuffled as reshuffled
-from .solving.passes import solve_game as solve_game
-from .solving.solver import Solution as Solution
-from .solving.solver import best_line as best_line
-from .solving.solver import end_states as end_states
-from .solving.solver import solve as solve
-from .solving.task import Summary as Summary
-from .solving.task import solve_all as solve_all
-from .solving.task import solve_records as solve_records
-from .solving.verify import Verdict as Verdict
-from .solving.verify import verify as verify
-from .solving.verify import verify_file as verify_file
+from .solving.graph import WinningGraph as WinningGraph, winning_graph as winning_graph
+from .solving.passes import Game as Game, follow as follow, reshuffled as reshuffled, solve_game as solve_game
+from .solving.solver import Solution as Solution, best_line as best_line, end_states as end_states, solve as solve
+from .solving.task import Summary as Summary, solve_all as solve_all, solve_records as solve_records
+from .solving.verify import Verdict as Verdict, verify as verify, verify_file as verify_file

@@ -38,6 +38,7 @@ def test_the_known_rates():
     assert result["safe"].lost == 0
 
 
+@pytest.mark.slow
 def test_looking_ahead_helps_and_is_never_fatal():
     result = osama.compare(["safe", "lookahead", "peek"], 10_000)
     assert [standing.name for standing in result.ranking] == ["peek", "lookahead", "safe"]

@@ -64,12 +64,11 @@ def check(
         if player.is_compiled:
             plain = sample(player, count, plain=True)[0].sheet
             findings.append(_alike("compiles faithfully", sheet[: len(plain)], plain, "as plain Python"))
-    pace = (
-        f"about {float(f'{count / seconds:.2g}'):,g} games a second"
-        if count / seconds < 1e5
-        else "over 100,000 games a second"
-    )
-    return [*findings, Finding("speed", True, f"{pace} on one core{', compiled' if player.is_compiled else ''}")]
+    pace = f"about {float(f'{count / seconds:.2g}'):,g}" if count / seconds < 1e5 else "over 100,000"
+    return [
+        *findings,
+        Finding("speed", True, f"{pace} games a second on one core{', compiled' if player.is_compiled else ''}"),
+    ]
 
 
 def _alike(check: str, first: Ints, second: Ints, how: str) -> Finding:

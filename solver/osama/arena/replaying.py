@@ -11,12 +11,10 @@ from osama.arena.hosting import rounds
 from osama.arena.hosting.hosted import HostedStrategy, StrategyLike
 from osama.deals.batches import Deals
 from osama.deals.deal import Deal
-from osama.deals.reader import as_deal
 from osama.deals.shuffled import RandomDeals
 from osama.engine.compiled_game import DEAL_ON
 from osama.engine.plain_game import PlainGame
 from osama.engine.seeds import check_seed
-from osama.errors import MalformedError
 from osama.game.cards import values_of
 from osama.game.defaults import MAX_PASSES, SEED, TIME_LIMIT
 from osama.game.position import Choice, Position
@@ -62,7 +60,7 @@ def replay(
     time_limit: float = TIME_LIMIT,
 ) -> Replay:
     """Play one game of a comparison again, and follow its choices with the plain rules."""
-    deal = _deal(RandomDeals(game, check_seed(seed), rules) if deals is None else deals, game)
+    deal = (RandomDeals(game, check_seed(seed), rules) if deals is None else deals).deal(game)
     decks = np.array([values_of(deal.cards)], np.uint8)
     with closing(HostedStrategy(strategy, deal.rules)) as player:
         scores = player.play(rounds.Round(decks, np.array([game]), deal.rules, seed, max_passes, time_limit))
@@ -94,12 +92,6 @@ def _positions(
         yield number, position
         game.choose(choice)
         position = position if choice is None else position.remove(choice)
-
-
-def _deal(deals: Deals, game: int) -> Deal:
-    for chunk in deals.chunks(256, skip=game - 1) if game > 0 else ():
-        return as_deal(next(iter(chunk.load())))  # type: ignore[arg-type]
-    raise MalformedError(f"there is no game {game} among these deals")
 
 
 def _wins(position: Position) -> bool:

@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -15,6 +15,7 @@ from osama.game.rules import STANDARD, Rules
 from osama.game.words import printable
 
 Record = dict[str, Any]
+Wording = Callable[[Record], str]
 Format = Literal["jsonl", "csv", "table", "steps", "text", "json"]
 """JSON Lines and CSV for programs; a table, or every step in words, for people; text for bare decks;
 JSON for a summary without records."""
@@ -47,6 +48,13 @@ def record_of(index: int, deal: Deal | BadDeal, findings: Mapping[str, Any]) -> 
 def title_of(record: Record) -> str:
     """A deal's index, and its name if it has one, for people."""
     return f"{record['index']} ({printable(record['name'])})" if "name" in record else str(record["index"])
+
+
+def for_people(records: Iterable[Record], format: Format, row: Wording, steps: Wording) -> str:
+    """Records as the rows of a table, or as steps. `row` and `steps` word what was found of a deal that was read."""
+    if format == "steps":
+        return "".join(f"Deal {title_of(r)}:{' not read.' if 'error' in r else steps(r)}\n\n" for r in records)
+    return "".join(f"{title_of(r):<18} {'not read' if 'error' in r else row(r)}\n" for r in records)
 
 
 def variant_fields(rules: Rules) -> Record:

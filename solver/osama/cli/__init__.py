@@ -10,6 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from osama.cli import clock, compare, deal, discover, graph, hint, serve, solve, strategy, verify
+from osama.cli.groups import with_groups
 from osama.cli.terminal import say, warn
 from osama.errors import OsamaError
 from osama.game.words import WINNABLE
@@ -26,7 +27,7 @@ for command in (
     *(solve.solve, deal.deal, verify.verify, graph.graph, hint.hint),
     *(compare.compare, strategy.strategies, strategy.check, strategy.replay, discover.discover, serve.serve),
 ):
-    app.command()(command)
+    app.command()(with_groups(command))
 app.add_typer(clock.app, name="clock")
 
 

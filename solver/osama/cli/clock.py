@@ -7,6 +7,7 @@ import typer
 
 import osama
 from osama.cli import options as opt
+from osama.cli.groups import with_groups
 from osama.cli.terminal import say, say_table, say_wrapped, watching
 from osama.game import defaults
 from osama.game.words import counted
@@ -19,28 +20,16 @@ app = typer.Typer(
 
 
 @app.command()
-def play(
-    files: opt.Files = None,
-    texts: opt.Texts = None,
-    random: opt.Random = None,
-    seed: opt.Seed = defaults.SEED,
-    show: opt.Show = False,
-    output: opt.Output = None,
-    format: opt.Records = None,
-    force: opt.Force = False,
-    resume: opt.Resume = False,
-    jobs: opt.Jobs = None,
-    bottom_first: opt.BottomFirst = False,
-) -> None:
+@with_groups
+def play(source: opt.Input, writing: opt.Writing, show: opt.Show = False) -> None:
     """Play deals as Clock.
 
     For a lost deal, names the piles whose bottom cards lead round in a circle.
 
     Example: osama clock play --deal ms:617 --show
     """
-    deals = opt.deals_from(files, texts, random, seed, osama.STANDARD, bottom_first, ranks=True)
-    printed = opt.records_format(output, format, show, bool(random))
-    with opt.running("deal", output, printed, jobs, force, resume) as run:
+    deals, printed = source.deals(osama.STANDARD, ranks=True), writing.printed(show, quiet=bool(source.random))
+    with writing.running("deal", printed) as run:
         won, unread = osama.play_clocks(deals, **run)
     lines = [f"Won: {won.hits:,} of {counted(won.trials, 'deal')}, {won.with_interval()}."] if won.trials else []
     lines += [f"{counted(unread, 'deal')} could not be read."] if unread else []
@@ -50,14 +39,12 @@ def play(
 
 @app.command()
 def simulate(
-    games: Annotated[
-        int, typer.Option(metavar="N", min=1, max=10**15, help="Games for each program.")
-    ] = defaults.GAMES,
+    games: Annotated[int, opt.count("Games for each program.")] = defaults.GAMES,
     seed: opt.Seed = defaults.SEED,
     reshuffle_after: Annotated[
         int | None, typer.Option(metavar="K", min=0, max=52, help="Also have a judge reshuffle after K cards.")
     ] = None,
-    format: opt.Report = opt.ReportFormat.table,
+    format: opt.Report = "table",
     jobs: opt.Jobs = None,
 ) -> None:
     """Run four programs for Clock side by side.
@@ -92,13 +79,9 @@ def simulate(
 
 @app.command()
 def prove(
-    ranks: Annotated[
-        int | None, typer.Option(metavar="R", min=1, help="Ranks in the deck.  [default: up to 4]")
-    ] = None,
-    suits: Annotated[
-        int | None, typer.Option(metavar="S", min=1, help="Suits in the deck.  [default: up to 3]")
-    ] = None,
-    format: opt.Report = opt.ReportFormat.table,
+    ranks: Annotated[int | None, opt.count("Ranks in the deck.  [default: up to 4]", metavar="R")] = None,
+    suits: Annotated[int | None, opt.count("Suits in the deck.  [default: up to 3]", metavar="S")] = None,
+    format: opt.Report = "table",
 ) -> None:
     """Check the argument on every deal of small decks, in exact fractions.
 

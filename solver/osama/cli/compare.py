@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -17,33 +17,19 @@ QUICK = ["random", "greedy", "secret-rules", "safe", "lookahead", "peek", "exhau
 
 
 def compare(
+    *,
     strategies: Annotated[list[str] | None, typer.Argument(metavar="[STRATEGY]...", help=opt.STRATEGY_HELP)] = None,
-    games: Annotated[
-        int | None,
-        typer.Option(metavar="N", min=1, max=10**15, help=f"Random games to play.  [default: {defaults.GAMES}]"),
-    ] = None,
-    seed: opt.Seed = defaults.SEED,
-    files: opt.DealFiles = None,
-    texts: opt.Texts = None,
-    report: Annotated[Path | None, typer.Option(metavar="FILE", help="Write an HTML report with plots.")] = None,
+    games: Annotated[int | None, opt.count(f"Random games to play.  [default: {defaults.GAMES}]")] = None,
+    given: opt.Games,
+    report: Annotated[Path | None, opt.file("Write an HTML report with plots.")] = None,
     output: Annotated[
-        Path | None,
-        typer.Option(
-            "--output", "-o", metavar="FILE", help="Write each game to .jsonl or .csv, or the summary to .json."
-        ),
+        Path | None, opt.file("Each game to .jsonl or .csv, or the summary to .json.", "--output", "-o")
     ] = None,
     format: Annotated[
-        opt.ComparisonFormat, typer.Option(help="table or json: the summary. jsonl or csv: each game.")
-    ] = (opt.ComparisonFormat.table),
-    force: opt.Force = False,
-    resume: opt.Resume = False,
-    jobs: opt.Jobs = None,
+        Literal["table", "json", "jsonl", "csv"], typer.Option(help="The summary, or each game.")
+    ] = "table",
+    writing: opt.Writing,
     scheduler: opt.Scheduler = None,
-    max_passes: opt.MaxPasses = defaults.MAX_PASSES,
-    time_limit: opt.TimeLimit = defaults.TIME_LIMIT,
-    bottom_first: opt.BottomFirst = False,
-    jokers: opt.Jokers = False,
-    targets: opt.Targets = defaults.TARGETS,
 ) -> None:
     """Compare strategies on the same deals.
 
@@ -55,21 +41,16 @@ def compare(
     from osama.arena.hosting.loading import Spec
     from osama.deals.sources import is_same_file
 
-    rules = osama.Rules.parse(targets, jokers)
-    if games and (files or texts):
+    if games and (given.files or given.texts):
         raise typer.BadParameter("--games is for random deals; all the deals that you give are played")
-    deals = opt.deals_from(files, texts, None if files or texts else games or defaults.GAMES, seed, rules, bottom_first)
-    opt.check_writable(report, force or bool(resume and output and output.exists()), ".html", ".htm")
+    keywords = given.keywords(games or defaults.GAMES)
+    opt.check_writable(report, writing.force or bool(writing.resume and output and output.exists()), ".html", ".htm")
     named = [Path(value) for text in strategies or () for value in Spec.parse(text).settings.values()]
-    if report and (deals.come_from(report) or any(is_same_file(path, report) for path in named)):
+    if report and (keywords["deals"].come_from(report) or any(is_same_file(path, report) for path in named)):
         raise osama.OutputError(f"{report}: this is an input file, and will not be overwritten")
-    records = None
-    if format in ("jsonl", "csv"):
-        records = opt.records_format(output, opt.RecordFormat(format), False, False)
-    with opt.running("game", output, records, jobs, force, resume, scheduler) as run:
-        result = osama.compare(
-            strategies or QUICK, seed=seed, deals=deals, max_passes=max_passes, time_limit=time_limit, **run
-        )
+    records = writing.printed() if format in ("jsonl", "csv") else None
+    with writing.running("game", records) as run:
+        result = osama.compare(strategies or QUICK, scheduler=scheduler, **keywords, **run)
     if format == "json":
         say(json.dumps(result.as_json()))
     else:

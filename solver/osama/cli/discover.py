@@ -4,8 +4,6 @@ import json
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 import osama
 from osama.cli import options as opt
 from osama.cli.terminal import say, say_wrapped
@@ -15,21 +13,14 @@ from osama.game.words import counted
 
 
 def discover(
-    games: Annotated[
-        int, typer.Option(metavar="N", min=1, max=20_000_000, help="Games to measure the rules on.")
-    ] = defaults.DISCOVERY_GAMES,
+    rules: opt.Variant,
+    games: Annotated[int, opt.count("Games to measure the rules on.", most=20_000_000)] = defaults.DISCOVERY_GAMES,
     seed: opt.Seed = defaults.SEED,
-    most_rules: Annotated[
-        int, typer.Option("--rules", metavar="N", min=1, max=20, help="The most rules to find.")
-    ] = defaults.MOST_RULES,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Save the rule card as a .json file.")
-    ] = None,
-    format: opt.Report = opt.ReportFormat.table,
+    most_rules: Annotated[int, opt.count("The most rules to find.", "--rules", most=20)] = defaults.MOST_RULES,
+    output: Annotated[Path | None, opt.file("Save the rule card as a .json file.", "--output", "-o")] = None,
+    format: opt.Report = "table",
     force: opt.Force = False,
     jobs: opt.Jobs = None,
-    jokers: opt.Jokers = False,
-    targets: opt.Targets = defaults.TARGETS,
 ) -> None:
     """Search for the game's secret rules.
 
@@ -39,7 +30,7 @@ def discover(
     Example: osama discover --targets 9,19,29 -o nines.json
     """
     opt.check_writable(output, force, ".json")
-    card = osama.discover(osama.Rules.parse(targets, jokers), games, seed, most_rules=most_rules, jobs=jobs)
+    card = osama.discover(rules, games, seed, most_rules=most_rules, jobs=jobs)
     if output:
         write_whole(output, json.dumps(card.as_json(), indent=1).encode() + b"\n")
     if format == "json":

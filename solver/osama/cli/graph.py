@@ -5,8 +5,6 @@ import json
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
 import osama
 from osama.cli import options as opt
 from osama.cli.terminal import say
@@ -16,21 +14,14 @@ from osama.game.words import WINNABLE, counted
 
 
 def graph(
-    text: opt.Text,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the graph to a .graphml file.")
-    ] = None,
-    draw: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Draw one win and its branch points, as .png, .svg or .pdf.")
-    ] = None,
-    max_states: Annotated[
-        int, typer.Option(metavar="N", min=1, help="Refuse a graph with more states.")
-    ] = defaults.MAX_STATES,
-    format: opt.Report = opt.ReportFormat.table,
+    rules: opt.Variant,
+    text: Annotated[str, opt.text("A deck, or a number like ms:617.", "--deal")],
+    output: Annotated[Path | None, opt.file("Write the graph to a .graphml file.", "--output", "-o")] = None,
+    draw: Annotated[Path | None, opt.file("Draw one win and its branch points, as .png, .svg or .pdf.")] = None,
+    max_states: Annotated[int, opt.count("Refuse a graph with more states.")] = defaults.MAX_STATES,
+    format: opt.Report = "table",
     force: opt.Force = False,
     bottom_first: opt.BottomFirst = False,
-    jokers: opt.Jokers = False,
-    targets: opt.Targets = defaults.TARGETS,
 ) -> None:
     """Map every way to win one deal.
 
@@ -41,7 +32,7 @@ def graph(
     """
     opt.check_writable(output, force, ".graphml")
     opt.check_writable(draw, force, ".png", ".svg", ".pdf")
-    deal = osama.parse_deal(text, osama.Rules.parse(targets, jokers), bottom_first=bottom_first)
+    deal = osama.parse_deal(text, rules, bottom_first=bottom_first)
     wins = osama.winning_graph(deal, max_states=max_states)
     say(json.dumps(_facts(wins)) if format == "json" else _in_words(wins))
     if output:

@@ -8,19 +8,17 @@ import typer
 import osama
 from osama.cli import options as opt
 from osama.cli.terminal import say
-from osama.game import defaults
 from osama.game.words import counted
 
 
 def hint(
-    lineup: Annotated[str, typer.Option(metavar="TEXT", help="The lineup, from left to right.")],
-    discarded: Annotated[str | None, typer.Option(metavar="TEXT", help="All cards discarded in this game.")] = None,
-    stock: Annotated[str | None, typer.Option(metavar="TEXT", help="The stock from the top, if you know it.")] = None,
+    rules: opt.Variant,
+    lineup: Annotated[str, opt.text("The lineup, from left to right.")],
+    discarded: Annotated[str | None, opt.text("All cards discarded in this game.")] = None,
+    stock: Annotated[str | None, opt.text("The stock from the top, if you know it.")] = None,
     show: opt.Show = False,
-    format: opt.Report = opt.ReportFormat.table,
+    format: opt.Report = "table",
     bottom_first: opt.BottomFirst = False,
-    jokers: opt.Jokers = False,
-    targets: opt.Targets = defaults.TARGETS,
 ) -> None:
     """Weigh the choices in a game under way.
 
@@ -33,7 +31,7 @@ def hint(
     if show and stock is None:
         raise typer.BadParameter("--show needs --stock: there is no line to show while its order is unknown")
     cards = None if stock is None else osama.parse_cards(stock)[:: -1 if bottom_first else 1]
-    advice = osama.hint(lineup, discarded, cards, osama.Rules.parse(targets, jokers))
+    advice = osama.hint(lineup, discarded, cards, rules)
     if format == "json":
         say(json.dumps(advice.as_json()))
         return

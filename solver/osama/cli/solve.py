@@ -7,27 +7,17 @@ import typer
 import osama
 from osama.cli import options as opt
 from osama.cli.terminal import say
-from osama.game import defaults
 
 
 def solve(
-    files: opt.Files = None,
-    texts: opt.Texts = None,
-    random: opt.Random = None,
-    seed: opt.Seed = defaults.SEED,
+    source: opt.Input,
+    writing: opt.Writing,
+    rules: opt.Variant,
     passes: Annotated[
-        int | None, typer.Option(metavar="K", min=1, max=100, help="Also play the whole game, in at most K passes.")
+        int | None, opt.count("Also play the whole game, in at most K passes.", most=100, metavar="K")
     ] = None,
     show: opt.Show = False,
-    output: opt.Output = None,
-    format: opt.Records = None,
-    force: opt.Force = False,
-    resume: opt.Resume = False,
-    jobs: opt.Jobs = None,
     scheduler: opt.Scheduler = None,
-    bottom_first: opt.BottomFirst = False,
-    jokers: opt.Jokers = False,
-    targets: opt.Targets = defaults.TARGETS,
 ) -> None:
     """Solve deals exactly.
 
@@ -36,9 +26,8 @@ def solve(
 
     Example: osama solve deals.txt -o results.jsonl
     """
-    deals = opt.deals_from(files, texts, random, seed, osama.Rules.parse(targets, jokers), bottom_first)
-    printed = opt.records_format(output, format, show, bool(random))
-    with opt.running("deal", output, printed, jobs, force, resume, scheduler) as run:
-        summary = osama.solve_all(deals, passes=passes, seed=seed, **run)
+    deals, printed = source.deals(rules), writing.printed(show, quiet=bool(source.random))
+    with writing.running("deal", printed) as run:
+        summary = osama.solve_all(deals, passes=passes, seed=source.seed, scheduler=scheduler, **run)
     say(("\n" if printed == "table" else "") + "\n".join(summary.sentences()), aside=printed in ("jsonl", "csv"))
     raise typer.Exit(bool(summary.unread))

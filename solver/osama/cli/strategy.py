@@ -15,7 +15,7 @@ from osama.game.words import counted, printable
 Strategy = Annotated[str, typer.Argument(metavar="STRATEGY", help=opt.STRATEGY_HELP)]
 
 
-def strategies(format: opt.Report = opt.ReportFormat.table) -> None:
+def strategies(format: opt.Report = "table") -> None:
     """List the installed strategies.
 
     Example: osama strategies
@@ -36,12 +36,11 @@ def strategies(format: opt.Report = opt.ReportFormat.table) -> None:
 
 
 def check(
+    rules: opt.Variant,
     strategy: Strategy,
     seed: opt.Seed = defaults.SEED,
     time_limit: opt.TimeLimit = defaults.TIME_LIMIT,
-    format: opt.Report = opt.ReportFormat.table,
-    jokers: opt.Jokers = False,
-    targets: opt.Targets = defaults.TARGETS,
+    format: opt.Report = "table",
 ) -> None:
     """Test a strategy in a few seconds.
 
@@ -49,7 +48,7 @@ def check(
 
     Example: osama check mine.py:choose
     """
-    findings = osama.check(strategy, seed, rules=osama.Rules.parse(targets, jokers), time_limit=time_limit)
+    findings = osama.check(strategy, seed, rules=rules, time_limit=time_limit)
     lines = [f"{'ok  ' if each.passed else 'FAIL'}  {each.check}: {each.detail}" for each in findings]
     say(json.dumps({"findings": [each._asdict() for each in findings]}) if format == "json" else "\n".join(lines))
     raise typer.Exit(not all(finding.passed for finding in findings))
@@ -57,15 +56,8 @@ def check(
 
 def replay(
     strategy: Strategy,
-    game: Annotated[int, typer.Option(metavar="I", min=1, max=10**15, help="The game's number.")] = 1,
-    seed: opt.Seed = defaults.SEED,
-    files: opt.DealFiles = None,
-    texts: opt.Texts = None,
-    max_passes: opt.MaxPasses = defaults.MAX_PASSES,
-    time_limit: opt.TimeLimit = defaults.TIME_LIMIT,
-    bottom_first: opt.BottomFirst = False,
-    jokers: opt.Jokers = False,
-    targets: opt.Targets = defaults.TARGETS,
+    given: opt.Games,
+    game: Annotated[int, opt.count("The game's number.", metavar="I")] = 1,
 ) -> None:
     """Show one game of a comparison, turn by turn.
 
@@ -73,10 +65,8 @@ def replay(
 
     Example: osama replay greedy --seed 1 --game 7
     """
-    rules = osama.Rules.parse(targets, jokers)
-    deals = opt.deals_from(files, texts, None if files or texts else game, seed, rules, bottom_first)
-    played = osama.replay(strategy, game, seed, deals=deals, max_passes=max_passes, time_limit=time_limit)
-    say(f"Game {game} of seed {seed}, played by {played.name} (sees {played.sees}).")
+    played = osama.replay(strategy, game, **given.keywords(game))
+    say(f"Game {game} of seed {given.seed}, played by {played.name} (sees {played.sees}).")
     say("\n".join(_story(played)))
     if played.error:
         say(played.error, aside=True)

@@ -8,16 +8,12 @@ import typer
 import osama
 from osama.cli import options as opt
 from osama.cli.terminal import say, warn
-from osama.game import defaults
 from osama.game.words import counted
 
 
 def verify(
-    files: Annotated[
-        list[str], typer.Argument(metavar="RESULTS...", help="Files that solve wrote; - is standard input.")
-    ],
-    jokers: opt.Jokers = False,
-    targets: opt.Targets = defaults.TARGETS,
+    rules: opt.Variant,
+    files: Annotated[list[str], typer.Argument(metavar="RESULTS...", help="What solve wrote; - is standard input.")],
 ) -> None:
     """Replay results with the plain rules.
 
@@ -26,7 +22,6 @@ def verify(
 
     Example: osama verify results.jsonl
     """
-    rules = osama.Rules.parse(targets, jokers)
     outcomes: Counter[str] = Counter()
     for file in files:
         for verdict in osama.verify_file(file, rules):

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any, NamedTuple, Unpack
 
-from osama.batch.records import Format, Record, as_text, header_for, record_of, title_of
+from osama.batch.records import Format, Record, as_text, for_people, header_for, record_of
 from osama.batch.runner import CountingTask, Output, RunOptions, run
 from osama.batch.stats import Rate
 from osama.clock.game import clock_cycle, narrate_clock, play_clock
@@ -60,23 +60,18 @@ class _Play(CountingTask[_Tally]):
         if format in ("jsonl", "csv"):
             text = as_text(records, format, _COLUMNS)
         else:
-            text = "".join(map(_steps if format == "steps" else _row, records if format else []))
+            text = for_people(records, format, _row, _steps) if format else ""
         return text.encode(), _Tally(Counter(record.get("turned", 0) for record in records))
 
 
 def _row(record: Record) -> str:
-    if "error" in record:
-        return f"{title_of(record):<18} not read\n"
     won = "yes" if record["won"] else "no"
-    row = f"{title_of(record):<18} {won:<3}  {record['turned']:>6}  {record['last_card']:<9}  {record['cycle'] or ''}"
-    return row.rstrip() + "\n"
+    return f"{won:<3}  {record['turned']:>6}  {record['last_card']:<9}  {record['cycle'] or ''}".rstrip()
 
 
 def _steps(record: Record) -> str:
-    if "error" in record:
-        return f"Deal {title_of(record)}: not read.\n\n"
     ending = "Won: every card is face up."
     if not record["won"]:
         circle = " to ".join([*record["cycle"].split(), record["cycle"][0]])
         ending = f"Lost with {record['turned']} cards turned up. The piles' bottom cards lead in a circle: {circle}."
-    return "\n".join([f"Deal {title_of(record)}:", *narrate_clock(play_clock(record["deal"])), ending]) + "\n\n"
+    return "\n".join(["", *narrate_clock(play_clock(record["deal"])), ending])

@@ -11,6 +11,7 @@ import numpy as np
 from osama.deals.codes import decode
 from osama.deals.deal import BadDeal, Deal
 from osama.engine.kernels import Bytes
+from osama.errors import MalformedError
 from osama.game.rules import Rules
 
 
@@ -121,6 +122,14 @@ class Deals(ABC):
     def come_from(self, path: Path) -> bool:
         """Is this file, under any name, one that the deals are read from?"""
         return False
+
+    def deal(self, number: int) -> Deal:
+        """One of the deals, counting from 1. Raises MalformedError if it is not there, or was not read."""
+        chunk = next(self.chunks(1, skip=number - 1), None) if number > 0 else None
+        deal = chunk.load().deal(0) if chunk else BadDeal(f"there is no game {number} among these deals")
+        if isinstance(deal, BadDeal):
+            raise MalformedError(deal.error)
+        return deal
 
     def __iter__(self) -> Iterator[Deal | BadDeal]:
         for chunk in self.chunks(256):

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 from numba.core import cgutils
+from numba.core.imputils import impl_ret_borrowed
 from numba.extending import (
     intrinsic,
     make_attribute_wrapper,
@@ -81,15 +82,21 @@ _View, make_view = _struct(
     "View", spot=numba.typeof(Packed((0, 0, 0, 0), 0, 0, 0, 0)), around=_AROUND, ahead=_FROZEN_INTS
 )
 _Rng, _make_rng = _struct("Rng", dice=_INTS)
-_Frozen, _freeze = _struct("Frozen", items=_FROZEN_INTS)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def _as_moves(typing: Any, numbers: Any = None) -> Any:
-    """A constant array of numbers, as moves."""
-    return numba.types.Array(MOVE, 1, "C", readonly=True)(numbers), lambda context, builder, signature, args: args[0]
+def _frozen_as(kind: Any) -> Any:
+    """A function that gives the same array, read-only and with items of this type."""
+
+    def retype(typing: Any, array: Any) -> Any:
+        def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return impl_ret_borrowed(context, builder, signature.return_type, args[0])
+
+        return numba.types.Array(kind, 1, "C", readonly=True)(array), codegen
+
+    return intrinsic(retype)
 
 
+_frozen, _as_moves = _frozen_as(numba.int64), _frozen_as(MOVE)
 DEFINED: list[Any] = []
 """The functions behind the attributes and methods."""
 
@@ -118,7 +125,7 @@ def lineup(view: Any) -> Any:
     values = np.empty(spot.length, np.int64)
     for place in range(spot.length):
         values[place] = from_right(spot.lineup, spot.length - 1 - place)
-    return _freeze((values,))._items
+    return _frozen(values)
 
 
 @_attribute
@@ -132,7 +139,7 @@ def unseen(view: Any) -> Any:
     counts = np.empty(TEN + 1, np.int64)
     for value in range(TEN + 1):
         counts[value] = count_of(view._spot, value)
-    return _freeze((counts,))._items
+    return _frozen(counts)
 
 
 @_attribute
@@ -143,7 +150,7 @@ def composition(view: Any) -> Any:
         counts[value] = count_of(spot, value)
     for place in range(spot.length):
         counts[from_right(spot.lineup, place)] += 1
-    return _freeze((counts,))._items
+    return _frozen(counts)
 
 
 @_attribute

@@ -58,9 +58,8 @@ class PlainGame:
                     if not legal:
                         break
                     upcoming = tuple(stock[dealt : dealt + sees]) if sees else ()
-                    move = yield View(
-                        tuple(lineup), _MOVES[legal], tuple(unseen), self.pass_number, rules, rng, upcoming
-                    )
+                    fields = tuple(lineup), _MOVES[legal], tuple(unseen), self.pass_number, rules, rng, upcoming
+                    move = yield tuple.__new__(View, fields)
                     if move is None:
                         break
                     for end in _ENDS[move]:

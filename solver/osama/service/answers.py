@@ -9,6 +9,7 @@ from fastapi import APIRouter, Body, Depends, Query, Request
 
 import osama
 from osama.batch.records import record_of
+from osama.deals.reader import as_deal
 from osama.service import models
 from osama.service.models import Json
 
@@ -60,10 +61,7 @@ def clock(request: models.ClockRequest) -> Json:
 def play(request: models.PlayRequest) -> Json:
     """The table after some play. The server keeps nothing: to undo, send the earlier line again."""
     rules = request.rules
-    (deal,) = (
-        osama.RandomDeals(1, request.seed, rules) if request.deal is None else [osama.parse_deal(request.deal, rules)]
-    )
-    assert isinstance(deal, osama.Deal)
+    deal = osama.RandomDeals(1, request.seed, rules).deal(1) if request.deal is None else as_deal(request.deal, rules)
     number, position = osama.follow(deal, request.line, request.dealt, request.seed)
     offers = [
         {

@@ -1,6 +1,6 @@
 """Solutions for people: a row of a table, or every step in words."""
 
-from osama.batch.records import Record, title_of
+from osama.batch.records import Record
 from osama.deals.notation import parse_cards
 from osama.game.lines import Line
 from osama.game.narrate import narrate
@@ -15,25 +15,19 @@ def table_header(whole_game: bool) -> str:
 
 def table_row(record: Record) -> str:
     """One line for a record."""
-    if "error" in record:
-        return f"{title_of(record):<18} not read\n"
-    verdict = f"{title_of(record):<18} {'yes' if record['winnable'] else 'no':<8}  {record['cards_left']:>4}"
+    verdict = f"{'yes' if record['winnable'] else 'no':<8}  {record['cards_left']:>4}"
     if "passes" in record:
-        return f"{verdict}  {record['passes'] if record['won'] else 'more':>6}  {record['game_line']}\n"
-    return f"{verdict}  {record['line']}\n"
+        return f"{verdict}  {record['passes'] if record['won'] else 'more':>6}  {record['game_line']}"
+    return f"{verdict}  {record['line']}"
 
 
 def steps(record: Record, rules: Rules) -> str:
     """A record's line, or its whole game, as numbered steps."""
-    if "error" in record:
-        return f"Deal {title_of(record)}: not read.\n\n"
-    verdict = (
-        "winnable" if record["winnable"] else f"not winnable; one pass can get down to {record['cards_left']} cards"
-    )
-    text = [f"Deal {title_of(record)}: {verdict}."]
+    left = record["cards_left"]
+    text = [" winnable." if record["winnable"] else f" not winnable; one pass can get down to {left} cards."]
     stocks = [record["deal"], *record.get("reshuffles", [])]
     lines = record["game_line" if "game_line" in record else "line"].split("|")
     for number, (stock, line) in enumerate(zip(stocks, lines, strict=True), 1):
         text.append(f"Deck, from the top: {stock}" if number == 1 else f"Pass {number}. The reshuffle gives: {stock}")
         text += narrate(Position.start(parse_cards(stock), rules), Line.parse(line))
-    return "\n".join(text) + "\n\n"
+    return "\n".join(text)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, Unpack
 
-from osama.batch.records import Format, Record, as_text, header_for, record_of, variant_fields
+from osama.batch.records import Format, Record, as_text, for_people, header_for, record_of, variant_fields
 from osama.batch.runner import CountingTask, Output, RunOptions, run
 from osama.batch.stats import Rate, histogram
 from osama.deals.batches import Batch, Deals
@@ -117,25 +117,14 @@ class _Solve(CountingTask[_Tally]):
             yield record_of(index, deal, found)
 
     def _first_pass(self, deal: str, winnable: bool, cards_left: int, line: str) -> Record:
-        return {
-            "deal": deal,
-            "winnable": winnable,
-            "cards_left": cards_left,
-            "line": line,
-            **variant_fields(self.rules),
-        }
+        return {"deal": deal, "winnable": winnable, "cards_left": cards_left, "line": line} | variant_fields(self.rules)
 
     def _whole_game(self, deal: Deal, index: int, first: Record, passes: int) -> Record:
-        won, left, line, reshuffles = True, first["cards_left"], first["line"], []
+        found: tuple[Any, ...] = True, 1, first["cards_left"], first["line"], []
         if not first["winnable"]:
             game = solve_game(deal, passes, self.seed, index=index)
-            won, left, line, reshuffles = (
-                game.won,
-                len(game.left),
-                join_passes(game.lines),
-                [*map(spell, game.stocks[1:])],
-            )
-        return dict(zip(_GAME_FIELDS, (won, 1 + len(reshuffles), left, line, reshuffles), strict=True))
+            found = game.won, len(game.lines), len(game.left), join_passes(game.lines), [*map(spell, game.stocks[1:])]
+        return dict(zip(_GAME_FIELDS, found, strict=True))
 
     def _specimen(self, format: Format, fields: Record) -> str:
         """The text of a record that has these fields, with the variant's and in the right order."""
@@ -148,13 +137,9 @@ class _Solve(CountingTask[_Tally]):
         return ["index", *self._first_pass("", True, 0, ""), *(_GAME_FIELDS if self.passes else ()), "name", "error"]
 
     def _text(self, records: list[Record], format: Format) -> str:
-        match format:
-            case "jsonl" | "csv":
-                return as_text(records, format, self._columns())
-            case "steps":
-                return "".join(readable.steps(record, self.rules) for record in records)
-            case _:
-                return "".join(map(readable.table_row, records))
+        if format in ("jsonl", "csv"):
+            return as_text(records, format, self._columns())
+        return for_people(records, format, readable.table_row, partial(readable.steps, rules=self.rules))
 
 
 _GAME_FIELDS = ("won", "passes", "game_cards_left", "game_line", "reshuffles")

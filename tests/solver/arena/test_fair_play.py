@@ -1,6 +1,7 @@
+import io
+
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import osama
 from osama import Move, Position, View
@@ -8,7 +9,7 @@ from support import VARIANTS, values
 
 
 @osama.sees(2)
-@osama.compiled
+@osama.compiled(cache=True)
 def uses_everything(view):
     """Lets every attribute and helper sway the choice."""
     mix = view.pass_number + view.stock_size * 3 + view.cards_left * 5 + view.rules.targets[1] + view.rules.goal
@@ -29,7 +30,24 @@ def uses_everything(view):
     return None if mix % 2 else view.moves[mix % len(view.moves)]
 
 
-def test_compiled_and_plain_play_the_same_games():
+@pytest.mark.parametrize(
+    "rules",
+    [rules if rules.target == 10 else pytest.param(rules, marks=pytest.mark.slow) for rules in VARIANTS],
+    ids=str,
+)
+def test_compiled_and_plain_play_the_same_games(rules):
+    def games(strategy):
+        records = io.BytesIO()
+        osama.compare({"it": strategy}, 200, rules=rules, max_passes=6, output=records, format="csv")
+        return records.getvalue()
+
+    compiled = games(uses_everything)
+    assert compiled == games(osama.sees(2)(lambda view: uses_everything(view)))
+    assert b"error" not in compiled.partition(b"\n")[2]
+
+
+@pytest.mark.slow
+def test_check_passes_a_compiled_strategy():
     findings = {finding.check: finding.passed for finding in osama.check(uses_everything, rules=VARIANTS[11])}
     assert findings == dict.fromkeys(["legal", "repeatable", "no state", "compiles faithfully", "speed"], True)
 

@@ -9,7 +9,9 @@ from pathlib import Path
 import pytest
 from distributed import Client
 
-from support import ROOT, wait_for
+from support import ROOT, holding_up, wait_for
+
+pytestmark = pytest.mark.slow
 
 PLUGIN = """
 import os, neighbour
@@ -74,16 +76,17 @@ def test_a_comparison_is_the_same_with_a_plugin_that_the_workers_lack_and_that_c
 
 
 def test_a_lost_worker_loses_nothing_and_a_lost_scheduler_can_be_resumed(command, tmp_path, cluster):
-    args, out = ("solve", "--random", 600_000), tmp_path / "there.csv"
+    (tmp_path / "deals.txt").write_text(holding_up(20_000) + holding_up(100_000) + "ms:1-100000")
+    args, out = ("solve", "deals.txt"), tmp_path / "there.csv"
     with command.start(*args, "-o", out, "--scheduler", cluster.address) as run:
-        size = wait_for(lambda: out.exists() and out.stat().st_size)
+        next(line for line in run.stderr if b"line 2:" in line)
         cluster.workers[0].kill()
-        wait_for(lambda: out.stat().st_size > size + 60_000_000)
+        next(line for line in run.stderr if b"line 2003:" in line)
         cluster.scheduler.kill()
-        said = run.communicate(timeout=60)[1].decode()
-    assert (run.returncode, "Traceback" in said) == (1, False), said
+        said = run.stderr.read().decode()
+    assert (run.returncode, "Traceback" in said) == (1, False), said[-2000:]
     assert "lost the scheduler" in said
-    assert command(*args, "-o", out, "--resume").stdout == command(*args, "-o", "here.csv").stdout
+    assert command(*args, "-o", out, "--resume", status=1).stdout == command(*args, "-o", "here.csv", status=1).stdout
     assert out.read_bytes() == (tmp_path / "here.csv").read_bytes()
 
 

@@ -9,7 +9,7 @@ import time
 import pytest
 
 import osama
-from support import CLEAN
+from support import CLEAN, holding_up, wait_for
 
 COUNT = 9000
 
@@ -165,9 +165,12 @@ def test_files_are_not_overwritten(command, tmp_path):
     assert (tmp_path / "out.csv").read_text().startswith("index,deal,winnable,cards_left,line")
 
 
-@pytest.mark.parametrize(("blow", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9), ("full disk", 1)])
+@pytest.mark.parametrize(
+    ("blow", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9), ("full disk", 1)]
+)
 def test_the_command_resumes_after_a_real_interruption(command, tmp_path, blow, status):
-    args, out = ("solve", "--random", 200_000, "-o", "out.jsonl"), tmp_path / "out.jsonl"
+    (tmp_path / "deals.txt").write_text(holding_up(30_000) + "ms:1-9000")
+    args, out = ("solve", "deals.txt", "-o", "out.jsonl"), tmp_path / "out.jsonl"
 
     def prepare():
         signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -175,14 +178,13 @@ def test_the_command_resumes_after_a_real_interruption(command, tmp_path, blow, 
             resource.setrlimit(resource.RLIMIT_FSIZE, (5_000_000, 5_000_000))
 
     with command.start(*args, preexec_fn=prepare) as process:
-        while process.poll() is None and not (out.exists() and out.stat().st_size > 5_000_000):
-            time.sleep(0.01)
         if blow != "full disk":
+            wait_for(lambda: out.exists() and out.stat().st_size > 5_000_000)
             process.send_signal(blow)
         assert b"Traceback" not in process.communicate()[1]
     assert process.returncode == status
-    command(*args, "--resume")
-    assert out.read_bytes() == unbroken(osama.RandomDeals(200_000), "jsonl")[1]
+    command(*args, "--resume", status=1)
+    assert out.read_text() == command("solve", "deals.txt", "--format", "jsonl", status=1).stdout
 
 
 def test_a_closed_pipe_ends_quietly(command):

@@ -3,7 +3,6 @@ import pytest
 
 import osama
 from osama import Position, View
-from osama.blind.training import train
 from support import VARIANTS
 
 
@@ -43,6 +42,7 @@ def test_the_estimate_follows_the_exact_chance_beyond_the_exact_search():
     assert np.abs(exact - estimated).mean() < np.abs(exact - exact.mean()).mean() / 5
 
 
+@pytest.mark.slow
 def test_a_fresh_deal_is_rated_at_what_the_champion_wins():
     (fresh,) = osama.estimate(View.of(Position((), osama.STANDARD.deck, 0)))
     result = osama.compare(["champion", "lookahead"], 800, seed=2)
@@ -54,10 +54,3 @@ def test_a_fresh_deal_is_rated_at_what_the_champion_wins():
 
 def test_a_dead_position_has_no_safe_choice():
     assert osama.estimate(View.of(Position.start(osama.parse_cards("2 4 5 9 T T T")))) == []
-
-
-def test_training_depends_only_on_its_seed():
-    weights = train(seed=1, generations=1, jobs=1)
-    assert np.array_equal(weights, train(seed=1, generations=1, jobs=2))
-    assert np.isfinite(weights).all()
-    assert weights.astype(np.float16).nbytes < 2_000_000

@@ -1,8 +1,7 @@
 from fractions import Fraction
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 
 import osama
 from support import DATA, REFERENCE
@@ -50,7 +49,7 @@ def test_the_judge_changes_games_but_not_the_rate():
 
 
 @pytest.mark.parametrize(
-    ("ranks", "suits", "deals"), [(1, 3, 1), (2, 4, 70), (5, 1, 120), (3, 3, 1680), (4, 3, 369_600)]
+    ("ranks", "suits", "deals"), [(1, 3, 1), (2, 4, 70), (5, 1, 120), (3, 3, 1680), pytest.param(4, 3, 369_600, marks=pytest.mark.slow)]
 )
 def test_the_proof(ranks, suits, deals):
     proof = osama.prove_clock(ranks, suits)

@@ -1,8 +1,7 @@
 """The compiled tokenizer against the grammar. It has no public name, since it only saves time."""
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import osama
 from osama.deals.codes import decode

@@ -3,8 +3,7 @@ import json
 from itertools import combinations
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import osama
 from osama import Move, Position, RuleCard, Rules, parse_cards

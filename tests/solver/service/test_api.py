@@ -1,10 +1,12 @@
 import io
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
 
 import httpx
+import psutil
 import pytest
 from fastapi.testclient import TestClient
 
@@ -116,15 +118,24 @@ def test_a_job_can_be_cancelled_and_the_next_one_runs(api):
     assert api.get(f"/jobs/{quick['id']}/plots/0").content.startswith(b"\x89PNG")
 
 
+@pytest.mark.slow
 def test_an_accepted_job_survives_kill_9(tmp_path):
     deals, expected = io.BytesIO(), io.BytesIO()
-    osama.write_deals(osama.RandomDeals(300_000), deals)
-    osama.solve_all(osama.RandomDeals(300_000), expected)
-    with serving(tmp_path) as (server, address), httpx.Client(base_url=address + "v1", trust_env=False) as api:
-        jobs = [api.post("/jobs/solve", content=content).json() for content in (deals.getvalue(), "ms:1")]
-        wait_for(lambda: api.get(f"/jobs/{jobs[0]['id']}").json()["done"])
+    osama.write_deals(osama.RandomDeals(80_000), deals)
+    osama.solve_all(osama.RandomDeals(80_000), expected)
+    with_no_worker = TestClient(osama.create_app(tmp_path / "first"), "http://localhost/v1")
+    jobs = [with_no_worker.post("/jobs/solve", content=content).json() for content in (deals.getvalue(), "ms:1")]
+    folder = (tmp_path / "first" / "jobs").rename(tmp_path / "jobs") / jobs[0]["id"]
+    (folder / "upload").rename(folder / "whole")
+    os.mkfifo(folder / "upload")  # the job cannot end while we hold this open
+    with serving(tmp_path) as (server, address), (folder / "upload").open("wb") as upload:
+        upload.write(deals.getvalue())
+        wait_for(lambda: httpx.get(f"{address}v1/jobs/{jobs[0]['id']}", trust_env=False).json()["done"])
+        (job,) = psutil.Process(server.pid).children()
         server.kill()
-    assert json.loads((tmp_path / "jobs" / jobs[0]["id"] / "status.json").read_text())["state"] == "running"
+        wait_for(lambda: not job.is_running() or job.status() == psutil.STATUS_ZOMBIE)
+    assert json.loads((folder / "status.json").read_text())["state"] == "running"
+    (folder / "whole").rename(folder / "upload")
     with serving(tmp_path) as (_, address), httpx.Client(base_url=address + "v1", trust_env=False) as api:
         assert [ended(api, job)["state"] for job in jobs] == ["done", "done"]
         assert api.get(f"/jobs/{jobs[0]['id']}/results").content == expected.getvalue()
@@ -152,6 +163,7 @@ def test_the_limits_on_uploads_the_queue_and_storage(tmp_path):
     assert [upload(b"ms:1")[0] for _ in range(3)] == [202, 202, 429]
 
 
+@pytest.mark.slow
 def test_the_description_is_true(tmp_path):
     # A request may fit the schema and still be no deck, so valid data need not be accepted.
     checks = "--checks", "all", "--exclude-checks", "positive_data_acceptance"

@@ -9,9 +9,8 @@ import osama
 from support import CLEAN, serving
 
 BROWSER = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-pytestmark = pytest.mark.skipif(
-    not BROWSER, reason="the page is not tested: there is no chromium on PATH or in $CHROMIUM"
-)
+NO_BROWSER = "the page is not tested: there is no chromium on PATH or in $CHROMIUM"
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not BROWSER, reason=NO_BROWSER)]
 expect.set_options(timeout=60_000)
 
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 
 import osama
 from osama import Move, Position, parse_cards
-from support import REFERENCE, VARIANTS, safe_endings, small_decks, small_positions, values
+from support import BY_VARIANT, REFERENCE, VARIANTS, safe_endings, small_decks, small_positions, values
 
 
 def test_every_known_answer():
@@ -69,3 +69,10 @@ def test_the_published_rates(rules, published):
 def test_only_whole_decks_are_solved():
     with pytest.raises(osama.MalformedError, match="51 cards"):
         osama.solve(osama.Rules().deck[1:])
+
+
+@pytest.mark.parametrize("rules", VARIANTS, ids=str)
+def test_the_known_answers_of_every_variant(rules):
+    rows = [row for row in BY_VARIANT if osama.Rules.parse(row["targets"], row["jokers"] == "true") == rules]
+    assert len(rows) == 25
+    assert [osama.solve(row["deal"], rules).cards_left for row in rows] == [int(row["cards_left"]) for row in rows]

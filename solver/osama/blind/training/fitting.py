@@ -11,7 +11,7 @@ from osama.engine.kernels import Ints, kernel
 from osama.engine.seeds import TRAINING, below, shuffle, stream_for
 
 BATCH = 512
-_PASSES_WEIGHT = 0.25
+PASSES_WEIGHT = 0.25
 
 
 class Learner:
@@ -25,15 +25,20 @@ class Learner:
         wide, narrow = np.zeros((2, WIDE), np.float32), np.zeros((2, NARROW), np.float32)
         self._scratch = np.zeros(MOST_ACTIVE, np.int64), wide[0], narrow[0], wide[1], narrow[1]
 
+    def gradient(self, lessons: Lessons, rows: Ints) -> Floats:
+        """Of the loss on some lessons. It is cleared by the next step."""
+        _add_gradients(self.network, Network.over(self._gradient), lessons, rows, self._scratch)
+        return self._gradient
+
     def study(self, lessons: Lessons, generation: int, rate: float) -> None:
         """Go through the lessons once, in random order."""
-        order, gradient = np.arange(len(lessons.counts)), Network.over(self._gradient)
+        order = np.arange(len(lessons.counts))
         _shuffle(order, self._seed, generation)
         for start in range(0, len(order) - BATCH, BATCH):
-            _add_gradients(self.network, gradient, lessons, order[start : start + BATCH], self._scratch)
+            gradient = self.gradient(lessons, order[start : start + BATCH])
             self._steps += 1
             unbiased = rate * math.sqrt(1 - 0.999**self._steps) / (1 - 0.9**self._steps)
-            _adam(self.weights, self._gradient, self._momentum, self._scale, unbiased)
+            _adam(self.weights, gradient, self._momentum, self._scale, unbiased)
             self.network.first[0] = 0  # the feature that pads lists
 
 
@@ -53,7 +58,7 @@ def _add_gradients(
             active[at] = lessons.features[row, at]
         chance, passes = forward(network, active, count, wide, narrow)
         one = np.float32(chance - lessons.outlooks[row, 0])
-        other = np.float32(_PASSES_WEIGHT * (passes - lessons.outlooks[row, 1]))
+        other = np.float32(PASSES_WEIGHT * (passes - lessons.outlooks[row, 1]))
         gradient.last[NARROW, 0] += one
         gradient.last[NARROW, 1] += other
         for unit in range(NARROW):

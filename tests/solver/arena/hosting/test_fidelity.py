@@ -96,6 +96,7 @@ def quick(view): return view.moves[A * settings.C]
 """
 
 
+@pytest.mark.slow
 def test_a_function_from_python_is_judged_as_the_caller_has_it():
     for name, text in {"mymod": MODULE, "settings": "C = 0", "late": "D = 0"}.items():
         Path(f"{name}.py").write_text(text)
@@ -106,6 +107,7 @@ def test_a_function_from_python_is_judged_as_the_caller_has_it():
     assert plays(mymod.quick) == plays(lambda view: view.moves[-1]) != plays("greedy")
 
 
+@pytest.mark.slow
 def test_cached_code_follows_a_global_from_a_data_file():
     Path("mine.py").write_text(
         "import osama\nK = int(open('k').read())\n@osama.compiled(cache=True)\ndef choose(view): return view.moves[K]"

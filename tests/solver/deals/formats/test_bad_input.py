@@ -5,8 +5,7 @@ import json
 from itertools import chain
 
 import pytest
-from hypothesis import assume, given, settings
-from hypothesis import strategies as st
+from hypothesis import assume, given, settings, strategies as st
 
 import osama
 from osama import BadDeal, Deal, Rules

@@ -8,8 +8,7 @@ import random
 
 import openpyxl
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 import osama
 from osama import BadDeal, Card, Deal
