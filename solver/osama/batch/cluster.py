@@ -20,7 +20,7 @@ _SECONDS_TO_CONNECT = 10
 
 def on_cluster(work: Callable[[T], R], chunks: Iterable[T], scheduler: str) -> Generator[R, None, None]:
     """Results in order. Dask runs a lost worker's chunks again; any other loss raises ClusterError."""
-    with closing(_connect(scheduler)) as client:
+    with closing(connect(scheduler)) as client:
         from distributed import KilledWorker
 
         try:
@@ -36,7 +36,8 @@ def on_cluster(work: Callable[[T], R], chunks: Iterable[T], scheduler: str) -> G
             raise ClusterError(f"lost the scheduler at {printable(scheduler)}") from None
 
 
-def _connect(scheduler: str) -> Any:
+def connect(scheduler: str) -> Any:
+    """A Dask client. Raises ClusterError unless a scheduler with workers answers."""
     try:
         from distributed import Client
     except ImportError:

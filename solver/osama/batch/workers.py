@@ -1,8 +1,12 @@
 """Chunks of work on several cores, with results in order and memory bounded."""
 
+import os
+import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent import futures
+from concurrent.futures import Future
 from functools import partial
 from typing import TypeVar
 
@@ -15,29 +19,49 @@ AHEAD = 8
 """How many chunks a worker may be given before their results are taken."""
 
 
-def in_order(work: Callable[[T], R], chunks: Iterable[T], jobs: int | None = None) -> Generator[R, None, None]:
-    """`map(work, chunks)` on `jobs` workers, by default one a core. They are threads, since kernels release the GIL."""
+def in_order(
+    work: Callable[[T], R], chunks: Iterable[T], jobs: int | None = None, *, processes: bool = False
+) -> Generator[R, None, None]:
+    """`map(work, chunks)` on `jobs` workers, by default one a core.
+
+    They are threads, since kernels release the GIL. Work in plain Python needs `processes`.
+    """
     waiting = peekable(chunks)
     if jobs == 1 or len(waiting[:2]) < 2:
         yield from map(work, waiting)
         return
     jobs = jobs or cores()
-    pool = ThreadPoolExecutor(jobs)  # which starts a thread only when all the others are busy
+    jobs = len(waiting[:jobs])
+    pool = (
+        futures.ProcessPoolExecutor(jobs, initializer=_follow_parent) if processes else futures.ThreadPoolExecutor(jobs)
+    )
     try:
         yield from results_of((pool.submit(partial(work, chunk)) for chunk in waiting), AHEAD * jobs)
     finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+        pool.shutdown(wait=processes, cancel_futures=True)
 
 
-def results_of(futures: Iterable[Future[R]], most_pending: int) -> Generator[R, None, None]:
+def results_of(submitted: Iterable[Future[R]], most_pending: int) -> Generator[R, None, None]:
     """The results in order. A future is asked for only while there is room for it."""
     pending: deque[Future[R]] = deque()
-    for future in futures:
+    for future in submitted:
         pending.append(future)
         while pending and (len(pending) >= most_pending or pending[0].done()):
             yield pending.popleft().result()
     while pending:
         yield pending.popleft().result()
+
+
+def _follow_parent() -> None:
+    """Leave Ctrl-C to the parent, and end when it does."""
+    import multiprocessing
+
+    def await_parent() -> None:
+        multiprocessing.parent_process().join()  # type: ignore[union-attr]
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=await_parent, daemon=True).start()
 
 
 def cores() -> int:

@@ -17,12 +17,12 @@ from osama.game.position import Choice, Position
 from osama.game.reachable import position_from
 from osama.game.rules import STANDARD, Rules
 from osama.secret_rules.card import why_fatal
-from osama.solving.solver import best_line
+from osama.solving.solver import at_most, best_line
 
 Cards = str | Sequence[Card]
 
-EXACT_BUDGET = 15_000_000
-"""The states that a hint may search for exact chances, before it settles for estimates."""
+FACE_UP_BUDGET, FACE_DOWN_BUDGET = 50_000_000, 15_000_000
+"""The states that a hint may search for exact answers, before it settles for estimates."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Option:
     wins: bool | None = None  # with the stock's order known: can this pass still be won?
     line: Line | None = None  # with the stock's order known: the best line that starts so, unless dead
     chance: Fraction | None = None  # with a small stock face down: the exact chance of winning this pass
-    estimate: float | None = None  # with a larger stock face down: an estimate of that chance
+    estimate: float | None = None  # otherwise: an estimate of that chance, with the stock face down
 
     @property
     def fatal(self) -> bool:
@@ -78,26 +78,19 @@ def hint(lineup: Cards, discarded: Cards | None = None, stock: Cards | None = No
     gone, known = (None if cards is None else _cards(cards) for cards in (discarded, stock))
     position = position_from(_cards(lineup), gone, known, rules)
     options = [_option(position, choice) for choice in (() if position.is_won else (*position.moves, None))]
-    if stock is not None:
-        options = [_face_up(position, option) for option in options]
-    elif exact := _exact_chances(position, [option.move for option in options]):
-        options = [replace(option, chance=chance) for option, chance in zip(options, exact, strict=True)]
-    else:
-        chances = {each.move: each.chance for each in estimate(View.of(position), depth=2)}
-        options = [replace(option, estimate=chances.get(option.move, 0.0)) for option in options]
-    return Hint(position, tuple(options))
+    with suppress(LimitError), at_most(FACE_UP_BUDGET):
+        if stock is not None:
+            return Hint(position, tuple(_face_up(position, option) for option in options))
+        chances = chances_after(position, [option.move for option in options], FACE_DOWN_BUDGET)
+        return Hint(position, tuple(replace(each, chance=p) for each, p in zip(options, chances, strict=True)))
+    estimates = {each.move: each.chance for each in estimate(View.of(position), depth=2)}
+    return Hint(position, tuple(replace(option, estimate=estimates.get(option.move, 0.0)) for option in options))
 
 
 def _option(position: Position, choice: Choice) -> Option:
     if choice is None:
         return Option(None, (), None)
     return Option(choice, choice.split(position.lineup)[0], why_fatal(position, choice))
-
-
-def _exact_chances(position: Position, choices: list[Choice]) -> list[Fraction] | None:
-    with suppress(LimitError):
-        return chances_after(position, choices, EXACT_BUDGET)
-    return None
 
 
 def _face_up(position: Position, option: Option) -> Option:

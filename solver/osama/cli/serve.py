@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from osama.cli import options as opt
 from osama.cli.terminal import say
 from osama.errors import OsamaError
 
@@ -21,6 +22,7 @@ def serve(
     token: Annotated[
         str | None, typer.Option(envvar="OSAMA_TOKEN", metavar="TEXT", help="A secret that API requests must bear.")
     ] = None,
+    scheduler: opt.Scheduler = None,
 ) -> None:
     """Serve the API, and a page to play, solve and compare.
 
@@ -28,6 +30,7 @@ def serve(
     """
     import uvicorn
 
+    from osama.batch.cluster import connect
     from osama.service.app import create_app
     from osama.service.guard import is_loopback
 
@@ -35,12 +38,14 @@ def serve(
         raise typer.BadParameter("to listen beyond this machine, set a token with OSAMA_TOKEN or --token")
     if token and not (len(token) >= _SHORTEST_TOKEN and token.isascii() and token.isprintable()):
         raise typer.BadParameter(f"a token is at least {_SHORTEST_TOKEN} printable ASCII characters")
+    if scheduler:
+        connect(scheduler).close()  # so that a wrong address is refused now, and not job by job
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise OsamaError(f"cannot listen on {host} port {port}: {error.strerror}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio does so only for sockets of its own
-    app = create_app(data or Path(typer.get_app_dir("osama-solver")), token)
+    app = create_app(data or Path(typer.get_app_dir("osama-solver")), token, scheduler=scheduler)
 
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:

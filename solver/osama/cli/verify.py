@@ -14,6 +14,7 @@ from osama.game.words import counted
 def verify(
     rules: opt.Variant,
     files: Annotated[list[str], typer.Argument(metavar="RESULTS...", help="What solve wrote; - is standard input.")],
+    jobs: opt.Jobs = None,
 ) -> None:
     """Replay results with the plain rules.
 
@@ -24,7 +25,7 @@ def verify(
     """
     outcomes: Counter[str] = Counter()
     for file in files:
-        for verdict in osama.verify_file(file, rules):
+        for verdict in osama.verify_file(file, rules, jobs=jobs):
             outcomes[verdict.outcome] += 1
             if verdict.problem:
                 warn(f"{verdict.place}: {verdict.problem}")

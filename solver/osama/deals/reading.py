@@ -18,6 +18,9 @@ from osama.engine.kernels import Bytes
 from osama.errors import LimitError, MalformedError
 from osama.game.rules import Rules
 
+SAMPLE_ROWS = 170
+"""How many lines or items a layout is told from: enough to show three decks."""
+NO_DEAL = "there is no deal here"
 _TEXTS_A_PART = 2048
 
 Written = tuple[str, str, str | None]

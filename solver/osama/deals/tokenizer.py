@@ -67,9 +67,10 @@ class Tokens(NamedTuple):
 
 def tokenize(text: bytes) -> Tokens:
     """Read lines of UTF-8, each of which ends in a newline."""
-    lines = text.count(b"\n")
+    letters = np.frombuffer(text, np.uint8)
+    lines = np.count_nonzero(letters == _NEWLINE)
     tokens = Tokens(np.empty(len(text), np.uint8), np.empty(lines, np.int64), np.zeros(lines + 1, np.int64))
-    return tokens._replace(codes=tokens.codes[: _read_lines(np.frombuffer(text, np.uint8), *tokens)])
+    return tokens._replace(codes=tokens.codes[: _read_lines(letters, *tokens)])
 
 
 def whole_decks(texts: list[str], size: int, ranks: bool = False) -> Bytes:

@@ -12,9 +12,11 @@ from osama.batch.records import record_of
 from osama.deals.reader import as_deal
 from osama.service import models
 from osama.service.models import Json
+from osama.solving.solver import at_most
 
 router = APIRouter()
 
+_MOST_STATES = 100_000_000
 _SPECIMEN = {"deal": osama.spell(osama.STANDARD.deck), "winnable": False, "cards_left": 52, "line": ""}
 
 
@@ -32,7 +34,8 @@ def solve(request: models.SolveRequest) -> Json:
     """The record that `osama solve` writes for one deal."""
     osama.parse_deal(request.deal, request.rules)  # refuses anything but exactly one whole deck
     deals = osama.read_deals(texts=[request.deal], rules=request.rules, bottom_first=request.bottom_first)
-    return Json(next(osama.solve_records(deals, passes=request.passes, seed=request.seed)))
+    with at_most(_MOST_STATES):
+        return Json(next(osama.solve_records(deals, passes=request.passes, seed=request.seed)))
 
 
 @router.post("/hint", response_model=models.Advice, dependencies=_IN_TURN)

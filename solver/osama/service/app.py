@@ -35,10 +35,15 @@ _PROBLEMS = {
 }
 
 
-def create_app(data: Path, token: str | None = None, limits: Limits | None = None) -> FastAPI:
-    """The service as an ASGI application that keeps its jobs in `data`. Without a token it serves only loopback."""
+def create_app(
+    data: Path, token: str | None = None, limits: Limits | None = None, scheduler: str | None = None
+) -> FastAPI:
+    """The service as an ASGI application that keeps its jobs in `data`.
+
+    Without a token it serves only loopback. With the address of a Dask `scheduler`, its jobs run on that cluster.
+    """
     limits = limits or Limits()
-    queue = Queue(data, limits)
+    queue = Queue(data, limits, scheduler)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:

@@ -21,9 +21,9 @@ from osama.service.store import JobFolder, bytes_in, folders_in
 
 
 class Queue:
-    def __init__(self, data: Path, limits: Limits) -> None:
+    def __init__(self, data: Path, limits: Limits, scheduler: str | None) -> None:
         """Take over a data folder. Raises OutputError if another server has it."""
-        self.limits, self._home = limits, data.resolve() / "jobs"
+        self.limits, self._scheduler, self._home = limits, scheduler, data.resolve() / "jobs"
         self._home.mkdir(parents=True, exist_ok=True, mode=0o700)
         self._ownership = FileLock(data / "server.lock", thread_local=False)
         try:
@@ -118,7 +118,7 @@ class Queue:
         with self._lock:
             if self._stopping.is_set() or not folder.is_unfinished():
                 return
-            command = [sys.executable, "-P", "-m", "osama.service.run_job", *limits]
+            command = [sys.executable, "-P", "-m", "osama.service.run_job", *limits, self._scheduler or ""]
             process = subprocess.Popen(command, cwd=folder.path, stdin=subprocess.PIPE, start_new_session=True)
             self._running[folder.id] = process
         with process:

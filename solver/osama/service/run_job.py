@@ -20,8 +20,9 @@ _ERRORS_SHOWN = 5
 
 
 class _Run:
-    def __init__(self, folder: JobFolder, most_deals: int, most_bytes: int) -> None:
+    def __init__(self, folder: JobFolder, most_deals: int, most_bytes: int, scheduler: str) -> None:
         self._folder, self._most_deals, self._most_bytes = folder, most_deals, most_bytes
+        self._options: dict[str, Any] = {"watch": self._watch, "scheduler": scheduler or None}
         self._done, self._noted_at = 0, 0.0
 
     def finish(self) -> None:
@@ -46,17 +47,19 @@ class _Run:
     def _solve(self, request: models.Upload, how: dict[str, Any]) -> models.Summary:
         deals = osama.read_deals(self._folder.upload.name, rules=request.rules, bottom_first=request.bottom_first)
         found = osama.solve_all(
-            deals, self._folder.results(), passes=request.passes, seed=request.seed, watch=self._watch, **how
+            deals, self._folder.results(), passes=request.passes, seed=request.seed, **self._options, **how
         )
         self._done = found.winnable.trials + found.unread
         return models.Summary(sentences=found.sentences() + _errors_in(self._folder.results(), found.unread))
 
     def _compare(self, request: models.CompareRequest, how: dict[str, Any]) -> models.Summary:
         result = osama.compare(
-            *(request.strategies, request.games, request.seed),
+            request.strategies,
+            request.games,
+            request.seed,
             rules=request.rules,
             output=self._folder.results(),
-            watch=self._watch,
+            **self._options,
             **how,
         )
         self._done = result.games
@@ -98,4 +101,4 @@ if __name__ == "__main__":
     threading.Thread(target=_end_with_the_server, args=(server,), daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(15)  # requests come first
-    _Run(JobFolder(Path.cwd()), *map(int, sys.argv[1:])).finish()
+    _Run(JobFolder(Path.cwd()), int(sys.argv[1]), int(sys.argv[2]), sys.argv[3]).finish()

@@ -2,22 +2,32 @@
 
 import re
 from collections.abc import Callable
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from osama.batch.records import Format, Record, record_of, spelled_names
+from osama.batch.records import Format, Record, spelled_names
 from osama.deals.batches import Batch
 from osama.deals.codes import SPELLING
 from osama.engine.kernels import Bytes, Ints, helper, kernel
 from osama.game.rules import Move
 
 _MOVE_NAMES = np.array([list(move.name.encode()) for move in Move], np.uint8)
-_BLANKS = {"index": 111111, "deal": "DEAL", "cards_left": 222222, "line": "LINE"}
-_BLANK = re.compile('111111|DEAL|222222|LINE|"?NAME"?')
-_PARTS = 6  # round the four blanks and a name
-_LONGEST_FIELDS = 20 + 3 * 54 + 2 + 7 * 18
+_FIELDS = {"index": 111111, "deal": "DEAL", "cards_left": 222222, "line": "LINE", "name": "NAME", "detours": 333333}
+"""What a specimen has in place of each field that differs from deal to deal."""
+_INDEX, _DEAL, _LEFT, _LINE, _OWN, _DETOURS, _END = range(7)
+_BLANK = re.compile('(111111)|(DEAL)|(222222)|(LINE)|("?NAME"?)|(333333)')
+_LONGEST_FIELDS = 30 + 3 * 54 + 2 * 7 * 18
 _SPACE, _COLON, _ZERO = b" :0"
+
+
+class Found(NamedTuple):
+    """For each deal of a batch: its encoded line, the number of steps in that, and its detours if it was graded."""
+
+    lines: Bytes
+    lengths: Ints
+    detours: Ints
 
 
 class _Texts(NamedTuple):
@@ -32,39 +42,58 @@ class _Texts(NamedTuple):
         return cls(text, np.concatenate(([0], np.flatnonzero(text == 0) + 1)))
 
 
-def bulk_text(batch: Batch, lines: Bytes, lengths: Ints, format: Format, written: Callable[[Record], str]) -> bytes:
-    """The text that `written` would give for each deal's record.
+class _Pieces(NamedTuple):
+    fixed: _Texts  # of all the templates, one after another
+    fields: Ints  # what follows each fixed piece
+    own: _Texts  # for each deal: its name, or its whole record
+    templates: Ints  # for each deal: its first fixed piece
 
-    The fixed parts are cut from what it writes for specimens, so the two ways cannot drift apart.
+
+def bulk_text(
+    batch: Batch, found: Found, format: Format, specimen: Callable[[Record, bool], str], texts: dict[int, str]
+) -> bytes:
+    """The text of a batch's records, of which some rows' `texts` are given.
+
+    The rest are filled into what `specimen` writes for a deal that is winnable or not, so the two cannot drift apart.
     """
-    fixed = []
-    for name in ({}, {"name": "NAME"}):
-        for winnable in (False, True):
-            parts = _BLANK.split(written(_BLANKS | {"winnable": winnable} | name))
-            fixed += parts + [""] * (_PARTS - len(parts))
+    fixed: list[str] = []
+    fields, firsts = [], []
+    for name, winnable in product((None, _FIELDS["name"]), (False, True)):
+        firsts.append(len(fixed))
+        text = specimen(_FIELDS | {"name": name}, winnable)
+        fixed += _BLANK.split(text)[:: _END + 1]
+        fields += [*((blank.lastindex or 0) - 1 for blank in _BLANK.finditer(text)), _END]
     own = spelled_names(batch.names, format) if batch.names else [""] * len(batch)
-    for row in batch.errors:
-        own[row] = written(record_of(batch.first + row, batch.deal(row), {}))
-    texts = _Texts.of(fixed), _Texts.of(own)
-    text = np.empty(len(batch) * (_LONGEST_FIELDS + sum(map(len, fixed[-_PARTS:]))) + len(texts[1].text), np.uint8)
-    return text[: _write(text, *texts, batch.first, batch.decks, lines, lengths)].tobytes()
+    templates = np.array(firsts)[
+        2 * np.fromiter(map(bool, own), np.int64) + (found.lengths == len(batch.rules.deck) // 3)
+    ]
+    for row, text in texts.items():
+        own[row], templates[row] = text, len(fixed)
+    pieces = _Pieces(_Texts.of([*fixed, "", ""]), np.array([*fields, _OWN, _END]), _Texts.of(own), templates)
+    room = np.empty(
+        len(batch) * (_LONGEST_FIELDS + sum(map(len, fixed[firsts[-1] :]))) + len(pieces.own.text), np.uint8
+    )
+    return room[: _write(room, pieces, batch.first, batch.decks, found)].tobytes()
 
 
 @kernel
-def _write(text: Bytes, fixed: _Texts, own: _Texts, first: int, decks: Bytes, lines: Bytes, lengths: Ints) -> int:
-    """`own` has each deal's name if any, or the whole record of a deal that was not read."""
-    at, size = 0, decks.shape[1]
+def _write(text: Bytes, pieces: _Pieces, first: int, decks: Bytes, found: Found) -> int:
+    at = 0
     for row in range(len(decks)):
-        if decks[row, 0] == 0:
-            at = _put(text, at, own, row)
-            continue
-        is_named, is_won = own.starts[row + 1] - own.starts[row] > 1, lengths[row] == size // 3
-        part = _PARTS * (2 * is_named + is_won)
-        at = _put_number(text, _put(text, at, fixed, part), first + row)
-        at = _put_cards(text, _put(text, at, fixed, part + 1), decks[row])
-        at = _put_number(text, _put(text, at, fixed, part + 2), size - 3 * lengths[row])
-        at = _put_line(text, _put(text, at, fixed, part + 3), lines[row, : lengths[row]])
-        at = _put(text, _put(text, _put(text, at, fixed, part + 4), own, row), fixed, part + 5)
+        piece, field = pieces.templates[row], _INDEX
+        while field != _END:
+            at, field, piece = _put(text, at, pieces.fixed, piece), pieces.fields[piece], piece + 1
+            if field == _DEAL:
+                at = _put_cards(text, at, decks[row])
+            elif field == _LINE:
+                at = _put_line(text, at, found.lines[row, : found.lengths[row]])
+            elif field == _OWN:
+                at = _put(text, at, pieces.own, row)
+            elif field != _END:
+                left = decks.shape[1] - 3 * found.lengths[row]
+                at = _put_number(
+                    text, at, first + row if field == _INDEX else left if field == _LEFT else found.detours[row]
+                )
     return at
 
 

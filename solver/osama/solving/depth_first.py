@@ -1,11 +1,9 @@
-"""The exact search of one pass with the stock face up.
+"""The exact search of one pass with the stock face up. docs/search.md has an example, and argues each shortcut.
 
 Cards are numbered from 1 in dealing order, and a set of them is an integer with those bits set. A
-*state* is the set of cards in play and the number dealt, just after a removal. Dealing is no step
-of its own: `_offers` finds all that dealing on would offer at once, as one bit set for each move,
-in which bit d means "legal when d cards have been dealt".
-
-Each shortcut is sound for the reason given where it is taken. None limits the last round.
+*state* is the set of cards in play and the number dealt, just after a removal. Its *mask* is the places
+that it, or any state below it, looked at. Another state with the same cards in those places has the
+same future, whatever lies between its ends.
 """
 
 from typing import NamedTuple
@@ -13,241 +11,168 @@ from typing import NamedTuple
 import numpy as np
 
 from osama.engine.compositions import WEIGHTS, SafeTable, is_safe
-from osama.engine.kernels import SCATTER, Bytes, Ints, helper, highest_bit, kernel, lowest_bit
-from osama.game.cards import TEN
+from osama.engine.kernels import SCATTER, Bytes, Ints, helper, highest_bit, inlined, kernel, lowest_bit
+from osama.game.rules import Rules
+from osama.solving.offers import CardIndex, first_of, index_cards, offers_of, taken_by
 
 MOST_REMOVALS = 18
 NO_LINE = -1
-_MOST_TOTAL = 3 * TEN
-_STEP, _WINDOW = 5, 6  # the columns of a path, after a state and its four sets of offers
-_DEALT_SHIFT = 56  # above the bit of any card
+BUDGET, _AGE = range(2)  # the counters
 
-# Most wins keep the lineup short, so the first rounds look only at lines that do. A round allows the
-# lineup `base` cards after a removal, and `tenths` / 10 more for each removal still to come.
-# A win found this way is a win, and the last round allows everything.
-_ROUNDS = np.array(
-    [  # base, tenths, bits of memo
-        (7, 5, 9),
-        (7, 12, 11),
-        (99, 0, 16),
-    ],
-    np.int64,
-)
+# Most wins keep the lineup short, so two quick rounds look only at lines that do. They allow the lineup
+# seven cards after a removal, and so many tenths of a card more for each removal still to come.
+_QUICK_LINEUP, _QUICK_TENTHS = 7, (5, 12)
+_MEMO_BITS = 12
+_DEALT_SHIFT = 56  # above the bit of any card
+_EVERY_PLACE = -1
+_NO_ENDING = -99  # in place of a number of further removals, where the pass may not end
+_ROUND_AGE = 256  # more than the range of such numbers
+_CARDS, _RRR, _LRR, _LLR, _LLL, _MASK, _FURTHER, _SLOT, _STEP, _WINDOW, _KEY = range(11)  # the columns of a path
 
 
 class Workspace(NamedTuple):
     """The memory of one search, kept between deals."""
 
-    value: Bytes  # by card number; 0 for no card
-    completes: Ints  # by total of three: all bits if it is a target, else none
-    one_needed: Ints  # by total of two: the cards that complete it
-    two_needed: Ints  # by value: the cards that complete it together with the card dealt before them
-    path: Ints  # by depth: the state, its offers not yet tried, the step taken, and when a step may be
-    seen: Ints
+    card_index: CardIndex
+    safe: SafeTable
+    tested_cards: int  # every state with at most this many cards in play is tested for safety
+    path: Ints  # by depth: a state, what is left to try from it, and what has been found below it
+    memo: Ints  # rows of (mask, the state under that mask, the most further removals less the round's age)
+    counters: Ints  # the states that may still be tried, and an age that grows so that the memo is never cleared
 
-
-def workspace(target: int) -> Workspace:
-    """Fresh memory for searches under one target."""
-    totals = np.arange(_MOST_TOTAL + 1)
-    return Workspace(
-        value=np.zeros(65, np.uint8),
-        completes=-((totals - target) % 10 == 0).astype(np.int64),
-        one_needed=np.zeros(2 * TEN + 1, np.int64),
-        two_needed=np.zeros(2 * TEN + 1, np.int64),
-        path=np.zeros((MOST_REMOVALS + 1, 7), np.int64),
-        seen=np.zeros(1 << _ROUNDS[:, 2].max(), np.int64),
-    )
+    @classmethod
+    def of(cls, rules: Rules, safe: SafeTable, budget: int) -> "Workspace":
+        # Where Osama is a ten, or there is none, tens are plentiful and a game seldom dies until late.
+        tested_cards = 10 if rules.target == 10 else 40
+        path, memo = np.zeros((MOST_REMOVALS + 2, _KEY + 1), np.int64), np.zeros((1 << _MEMO_BITS, 3), np.int64)
+        return cls(CardIndex.of(rules), safe, tested_cards, path, memo, np.array([budget, 0]))
 
 
 @kernel
-def search(
-    work: Workspace,
-    safe: SafeTable,
-    target: int,
-    decks: Bytes,
-    opening: int,
-    excluded_keys: Ints,
-    lines: Bytes,
-    lengths: Ints,
-) -> None:
+def search(work: Workspace, decks: Bytes, opening: int, excluded_keys: Ints, lines: Bytes, lengths: Ints) -> None:
     """Find for each row of values the longest line that leaves a safe composition not in `excluded_keys`.
 
     The first `opening` cards are the lineup. Steps go to `lines` as 4 * dealt + move, and their number
     to `lengths`: NO_LINE if nothing that can be left will do. A row of zeros is passed over.
+    The answers mean nothing once the budget is spent.
     """
+    size = decks.shape[1]
     for row in range(len(decks)):
         lengths[row] = NO_LINE
-        size = decks.shape[1]
-        if size and decks[row, 0] == 0:
-            continue
-        runs = _index_cards(work, decks[row], target)
-        for limits in _ROUNDS:
-            exhaustive = limits[0] > size
-            to_beat = NO_LINE if exhaustive else size // 3 - 1
-            length = _round(work, safe, runs, size, opening, limits, to_beat, excluded_keys, lines[row])
-            if length > to_beat or exhaustive:
-                lengths[row] = length
-                break
+        if size == 0 or decks[row, 0]:
+            index_cards(work.card_index, decks[row])
+            lengths[row] = _longest_line(work, size, opening, excluded_keys, lines[row])
 
 
 @helper
-def _index_cards(work: Workspace, deck: Bytes, target: int) -> int:
-    """Fill in the deal's tables. Returns the cards that end a triplet of three dealt in a row."""
-    value, completes, one_needed, two_needed, _, _ = work
-    for total in range(TEN):
-        one_needed[total] = two_needed[total] = 0
-    runs = previous = pair = 0
-    for place in range(len(deck)):
-        card, worth = place + 1, np.int64(deck[place])
-        value[card] = worth
-        one_needed[np.uint64(_MOST_TOTAL + target - worth) % np.uint64(10)] |= 1 << card
-        two_needed[np.uint64(_MOST_TOTAL + target - worth - previous) % np.uint64(10)] |= 1 << card
-        runs |= completes[np.uint64(pair + worth)] & 1 << card
-        previous, pair = worth, previous + worth  # type: ignore[assignment]
-    for total in range(TEN, len(one_needed)):
-        one_needed[total], two_needed[total] = one_needed[total - TEN], two_needed[total - TEN]
-    return runs
-
-
-@helper
-def _round(
-    work: Workspace,
-    safe: SafeTable,
-    runs: int,
-    size: int,
-    opening: int,
-    limits: Ints,
-    best: int,
-    excluded_keys: Ints,
-    line: Bytes,
-) -> int:
-    """Search depth first, earliest removal first, for lines longer than `best`. Returns the new best."""
-    value, path, seen = work.value, work.path, work.seen
-    base, tenths, memo_bits = limits[0], limits[1], limits[2]
-    for slot in range(1 << memo_bits):
-        seen[slot] = 0
+def _longest_line(work: Workspace, size: int, opening: int, excluded_keys: Ints, line: Bytes) -> int:
     goal = size // 3
-    for depth in range(goal + 1):
+    for tenths in _QUICK_TENTHS:
+        _begin_round(work, size, _QUICK_LINEUP, tenths)
+        if _round(work, size, opening, goal - 1, excluded_keys, line, False) == goal:
+            return goal
+    _begin_round(work, size, size, 0)
+    return _round(work, size, opening, NO_LINE, excluded_keys, line, True)
+
+
+@helper
+def _begin_round(work: Workspace, size: int, lineup: int, tenths: int) -> None:
+    """Forget the memo, and set for each removal the times at which it may be made."""
+    work.counters[_AGE] += _ROUND_AGE
+    for depth in range(size // 3 + 1):
         soonest = 3 * depth + 3  # before this the lineup has fewer than three cards
-        latest = min(size, soonest + base + tenths * (goal - 1 - depth) // 10)
-        path[depth, _WINDOW] = (2 << latest) - 1 & -(1 << soonest)
-
-    cards, depth = (2 << size) - 2, 0
-    if best < 0 and _will_do(value, safe, excluded_keys, cards):
-        best = 0
-    rrr, lrr, llr, lll = _offers(work, runs, cards, opening, opening, path[0, _WINDOW])
-    while True:
-        offers = rrr | lrr | llr | lll
-        if offers == 0:
-            if depth == 0:
-                return best
-            depth -= 1
-            cards, rrr, lrr, llr, lll = _pop(path, depth)
-            continue
-
-        dealt = lowest_bit(offers)
-        now = 1 << dealt
-        move = 0 if rrr & now else 1 if lrr & now else 2 if llr & now else 3
-        rrr, lrr, llr, lll = _without(rrr, lrr, llr, lll, now)
-        rest = cards ^ _taken(cards & 2 * now - 1, move)
-        path[np.uint64(depth), _STEP] = 4 * dealt + move
-
-        if depth >= best and _will_do(value, safe, excluded_keys, rest):
-            best = depth + 1
-            for step in range(best):
-                line[step] = path[step, _STEP]
-            if best == goal:
-                return best
-
-        further = _offers(work, runs, rest, dealt, opening, path[np.uint64(depth + 1), _WINDOW])
-        if further[0] | further[1] | further[2] | further[3] == 0:
-            continue  # nothing follows, so there is nothing to remember
-        # The memo holds whole keys, so a hit is this very state, searched before in this round.
-        # A state that was pushed out is only searched again.
-        key = rest | dealt << _DEALT_SHIFT
-        slot = np.uint64(key * SCATTER) >> np.uint64(64 - memo_bits)  # type: ignore[assignment]
-        if seen[slot] == key:
-            continue
-        seen[slot] = key
-        _push(path, depth, cards, (rrr, lrr, llr, lll))
-        cards, depth = rest, depth + 1
-        rrr, lrr, llr, lll = further
+        latest = min(size, soonest + lineup + tenths * (size // 3 - 1 - depth) // 10)
+        work.path[depth, _WINDOW] = ((2 << latest) - 1) & -(1 << soonest)
 
 
-@helper
-def _push(path: Ints, depth: int, cards: int, offers: tuple[int, int, int, int]) -> None:
-    frame = path[np.uint64(depth)]  # an unsigned index spares Numba's test for a negative one
-    frame[0] = cards
-    frame[1], frame[2], frame[3], frame[4] = offers
+@inlined
+def _round(work: Workspace, size: int, opening: int, best: int, excluded: Ints, line: Bytes, is_last: bool) -> int:
+    """Search depth first, earliest removal first, for lines longer than `best`. Returns the new best.
 
-
-@helper
-def _pop(path: Ints, depth: int) -> tuple[int, int, int, int, int]:
-    frame = path[np.uint64(depth)]
-    return frame[0], frame[1], frame[2], frame[3], frame[4]
-
-
-@helper
-def _offers(work: Workspace, runs: int, cards: int, dealt: int, opening: int, window: int) -> tuple[int, int, int, int]:
-    """When each move is legal, if cards are dealt on from here and nothing else is removed.
-
-    Dealing never changes the left end, and after three more cards the right end is a run of the deal
-    itself, which `_index_cards` has looked at. `window` rules out the times when cards are too few.
+    A quick round's windows depend on how many cards lie between the ends, so its memo holds whole states.
+    This is compiled once for each value of `is_last`, and the quick rounds spend nothing on masks.
     """
-    value, completes, one_needed, two_needed, _, _ = work
-    now = 1 << dealt
-    second = cards & cards - 1
-    third = lowest_bit(second & second - 1)
-    a, b = value[lowest_bit(cards)], value[lowest_bit(second)]
-    last, before, earlier = _right_end(cards & 2 * now - 1)
-    x, y, z = value[earlier], value[before], value[last]
+    index, path, budget, age = work.card_index, work.path, work.counters[BUDGET], work.counters[_AGE]
+    first_tested = max(0, (size - work.tested_cards) // 3 - 1)
+    cards, depth, further = (2 << size) - 2, 0, 0
+    if best < 0 and is_safe(work.safe, _key_of(index, cards)) and not _is_among(_key_of(index, cards), excluded):
+        best = 0
+    offers, mask, _ = offers_of(index, cards, opening, opening, path[0, _WINDOW])
+    while budget > 0:
+        if offers[0] | offers[1] | offers[2] | offers[3] == 0:  # go back up
+            if depth == 0:
+                break
+            frame = path[np.uint64(depth - 1)]  # an unsigned index spares Numba's test for a negative one
+            if is_last:
+                entry, state = work.memo[np.uint64(frame[_SLOT])], cards | ((frame[_STEP] >> 2) << _DEALT_SHIFT)
+                entry[0], entry[1], entry[2] = mask, state & mask, further - age
+                mask, further = mask | frame[_MASK], max(frame[_FURTHER], further + 1)
+            cards, offers, depth = frame[_CARDS], (frame[_RRR], frame[_LRR], frame[_LLR], frame[_LLL]), depth - 1
+            continue
 
-    rrr = completes[x + y + z] & now | one_needed[y + z] & now << 1 | two_needed[z] & now << 2 | runs & -now << 3
-    lrr = completes[a + y + z] & now | one_needed[a + z] & now << 1 | two_needed[a] & -now << 2
-    llr = completes[a + b + z] & now | one_needed[a + b] & -now << 1
-    # Three neighbours could have gone by RRR when the third was dealt, with the same outcome, unless
-    # they were covered in the opening lineup. Dealing does not affect LLL, so it need never wait.
-    lll = completes[a + b + value[third]] & now if third < opening else 0
-    four_or_more = window & window - 1
-    return rrr & window, lrr & four_or_more, llr & four_or_more, lll & four_or_more
+        budget -= 1
+        dealt, move, offers = first_of(offers)
+        taken = taken_by(move, cards, dealt)
+        rest, frame, next_frame = cards ^ taken, path[np.uint64(depth)], path[np.uint64(depth + 1)]
+        frame[_STEP] = 4 * dealt + move
+        next_offers, next_mask, ends = offers_of(index, rest, dealt, opening, next_frame[_WINDOW])
+        next_further = 0
+
+        if depth >= best or depth >= first_tested:
+            key = frame[_KEY] - _key_of_three(index, taken) if depth > first_tested else _key_of(index, rest)
+            next_frame[_KEY] = key
+            if not is_safe(work.safe, key):  # nor is anything below it; but that rests on every card
+                mask = _EVERY_PLACE
+                continue
+            if depth >= best and _is_among(key, excluded):
+                next_mask, next_further = _EVERY_PLACE, _NO_ENDING
+            elif depth >= best:
+                best = depth + 1
+                for step in range(best):
+                    line[step] = path[step, _STEP]
+                if best == size // 3:
+                    break
+
+        if next_offers[0] | next_offers[1] | next_offers[2] | next_offers[3] == 0:  # nothing to search or remember
+            mask, further = mask | next_mask, max(further, next_further + 1)
+            continue
+        state = rest | (dealt << _DEALT_SHIFT)
+        slot = np.uint64((ends | (dealt << _DEALT_SHIFT) if is_last else state) * SCATTER) >> np.uint64(64 - _MEMO_BITS)
+        entry = work.memo[slot]
+        if is_last:
+            if (state & entry[0]) == entry[1] and depth + 1 + entry[2] + age <= best:
+                mask, further = mask | entry[0], max(further, entry[2] + age + 1)
+                continue
+            frame[_MASK], frame[_FURTHER], frame[_SLOT] = mask, further, slot
+        elif entry[1] == state and entry[2] == -age:
+            continue
+        else:
+            entry[1], entry[2] = state, -age
+        frame[_CARDS] = cards
+        frame[_RRR], frame[_LRR], frame[_LLR], frame[_LLL] = offers
+        cards, offers, mask, further, depth = rest, next_offers, next_mask, next_further, depth + 1
+    work.counters[BUDGET] = budget
+    return best
 
 
 @helper
-def _right_end(lineup: int) -> tuple[int, int, int]:
-    """The three rightmost cards, last first; 0 for each that is missing."""
-    last = highest_bit(lineup | 1)
-    lineup &= ~(1 << last)
-    before = highest_bit(lineup | 1)
-    return last, before, highest_bit(lineup & ~(1 << before) | 1)
-
-
-@helper
-def _taken(lineup: int, move: int) -> int:
-    """The cards that a move takes."""
-    last, before, earlier = _right_end(lineup)
-    second = lineup & lineup - 1
-    third = second & second - 1
-    return (
-        (lineup & -lineup if move > 0 else 1 << earlier)
-        | (second & -second if move > 1 else 1 << before)
-        | (third & -third if move > 2 else 1 << last)
-    )
-
-
-@helper
-def _without(rrr: int, lrr: int, llr: int, lll: int, now: int) -> tuple[int, int, int, int]:
-    """The offers, less the first move that is legal now."""
-    return rrr & ~now, lrr & (rrr | ~now), llr & (rrr | lrr | ~now), lll & (rrr | lrr | llr | ~now)
-
-
-@helper
-def _will_do(value: Bytes, safe: SafeTable, excluded_keys: Ints, cards: int) -> bool:
-    """May the pass end with these cards?"""
+def _key_of(index: CardIndex, cards: int) -> int:
     key = 0
     while cards:
-        key += WEIGHTS[value[lowest_bit(cards)]]
+        key += WEIGHTS[index.value[lowest_bit(cards)]]
         cards &= cards - 1
-    for index in range(len(excluded_keys)):
-        if excluded_keys[index] == key:
-            return False
-    return is_safe(safe, key)
+    return key
+
+
+@helper
+def _key_of_three(index: CardIndex, cards: int) -> int:
+    first, second, third = lowest_bit(cards), lowest_bit(cards & (cards - 1)), highest_bit(cards)
+    return WEIGHTS[index.value[first]] + WEIGHTS[index.value[second]] + WEIGHTS[index.value[third]]  # type: ignore[no-any-return]
+
+
+@helper
+def _is_among(key: int, keys: Ints) -> bool:
+    found = False
+    for other in keys:
+        found |= other == key
+    return found

@@ -1,6 +1,8 @@
 """Solve one pass exactly, the stock's order being known."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,12 +10,16 @@ import numpy as np
 from osama.deals.reader import DealLike, as_deal
 from osama.engine.compositions import key_of, safe_table
 from osama.engine.kernels import Bytes, Ints
+from osama.errors import LimitError
 from osama.game.cards import values_of
 from osama.game.lines import Line, Step
 from osama.game.position import Position
 from osama.game.rules import Move, Rules
-from osama.solving.depth_first import MOST_REMOVALS, NO_LINE, search, workspace
+from osama.solving.depth_first import BUDGET, MOST_REMOVALS, NO_LINE, Workspace, search
 
+_UNLIMITED = 2**62
+_STATES_A_CALL, _STATES_A_KEY = 10_000, 20  # what the work round a search costs, counted as states
+_states_left = ContextVar("states_left", default=_UNLIMITED)
 _MOVES = tuple(Move)
 
 
@@ -51,28 +57,34 @@ def end_states(position: Position) -> Iterator[Line]:
         found.append(key_of(values_of(position.play(line).cards)))
 
 
+@contextmanager
+def at_most(states: int) -> Iterator[None]:
+    """Within this, searches raise LimitError once together they have tried so many states."""
+    token = _states_left.set(states)
+    try:
+        yield
+    finally:
+        _states_left.reset(token)
+
+
 class Searcher:
     """The compiled search with its memory, for any number of positions that come from the same cards."""
 
     def __init__(self, rules: Rules, values: tuple[int, ...] | None = None) -> None:
-        self._rules = rules
-        self._safe = safe_table(rules, values)
-        self._work = workspace(rules.target)
+        self._rules, self.states_tried = rules, 0
+        self._work = Workspace.of(rules, safe_table(rules, values), _UNLIMITED)
 
     def lines(self, decks: Bytes, opening: int, excluded_keys: Sequence[int] = ()) -> tuple[Bytes, Ints]:
         """The encoded best line, and its length, for each row of values."""
-        lines = np.empty((len(decks), MOST_REMOVALS), np.uint8)
-        lengths = np.empty(len(decks), np.int64)
-        search(
-            self._work,
-            self._safe,
-            self._rules.target,
-            decks,
-            opening,
-            np.array(excluded_keys, np.int64),
-            lines,
-            lengths,
-        )
+        lines, lengths = np.empty((len(decks), MOST_REMOVALS), np.uint8), np.empty(len(decks), np.int64)
+        allowed = self._work.counters[BUDGET] = _states_left.get()
+        search(self._work, decks, opening, np.array(excluded_keys, np.int64), lines, lengths)
+        left = int(self._work.counters[BUDGET])
+        self.states_tried += allowed - left
+        if left <= 0:
+            raise LimitError("this takes a longer search than is allowed here; the command `osama solve` has no limit")
+        if allowed < _UNLIMITED:
+            _states_left.set(left - _STATES_A_CALL - len(excluded_keys) * _STATES_A_KEY)
         return lines, lengths
 
     def line_from(self, position: Position, excluded_keys: Sequence[int] = ()) -> Line | None:

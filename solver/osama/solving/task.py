@@ -1,10 +1,12 @@
 """Solve many deals."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, Unpack
+
+import numpy as np
 
 from osama.batch.records import Format, Record, as_text, for_people, header_for, record_of, variant_fields
 from osama.batch.runner import CountingTask, Output, RunOptions, run
@@ -12,14 +14,13 @@ from osama.batch.stats import Rate, histogram
 from osama.deals.batches import Batch, Deals
 from osama.deals.codes import VALUE
 from osama.deals.deal import Deal
-from osama.engine.kernels import Bytes, Ints
 from osama.game.cards import spell
 from osama.game.defaults import SEED
 from osama.game.lines import join_passes
 from osama.game.rules import OPENING, Rules
 from osama.game.words import WINNABLE, counted
 from osama.solving import readable
-from osama.solving.bulk import bulk_text
+from osama.solving.bulk import Found, bulk_text
 from osama.solving.passes import solve_game
 from osama.solving.solver import Searcher, decode_line
 
@@ -67,7 +68,7 @@ def solve_records(deals: Deals, *, passes: int | None = None, seed: int = SEED) 
     task = _Solve(deals.rules, passes, seed)
     for chunk in deals.chunks(task.chunk_size(remote=False)):
         batch = chunk.load()
-        yield from task.records(batch, *task.search(batch))
+        yield from (record for _, record in task.records(batch, task.search(batch), range(len(batch))))
 
 
 class _Tally(NamedTuple):
@@ -91,50 +92,50 @@ class _Solve(CountingTask[_Tally]):
         return readable.table_header(bool(self.passes)) if format == "table" else header_for(format, self._columns())
 
     def work(self, batch: Batch, format: Format | None) -> tuple[bytes, _Tally]:
-        lines, lengths = self.search(batch)
-        tally = _Tally(histogram(len(self.rules.deck) - 3 * lengths[lengths >= 0]), Counter())
-        if not self.passes:
-            if format is None:
-                return b"", tally
-            if format in ("jsonl", "csv"):
-                return bulk_text(batch, lines, lengths, format, partial(self._specimen, format)), tally
-        records = list(self.records(batch, lines, lengths))
-        tally.won_in.update(record["passes"] for record in records if record.get("won"))
-        return self._text(records, format).encode() if format else b"", tally
+        found, size = self.search(batch), len(self.rules.deck)
+        tally = _Tally(histogram(size - 3 * found.lengths[found.lengths >= 0]), Counter())
+        # The bulk writer has templates for all but unread deals, and whole games of more than one pass.
+        is_usual = (found.lengths == size // 3) if self.passes else (found.lengths >= 0)
+        in_bulk = format in ("jsonl", "csv", None)
+        records = dict(self.records(batch, found, np.flatnonzero(~is_usual).tolist() if in_bulk else range(len(batch))))
+        if self.passes:
+            tally.won_in.update(record["passes"] for record in records.values() if record.get("won"))
+            tally.won_in.update([1] * (len(batch) - len(records)))
+        if format is None or not in_bulk:
+            return self._text(list(records.values()), format).encode() if format else b"", tally
+        texts = {row: self._text([record], format) for row, record in records.items()}
+        return bulk_text(batch, found, format, partial(self._specimen, format), texts), tally
 
-    def search(self, batch: Batch) -> tuple[Bytes, Ints]:
-        return Searcher(self.rules).lines(VALUE.take(batch.decks), OPENING)
+    def search(self, batch: Batch) -> Found:
+        lines, lengths = Searcher(self.rules).lines(VALUE.take(batch.decks), OPENING)
+        return Found(lines, lengths, lengths)
 
-    def records(self, batch: Batch, lines: Bytes, lengths: Ints) -> Iterator[Record]:
-        for index, deal, steps, length in zip(batch.indexes, batch, lines, lengths.tolist(), strict=True):
-            found: Record = {}
+    def records(self, batch: Batch, found: Found, rows: Iterable[int]) -> Iterator[tuple[int, Record]]:
+        for row in rows:
+            deal, index, findings = batch.deal(row), batch.first + row, {}
             if isinstance(deal, Deal):
-                left = len(deal.cards) - 3 * length
-                line = str(decode_line(steps[:length]))
-                found = self._first_pass(str(deal), left == self.rules.goal, left, line)
-                if self.passes:
-                    found |= self._whole_game(deal, index, found, self.passes)
-            yield record_of(index, deal, found)
+                line = decode_line(found.lines[row, : found.lengths[row]])
+                left = len(deal.cards) - 3 * len(line)
+                findings = self._findings(str(deal), left == self.rules.goal, left, str(line))
+                if self.passes and not findings["winnable"]:
+                    game = solve_game(deal, self.passes, self.seed, index=index)
+                    later = [*map(spell, game.stocks[1:])]
+                    findings |= _whole_game(game.won, len(game.left), join_passes(game.lines), later)
+            yield row, record_of(index, deal, findings)
 
-    def _first_pass(self, deal: str, winnable: bool, cards_left: int, line: str) -> Record:
-        return {"deal": deal, "winnable": winnable, "cards_left": cards_left, "line": line} | variant_fields(self.rules)
+    def _findings(self, deal: str, winnable: bool, cards_left: int, line: str) -> Record:
+        """A record's fields, as they are if the game ends with the first pass."""
+        first_pass = {"deal": deal, "winnable": winnable, "cards_left": cards_left, "line": line}
+        return (
+            first_pass | variant_fields(self.rules) | (_whole_game(True, cards_left, line, []) if self.passes else {})
+        )
 
-    def _whole_game(self, deal: Deal, index: int, first: Record, passes: int) -> Record:
-        found: tuple[Any, ...] = True, 1, first["cards_left"], first["line"], []
-        if not first["winnable"]:
-            game = solve_game(deal, passes, self.seed, index=index)
-            found = game.won, len(game.lines), len(game.left), join_passes(game.lines), [*map(spell, game.stocks[1:])]
-        return dict(zip(_GAME_FIELDS, found, strict=True))
-
-    def _specimen(self, format: Format, fields: Record) -> str:
-        """The text of a record that has these fields, with the variant's and in the right order."""
-        if "error" not in fields:
-            found = self._first_pass(fields["deal"], fields["winnable"], fields["cards_left"], fields["line"])
-            fields = {"index": fields["index"], **found, **fields}
-        return self._text([fields], format)
+    def _specimen(self, format: Format, fields: Record, winnable: bool) -> str:
+        findings = self._findings(fields["deal"], winnable, fields["cards_left"], fields["line"])
+        return self._text([record_of(fields["index"], Deal((), name=fields["name"]), findings)], format)
 
     def _columns(self) -> list[str]:
-        return ["index", *self._first_pass("", True, 0, ""), *(_GAME_FIELDS if self.passes else ()), "name", "error"]
+        return ["index", *self._findings("", True, 0, ""), "name", "error"]
 
     def _text(self, records: list[Record], format: Format) -> str:
         if format in ("jsonl", "csv"):
@@ -142,4 +143,11 @@ class _Solve(CountingTask[_Tally]):
         return for_people(records, format, readable.table_row, partial(readable.steps, rules=self.rules))
 
 
-_GAME_FIELDS = ("won", "passes", "game_cards_left", "game_line", "reshuffles")
+def _whole_game(won: bool, left: int, line: str, reshuffles: list[str]) -> Record:
+    return {
+        "won": won,
+        "passes": 1 + len(reshuffles),
+        "game_cards_left": left,
+        "game_line": line,
+        "reshuffles": reshuffles,
+    }

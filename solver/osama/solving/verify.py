@@ -2,9 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
+from more_itertools import chunked
+
+from osama.batch.workers import in_order
 from osama.deals.deal import whole_deck
 from osama.deals.formats.delimited import delimiters_in, table_rows
 from osama.deals.formats.documents import value_lines
@@ -17,6 +21,7 @@ from osama.game.position import Position
 from osama.game.rules import STANDARD, Rules
 from osama.game.words import quoted
 
+_RECORDS_A_CHUNK = 500
 T = TypeVar("T", str, int, bool)
 
 
@@ -45,18 +50,23 @@ def verify(record: Mapping[str, Any], rules: Rules = STANDARD) -> bool:
     return end.is_won
 
 
-def verify_file(source: Source, rules: Rules = STANDARD) -> Iterator[Verdict]:
-    """A verdict on each record in a JSON Lines or CSV file that `solve` wrote."""
+def verify_file(source: Source, rules: Rules = STANDARD, *, jobs: int | None = 1) -> Iterator[Verdict]:
+    """A verdict on each record in a JSON Lines or CSV file that `solve` wrote. `jobs` are processes."""
     found = False
     with opened(source) as stream:
         try:
-            for number, record in _records(decoded(stream)):
+            chunks = chunked(_records(decoded(stream)), _RECORDS_A_CHUNK)
+            for verdicts in in_order(partial(_verdicts, label(source), rules), chunks, jobs, processes=True):
                 found = True
-                yield _verdict(f"{label(source)} line {number}", record, rules)
+                yield from verdicts
         except (MalformedError, LimitError) as error:
             raise type(error)(f"{label(source)}: {error}") from None
     if not found:
         raise MalformedError(f"{label(source)}: there are no records in it")
+
+
+def _verdicts(name: str, rules: Rules, records: list[tuple[int, Any]]) -> list[Verdict]:
+    return [_verdict(f"{name} line {number}", record, rules) for number, record in records]
 
 
 def _verdict(place: str, record: Any, rules: Rules) -> Verdict:

@@ -49,7 +49,8 @@ def test_the_judge_changes_games_but_not_the_rate():
 
 
 @pytest.mark.parametrize(
-    ("ranks", "suits", "deals"), [(1, 3, 1), (2, 4, 70), (5, 1, 120), (3, 3, 1680), pytest.param(4, 3, 369_600, marks=pytest.mark.slow)]
+    ("ranks", "suits", "deals"),
+    [(1, 3, 1), (2, 4, 70), (5, 1, 120), (3, 3, 1680), pytest.param(4, 3, 369_600, marks=pytest.mark.slow)],
 )
 def test_the_proof(ranks, suits, deals):
     proof = osama.prove_clock(ranks, suits)

@@ -1,6 +1,6 @@
 """The layouts of a file of deals. Each module states its rule at the top.
 
-`choice` finds a file's structure, and hands it to one of these:
+`choice` reads a file, and `structure` hands it to one of these:
 
     documents      JSON, JSON Lines and Python literals, whose values `records` and `items` search
     tables         CSV or TSV with a row for each deal

@@ -21,9 +21,6 @@ from osama.deals.formats.fields import NAME_HEADINGS, Field, Says, equally_best,
 from osama.deals.notation import SUIT_SPELLINGS, tokens_in
 from osama.game.cards import DECK, JOKER, Card
 
-SAMPLE_ROWS = 170
-"""Enough to show three decks."""
-
 _LONGEST_CARD = 40
 _FILLER = r"(?: ?(?:id|no|nr|num|number|name|index|idx|#))?"
 _CARD_WORD = r"cards?|code|name|ranks?|face|values?|number|label|short|long|full|symbol|glyph|text|id|image|title"

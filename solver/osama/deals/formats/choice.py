@@ -1,24 +1,16 @@
-"""Find a text's structure, and read it as that. What has no deals that we can read is refused as a whole."""
+"""Read a text in whatever layout it has. What has no deals that we can read is refused as a whole."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from osama.deals.batches import Batch, Part
-from osama.deals.formats.card_columns import SAMPLE_ROWS
-from osama.deals.formats.card_tables import find_card_table
-from osama.deals.formats.documents import document_values, has_value_a_line, is_document, value_lines
 from osama.deals.formats.plain import plain_entries
-from osama.deals.formats.records import NO_DEAL, Records
-from osama.deals.formats.tables import find_deal_table
-from osama.deals.formats.unknown import unknown_notation
-from osama.deals.reading import Entry, Reading, parts_of
-from osama.deals.sources import LONGEST_LINE, each_line, whole_lines
+from osama.deals.reading import NO_DEAL, SAMPLE_ROWS, Entry, Reading, parts_of
+from osama.deals.sources import LONGEST_LINE, whole_lines
+from osama.deals.tokenizer import whole_decks
 from osama.errors import LimitError, MalformedError
 
 _MOST_ERRORS_HELD = 1000
-_POINTS = re.compile(r"(?im)^\"?(?:points|values?|strengths?)\b.{52,}")  # a row of them, under a row of cards
-_CARDS_OVER_POINTS = re.compile(r"(?im)^\"?(?:cards?|deck|deal)\b.{52,}\n" + _POINTS.pattern.removeprefix("(?im)"))
 
 
 def parts_in(blocks: Iterable[str], reading: Reading) -> Iterator[Part]:
@@ -46,6 +38,8 @@ def parts_in(blocks: Iterable[str], reading: Reading) -> Iterator[Part]:
         if len(errors) < sum(map(len, held)):
             raise
         stop = error
+    from osama.deals.formats.unknown import unknown_notation
+
     if cause := unknown_notation(head, errors):
         raise MalformedError(cause)
     if len(errors) >= _MOST_ERRORS_HELD and all(NO_DEAL in error for error in errors):
@@ -67,21 +61,10 @@ def _with_head(blocks: Iterator[str]) -> tuple[str, Iterator[str]]:
 
 
 def _entries(head: str, blocks: Iterator[str], reading: Reading) -> Iterator[Entry]:
-    if is_document(head):
-        records = Records(reading)
-        if has_value_a_line(head):
-            yield from records.in_lines(value_lines(head, blocks))
-        elif len(values := document_values(blocks)) == 1:
-            yield from records.in_value(values[0])
-        else:
-            yield from records.in_value(values)
-        return
     lines = [line[:LONGEST_LINE] for line in head.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS]]
-    if _CARDS_OVER_POINTS.search("\n".join(lines)):
-        blocks = (_POINTS.sub("", block) for block in whole_lines(blocks))
-    by_deal = find_deal_table(lines, reading.rules)
-    by_card = None if by_deal and by_deal.holds_decks(lines, reading.rules) else find_card_table(lines, reading)
-    if table := by_card or by_deal:
-        yield from table.entries(each_line(blocks), reading)
-    else:
+    if whole_decks([line for line in lines if line] or [""], reading.size)[:, 0].all() and not head.startswith("["):
         yield from plain_entries(whole_lines(blocks), reading)
+    else:
+        from osama.deals.formats.structure import structured_entries  # a tenth of the start-up of a plain run
+
+        yield from structured_entries(head, lines, blocks, reading)

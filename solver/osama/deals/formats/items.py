@@ -13,13 +13,13 @@ from typing import Any
 
 from more_itertools import spy
 
-from osama.deals.formats.card_columns import SAMPLE_ROWS, card_in, find_card_columns
+from osama.deals.formats.card_columns import card_in, find_card_columns
 from osama.deals.formats.card_rows import CardRow, card_row_entries
 from osama.deals.formats.documents import DEEPEST_NESTING, TOO_DEEP
 from osama.deals.formats.fields import Field, equally_best, numbered_series
 from osama.deals.formats.lines import read_line
 from osama.deals.numbered import is_numbered
-from osama.deals.reading import Entry, Reading
+from osama.deals.reading import SAMPLE_ROWS, Entry, Reading
 from osama.deals.sources import LONGEST_LINE
 from osama.errors import LimitError
 from osama.game.cards import DECK, Card

@@ -58,7 +58,7 @@ class Page:
         return uneven | (self._odd_before[after[stops]] > self._odd_before[after[starts]])
 
     def _look_for_a_ten(self) -> None:
-        lines = np.flatnonzero(self._counts > 0)
+        lines = np.flatnonzero(self._counts > 0)[: len(DECK)]
         first_deck = lines[running_total(self._counts[lines])[:-1] < len(DECK)].tolist()
         self.zero_closes = self.zero_closes or any(self.read(line).spells_ten() for line in first_deck)
 

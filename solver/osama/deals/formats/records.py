@@ -16,7 +16,6 @@ from osama.deals.batches import Batch
 from osama.deals.deal import BadDeal
 from osama.deals.formats import items
 from osama.deals.formats.boards import board_error, names_pile
-from osama.deals.formats.card_columns import SAMPLE_ROWS
 from osama.deals.formats.documents import DEEPEST_NESTING, TOO_DEEP
 from osama.deals.formats.fields import (
     DEAL_HEADINGS,
@@ -27,11 +26,10 @@ from osama.deals.formats.fields import (
     equally_best,
     independent,
 )
-from osama.deals.reading import Entry, Reading, parts_of
+from osama.deals.reading import NO_DEAL, SAMPLE_ROWS, Entry, Reading, parts_of
 from osama.errors import LimitError, MalformedError
 from osama.game.cards import DECK
 
-NO_DEAL = "there is no deal here"
 _MOST_IN_VAIN = 1000
 _MOST_SHAPES = 100
 _DEAL_KEY = re.compile(rf"({'|'.join(DEAL_HEADINGS)})[ _]?[0-9]*", re.IGNORECASE)
