@@ -124,7 +124,7 @@ class OutputFile:
     def _write_note(self) -> None:
         if self._run["input"] is not None:
             note = {"version": FORMAT_VERSION, "run": self._run, "progress": self.progress}
-            write_whole(self._note, json.dumps(note, default=vars).encode())
+            write_whole(self._note, json.dumps(note, default=vars).encode(), sync=False)
         elif not self._held:  # a pipe cannot be recognised again
             self._note.unlink(missing_ok=True)
         self._noted_at = time.monotonic()

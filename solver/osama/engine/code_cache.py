@@ -39,12 +39,14 @@ class CodeCache:
     def load_overload(self, signature: Any, context: Any) -> Any:
         with suppress(Exception):
             from numba.core.compiler import CompileResult
-            from numba.core.runtime import rtsys
 
             name = self._name(signature, context)
             for folder in self._folders():
                 if (payload := _checked(folder / name)) is not None:
-                    rtsys.initialize(context)  # code that is already compiled needs only this, and not all of Numba
+                    if b"NRT_" in payload:  # compiled code needs no more of Numba than its runtime, and seldom that
+                        from numba.core.runtime import rtsys
+
+                        rtsys.initialize(context)
                     return CompileResult._rebuild(context, *pickle.loads(payload))
         announce_compiling()
         return None
@@ -60,7 +62,7 @@ class CodeCache:
             for folder in self._folders():
                 with suppress(OSError):
                     folder.mkdir(parents=True, exist_ok=True)
-                    write_whole(folder / name, hashlib.sha256(payload).digest() + payload)
+                    write_whole(folder / name, hashlib.sha256(payload).digest() + payload, sync=False)
                     self._drop_older(folder / name)
                     return
 

@@ -10,15 +10,19 @@ from typing import BinaryIO
 _TRIES_TO_REPLACE = 50
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    """Replace a file in one step, once its new content is safely on disk."""
+def write_whole(path: Path, content: bytes, *, sync: bool = True) -> None:
+    """Replace a file in one step, once its new content is safely on disk.
+
+    A file that is checked when it is read, and can be done without, need not wait for the `sync`.
+    """
     path = Path(os.path.realpath(path))  # write through a link, as `open` would
     draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     try:
         with draft.open("xb") as file:
             file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
         if path.exists():
             draft.chmod(path.stat().st_mode)
         _replace(draft, path)

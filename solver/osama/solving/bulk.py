@@ -64,8 +64,9 @@ def bulk_text(
         fixed += _BLANK.split(text)[:: _END + 1]
         fields += [*((blank.lastindex or 0) - 1 for blank in _BLANK.finditer(text)), _END]
     own = spelled_names(batch.names, format) if batch.names else [""] * len(batch)
+    is_named = np.fromiter(map(bool, own), np.int64) if batch.names else 0
     templates = np.array(firsts)[
-        2 * np.fromiter(map(bool, own), np.int64) + (found.lengths == len(batch.rules.deck) // 3)
+        2 * is_named + (found.lengths == len(batch.rules.deck) // 3)
     ]
     for row, text in texts.items():
         own[row], templates[row] = text, len(fixed)
