@@ -8,6 +8,9 @@ from pathlib import Path
 from benchmarks.timing import Measures, best_of, command, seconds
 
 import osama
+from osama.deals.codes import values_in
+from osama.game.rules import OPENING
+from osama.solving.solver import Searcher
 
 HERE = Path(__file__).parent
 RACED = 300_000
@@ -27,10 +30,27 @@ def measures(folder: Path) -> Measures:
     small, large = (command("solve", "--random", count, "--format", "jsonl").megabytes for count in (10**6, 10**7))
     yield "Peak memory, one and ten million deals written", f"{small:.0f} MB, {large:.0f} MB"
 
+    yield (
+        "Whole games, 100,000 to a file, one worker",
+        f"{best_of(2, 'solve', '--random', 10**5, '--passes', 5, '-j', 1, *out):.1f} s",
+    )
+    command("solve", "--random", 50_000, *out)
+    one, two = (best_of(1, "verify", folder / "out.jsonl", "-j", jobs) for jobs in (1, 2))
+    yield "verify, 50,000 records, two workers against one", f"{one / two:.2f}x ({two:.1f} s against {one:.1f} s)"
+
     yield _race(folder)
     with (HERE.parent / "tests/data/deals.csv").open() as file:
         hard = [osama.parse_deal(row["deal"]) for row in csv.DictReader(file) if row["kind"] == "hard"]
-    osama.solve(hard[0])
+    for name, rules, count in (("Standard", osama.STANDARD, 100_000), ("Nines", osama.Rules.parse("9,19,29"), 10_000)):
+        decks, searcher = values_in(osama.RandomDeals(count, rules=rules).load().decks), Searcher(rules)
+        is_lost = Searcher(rules).lines(decks, OPENING)[1] < len(rules.deck) // 3
+        for kind, some in (("deal", decks), ("unwinnable deal", decks[is_lost])):
+            searcher.states_tried = 0
+            took = seconds(searcher.lines, some, OPENING)
+            yield (
+                f"{name}: the search of one {kind}",
+                f"{1e6 * took / len(some):.1f} µs, {searcher.states_tried // len(some):,} states",
+            )
     yield "Slowest hard deal", f"{max(seconds(osama.solve, deal) for deal in hard):.2f} s"
 
 

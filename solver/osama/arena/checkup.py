@@ -9,7 +9,7 @@ import numpy as np
 from osama.arena.hosting import rounds
 from osama.arena.hosting.host_process import Scores
 from osama.arena.hosting.hosted import HostedStrategy, StrategyLike
-from osama.deals.codes import VALUE
+from osama.deals.codes import values_in
 from osama.deals.shuffled import RandomDeals
 from osama.engine.kernels import Ints
 from osama.game.defaults import MAX_PASSES, SEED, TIME_LIMIT
@@ -37,7 +37,7 @@ def check(
     """
 
     def play(player: HostedStrategy, count: int, order: int = 1, plain: bool = False) -> tuple[Scores, float]:
-        decks, numbers = VALUE.take(RandomDeals(count, seed, rules).load().decks), np.arange(1, count + 1)
+        decks, numbers = values_in(RandomDeals(count, seed, rules).load().decks), np.arange(1, count + 1)
         round = rounds.Round(decks[::order].copy(), numbers[::order].copy(), rules, seed, MAX_PASSES, time_limit, plain)
         start = time.perf_counter()
         return player.play(round), time.perf_counter() - start

@@ -24,7 +24,7 @@ from osama.batch.output import Progress
 from osama.batch.records import Format, Record, as_text, header_for, record_of
 from osama.batch.runner import Output, RunOptions, Task, run
 from osama.deals.batches import Batch, Deals
-from osama.deals.codes import VALUE
+from osama.deals.codes import values_in
 from osama.deals.shuffled import RandomDeals
 from osama.engine.kernels import Ints
 from osama.engine.seeds import check_seed
@@ -126,7 +126,7 @@ class _Compare(Task[_Played, Tally]):
 
     def work(self, batch: Batch, format: Format | None) -> _Played:
         rows = np.flatnonzero(batch.decks[:, 0])
-        decks, numbers = VALUE.take(batch.decks[rows] if batch.errors else batch.decks), batch.first + rows
+        decks, numbers = values_in(batch.decks[rows] if batch.errors else batch.decks), batch.first + rows
         round = Round(decks, numbers, self._rules, self._seed, self._max_passes, self._time_limit)
         scores = {}
         for place, player in enumerate(self._players):

@@ -54,7 +54,8 @@ class OutputFile:
         self._held: BinaryIO | None = None  # the text so far, while the file still has its old contents
         self._noted_at = 0.0
         self._unchecked = 0  # the bytes at the end of the file that this run has yet to match
-        if not path.exists():
+        self._has_old_end = path.exists()
+        if not self._has_old_end:
             return
         with ExitStack() as on_error:
             on_error.callback(self.close)
@@ -105,7 +106,8 @@ class OutputFile:
             raise self._changed()
         self._unchecked -= known
         (self._held or file).write(text[known:])
-        if not (self._held or self._unchecked):
+        if self._has_old_end and not (self._held or self._unchecked):
+            self._has_old_end = False
             file.truncate()
         file.flush()
         self.progress.size += len(text)

@@ -46,11 +46,11 @@ def _options(
     notices = logging.getLogger("osama")
     notices.setLevel(logging.INFO)
     notices.addHandler(logging.StreamHandler())
-    gc.set_threshold(100_000)  # importing Numba makes many objects and no garbage
 
 
 def main() -> None:
     """Run the command line, turning what users can put right into a message and an exit status."""
+    gc.set_threshold(100_000)  # importing Numba makes many objects and no garbage
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(number := getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(number, _interrupt)

@@ -15,13 +15,18 @@ _CODES: dict[Token, int] = {card: code for code, card in enumerate(CARDS)}
 JOKER_CODE = _CODES[JOKER]
 """Cards with suits come before this code, and the bare card of a rank is this code plus the rank."""
 
-VALUE = np.array([0, *(card.value for card in CARDS[1:])], np.uint8)
+_VALUE = bytes([0, *(card.value for card in CARDS[1:])]).ljust(256)
 SPELLING = np.array([list(str(card).encode().ljust(2, b"\0")) for card in CARDS], np.uint8)
 
 
 def encode(tokens: Iterable[Token]) -> bytes:
     """The codes of some cards. A word that is no card gets 0."""
     return bytes([_CODES.get(token, 0) for token in tokens])
+
+
+def values_in(decks: Bytes) -> Bytes:
+    """The value of each code."""
+    return np.frombuffer(bytearray(decks.tobytes()).translate(_VALUE), np.uint8).reshape(decks.shape)
 
 
 def decode(codes: Bytes) -> tuple[Card, ...]:

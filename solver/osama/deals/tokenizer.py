@@ -12,7 +12,7 @@ import numpy as np
 
 from osama.deals.codes import JOKER_CODE, encode, is_whole_deck
 from osama.deals.notation import GLYPHS, JOKER_SPELLINGS, RANK_SPELLINGS, SUIT_SPELLINGS, SUIT_SYMBOLS, tokens_in
-from osama.engine.kernels import Bytes, Ints, helper, kernel
+from osama.engine.kernels import Bytes, Ints, helper, inlined, kernel
 from osama.game.cards import SUITS
 
 DECLINED = -1
@@ -55,6 +55,7 @@ def _trie() -> tuple[np.ndarray, Bytes]:
 _FOLLOWING, _ATOM = _trie()
 _FIRST_KIND, _FIRST_VALUE = _ATOM[_FOLLOWING[0]].T.copy()
 _IS_RANK_LETTER = _FIRST_KIND == _RANK
+_BY_TWO_LETTERS = np.add.outer(4 * _FIRST_VALUE - 3, _FIRST_VALUE) * np.outer(_IS_RANK_LETTER, _FIRST_KIND == _SUIT)
 
 
 class Tokens(NamedTuple):
@@ -113,11 +114,9 @@ def _read_line(text: Bytes, at: int, codes: Bytes, first: int) -> tuple[int, int
     word = at  # where the word being read began
     ends_in_zero = False
     while True:
-        code = _usual_card(text, at) if word == at and style <= _RANK_FIRST else 0
-        if code:
-            codes[np.uint64(count)] = code
-            count, style, word, at = count + 1, _RANK_FIRST, at + 3, at + 3
-            continue
+        if word == at and style <= _RANK_FIRST:
+            usual = _usual_cards(text, at, codes, count)
+            count, style, word, at = count + usual, _RANK_FIRST if usual else style, at + 3 * usual, at + 3 * usual
         kind, value, after = _atom(text, at)
         if kind == _END:
             return DECLINED if ends_in_zero else count - first, at
@@ -134,15 +133,17 @@ def _read_line(text: Bytes, at: int, codes: Bytes, first: int) -> tuple[int, int
             word = at
 
 
-@helper
-def _usual_card(text: Bytes, at: int) -> int:
-    """The code of a card written like `TD` and followed by a space, or else 0. This only saves time."""
-    rank = text[np.uint64(at)]
-    if _IS_RANK_LETTER[rank]:
-        suit = text[np.uint64(at + 1)]
-        if _FIRST_KIND[suit] == _SUIT and text[np.uint64(at + 2)] == _SPACE:
-            return _suited(_FIRST_VALUE[rank], _FIRST_VALUE[suit])
-    return 0
+@inlined
+def _usual_cards(text: Bytes, at: int, codes: Bytes, first: int) -> int:
+    """Read cards while they are written like `TD` with a space after, and count them. This only saves time."""
+    count = 0
+    while at + 2 < len(text) and text[np.uint64(at + 2)] == _SPACE:
+        code = _BY_TWO_LETTERS[text[np.uint64(at)], text[np.uint64(at + 1)]]
+        if not code:
+            break
+        codes[np.uint64(first + count)] = code
+        count, at = count + 1, at + 3
+    return count
 
 
 @helper

@@ -78,6 +78,8 @@ lowest_bit = _bit_operation(lambda builder, bits, false: builder.cttz(bits, fals
 """The place of the lowest set bit, or 64 if there is none. For kernels only."""
 highest_bit = _bit_operation(lambda builder, bits, false: builder.xor(builder.ctlz(bits, false), bits.type(63)))
 """The place of the highest set bit, which must exist. For kernels only."""
+leading_zeros = _bit_operation(lambda builder, bits, false: builder.ctlz(bits, false))
+"""The clear bits above the highest set one, or 64. For kernels only."""
 
 
 @intrinsic  # type: ignore[untyped-decorator]

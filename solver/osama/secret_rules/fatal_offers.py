@@ -11,7 +11,7 @@ import numpy as np
 
 from osama.batch.workers import in_order
 from osama.deals.batches import Chunk
-from osama.deals.codes import VALUE
+from osama.deals.codes import values_in
 from osama.deals.shuffled import RandomDeals
 from osama.engine.compiled_game import DEAL_ON, PLAYING, STALLED, Setup, first_turn, next_turn
 from osama.engine.compositions import is_safe
@@ -40,7 +40,7 @@ def fatal_offers(deals: RandomDeals, jobs: int | None = None) -> FatalOffers:
 
     def play(chunk: Chunk) -> Ints:
         batch, room = chunk.load(), 4 * _CHUNK
-        decks, setup = VALUE.take(batch.decks), Setup.of(deals.rules, deals.seed, MAX_PASSES)
+        decks, setup = values_in(batch.decks), Setup.of(deals.rules, deals.seed, MAX_PASSES)
         while True:
             met = np.empty((room, 3), np.int64)
             room = _play(setup, decks, batch.first, met)

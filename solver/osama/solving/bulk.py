@@ -10,7 +10,7 @@ import numpy as np
 from osama.batch.records import Format, Record, spelled_names
 from osama.deals.batches import Batch
 from osama.deals.codes import SPELLING
-from osama.engine.kernels import Bytes, Ints, helper, kernel
+from osama.engine.kernels import Bytes, Ints, inlined, kernel
 from osama.game.rules import Move
 
 _MOVE_NAMES = np.array([list(move.name.encode()) for move in Move], np.uint8)
@@ -65,9 +65,7 @@ def bulk_text(
         fields += [*((blank.lastindex or 0) - 1 for blank in _BLANK.finditer(text)), _END]
     own = spelled_names(batch.names, format) if batch.names else [""] * len(batch)
     is_named = np.fromiter(map(bool, own), np.int64) if batch.names else 0
-    templates = np.array(firsts)[
-        2 * is_named + (found.lengths == len(batch.rules.deck) // 3)
-    ]
+    templates = np.array(firsts)[2 * is_named + (found.lengths == len(batch.rules.deck) // 3)]
     for row, text in texts.items():
         own[row], templates[row] = text, len(fixed)
     pieces = _Pieces(_Texts.of([*fixed, "", ""]), np.array([*fields, _OWN, _END]), _Texts.of(own), templates)
@@ -98,26 +96,26 @@ def _write(text: Bytes, pieces: _Pieces, first: int, decks: Bytes, found: Found)
     return at
 
 
-@helper
+@inlined
 def _put(text: Bytes, at: int, pieces: _Texts, piece: int) -> int:
-    start = pieces.starts[piece]
-    length = pieces.starts[piece + 1] - 1 - start
+    start = pieces.starts[np.uint64(piece)]
+    length = pieces.starts[np.uint64(piece + 1)] - 1 - start
     for place in range(length):
         text[np.uint64(at + place)] = pieces.text[np.uint64(start + place)]
     return at + length  # type: ignore[no-any-return]
 
 
-@helper
+@inlined
 def _put_cards(text: Bytes, at: int, deck: Bytes) -> int:
     for code in deck:
-        rank, suit = SPELLING[code, 0], SPELLING[code, 1]
-        text[np.uint64(at)], text[np.uint64(at + 1)] = rank, suit
-        at += 3 if suit else 2
-        text[np.uint64(at - 1)] = _SPACE
+        suit = SPELLING[code, 1]
+        text[np.uint64(at)], text[np.uint64(at + 2)] = SPELLING[code, 0], _SPACE
+        text[np.uint64(at + 1)] = suit or _SPACE
+        at += 2 + (suit > 0)
     return at - 1
 
 
-@helper
+@inlined
 def _put_line(text: Bytes, at: int, steps: Bytes) -> int:
     for step in steps:
         dealt, move = step >> 2, step & 3
@@ -131,7 +129,7 @@ def _put_line(text: Bytes, at: int, steps: Bytes) -> int:
     return at - (len(steps) > 0)
 
 
-@helper
+@inlined
 def _put_number(text: Bytes, at: int, number: int) -> int:
     end, rest = at + 1, number // 10
     while rest:

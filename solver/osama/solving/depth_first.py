@@ -75,7 +75,7 @@ def _longest_line(work: Workspace, size: int, opening: int, excluded_keys: Ints,
     return _round(work, size, opening, NO_LINE, excluded_keys, line, True)
 
 
-@helper
+@inlined
 def _begin_round(work: Workspace, size: int, lineup: int, tenths: int) -> None:
     """Forget the memo, and set for each removal the times at which it may be made."""
     work.counters[_AGE] += _ROUND_AGE
@@ -95,13 +95,17 @@ def _round(work: Workspace, size: int, opening: int, best: int, excluded: Ints, 
     index, path, budget, age = work.card_index, work.path, work.counters[BUDGET], work.counters[_AGE]
     first_tested = max(0, (size - work.tested_cards) // 3 - 1)
     cards, depth, further = (2 << size) - 2, 0, 0
+    unfinished = 0  # a bit for each depth above this one that has offers left
     if best < 0 and is_safe(work.safe, _key_of(index, cards)) and not _is_among(_key_of(index, cards), excluded):
         best = 0
     offers, mask, _ = offers_of(index, cards, opening, opening, path[0, _WINDOW])
-    while budget > 0:
+    while True:
         if offers[0] | offers[1] | offers[2] | offers[3] == 0:  # go back up
-            if depth == 0:
+            if (depth if is_last else unfinished) == 0 or budget <= 0:
                 break
+            if not is_last:  # which has nothing to note on the way, and so goes straight to the next offer
+                depth = highest_bit(unfinished) + 1
+                unfinished ^= 1 << (depth - 1)
             frame = path[np.uint64(depth - 1)]  # an unsigned index spares Numba's test for a negative one
             if is_last:
                 entry, state = work.memo[np.uint64(frame[_SLOT])], cards | ((frame[_STEP] >> 2) << _DEALT_SHIFT)
@@ -148,6 +152,7 @@ def _round(work: Workspace, size: int, opening: int, best: int, excluded: Ints, 
             continue
         else:
             entry[1], entry[2] = state, -age
+        unfinished |= np.int64(offers[0] | offers[1] | offers[2] | offers[3] != 0) << depth
         frame[_CARDS] = cards
         frame[_RRR], frame[_LRR], frame[_LLR], frame[_LLL] = offers
         cards, offers, mask, further, depth = rest, next_offers, next_mask, next_further, depth + 1

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from osama.engine.kernels import Bytes, Ints, helper, highest_bit, inlined, lowest_bit
+from osama.engine.kernels import Bytes, Ints, helper, highest_bit, inlined, leading_zeros, lowest_bit
 from osama.game.cards import TEN
 from osama.game.rules import Rules
 
 Offers = tuple[int, int, int, int]
 
+_TOP_BIT, _LAST_VALUE = np.uint64(1 << 63), 65
 _MOST_TOTAL = 3 * TEN
 _LAST_DIGIT = np.arange(_MOST_TOTAL + TEN + 1, dtype=np.uint8) % 10
 _ONE, _TWO, _RUNS = 0, 2 * TEN + 1, 4 * TEN + 2  # where each part of `needed` begins
@@ -28,7 +29,7 @@ class CardIndex(NamedTuple):
     From _COMPLETES, by a total of three: all bits if it is a target, else none.
     """
 
-    value: Bytes  # by card number; 0 for no card
+    value: Bytes  # by card number, and from _LAST_VALUE by the leading zeros of a lineup that ends in it; else 0
     needed: Ints
     target: int
 
@@ -36,7 +37,7 @@ class CardIndex(NamedTuple):
     def of(cls, rules: Rules) -> "CardIndex":
         needed = np.zeros(_COMPLETES + _MOST_TOTAL + 1, np.int64)
         needed[_COMPLETES + rules.target % 10 :: 10] = -1
-        return cls(np.zeros(65, np.uint8), needed, rules.target)
+        return cls(np.zeros(2 * _LAST_VALUE, np.uint8), needed, rules.target)
 
 
 @helper
@@ -48,7 +49,8 @@ def index_cards(index: CardIndex, deck: Bytes) -> None:
     runs = previous = pair = 0
     for place in range(len(deck)):
         worth, card = np.int64(deck[place]), 2 << place
-        index.value[np.uint64(place + 1)], short = worth, _MOST_TOTAL + index.target - worth
+        index.value[np.uint64(place + 1)] = index.value[np.uint64(_LAST_VALUE + 62 - place)] = worth
+        short = _MOST_TOTAL + index.target - worth
         needed[_ONE + _LAST_DIGIT[np.uint64(short)]] |= card
         needed[_TWO + _LAST_DIGIT[np.uint64(short - previous)]] |= card
         runs |= needed[np.uint64(_COMPLETES + pair + worth)] & card
@@ -69,19 +71,23 @@ def offers_of(index: CardIndex, cards: int, dealt: int, opening: int, window: in
     now, lineup = 1 << dealt, cards & ((2 << dealt) - 1)
     from_second = cards & (cards - 1)
     from_third = from_second & (from_second - 1)
-    second, (last, before, earlier) = lowest_bit(from_second), _right_end(lineup)
-    a, b, y, z = value[lowest_bit(cards)], value[second], value[before], value[last]
+    to_before = lineup & ~_last_of(lineup)
+    to_earlier = to_before & ~_last_of(to_before)
+    second, last_value = lowest_bit(from_second), value[_LAST_VALUE:]
+    a, b = value[lowest_bit(cards)], value[second]
+    y, z = last_value[leading_zeros(to_before)], last_value[leading_zeros(lineup)]
+    earlier = highest_bit(to_earlier | 1)
 
     rrr = (one_needed[y + z] & (now << 1)) | (two_needed[z] & (now << 2)) | (needed[_RUNS] & (-now << 3))
     lrr = (completes[a + y + z] & now) | (one_needed[a + z] & (now << 1)) | (two_needed[a] & (-now << 2))
     llr = (completes[a + b + z] & now) | (one_needed[a + b] & (-now << 1))
-    lll, left, right = 0, second, before
+    lll, left, right = 0, second, highest_bit(to_before | 1)
     # Three neighbours could have gone by RRR as the third was dealt, with the same outcome, unless that was
     # in the opening lineup. Only then are RRR and LLL of any use on cards that are already on the table.
     if second < opening:
         left = lowest_bit(from_third)
         lll = completes[a + b + value[left]] & now if left < opening else 0
-    if last <= opening:
+    if lineup < (2 << opening):
         right = earlier
         rrr |= completes[value[earlier] + y + z] & now
 
@@ -105,13 +111,15 @@ def first_of(offers: Offers) -> tuple[int, int, Offers]:
 @helper
 def taken_by(move: int, cards: int, dealt: int) -> int:
     """The cards that a move takes."""
-    last, before, earlier = _right_end(cards & ((2 << dealt) - 1))
+    lineup = cards & ((2 << dealt) - 1)
+    last = _last_of(lineup)
+    before = _last_of(lineup ^ last)
     from_second = cards & (cards - 1)
     from_third = from_second & (from_second - 1)
     return (
-        _either(move > 0, cards & -cards, 1 << earlier)
-        | _either(move > 1, from_second & -from_second, 1 << before)
-        | _either(move > 2, from_third & -from_third, 1 << last)
+        _either(move > 0, cards & -cards, _last_of(lineup ^ last ^ before))
+        | _either(move > 1, from_second & -from_second, before)
+        | _either(move > 2, from_third & -from_third, last)
     )
 
 
@@ -122,9 +130,6 @@ def _either(condition: bool, one: int, other: int) -> int:
 
 
 @helper
-def _right_end(lineup: int) -> tuple[int, int, int]:
-    """The three rightmost cards, last first; 0 for each that is missing."""
-    last = highest_bit(lineup | 1)
-    lineup &= ~(1 << last)
-    before = highest_bit(lineup | 1)
-    return last, before, highest_bit((lineup & ~(1 << before)) | 1)
+def _last_of(lineup: int) -> int:
+    """The rightmost card, as a set. For an empty lineup it is a bit that no card has."""
+    return np.int64(_TOP_BIT >> np.uint64(leading_zeros(lineup) & 63))  # type: ignore[return-value]

@@ -12,7 +12,7 @@ from osama.batch.records import Format, Record, as_text, for_people, header_for,
 from osama.batch.runner import CountingTask, Output, RunOptions, run
 from osama.batch.stats import Rate, histogram
 from osama.deals.batches import Batch, Deals
-from osama.deals.codes import VALUE
+from osama.deals.codes import values_in
 from osama.deals.deal import Deal
 from osama.game.cards import spell
 from osama.game.defaults import SEED
@@ -107,7 +107,7 @@ class _Solve(CountingTask[_Tally]):
         return bulk_text(batch, found, format, partial(self._specimen, format), texts), tally
 
     def search(self, batch: Batch) -> Found:
-        lines, lengths = Searcher(self.rules).lines(VALUE.take(batch.decks), OPENING)
+        lines, lengths = Searcher(self.rules).lines(values_in(batch.decks), OPENING)
         return Found(lines, lengths, lengths)
 
     def records(self, batch: Batch, found: Found, rows: Iterable[int]) -> Iterator[tuple[int, Record]]:

@@ -6,10 +6,11 @@ import sys
 from contextlib import ExitStack
 from pathlib import Path
 
+import httpx
 import pytest
 from distributed import Client
 
-from support import ROOT, holding_up, wait_for
+from support import ROOT, holding_up, serving, wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -98,3 +99,13 @@ def test_a_worker_with_another_version_is_refused(command, tmp_path):
     with Cluster(tmp_path) as cluster:
         cluster.add_workers(1, PYTHONPATH=str(tmp_path / "other"))
         assert "another version" in command("solve", "--random", 9, "--scheduler", cluster.address, status=1).stderr
+
+
+def test_a_server_runs_its_jobs_on_a_cluster(command, tmp_path, cluster):
+    assert "no Dask scheduler" in command("serve", "--scheduler", "nonsense://", status=1).stderr
+    with serving(tmp_path, "--scheduler", cluster.address) as (_, address), Client(cluster.address) as dask:
+        api = httpx.Client(base_url=address + "v1", trust_env=False)
+        job = api.post("/jobs/solve", content="ms:1-50").json()["id"]
+        wait_for(lambda: api.get(f"/jobs/{job}").json()["state"] == "done")
+        assert api.get(f"/jobs/{job}/results").text == command("solve", "--deal", "ms:1-50", "--format", "jsonl").stdout
+        assert sum(dask.run(lambda dask_worker: dask_worker.state.executed_count).values()) == 1

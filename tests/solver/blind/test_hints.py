@@ -107,3 +107,10 @@ def test_exact_chances_of_long_lineups_agree_with_plain_expectimax():
         found.add(osama.exact_chance(position) > 0)
         assert osama.exact_chance(position) == chance(position)
     assert found == {True, False}
+
+
+def test_a_face_up_search_past_its_budget_gives_marked_estimates(monkeypatch):
+    monkeypatch.setattr("osama.blind.hints.FACE_UP_BUDGET", 100)
+    cards = osama.parse_cards(CLEAN[1])
+    assert [(each.wins, each.estimate > 0) for each in osama.hint(cards[:4], stock=cards[4:]).options] == [(None, True)]
+    assert not osama.solve(cards).winnable  # the budget ended with the hint

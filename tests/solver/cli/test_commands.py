@@ -34,6 +34,15 @@ def test_random_deals_print_only_the_summary(command):
     assert len(lines) == 3
 
 
+def test_verify_says_the_same_on_any_number_of_workers(command, tmp_path):
+    records = command("solve", "--random", 1200, "--format", "jsonl").stdout.splitlines()
+    records[1100] = records[1100].replace(":LRR", ":LLL", 1)
+    (tmp_path / "out.jsonl").write_text("\n".join(records))
+    one, two = (command("verify", "out.jsonl", "-j", jobs, status=1) for jobs in (1, 2))
+    assert (one.stdout, one.stderr) == (two.stdout, two.stderr)
+    assert "line 1101" in two.stderr
+
+
 def test_verify_passes_our_results_and_fails_altered_ones(command, tmp_path):
     command("solve", "--random", 300, "--jokers", "--passes", 3, "-o", "out.csv")
     assert 'not an "unwinnable"' in command("verify", "out.csv").stdout

@@ -10,7 +10,7 @@ from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
 import osama
-from support import wait_for
+from support import CLEAN, wait_for
 
 TOKEN = "a token for the tests"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
@@ -97,3 +97,9 @@ def test_a_damaged_job_fails_alone_and_one_that_cannot_go_on_starts_again(tmp_pa
         assert sorted(job["state"] for job in client.get("/v1/jobs").json()) == ["done"] + ["failed"] * 4
         assert [client.get(f"/v1/jobs/{id}/results").status_code for id in ids] == [409] * 4 + [200]
         assert [client.delete(f"/v1/jobs/{id}").status_code for id in ids] == [204] * 5
+
+
+def test_a_whole_game_past_the_budget_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("osama.service.answers._MOST_STATES", 1000)
+    client = TestClient(osama.create_app(tmp_path), "http://localhost")
+    assert client.post("/v1/solve", json={"deal": CLEAN[1], "passes": 3}).status_code == 413

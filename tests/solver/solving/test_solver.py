@@ -76,3 +76,20 @@ def test_the_known_answers_of_every_variant(rules):
     rows = [row for row in BY_VARIANT if osama.Rules.parse(row["targets"], row["jokers"] == "true") == rules]
     assert len(rows) == 25
     assert [osama.solve(row["deal"], rules).cards_left for row in rows] == [int(row["cards_left"]) for row in rows]
+
+
+def with_a_middle(rules, seed, opening):
+    """Some twenty cards from late in a game: enough for states that differ only between their ends."""
+    (deal,) = osama.RandomDeals(1, seed, rules)
+    line = osama.solve(deal).line[:10]
+    cards = osama.reshuffled(Position.start(deal.cards, rules).play(line).cards, seed, 1, 2)
+    return Position((), cards, 0, rules).deal(opening)
+
+
+@pytest.mark.parametrize("rules", [VARIANTS[0], VARIANTS[1], VARIANTS[11]], ids=str)
+@pytest.mark.parametrize("opening", [0, 4, 9, 16])
+def test_longer_positions_and_their_end_states_agree_with_brute_force(rules, opening):
+    for position in (with_a_middle(rules, seed, opening) for seed in range(12)):
+        found = [tuple(sorted(values(position.play(line).cards))) for line in osama.end_states(position)]
+        assert sorted(found) == sorted(safe_endings(position))
+        assert found == sorted(found, key=len)

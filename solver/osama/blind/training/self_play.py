@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from osama.blind.expectimax import TO_THE_END, Workspace, guess, new_workspace, search, worth
 from osama.blind.features import MOST_ACTIVE, list_features
 from osama.blind.network import Network
-from osama.deals.codes import VALUE
+from osama.deals.codes import values_in
 from osama.deals.shuffled import RandomDeals
 from osama.engine.compiled_game import DEAL_ON, Setup, Turn, step, undealt_pass
 from osama.engine.compositions import is_safe
@@ -36,7 +36,7 @@ def self_play(network: Network, deals: RandomDeals) -> tuple[Lessons, int]:
     """The lessons from some games, and how many were won in the first pass."""
     most = deals.count * 54 * _MOST_PASSES
     lessons = Lessons(np.empty((most, MOST_ACTIVE), np.int16), np.empty(most, np.int64), np.empty((most, 2)))
-    decks, work = VALUE.take(deals.load().decks), new_workspace(network, deals.rules)
+    decks, work = values_in(deals.load().decks), new_workspace(network, deals.rules)
     count, wins = _self_play(work, Setup.of(deals.rules, deals.seed, 1), decks, deals.first, np.zeros((55, 3)), lessons)
     return Lessons(*(array[:count] for array in lessons)), wins  # type: ignore[arg-type]
 

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import zipfile
 import zlib
 from collections.abc import Iterator
 from typing import Any, BinaryIO
@@ -19,6 +18,8 @@ _CELL = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)([0-9]+)["']""")
 
 def sheets(stream: BinaryIO) -> Iterator[tuple[str, str]]:
     """The name and text of each visible sheet. Raises MalformedError if this is not a workbook."""
+    import zipfile
+
     import python_calamine as calamine
 
     packed = io.BytesIO(stream.read(LARGEST_WORKBOOK + 1))
@@ -37,6 +38,8 @@ def sheets(stream: BinaryIO) -> Iterator[tuple[str, str]]:
 
 
 def _check_size(packed: io.BytesIO) -> None:
+    import zipfile
+
     too_large = LimitError(f"a workbook may have {LARGEST_WORKBOOK:,} bytes, unpacked; save it as CSV for more")
     if len(packed.getbuffer()) > LARGEST_WORKBOOK:
         raise too_large

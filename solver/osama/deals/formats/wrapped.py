@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from osama.deals.codes import JOKER_CODE, is_whole_deck
-from osama.engine.kernels import Bytes, Ints, helper, kernel
+from osama.engine.kernels import Bytes, Ints, helper, inlined, kernel
 
 Flags = NDArray[np.bool_]
 
@@ -101,7 +101,7 @@ def _follow(rows: Rows, to_go: Ints, reached: Flags, pieces: Ints) -> int:
     return count
 
 
-@helper
+@inlined
 def _may_be_deck(rows: Rows, start: int, stop: int) -> bool:
     """One row may, and several may while they have at most a quarter too many cards."""
     if stop > len(rows.alone):
@@ -110,7 +110,7 @@ def _may_be_deck(rows: Rows, start: int, stop: int) -> bool:
     return stop == start + 1 or (fits and not rows.alone[start] and not rows.alone[stop - 1])
 
 
-@helper
+@inlined
 def _piece(rows: Rows, start: int, stop: int) -> tuple[int, int]:
     """What some rows are, and their cost."""
     cards = _cards(rows, start, stop)
@@ -145,6 +145,6 @@ def _columns_cost(rows: Rows, start: int) -> int:
     return _DOWNWARD + _DAMAGE * damaged
 
 
-@helper
+@inlined
 def _cards(rows: Rows, start: int, stop: int) -> int:
     return rows.cards_before[np.uint64(stop)] - rows.cards_before[np.uint64(start)]  # type: ignore[no-any-return]
