@@ -2,16 +2,26 @@ from .arena.checkup import Finding as Finding, check as check
 from .arena.comparing import compare as compare
 from .arena.hosting.loading import Installed as Installed, installed_strategies as installed_strategies
 from .arena.hosting.marks import WHOLE_STOCK as WHOLE_STOCK, compiled as compiled, sees as sees
+from .arena.hosting.parameters import Between as Between
 from .arena.replaying import Replay as Replay, Turn as Turn, replay as replay
-from .arena.report import comparison_page as comparison_page, comparison_plots as comparison_plots
+from .arena.report import (
+    comparison_page as comparison_page,
+    comparison_plots as comparison_plots,
+    tuning_page as tuning_page,
+    tuning_plots as tuning_plots,
+)
+from .arena.reviewing import Review as Review, Slip as Slip, review as review
 from .arena.standings import (
     Comparison as Comparison,
     Difference as Difference,
     Failure as Failure,
     Standing as Standing,
 )
+from .arena.tuned import Trial as Trial, Tuning as Tuning
+from .arena.tuning import tune as tune
 from .batch.decks import write_deals as write_deals
 from .batch.runner import Advance as Advance
+from .batch.sequential import AnytimePaired as AnytimePaired
 from .batch.stats import Mean as Mean, Paired as Paired, Rate as Rate, holm as holm
 from .blind.estimates import Estimate as Estimate, estimate as estimate
 from .blind.hints import Hint as Hint, Option as Option, hint as hint
@@ -39,6 +49,7 @@ from .errors import (
     OsamaError as OsamaError,
     OutputError as OutputError,
     StrategyError as StrategyError,
+    StrategyWarning as StrategyWarning,
 )
 from .game.cards import JOKER as JOKER, Card as Card, spell as spell
 from .game.lines import Line as Line, Step as Step

@@ -27,3 +27,7 @@ class StrategyError(OsamaError):
 
 class ClusterError(OsamaError):
     """A cluster that cannot be reached, was lost, or runs another version."""
+
+
+class StrategyWarning(UserWarning):
+    """A strategy failed in some games. The others were still played."""

@@ -1,35 +1,30 @@
 """Compare strategies on the same deals."""
 
 import json
-import shlex
-import subprocess
-import sys
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
-import numpy as np
-
 from osama.arena import counting
 from osama.arena.counting import Tally
 from osama.arena.hosting import rounds
 from osama.arena.hosting.host_process import Scores
 from osama.arena.hosting.hosted import HostedStrategy, StrategyLike, name_of
-from osama.arena.hosting.rounds import Round
 from osama.arena.standings import Comparison
+from osama.arena.terms import Terms, warn_of_failures
 from osama.batch.build_id import build_id
 from osama.batch.output import Progress
 from osama.batch.records import Format, Record, as_text, header_for, record_of
 from osama.batch.runner import Output, RunOptions, Task, run
 from osama.deals.batches import Batch, Deals
-from osama.deals.codes import values_in
+from osama.deals.listed import DealsLike, as_deals
 from osama.deals.shuffled import RandomDeals
 from osama.engine.kernels import Ints
-from osama.engine.seeds import check_seed
 from osama.errors import MalformedError
-from osama.game.defaults import GAMES, MAX_PASSES, SEED, TIME_LIMIT
+from osama.game.defaults import GAMES, MARGIN, MAX_PASSES, SEED, SEQUENTIAL_GAMES, TIME_LIMIT
 from osama.game.rules import OPENING, STANDARD, Rules
 from osama.game.words import printable
 from osama.solving.solver import Searcher
@@ -37,44 +32,78 @@ from osama.solving.solver import Searcher
 SOLVED_GAMES = 100_000
 """Deals are solved, and fatal moves explained, in this many games at most: that takes longer than playing them."""
 
+_GAMES_BETWEEN_LOOKS = 250
 _COLUMNS = ("index", "strategy", "outcome", "passes", "cards_left", "name", "error")
 
 
 def compare(
     strategies: Sequence[StrategyLike] | Mapping[str, StrategyLike],
-    games: int = GAMES,
+    games: int | None = None,
     seed: int = SEED,
     *,
     rules: Rules = STANDARD,
-    deals: Deals | None = None,
+    deals: DealsLike | None = None,
     max_passes: int = MAX_PASSES,
     time_limit: float = TIME_LIMIT,
+    sequential: bool = False,
+    margin: float = MARGIN,
     output: Output = None,
     **options: Unpack[RunOptions],
 ) -> Comparison:
-    """Play every strategy on the same random games, or on `deals` under their own rules.
+    """Play every strategy on the same random games, 10,000 by default, or on `deals` under their own rules.
 
     Reshuffles depend only on the seed, the game, the pass and the end-state key, so results do not depend
-    on the number of workers, unless a game runs over `time_limit` seconds. A strategy that fails in play
-    costs only itself; one that cannot be loaded raises StrategyError. `output` takes a record of each game
-    (.jsonl or .csv) or just the summary (.json), and makes the run resumable.
+    on the number of workers, unless a game runs over `time_limit` seconds. A strategy that fails in play costs
+    only itself, and gives a StrategyWarning; one that cannot be loaded raises StrategyError. `output` takes a
+    record of each game (.jsonl or .csv) or just the summary (.json), and makes the run resumable.
+
+    A `sequential` comparison stops once each strategy is shown to be ahead of the next, or within `margin`
+    points of it. `games` is then the most, and by default a million.
     """
-    deals = RandomDeals(games, seed, rules) if deals is None else deals
+    games = games if games is not None else SEQUENTIAL_GAMES if sequential else GAMES
+    deals = RandomDeals(games, seed, rules) if deals is None else as_deals(deals, rules)
     if not isinstance(strategies, list | tuple | Mapping) or not strategies:
         raise MalformedError("give the strategies as a list, or as a dict by name")
+    if sequential and len(strategies) < 2:
+        raise MalformedError("a sequential comparison needs at least two strategies")
+    terms = Terms.of(deals, seed, max_passes, time_limit)
     with ExitStack() as stack:
         players = [stack.enter_context(closing(player)) for player in _players(strategies, deals.rules)]
-        task = _Compare(players, deals, check_seed(seed), max_passes, time_limit)
-        return task.comparison(run(task, deals, output, **options))
+        result = compare_hosted(players, deals, terms, output, margin if sequential else None, **options)
+    for each in result.standings:
+        if each.errors:
+            warn_of_failures(
+                each.name, each.errors, f"{each.failures[0].message}\nReplay it: {each.failures[0].replay}"
+            )
+    return result
+
+
+def compare_hosted(
+    players: list[HostedStrategy],
+    deals: Deals,
+    terms: Terms,
+    output: Output = None,
+    margin: float | None = None,
+    **options: Unpack[RunOptions],
+) -> Comparison:
+    """`compare`, for strategies that are loaded. With a `margin` it is sequential."""
+    task = _Compare(players, deals, terms, margin)
+    return task.comparison(run(task, deals, output, **options))
 
 
 def _players(strategies: Sequence[StrategyLike] | Mapping[str, StrategyLike], rules: Rules) -> Iterator[HostedStrategy]:
-    named = strategies.items() if isinstance(strategies, Mapping) else [(name_of(each), each) for each in strategies]
     seen: list[tuple[str, StrategyLike]] = []
-    for name, strategy in named:
+    for name, strategy in strategies.items() if isinstance(strategies, Mapping) else map(labelled, strategies):
         seen.append((name, strategy))
         namesakes, copies = sum(name == other for other, _ in seen), sum(strategy == other for _, other in seen)
         yield HostedStrategy(strategy, rules, name if namesakes == 1 else f"{name}#{namesakes}", copies)
+
+
+def labelled(strategy: StrategyLike) -> tuple[str, StrategyLike]:
+    """A strategy's name in reports, and the strategy. `new=mine.py:choose` gives it a label."""
+    match = re.fullmatch(r"([\w -]+)=(.+)", strategy) if isinstance(strategy, str) else None
+    is_label = match and not Path(match[0].partition(":")[0]).is_file()
+    return (match[1], match[2]) if match and is_label else (name_of(strategy), strategy)
 
 
 class _Played(NamedTuple):
@@ -85,15 +114,13 @@ class _Played(NamedTuple):
 class _Compare(Task[_Played, Tally]):
     default_format: Format = "json"
 
-    def __init__(
-        self, players: list[HostedStrategy], deals: Deals, seed: int, max_passes: int, time_limit: float
-    ) -> None:
-        self._players, self._rules, self._from = players, deals.rules, deals.as_options()
-        self._seed, self._max_passes, self._time_limit = seed, max_passes, time_limit
+    def __init__(self, players: list[HostedStrategy], deals: Deals, terms: Terms, margin: float | None) -> None:
+        self._players, self._rules, self._terms, self._margin = players, deals.rules, terms, margin
         self._deals = deals
         self._build = " ".join([build_id(), *(player.sources.release_digest for player in players)])
         self._stopped_at: dict[int, int] = {}  # only to save work: `collect` decides retirement, in game order
         self._chunk_size = min(50_000, max(250, deals.count // 48)) if isinstance(deals, RandomDeals) else 500
+        self._chunk_size = self._chunk_size if margin is None else _GAMES_BETWEEN_LOOKS
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_deals": None}  # which workers do not need, and which may hold open files
@@ -103,8 +130,8 @@ class _Compare(Task[_Played, Tally]):
 
     def options(self) -> dict[str, Any]:
         strategies = [[player.name, player.text, player.sources.digest] for player in self._players]
-        limits = {"max passes": self._max_passes, "time limit": float(self._time_limit)}
-        return {"command": "compare", "strategies": strategies, "seed": self._seed, **limits}
+        sequential = {} if self._margin is None else {"margin": self._margin}
+        return {"command": "compare", "strategies": strategies, **self._terms.options(), **sequential}
 
     def inputs(self) -> list[Path]:
         return [path for player in self._players for path in player.sources.named]
@@ -125,12 +152,11 @@ class _Compare(Task[_Played, Tally]):
         return header_for(format, _COLUMNS)
 
     def work(self, batch: Batch, format: Format | None) -> _Played:
-        rows = np.flatnonzero(batch.decks[:, 0])
-        decks, numbers = values_in(batch.decks[rows] if batch.errors else batch.decks), batch.first + rows
-        round = Round(decks, numbers, self._rules, self._seed, self._max_passes, self._time_limit)
+        round = self._terms.round(batch)
+        decks, numbers = round.decks, round.numbers
         scores = {}
         for place, player in enumerate(self._players):
-            if len(rows) and self._stopped_at.get(place, batch.first) >= batch.first:
+            if len(decks) and self._stopped_at.get(place, batch.first) >= batch.first:
                 scores[place] = player.play(round)
                 if scores[place].stopped:
                     self._stopped_at = self._stopped_at | {place: batch.first}
@@ -146,17 +172,22 @@ class _Compare(Task[_Played, Tally]):
         self._stopped_at = self._stopped_at | dict.fromkeys(tally.retired, 0)
         return "".join(text for place, text in result.records if place not in gone).encode()
 
+    def has_seen_enough(self, progress: Progress[Tally]) -> bool:
+        return self._margin is not None and progress.read > 0 and self.comparison(progress).is_settled
+
     def footer(self, progress: Progress[Tally], format: Format) -> str:
         return json.dumps(self.comparison(progress).as_json()) + "\n" if format == "json" else ""
 
     def comparison(self, progress: Progress[Tally]) -> Comparison:
         tallies = progress.tally.players or counting.no_games(len(self._players), self._rules)
         standings = tuple(
-            counting.standing(tallies[place], player, partial(self._replay, player))
+            counting.standing(tallies[place], player, partial(self._terms.replay_command, player))
             for place, player in enumerate(self._players)
         )
-        run = progress.read, self._seed, self._rules, self._max_passes, progress.unread
-        return Comparison(*run, standings, counting.differences(tallies, standings))
+        run = progress.read, self._terms.seed, self._rules, self._terms.max_passes, progress.unread
+        return Comparison(
+            *run, standings, counting.differences(tallies, standings, self._margin is not None), self._margin
+        )
 
     def _records(self, batch: Batch, numbers: Ints, scores: dict[int, Scores]) -> Iterator[tuple[int | None, Record]]:
         yield from ((None, record_of(batch.first + row, batch.deal(row), {})) for row in batch.errors)
@@ -172,22 +203,6 @@ class _Compare(Task[_Played, Tally]):
                     }
                     name = batch.name(index - batch.first)
                     yield place, record | ({"name": name} if name else {})
-
-    def _replay(self, player: HostedStrategy, game: int) -> str:
-        rules = self._rules
-        if player.text is None:
-            words = [player.name, f"game={game}", f"seed={self._seed}"]
-            words += [f"rules=osama.{rules!r}"] if rules != STANDARD else []
-            words += ["deals=deals"] if self._from else []
-            words += [f"max_passes={self._max_passes}"] if self._max_passes != MAX_PASSES else []
-            return f"osama.replay({', '.join(words)})"
-        text = f"{player.text}#{player.copy}" if player.copy > 1 and "#" not in player.text else player.text
-        words = ["osama", "replay", text, "--seed", str(self._seed), "--game", str(game), *self._from]
-        words += ["--jokers"] if rules.jokers else []
-        words += ["--targets", rules.totals] if rules.target != STANDARD.target else []
-        words += ["--max-passes", str(self._max_passes)] if self._max_passes != MAX_PASSES else []
-        words += ["--time-limit", f"{self._time_limit:g}"] if self._time_limit != TIME_LIMIT else []
-        return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
 def _index(pair: tuple[int | None, Record]) -> int:

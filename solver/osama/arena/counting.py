@@ -14,6 +14,7 @@ from osama.arena.hosting.host import FAILURES_SHOWN
 from osama.arena.hosting.host_process import Scores
 from osama.arena.hosting.hosted import HostedStrategy
 from osama.arena.standings import MEASURES, Difference, Failure, Standing, rank_key
+from osama.batch.sequential import AnytimePaired
 from osama.batch.stats import Mean, Paired, Rate, histogram, holm
 from osama.engine.compiled_game import LOST, STALLED, WON
 from osama.engine.compositions import counts_of
@@ -103,8 +104,8 @@ def no_games(players: int, rules: Rules) -> dict[int, PlayerTally]:
     return count(dict.fromkeys(range(players), Scores(empty, empty, {}, None)), empty, empty[:, 0] > 0, rules)
 
 
-def standing(own: PlayerTally, player: HostedStrategy, replay: Callable[[int], str]) -> Standing:
-    """A player's results so far. `replay` gives the command that plays a game again."""
+def standing(own: PlayerTally, player: HostedStrategy, replay: Callable[[int, bool], str]) -> Standing:
+    """A player's results so far. `replay` gives the command that plays a game again, isolated if it crashed or hung."""
     games, won = own.outcomes.total(), own.outcomes[WON]
     return Standing(
         name=player.name,
@@ -118,16 +119,20 @@ def standing(own: PlayerTally, player: HostedStrategy, replay: Callable[[int], s
         fatal_causes=dict(sorted(own.fatal_causes.items(), key=lambda item: (-item[1], item[0]))),
         stalled=own.outcomes[STALLED],
         errors=own.outcomes[rounds.ERROR],
-        failures=tuple(Failure(game, text, replay(game)) for game, text in own.failures.items()),
+        failures=tuple(
+            Failure(game, text, replay(game, text.startswith("It "))) for game, text in own.failures.items()
+        ),
         retired=own.retired and f"at game {own.retired[0]:,}: it {own.retired[1]}",
     )
 
 
-def differences(players: dict[int, PlayerTally], standings: Sequence[Standing]) -> tuple[Difference, ...]:
+def differences(
+    players: dict[int, PlayerTally], standings: Sequence[Standing], anytime: bool
+) -> tuple[Difference, ...]:
     """Both measures of every pair, the higher ranked first."""
     ranked = sorted(range(len(standings)), key=lambda place: rank_key(standings[place]))
     pairs = {
-        (standings[a].name, standings[b].name, measure): Paired(
+        (standings[a].name, standings[b].name, measure): (AnytimePaired if anytime else Paired)(
             players[a].shared[b], players[a].ahead[measure][b], players[b].ahead[measure][a]
         )
         for a, b in combinations(ranked, 2)

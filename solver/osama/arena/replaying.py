@@ -1,24 +1,34 @@
 """One game, turn by turn."""
 
-from collections.abc import Iterator
-from contextlib import closing
+import sys
+from bdb import BdbQuit
+from collections.abc import Iterator, Sequence
+from contextlib import closing, redirect_stdout
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from osama.arena.hosting import rounds
-from osama.arena.hosting.hosted import HostedStrategy, StrategyLike
-from osama.deals.batches import Deals
+from osama.arena.hosting.here import Printed, loaded_here
+from osama.arena.hosting.hosted import HostedStrategy, StrategyLike, name_of
+from osama.arena.hosting.plain_player import own_traceback, play_plainly
+from osama.arena.terms import warn_of_failures
+from osama.blind.estimates import Estimate, estimate
 from osama.deals.deal import Deal
+from osama.deals.listed import DealsLike, as_deals
 from osama.deals.shuffled import RandomDeals
 from osama.engine.compiled_game import DEAL_ON
+from osama.engine.kernels import Ints
 from osama.engine.plain_game import PlainGame
 from osama.engine.seeds import check_seed
-from osama.game.cards import values_of
+from osama.engine.view import View
+from osama.game.cards import spell, values_of
 from osama.game.defaults import MAX_PASSES, SEED, TIME_LIMIT
+from osama.game.notebook import html
 from osama.game.position import Choice, Position
 from osama.game.rules import STANDARD, Move, Rules
+from osama.game.words import counted
 from osama.secret_rules.card import why_fatal
 from osama.solving.passes import reshuffled
 from osama.solving.solver import best_line
@@ -32,9 +42,15 @@ class Turn(NamedTuple):
     choice: Choice
     lost_first_pass: bool  # with the stock face up, the first pass could be won before this and not after
     why_fatal: str | None  # the simplest secret rule that the move breaks; None if it is not fatal
+    estimates: tuple[Estimate, ...]  # of each safe choice with the stock face down, best first
+    printed: str  # by the strategy, as it chose
+
+    def chances(self) -> str:
+        """The estimates in words."""
+        return ", ".join(f"{name_of_choice(each.move)} {each.chance:.1%}" for each in self.estimates)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Replay:
     """A game as a strategy played it."""
 
@@ -47,6 +63,39 @@ class Replay:
     passes: int
     end: Position  # where the game stopped
     error: str | None
+    printed: str  # by the strategy, after its last whole turn
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A flat record for each turn."""
+        return [
+            {
+                "pass": turn.pass_number,
+                "dealt": turn.position.dealt,
+                "lineup": spell(turn.position.lineup),
+                "choice": name_of_choice(turn.choice),
+                "estimates": turn.chances(),
+                "lost_first_pass": turn.lost_first_pass,
+                "why_fatal": turn.why_fatal,
+                "printed": turn.printed,
+            }
+            for turn in self.turns
+        ]
+
+    def __repr__(self) -> str:
+        return f"<Replay of {self.name}: {self.outcome} in {counted(self.passes, 'pass')}, {len(self.turns)} turns>"
+
+    def _repr_html_(self) -> str:
+        rows = self.rows()
+        table = [[*rows[0]], *([str(cell or "") for cell in row.values()] for row in rows)] if rows else []
+        return html([repr(self)[1:-1], self.error or f"Deck, from the top: {self.deal}"], table)
+
+
+class _Played(NamedTuple):
+    sees: int
+    score: Ints
+    choices: Ints
+    error: str | None
+    printed: Sequence[str] = ()  # for each choice, and then after the last
 
 
 def replay(
@@ -55,28 +104,66 @@ def replay(
     seed: int = SEED,
     *,
     rules: Rules = STANDARD,
-    deals: Deals | None = None,
+    deals: DealsLike | None = None,
     max_passes: int = MAX_PASSES,
     time_limit: float = TIME_LIMIT,
+    isolated: bool = False,
 ) -> Replay:
-    """Play one game of a comparison again, and follow its choices with the plain rules."""
-    deal = (RandomDeals(game, check_seed(seed), rules) if deals is None else deals).deal(game)
+    """Play one game of a comparison again, and follow its choices with the plain rules.
+
+    The strategy runs as Python in this process, so `breakpoint()` works. One that may crash or hang can be
+    `isolated`, as in a comparison; only then is there a time limit.
+    """
+    deal = (RandomDeals(game, seed, rules) if deals is None else as_deals(deals, rules)).deal(game)
+    rounds.check_bounds(max_passes, time_limit)
     decks = np.array([values_of(deal.cards)], np.uint8)
-    with closing(HostedStrategy(strategy, deal.rules)) as player:
-        scores = player.play(rounds.Round(decks, np.array([game]), deal.rules, seed, max_passes, time_limit))
-    outcome, passes = scores.sheet[0, [rounds.OUTCOME, rounds.PASSES]].tolist()
-    choices = [None if code == DEAL_ON else Move(code) for code in scores.choices.tolist()]
+    round = rounds.Round(decks, np.array([game]), deal.rules, check_seed(seed), max_passes, time_limit)
+    played = _play_apart(strategy, round) if isolated else _play_here(strategy, round)
+    choices = choices_in(played.choices)
     positions = _positions(deal, PlainGame(decks[0].tolist(), deal.rules, seed, game, max_passes), seed, game, choices)
 
     winnable = can_win = _wins(Position.start(deal.cards, deal.rules))
-    turns = []
-    for choice, (pass_number, position) in zip(choices, positions, strict=False):
+    turns, printed = [], iter(played.printed)
+    for choice, (number, position) in zip(choices, positions, strict=False):
         ends_pass = choice is None and not position.stock
         could_win, can_win = can_win, can_win and not ends_pass and _wins(position.after(choice))
         why = None if choice is None else why_fatal(position, choice)
-        turns.append(Turn(pass_number, position, choice, could_win and not can_win, why))
-    ending = rounds.OUTCOMES[outcome], passes, next(positions)[1], scores.failures.get(0)
-    return Replay(player.name, player.sees, deal, winnable, tuple(turns), *ending)
+        estimates = tuple(estimate(View.of(position, number)))
+        turns.append(Turn(number, position, choice, could_win and not can_win, why, estimates, next(printed, "")))
+    if played.error:
+        warn_of_failures(name_of(strategy), 1, played.error)
+    outcome, passes = played.score[[rounds.OUTCOME, rounds.PASSES]].tolist()
+    ending = rounds.OUTCOMES[outcome], passes, next(positions)[1], played.error, "".join(printed)
+    return Replay(name_of(strategy), min(played.sees, len(deal.cards)), deal, winnable, tuple(turns), *ending)
+
+
+def choices_in(log: Ints) -> list[Choice]:
+    return [None if code == DEAL_ON else Move(code) for code in log.tolist()]
+
+
+def name_of_choice(choice: Choice) -> str:
+    return "deal on" if choice is None else choice.name
+
+
+def _play_apart(strategy: StrategyLike, round: rounds.Round) -> _Played:
+    with closing(HostedStrategy(strategy, round.rules)) as player:
+        scores = player.play(round._replace(keeps_choices=True))
+    return _Played(player.sees, scores.sheet[0], scores.choices(0), scores.failures.get(0))
+
+
+def _play_here(strategy: StrategyLike, round: rounds.Round) -> _Played:
+    sheet, log = rounds.sheet_and_log(np.zeros(rounds.memory_needed(round), np.int64), round)
+    output, printed, error = Printed(sys.stdout), [], None
+    with redirect_stdout(output), loaded_here(strategy) as (loaded, copy):
+        sees = loaded.sees
+        try:
+            play_plainly(loaded, copy, round, sheet, log[0], 0, lambda: printed.append(output.take()))
+        except BdbQuit:
+            raise KeyboardInterrupt from None
+        except (Exception, SystemExit) as failure:
+            sheet[0, rounds.OUTCOME], error = rounds.ERROR, own_traceback(failure)
+        del loaded  # so that the files it has open are closed as it is forgotten
+    return _Played(sees, sheet[0], log[0, : sheet[0, rounds.CHOICES]], error, [*printed, output.take()])
 
 
 def _positions(

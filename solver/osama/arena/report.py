@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from osama.arena.standings import Comparison, Standing
 from osama.arena.tables import NOTES, differences_table, fatal_moves_table, standings_table, troubles
+from osama.arena.tuned import Tuning
 from osama.batch.plot_style import BLUE, FAINT, GREEN, INK, RED, new_figure, tidy
 from osama.batch.stats import Rate
 from osama.game.words import printable
@@ -29,15 +30,50 @@ def comparison_plots(comparison: Comparison) -> dict[str, Figure]:
 
 def comparison_page(comparison: Comparison) -> str:
     """An HTML report that loads nothing from anywhere."""
+    return _page("Strategies compared", [], comparison, comparison_plots(comparison))
+
+
+def tuning_plots(tuning: Tuning) -> dict[str, Figure]:
+    """For each parameter, a figure of how the trials did at each of its values."""
+    return {f"The effect of {name}": _effect(tuning, name) for name in tuning.best}
+
+
+def tuning_page(tuning: Tuning) -> str:
+    """An HTML report of a search, which loads nothing from anywhere."""
+    sentences = [*tuning.sentences()[:2], f"The name to give compare: {tuning.name}"]
+    return _page("A strategy tuned", sentences, tuning.held_out, tuning_plots(tuning))
+
+
+def _effect(tuning: Tuning, name: str) -> Figure:
+    figure, most = new_figure(9, 3.4), max(trial.games for trial in tuning.trials)
+    is_number = all(type(trial.settings[name]) in (int, float) for trial in tuning.trials)
+    place = (lambda value: value) if is_number else (lambda value: printable(str(value)).replace("$", r"\$"))
+    measures = {"wins": "Won", "first_pass_wins": "Won in the first pass"}
+    for axes, (measure, title) in zip(figure.subplots(1, 2), measures.items(), strict=True):
+        for is_whole, colour, label in ((False, FAINT, "dropped early"), (True, BLUE, "played every game")):
+            trials = [trial for trial in tuning.trials if (trial.games == most) == is_whole]
+            rates = [getattr(trial, measure) / trial.games for trial in trials]
+            axes.scatter([place(trial.settings[name]) for trial in trials], rates, 18, colour, label=label)
+        axes.axvline(place(tuning.best[name]), color=GREEN, linewidth=1, label="the best")
+        axes.set_xlabel(name)
+        axes.yaxis.set_major_formatter(PercentFormatter(1, 1))
+        tidy(axes, title)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
+    return figure
+
+
+def _page(title: str, sentences: list[str], comparison: Comparison, plots: dict[str, Figure]) -> str:
     pages = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
     return pages.get_template("report.html").render(
+        title=title,
+        sentences=sentences,
         comparison=comparison,
         standings=standings_table(comparison),
         differences=differences_table(comparison),
         fatal_moves=fatal_moves_table(comparison),
         troubles=troubles(comparison),
         notes=NOTES,
-        plots={title: _data_url(figure) for title, figure in comparison_plots(comparison).items()},
+        plots={title: _data_url(figure) for title, figure in plots.items()},
     )
 
 

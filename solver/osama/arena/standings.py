@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from math import ceil
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from osama.batch.stats import ALPHA, Mean, Paired, Rate
+from osama.errors import MalformedError
+from osama.game.defaults import MARGIN
+from osama.game.notebook import html
 from osama.game.rules import Rules
 
 MEASURES = {"wins": "wins", "first_pass_wins": "first-pass wins"}
@@ -95,7 +98,7 @@ class Difference:
         }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Comparison:
     """Strategies on the same deals."""
 
@@ -106,6 +109,7 @@ class Comparison:
     unread: int
     standings: tuple[Standing, ...]  # in the order given
     differences: tuple[Difference, ...]
+    margin: float | None = None  # in points, if the comparison was sequential
 
     def __getitem__(self, name: str) -> Standing:
         return {standing.name: standing for standing in self.standings}[name]
@@ -127,6 +131,57 @@ class Comparison:
         finishers = [standing for standing in self.ranking if not standing.retired]
         return [self._verdict(first, second) for first, second in pairwise(finishers)]
 
+    @property
+    def is_settled(self) -> bool:
+        """Is each strategy shown to be ahead of the next, or within the margin of it? Retired ones are left out."""
+
+        def is_level(difference: Difference) -> bool:
+            return 100 * max(map(abs, difference.paired.interval)) <= (self.margin or 0)
+
+        pairs = (self._between(*pair) for pair in pairwise(each.name for each in self.ranking if not each.retired))
+        return all(wins.is_real or (is_level(wins) and (first.is_real or is_level(first))) for wins, first in pairs)
+
+    def gate(self, claim: Literal["better", "no-worse"], margin: float | None = None) -> bool:
+        """Is the first strategy named shown to be so against every other, in wins and then first-pass wins?
+
+        It is no worse in a measure if it is not shown to be behind, and cannot be so by over `margin` points.
+        """
+        ours, *others = self.standings
+        margin = next(each for each in (margin, self.margin, MARGIN) if each is not None)
+
+        def lead(difference: Difference) -> tuple[bool, bool]:
+            sign = 1 if difference.first == ours.name else -1
+            is_ahead = sign * difference.paired.difference > 0
+            is_near = 100 * min(sign * end for end in difference.paired.interval) >= -margin
+            return difference.is_real and is_ahead, is_ahead if difference.is_real else is_near
+
+        def holds(other: Standing) -> bool:
+            (wins_more, wins_as_many), (is_better, is_no_worse) = map(lead, self._between(ours.name, other.name))
+            return wins_more or (wins_as_many and (is_better if claim == "better" else is_no_worse))
+
+        if claim not in ("better", "no-worse") or not others:
+            raise MalformedError("a gate is better or no-worse, and needs at least two strategies")
+        return not ours.errors and all(map(holds, others))
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A flat record for each strategy, best first."""
+        flat = [
+            {k: v for k, v in each.as_json().items() if not isinstance(v, dict | list | tuple)} for each in self.ranking
+        ]
+        rates = [{"win_rate": each.wins.value, "first_pass_rate": each.first_pass_wins.value} for each in self.ranking]
+        return [row | more for row, more in zip(flat, rates, strict=True)]
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {', '.join(each.name for each in self.ranking)} over {self.games:,} games>"
+
+    def _repr_html_(self) -> str:
+        from osama.arena.tables import standings_table
+
+        return html([f"{self.games:,} games, seed {self.seed}.", *self.verdicts], standings_table(self))
+
+    def _between(self, one: str, other: str) -> list[Difference]:
+        return [each for each in self.differences if {each.first, each.second} == {one, other}]
+
     def as_json(self) -> dict[str, Any]:
         return {
             "games": self.games,
@@ -139,10 +194,10 @@ class Comparison:
             "ranking": [standing.name for standing in self.ranking],
             "pairs": [difference.as_json() for difference in self.differences],
             "verdicts": self.verdicts,
-        }
+        } | ({} if self.margin is None else {"margin": self.margin, "settled": self.is_settled})
 
     def _verdict(self, first: Standing, second: Standing) -> str:
-        both = [each for each in self.differences if (each.first, each.second) == (first.name, second.name)]
+        both = self._between(first.name, second.name)
         sentences = [_lead(each) for each in both if each.is_real]
         unsettled = [each for each in both if not each.is_real and each.paired.only_first + each.paired.only_second]
         sentences += [_tie(each) for each in unsettled]

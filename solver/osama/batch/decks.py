@@ -6,15 +6,16 @@ import numpy as np
 
 from osama.batch.records import Format, as_text, header_for, record_of
 from osama.batch.runner import CountingTask, Output, RunOptions, run
-from osama.deals.batches import Batch, Deals
+from osama.deals.batches import Batch
 from osama.deals.codes import SPELLING
+from osama.deals.listed import DealsLike, as_deals
 
 _COLUMNS = ("index", "deal", "name", "error")
 
 
-def write_deals(deals: Deals, output: Output, **options: Unpack[RunOptions]) -> None:
+def write_deals(deals: DealsLike, output: Output, **options: Unpack[RunOptions]) -> None:
     """Write a deck a line, or records if the format is JSON Lines or CSV."""
-    run(_Write(), deals, output, **options)
+    run(_Write(), as_deals(deals), output, **options)
 
 
 class _Write(CountingTask[tuple[()]]):

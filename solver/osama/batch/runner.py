@@ -63,6 +63,10 @@ class Task(ABC, Generic[R, T]):
     def collect(self, result: R, tally: T) -> bytes:
         """Add a batch's result to the tally, and return its text."""
 
+    def has_seen_enough(self, progress: Progress[T]) -> bool:
+        """May the run end here, before the deals do? It is asked after each chunk."""
+        return False
+
     def footer(self, progress: Progress[T], format: Format) -> str:
         """What comes after the last record."""
         return ""
@@ -109,7 +113,7 @@ def run(task: Task[Any, T], deals: Deals, output: Output, **options: Unpack[RunO
         progress = file.progress if file else Progress(task.new_tally())
         header = task.header(format).encode() if format and not progress.size else b""
         scheduler, work = options.get("scheduler"), partial(_work, task, format)
-        chunks = deals.chunks(task.chunk_size(bool(scheduler)), progress.done)
+        chunks = () if task.has_seen_enough(progress) else deals.chunks(task.chunk_size(bool(scheduler)), progress.done)
         results = on_cluster(work, chunks, scheduler) if scheduler else in_order(work, chunks, options.get("jobs"))
         write = file.write if file else partial(_write_stream, output)
         for count, errors, result in stack.enter_context(closing(results)):
@@ -118,6 +122,8 @@ def run(task: Task[Any, T], deals: Deals, output: Output, **options: Unpack[RunO
             header = b""
             if watch := options.get("watch"):
                 watch(Advance(progress.done, deals.share_done(progress.done), errors))
+            if task.has_seen_enough(progress):
+                break
         ending = header + (task.footer(progress, format).encode() if format else b"")
         (file.finish if file else write)(ending)
     return progress

@@ -49,8 +49,8 @@ class Mean:
     """A mean, from sums that can be gathered in any order."""
 
     count: int
-    total: int
-    squares: int
+    total: float
+    squares: float
 
     @property
     def value(self) -> float | None:
@@ -65,7 +65,7 @@ class Mean:
         from scipy.special import stdtrit
 
         variance = (self.count * self.squares - self.total**2) / (self.count * (self.count - 1))
-        half = float(stdtrit(self.count - 1, 1 - ALPHA / 2)) * sqrt(variance / self.count)
+        half = float(stdtrit(self.count - 1, 1 - ALPHA / 2)) * sqrt(max(0.0, variance) / self.count)
         return self.total / self.count - half, self.total / self.count + half
 
 

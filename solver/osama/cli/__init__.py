@@ -5,11 +5,12 @@ import logging
 import os
 import signal
 import sys
+import warnings
 from typing import Annotated, NoReturn
 
 import typer
 
-from osama.cli import clock, compare, deal, discover, graph, hint, serve, solve, strategy, verify
+from osama.cli import clock, compare, deal, discover, graph, hint, improve, serve, solve, strategy, verify
 from osama.cli.groups import with_groups
 from osama.cli.terminal import say, warn
 from osama.errors import OsamaError
@@ -25,7 +26,8 @@ app = typer.Typer(
 )
 for command in (
     *(solve.solve, deal.deal, verify.verify, graph.graph, hint.hint),
-    *(compare.compare, strategy.strategies, strategy.check, strategy.replay, discover.discover, serve.serve),
+    *(compare.compare, strategy.strategies, strategy.check, strategy.replay, improve.review, improve.tune),
+    *(discover.discover, serve.serve),
 ):
     app.command()(with_groups(command))
 app.add_typer(clock.app, name="clock")
@@ -46,6 +48,7 @@ def _options(
     notices = logging.getLogger("osama")
     notices.setLevel(logging.INFO)
     notices.addHandler(logging.StreamHandler())
+    warnings.showwarning = lambda message, *_: warn(str(message))
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """osama compare"""
 
 import json
+import warnings
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -18,8 +19,20 @@ QUICK = ["random", "greedy", "secret-rules", "safe", "lookahead", "peek", "exhau
 
 def compare(
     *,
-    strategies: Annotated[list[str] | None, typer.Argument(metavar="[STRATEGY]...", help=opt.STRATEGY_HELP)] = None,
-    games: Annotated[int | None, opt.count(f"Random games to play.  [default: {defaults.GAMES}]")] = None,
+    strategies: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[STRATEGY]...", help=f"{opt.STRATEGY_HELP} LABEL= may come before it."),
+    ] = None,
+    games: Annotated[
+        int | None, opt.count(f"Random games.  [default: {defaults.GAMES}; if sequential, a million]")
+    ] = None,
+    sequential: Annotated[bool, typer.Option("--sequential", help="Stop when sure; --games is the most.")] = False,
+    margin: Annotated[
+        float, typer.Option(metavar="POINTS", min=0, max=100, help="Too little to matter.")
+    ] = defaults.MARGIN,
+    gate: Annotated[
+        Literal["better", "no-worse"] | None, typer.Option(help="Fail unless the first is shown so.")
+    ] = None,
     given: opt.Games,
     report: Annotated[Path | None, opt.file("Write an HTML report with plots.")] = None,
     output: Annotated[
@@ -38,19 +51,17 @@ def compare(
     Example: osama compare mine.py:choose greedy --games 100000 --seed 1
     """
     from osama.arena import tables
-    from osama.arena.hosting.loading import Spec
-    from osama.deals.sources import is_same_file
 
-    if games and (given.files or given.texts):
-        raise typer.BadParameter("--games is for random deals; all the deals that you give are played")
-    keywords = given.keywords(games or defaults.GAMES)
-    opt.check_writable(report, writing.force or bool(writing.resume and output and output.exists()), ".html", ".htm")
-    named = [Path(value) for text in strategies or () for value in Spec.parse(text).settings.values()]
-    if report and (keywords["deals"].come_from(report) or any(is_same_file(path, report) for path in named)):
-        raise osama.OutputError(f"{report}: this is an input file, and will not be overwritten")
+    if gate and len(strategies or ()) < 2:
+        raise typer.BadParameter("--gate needs the strategy to judge, and then at least one other")
+    keywords = given.keywords(games, defaults.SEQUENTIAL_GAMES if sequential else defaults.GAMES)
+    writing.check_report(report, strategies or [], keywords["deals"])
+    warnings.simplefilter("ignore", osama.StrategyWarning)  # the failures are listed in full below
     records = writing.printed() if format in ("jsonl", "csv") else None
     with writing.running("game", records) as run:
-        result = osama.compare(strategies or QUICK, scheduler=scheduler, **keywords, **run)
+        result = osama.compare(
+            strategies or QUICK, sequential=sequential, margin=margin, scheduler=scheduler, **keywords, **run
+        )
     if format == "json":
         say(json.dumps(result.as_json()))
     else:
@@ -59,7 +70,11 @@ def compare(
         say(f"\n{trouble}", aside=True)
     if report and result.games:
         write_whole(report, osama.comparison_page(result).encode(errors="backslashreplace"))
-    raise typer.Exit(bool(result.unread) or any(standing.errors for standing in result.standings))
+    passes_gate = gate is None or result.gate(gate, margin)
+    if gate:
+        claim = f"{'is' if passes_gate else 'is not'} shown to be {gate.replace('-', ' ')} than the others"
+        say(f"\nGate: {result.standings[0].name} {claim}.", aside=format != "table")
+    raise typer.Exit(not passes_gate or bool(result.unread) or any(standing.errors for standing in result.standings))
 
 
 def _say_summary(result: "osama.Comparison", aside: bool) -> None:
@@ -68,6 +83,9 @@ def _say_summary(result: "osama.Comparison", aside: bool) -> None:
     variant = f", {result.rules}" if result.rules != osama.STANDARD else ""
     unread = f" {counted(result.unread, 'deal')} could not be read." if result.unread else ""
     say(f"{counted(result.games, 'game')}, seed {result.seed}{variant}.{unread}\n", aside=aside)
+    if result.margin is not None:
+        ending = "is settled" if result.is_settled else "was not settled when the games ran out"
+        say(f"The ranking {ending}, to within {result.margin:g} points.\n", aside=aside)
     say_table(tables.standings_table(result), aside=aside)
     if result.neighbours:
         say(aside=aside)

@@ -80,8 +80,11 @@ class Games(NamedTuple):
     max_passes: MaxPasses = defaults.MAX_PASSES
     time_limit: TimeLimit = defaults.TIME_LIMIT
 
-    def keywords(self, random: int) -> dict[str, Any]:
-        """For the library, with so many random deals unless others were given."""
+    def keywords(self, games: int | None, default: int) -> dict[str, Any]:
+        """For the library, with so many random games unless other deals were given."""
+        if games and (self.files or self.texts):
+            raise typer.BadParameter("--games is for random deals; all the deals that you give are played")
+        random = games or default
         source = Input(
             self.files, self.texts, None if self.files or self.texts else random, self.seed, self.bottom_first
         )
@@ -109,6 +112,18 @@ class Writing(NamedTuple):
         if self.output and self.format and not self.output.name.lower().removesuffix(".gz").endswith(f".{self.format}"):
             raise typer.BadParameter("--format is for standard output; the name after -o picks that file's format")
         return None if self.output else "steps" if show else self.format or (None if quiet else "table")
+
+    def check_report(self, report: Path | None, strategies: list[str], deals: "osama.Deals | None" = None) -> None:
+        """Refuse a report that would overwrite something, before the work is done."""
+        from osama.arena.hosting.loading import Spec
+        from osama.deals.sources import is_same_file
+
+        check_writable(
+            report, self.force or bool(self.resume and self.output and self.output.exists()), ".html", ".htm"
+        )
+        named = [Path(value) for text in strategies for value in Spec.parse(text).settings.values()]
+        if report and ((deals and deals.come_from(report)) or any(is_same_file(path, report) for path in named)):
+            raise OutputError(f"{report}: this is an input file, and will not be overwritten")
 
     @contextmanager
     def running(self, noun: str, printed: str | None) -> Iterator[dict[str, Any]]:

@@ -1,6 +1,7 @@
 """osama strategies, osama check and osama replay"""
 
 import json
+import warnings
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -58,14 +59,19 @@ def replay(
     strategy: Strategy,
     given: opt.Games,
     game: Annotated[int, opt.count("The game's number.", metavar="I")] = 1,
+    isolated: Annotated[
+        bool, typer.Option("--isolated", help="Run it in another process, within the time limit.")
+    ] = False,
 ) -> None:
     """Show one game of a comparison, turn by turn.
 
-    Marks the choice that lost the first-pass win, and any fatal move.
+    Marks the choice that lost the first-pass win, and any fatal move. The strategy runs in this
+    process, so breakpoint() works.
 
     Example: osama replay greedy --seed 1 --game 7
     """
-    played = osama.replay(strategy, game, **given.keywords(game))
+    warnings.simplefilter("ignore", osama.StrategyWarning)  # the failure is shown below
+    played = osama.replay(strategy, game, isolated=isolated, **given.keywords(None, game))
     say(f"Game {game} of seed {given.seed}, played by {played.name} (sees {played.sees}).")
     say("\n".join(_story(played)))
     if played.error:
@@ -84,10 +90,14 @@ def _story(played: "osama.Replay") -> Iterator[str]:
             yield f"\nPass {current}, {len(position.cards)} cards"
         action = "declines" if move is None else f"{move} takes {osama.spell(move.split(position.lineup)[0])}"
         yield f"{position.dealt:>4} dealt  {action:<19} from {osama.spell(position.lineup)}"
+        if len(turn.estimates) > 1:
+            yield f"            Blind chances: {turn.chances()}"
+        yield from (f"            | {line}" for line in turn.printed.splitlines())
         if turn.lost_first_pass:
             yield "            ^ This lost the first-pass win."
         if turn.why_fatal:
             yield f"            ^ Fatal: {turn.why_fatal}."
+    yield from (f"            | {line}" for line in played.printed.splitlines())
     if played.error:
         yield f"\nThe strategy failed in pass {played.passes}, on the lineup {osama.spell(played.end.lineup)}."
     else:

@@ -7,8 +7,9 @@ from osama.batch.records import Format, Record, as_text, for_people, header_for,
 from osama.batch.runner import CountingTask, Output, RunOptions, run
 from osama.batch.stats import Rate
 from osama.clock.game import clock_cycle, narrate_clock, play_clock
-from osama.deals.batches import Batch, Deals
+from osama.deals.batches import Batch
 from osama.deals.deal import Deal
+from osama.deals.listed import DealsLike, as_deals
 from osama.deals.reader import DealLike, as_deal
 from osama.game.cards import DECK, Card, spell
 
@@ -30,9 +31,9 @@ def clock_record(deal: DealLike) -> Record:
     return {"deal": str(deal), **outcome, "cycle": cycle and spell(map(Card, cycle))}
 
 
-def play_clocks(deals: Deals, output: Output = None, **options: Unpack[RunOptions]) -> ClockSummary:
+def play_clocks(deals: DealsLike, output: Output = None, **options: Unpack[RunOptions]) -> ClockSummary:
     """Play every deal as Clock, writing a record for each. Read files with `read_deals(..., ranks=True)`."""
-    progress = run(_Play(), deals, output, **options)
+    progress = run(_Play(), as_deals(deals, ranks=True), output, **options)
     return ClockSummary(Rate(progress.tally.turned[len(DECK)], progress.read), progress.unread)
 
 

@@ -115,8 +115,8 @@ class Deals(ABC):
     def share_done(self, done: int) -> float | None:
         """Roughly what share of all the deals the first `done` are, if that is known."""
 
-    def as_options(self) -> list[str]:
-        """The options, besides the seed and the rules, that give `replay` these deals."""
+    def as_options(self) -> list[str] | None:
+        """The options, besides the seed and the rules, that give `replay` these deals, if any do."""
         return []
 
     def come_from(self, path: Path) -> bool:

@@ -83,7 +83,7 @@ class ReadDeals(Deals):
 
 def read_deals(
     *sources: Source,
-    texts: Sequence[str] = (),
+    texts: Iterable[str] = (),
     rules: Rules = STANDARD,
     bottom_first: bool = False,
     ranks: bool = False,
@@ -93,7 +93,7 @@ def read_deals(
     A deck that is not whole, or lacks `ranks` if they are asked for, becomes a BadDeal, and the rest are
     still read. A source that holds no deals at all raises MalformedError or LimitError when it is read.
     """
-    return ReadDeals(sources, texts, Reading("", rules, bottom_first, ranks))
+    return ReadDeals(sources, list(texts), Reading("", rules, bottom_first, ranks))
 
 
 def parse_deal(text: str, rules: Rules = STANDARD, *, bottom_first: bool = False) -> Deal:

@@ -7,7 +7,7 @@ from osama.engine.compositions import WEIGHT, is_safe, key_of, safe_table
 from osama.engine.kernels import kernel
 from osama.engine.seeds import below
 from osama.errors import IllegalError
-from osama.game.cards import TEN, Composition, composition, values_of
+from osama.game.cards import TEN, VALUES, Card, Composition, composition, values_of
 from osama.game.position import Position
 from osama.game.rules import Move, Rules
 
@@ -96,6 +96,18 @@ class View(NamedTuple):
         lineup = (*self.lineup, value)
         unseen = (*self.unseen[:value], self.unseen[value] - 1, *self.unseen[value + 1 :])
         return View(lineup, self.rules.moves(lineup), unseen, self.pass_number, self.rules, self.rng, self.upcoming[1:])
+
+    def sample(self) -> Position:
+        """A position that this view could be of, for rollouts and for the solver: `rng` shuffles the unseen cards.
+
+        Cards are bare values, and all that have left the stock count as dealt. Not for compiled strategies.
+        """
+        hidden = [value for value in VALUES for _ in range(self.unseen[value] - self.upcoming.count(value))]
+        for last in range(len(hidden) - 1, 0, -1):
+            other = self.rng.below(last + 1)
+            hidden[last], hidden[other] = hidden[other], hidden[last]
+        lineup, stock = tuple(map(Card, self.lineup)), tuple(map(Card, [*self.upcoming, *hidden]))
+        return Position(lineup, stock, len(self.rules.deck) - len(stock), self.rules)
 
     def _split(self, move: Move) -> tuple[tuple[int, ...], tuple[int, ...]]:
         if move not in self.moves:

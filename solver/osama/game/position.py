@@ -1,11 +1,12 @@
 """A moment in a pass, and how dealing and removing change it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from osama.errors import IllegalError
 from osama.game.cards import Card, spell, values_of
 from osama.game.lines import Step
+from osama.game.notebook import html, html_cards
 from osama.game.rules import OPENING, STANDARD, Move, Rules
 
 Choice = Move | None
@@ -49,6 +50,22 @@ class Position(NamedTuple):
     def is_safe(self) -> bool:
         """Could the cards left still be played out, given reshuffles?"""
         return self.rules.is_safe(values_of(self.cards))
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A flat record for each card in play."""
+        piles = {"lineup": self.lineup, "stock": self.stock}.items()
+        return [
+            {"pile": p, "place": n, "card": str(c), "value": c.value}
+            for p, cards in piles
+            for n, c in enumerate(cards, 1)
+        ]
+
+    def __repr__(self) -> str:
+        return f"<Position {spell(self.lineup) or 'empty'}, {len(self.stock)} in the stock>"
+
+    def _repr_html_(self) -> str:
+        offers = ", ".join(map(str, self.moves)) or "nothing"
+        return html_cards(self.lineup) + html([f"{len(self.stock)} in the stock. On offer: {offers}."])
 
     def deal(self, count: int = 1) -> "Position":
         """Deal cards onto the right end. Raises IllegalError if the stock has too few."""

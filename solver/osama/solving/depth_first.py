@@ -152,7 +152,7 @@ def _round(work: Workspace, size: int, opening: int, best: int, excluded: Ints, 
             continue
         else:
             entry[1], entry[2] = state, -age
-        unfinished |= np.int64(offers[0] | offers[1] | offers[2] | offers[3] != 0) << depth
+        unfinished |= int(offers[0] | offers[1] | offers[2] | offers[3] != 0) << depth
         frame[_CARDS] = cards
         frame[_RRR], frame[_LRR], frame[_LLR], frame[_LLL] = offers
         cards, offers, mask, further, depth = rest, next_offers, next_mask, next_further, depth + 1

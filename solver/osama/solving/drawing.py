@@ -7,9 +7,9 @@ from matplotlib.patches import FancyBboxPatch
 from osama.batch.plot_style import FAINT, GOLD, GREEN, INK, PAPER, RED, new_figure
 from osama.errors import IllegalError
 from osama.game.cards import Card
+from osama.game.notebook import pictured
 from osama.solving.graph import WinningGraph
 
-_SYMBOLS = str.maketrans({"C": "♣", "D": "♦", "H": "♥", "S": "♠", "T": "10"})
 _CHOICE_WIDTH = 4.2  # in cards
 
 
@@ -54,4 +54,4 @@ def _draw_card(axes: Axes, x: float, y: float, card: Card, taken: bool) -> None:
     face = GOLD if taken else PAPER
     axes.add_patch(FancyBboxPatch((x - 0.35, y - 0.31), 0.7, 0.62, "round,pad=0.1", fc=face, ec=FAINT, lw=0.8))
     colour = RED if card.suit in ("D", "H") else INK
-    axes.text(x, y, str(card).translate(_SYMBOLS), color=colour, fontsize=9, ha="center", va="center")
+    axes.text(x, y, pictured(card), color=colour, fontsize=9, ha="center", va="center")

@@ -11,9 +11,10 @@ import numpy as np
 from osama.batch.records import Format, Record, as_text, for_people, header_for, record_of, variant_fields
 from osama.batch.runner import CountingTask, Output, RunOptions, run
 from osama.batch.stats import Rate, histogram
-from osama.deals.batches import Batch, Deals
+from osama.deals.batches import Batch
 from osama.deals.codes import values_in
 from osama.deals.deal import Deal
+from osama.deals.listed import DealsLike, as_deals
 from osama.game.cards import spell
 from osama.game.defaults import SEED
 from osama.game.lines import join_passes
@@ -51,20 +52,27 @@ class Summary:
 
 
 def solve_all(
-    deals: Deals, output: Output = None, *, passes: int | None = None, seed: int = SEED, **options: Unpack[RunOptions]
+    deals: DealsLike,
+    output: Output = None,
+    *,
+    passes: int | None = None,
+    seed: int = SEED,
+    **options: Unpack[RunOptions],
 ) -> Summary:
     """Solve every deal, writing a record for each to `output`, in order.
 
     With `passes`, each record also holds the whole game as `solve_game` plays it. The bytes written do
     not depend on the number of workers, nor on whether the run was resumed.
     """
+    deals = as_deals(deals)
     progress = run(_Solve(deals.rules, passes, seed), deals, output, **options)
     left, won_in = (dict(sorted(counts.items())) for counts in progress.tally)
     return Summary(Rate(left.get(deals.rules.goal, 0), progress.read), progress.unread, left, won_in, passes)
 
 
-def solve_records(deals: Deals, *, passes: int | None = None, seed: int = SEED) -> Iterator[Record]:
+def solve_records(deals: DealsLike, *, passes: int | None = None, seed: int = SEED) -> Iterator[Record]:
     """The records that `solve_all` writes, as dictionaries."""
+    deals = as_deals(deals)
     task = _Solve(deals.rules, passes, seed)
     for chunk in deals.chunks(task.chunk_size(remote=False)):
         batch = chunk.load()

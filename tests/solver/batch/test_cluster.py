@@ -109,3 +109,8 @@ def test_a_server_runs_its_jobs_on_a_cluster(command, tmp_path, cluster):
         wait_for(lambda: api.get(f"/jobs/{job}").json()["state"] == "done")
         assert api.get(f"/jobs/{job}/results").text == command("solve", "--deal", "ms:1-50", "--format", "jsonl").stdout
         assert sum(dask.run(lambda dask_worker: dask_worker.state.executed_count).values()) == 1
+
+
+def test_tuning_is_the_same_on_a_cluster(command, cluster):
+    args = "tune", "peek:depth=0,exact=0", "--trials", 3, "--games", 200, "--format", "json"
+    assert command(*args, "--scheduler", cluster.address).stdout == command(*args).stdout

@@ -30,11 +30,11 @@ class CompiledPlayer:
     """Plays stretches of a round's games, writing each to its row of the sheet."""
 
     def __init__(self, strategy: Strategy, copy: int) -> None:
-        """Compile now."""
+        """Compile now. Parameters are values at run time, so other settings of the same types share the code."""
         source = strategy.source
         assert isinstance(source, Compiled)
-        self._copy, self._sees = copy, strategy.sees
-        self._loop = _loop(source, tuple(strategy.settings.values()))
+        self._copy = copy
+        self._loop = _loop(source)
         self._loop.py_func.__qualname__ += code_digest(self._loop)[:16]  # machine code is linked by name
         if source.cache:
             # Numba reaches the view's attributes by their types, and not by any name in the loop.
@@ -42,20 +42,30 @@ class CompiledPlayer:
             cached(self._loop, source.function, [*map(inspect.getsource, modules), compiled_view.DEFINED])
         nothing = Round(np.zeros((0, 0), np.uint8), np.zeros(0, np.int64), STANDARD, 0, 0, 0)
         try:
-            self.play(nothing, np.zeros((0, rounds.COLUMNS), np.int64), np.zeros(0, np.int64), 0, 0)
+            self.play(strategy, nothing, np.zeros((0, rounds.COLUMNS), np.int64), np.zeros(0, np.int64), 0, 0)
         except Exception as error:  # Numba raises all sorts
             raise StrategyError(f"it cannot be compiled; without @osama.compiled it runs as Python.\n{error}") from None
 
-    def play(self, round: Round, sheet: Ints, log: Ints, start: int, stop: int) -> None:
+    def play(self, strategy: Strategy, round: Round, sheet: Ints, log: Ints, start: int, stop: int) -> None:
         """Play the games in these rows. Whatever the strategy raises is passed on."""
         setup, dice = Setup.of(round.rules, round.seed, round.max_passes), np.zeros(2, np.int64)
         games = round.decks[start:stop], round.numbers[start:stop], sheet[start:stop]
-        self._loop(setup, self._sees, self._copy, dice, log, *games)
+        self._loop(setup, strategy.sees, self._copy, tuple(strategy.settings.values()), dice, log, *games)
 
 
-def _loop(choose: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+def _loop(choose: Callable[..., Any]) -> Any:
     @numba.njit(error_model="numpy")  # type: ignore[untyped-decorator]
-    def play(setup: Setup, sees: int, copy: int, dice: Ints, log: Ints, decks: Bytes, games: Ints, sheet: Ints) -> None:
+    def play(
+        setup: Setup,
+        sees: int,
+        copy: int,
+        arguments: Any,
+        dice: Ints,
+        log: Ints,
+        decks: Bytes,
+        games: Ints,
+        sheet: Ints,
+    ) -> None:
         # Arrays that own no memory need no reference counting as they are passed around in views.
         totals, target, goal, seed, max_passes, safe, stock = setup
         safe, stock, dice, decks = _borrowed(safe), _borrowed(stock), _borrowed(dice), _borrowed(decks)

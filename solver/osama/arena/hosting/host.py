@@ -16,10 +16,9 @@ import signal
 import sys
 import threading
 import time
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,7 +27,8 @@ import numpy as np
 from osama.arena.hosting import rounds, snapshot
 from osama.arena.hosting.loading import Spec, Strategy, find
 from osama.arena.hosting.marks import Compiled
-from osama.arena.hosting.plain_player import play_plainly, prepare
+from osama.arena.hosting.parameters import Range, ranges_of
+from osama.arena.hosting.plain_player import own_traceback, play_plainly, prepare
 from osama.arena.hosting.rounds import Round
 from osama.arena.hosting.sources import Sources
 from osama.arena.hosting.watchdog import Watchdog
@@ -51,6 +51,9 @@ class Loaded(NamedTuple):
     sees: int
     is_compiled: bool
     sources: Sources
+    ranges: dict[str, Range]  # of the parameters that were not given
+    settings: dict[str, Any]  # of those
+    sees_by: str | None  # the one of those that says how many cards it sees
 
 
 class Host:
@@ -100,7 +103,7 @@ class Host:
         try:
             return self._load(*pickle.loads((folder / REQUEST).read_bytes()))
         except BaseException as error:
-            return str(error) if isinstance(error, StrategyError) else f"\n{_traceback(error)}"
+            return str(error) if isinstance(error, StrategyError) else f"\n{own_traceback(error)}"
         finally:
             self._watchdog.rest()
             sys.stdout.flush()
@@ -125,13 +128,20 @@ class Host:
         self._files_at_load = _open_files()
         _flush(self._files_at_load)
         gc.freeze()  # which leaves only newer objects to be looked through then
-        return Loaded(self._strategy.sees, bool(self._compiled), sources)
+        ranges = {name: each for name, each in ranges_of(self._strategy.source).items() if name not in spec.settings}
+        settings, sees = {name: self._strategy.settings[name] for name in ranges}, self._strategy.declared_sees
+        sees_by = sees if isinstance(sees, str) and sees in ranges else None
+        return Loaded(self._strategy.sees, bool(self._compiled), sources, ranges, settings, sees_by)
 
     def _play(self, folder: Path) -> None:
         self._watchdog.report_to(folder / FAULTS)
         round: Round = pickle.loads((folder / REQUEST).read_bytes())
         sheet, log = rounds.sheet_and_log(np.memmap(folder / SCORES, np.int64), round)
-        plain = partial(play_plainly, self._strategy, self._copy, round, sheet, log)
+        strategy = replace(self._strategy, settings={**self._strategy.settings, **(round.settings or {})})
+
+        def plain(row: int) -> None:
+            play_plainly(strategy, self._copy, round, sheet, log[row % len(log)], row)
+
         compiled = None if round.plain else self._compiled
         row, stride, failures, beat = 0, 1, 0, 0.0
         while row < len(sheet):
@@ -139,10 +149,10 @@ class Host:
                 beat = now + _BEAT
                 sys.stdout.flush()
                 self._watchdog.allow(round.time_limit + _BEAT)
-            stop = min(row + stride, len(sheet))
+            stop = row + 1 if round.keeps_choices else min(row + stride, len(sheet))
             try:
                 if compiled:
-                    compiled.play(round, sheet, log, row, stop)
+                    compiled.play(strategy, round, sheet, log[row % len(log)], row, stop)
                     stride = 2 * stride if time.monotonic() - now < _BEAT / 4 else max(1, stride // 2)
                 else:
                     plain(row)
@@ -150,7 +160,7 @@ class Host:
             except BaseException as error:
                 row += int(np.argmin(sheet[row:stop, rounds.OUTCOME] != rounds.UNPLAYED))
                 if (failures := failures + 1) <= FAILURES_SHOWN:
-                    text = _traceback(_raised_plainly(plain, row, error) if compiled else error)
+                    text = own_traceback(_raised_plainly(plain, row, error) if compiled else error)
                     (folder / f"{FAILURE}{row}").write_bytes(pickle.dumps(text))
                 sheet[row, rounds.OUTCOME] = rounds.ERROR
                 row += 1
@@ -174,14 +184,6 @@ def _raised_plainly(play: Callable[[int], None], row: int, error: BaseException)
     except BaseException as plain_error:
         return plain_error
     return error
-
-
-def _traceback(error: BaseException) -> str:
-    """The error with the strategy's own frames, and not the arena's above them."""
-    report = traceback.TracebackException.from_exception(error)
-    ours = (str(Path(__file__).parent) + os.sep, "<frozen ")
-    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
-    return "".join(report.format()).rstrip()
 
 
 def _open_files() -> list[io.IOBase]:

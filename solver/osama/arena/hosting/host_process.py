@@ -28,9 +28,13 @@ class Scores(NamedTuple):
     """How a round went."""
 
     sheet: Ints
-    choices: Ints  # those of the last game played
+    log: Ints
     failures: dict[int, str]  # the first few, by row
     stopped: str | None  # why the strategy must be retired, if the round was cut short
+
+    def choices(self, row: int) -> Ints:
+        """Those of a game, if the round kept them."""
+        return self.log[row, : self.sheet[row, rounds.CHOICES]]
 
 
 class HostProcess:
@@ -71,7 +75,7 @@ class HostProcess:
                 played += 1
             elif host.keeps_failing(sheet, played):
                 stopped = f"failed {host.MOST_FAILURES_IN_A_ROW} games in a row"
-        return Scores(sheet, log[: sheet[played - 1, rounds.CHOICES] if played else 0], failures, stopped)
+        return Scores(sheet, log, failures, stopped)
 
     @contextmanager
     def _asking(self, name: str, request: Any, score_bytes: int = 0) -> Iterator[tuple[Path, int]]:

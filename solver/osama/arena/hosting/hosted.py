@@ -14,6 +14,7 @@ from typing import Any
 from osama.arena.hosting import host, rounds, snapshot
 from osama.arena.hosting.host_process import HostProcess, Scores
 from osama.arena.hosting.loading import Spec
+from osama.arena.hosting.parameters import literal
 from osama.arena.hosting.rounds import Round
 from osama.errors import StrategyError
 from osama.game.rules import Rules
@@ -42,15 +43,27 @@ class HostedStrategy:
         self._seat.process, loaded = self._start_host({})
         self.sees = min(loaded.sees, len(rules.deck))
         self.is_compiled, self.sources = loaded.is_compiled, loaded.sources
+        self.ranges, self.settings, self._sees_by = loaded.ranges, loaded.settings, loaded.sees_by
 
     @property
     def copy(self) -> int:
         """1, unless this is a further copy of a strategy, with a random stream of its own."""
         return self._spec.copy
 
+    def with_settings(self, settings: dict[str, Any]) -> "HostedStrategy":
+        """The same strategy in the same host, with other values for the parameters that have ranges."""
+        other = object.__new__(HostedStrategy)
+        typed = ",".join(f"{name}={_typed(value)}" for name, value in settings.items())
+        given = [f"{name}={text}" for name, text in self._spec.settings.items()]
+        name = f"{self._spec.target or self.name}:{','.join([*given, typed])}"
+        vars(other).update(vars(self), name=name, text=self.text and name, settings=settings)
+        other.sees = settings[self._sees_by] if self._sees_by else self.sees
+        return other
+
     def play(self, round: Round) -> Scores:
         """Play a round in a fresh process."""
         rounds.check_bounds(round.max_passes, round.time_limit)
+        round = round._replace(settings=self.settings)
         if not hasattr(os, "fork"):
             with closing(self._start_host(self.sources.files)[0]) as process:
                 return process.play(round)
@@ -93,6 +106,11 @@ class HostedStrategy:
 def name_of(strategy: StrategyLike) -> str:
     """What reports call a strategy."""
     return strategy if isinstance(strategy, str) else getattr(strategy, "__name__", type(strategy).__name__)
+
+
+def _typed(value: Any) -> str:
+    """A value as it would be typed after a strategy's name."""
+    return value if isinstance(value, str) and value.isidentifier() and literal(value) == value else repr(value)
 
 
 def _holds(folder: Path, files: dict[str, bytes]) -> bool:

@@ -60,11 +60,16 @@ class Strategy:
             raise StrategyError(f"a strategy is a function or a class, not {type(source).__name__}")
         return cls(source, settings_for(source, typed))
 
+    @property
+    def declared_sees(self) -> Any:
+        """A number, or the name of a parameter."""
+        inner = [getattr(self.source, name, None) for name in ("choose", "__call__", "func")]  # the last, of a partial
+        return next((each.sees for each in (self.source, *inner) if each and hasattr(each, "sees")), 0)
+
     @cached_property
     def sees(self) -> int:
-        """How many next cards it has declared that it sees."""
-        inner = [getattr(self.source, name, None) for name in ("choose", "__call__", "func")]  # the last, of a partial
-        declared = next((each.sees for each in (self.source, *inner) if each and hasattr(each, "sees")), 0)
+        """How many next cards it sees."""
+        declared = self.declared_sees
         cards = self.settings.get(declared) if isinstance(declared, str) else declared
         if type(cards) is not int or cards < 0:
             raise StrategyError(f"sees must be a number of cards, not {declared!r}")

@@ -4,12 +4,32 @@ import ast
 import inspect
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Annotated, Any, NamedTuple, get_args, get_origin
+from dataclasses import dataclass
+from math import inf
+from typing import Annotated, Any, Literal, NamedTuple, get_args, get_origin
 
 from osama.errors import StrategyError
 from osama.game.words import quoted
 
 _EMPTY = inspect.Parameter.empty
+
+
+@dataclass(frozen=True)
+class Between:
+    """The range of a float parameter, ends included: `Annotated[float, Between(0, 1)]`."""
+
+    low: float
+    high: float
+
+    def __post_init__(self) -> None:
+        if not -inf < self.low < self.high < inf:
+            raise ValueError(f"Between needs a low end and then a high one, not {self.low} and {self.high}")
+
+    def __contains__(self, value: object) -> bool:
+        return isinstance(value, int | float) and self.low <= value <= self.high
+
+
+Range = range | Between | tuple[Any, ...]
 
 
 class Parameter(NamedTuple):
@@ -24,6 +44,12 @@ def parameters_of(source: Callable[..., Any]) -> dict[str, Parameter]:
     return {each.name: Parameter(each.default, _allowed(each.annotation)) for each in _declared(source)}
 
 
+def ranges_of(source: Callable[..., Any]) -> dict[str, Range]:
+    """The values that each parameter may take, for those that say."""
+    found = {each.name: _range(each.annotation) for each in _declared(source)}
+    return {name: values for name, values in found.items() if values is not None}
+
+
 def settings_for(source: Callable[..., Any], typed: dict[str, str]) -> dict[str, Any]:
     """A value for every parameter: what was typed for it, read as its annotation says, or else its default."""
     declared = {each.name: each for each in _declared(source)}
@@ -36,6 +62,10 @@ def settings_for(source: Callable[..., Any], typed: dict[str, str]) -> dict[str,
             raise StrategyError(f"it needs a value for {name}")
         if (allowed := _allowed(parameter.annotation)) and not (type(value) is int and value in allowed):
             raise StrategyError(f"{name} is a whole number from {allowed[0]} to {allowed[-1]}, not {value!r}")
+        if isinstance(span := _range(parameter.annotation), Between) and value is not None:
+            if value not in span:
+                raise StrategyError(f"{name} is a number from {span.low} to {span.high}, not {value!r}")
+            settings[name] = float(value)  # even a default written as 0, or tuning would compile twice
     return settings
 
 
@@ -70,6 +100,13 @@ def _resolved(annotation: Any, names: dict[str, Any]) -> Any:
 def _allowed(annotation: Any) -> range | None:
     notes = get_args(annotation)[1:] if get_origin(annotation) is Annotated else ()
     return next((note for note in notes if isinstance(note, range)), None)
+
+
+def _range(annotation: Any) -> Range | None:
+    if get_origin(annotation) is Annotated:
+        kind, *notes = get_args(annotation)
+        return next((note for note in notes if isinstance(note, range | Between)), None) or _range(kind)
+    return (False, True) if annotation is bool else get_args(annotation) if get_origin(annotation) is Literal else None
 
 
 def _read(text: str, parameter: inspect.Parameter) -> Any:

@@ -1,7 +1,11 @@
 """Play games with a strategy that runs as ordinary Python."""
 
+import os
 import random
+import traceback
+from collections.abc import Callable
 from numbers import Integral
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -24,7 +28,15 @@ def prepare(rules: Rules) -> None:
         game.choose(None)
 
 
-def play_plainly(strategy: Strategy, copy: int, round: rounds.Round, sheet: Ints, log: Ints, row: int) -> None:
+def play_plainly(
+    strategy: Strategy,
+    copy: int,
+    round: rounds.Round,
+    sheet: Ints,
+    log: Ints,
+    row: int,
+    on_choice: Callable[[], None] | None = None,
+) -> None:
     """Play one game of a round, and write it to its row of the sheet. Whatever the strategy raises is passed on."""
     deck, number = round.decks[row].tolist(), int(round.numbers[row])
     game = PlainGame(deck, round.rules, round.seed, number, round.max_passes, strategy.sees, copy)
@@ -42,6 +54,8 @@ def play_plainly(strategy: Strategy, copy: int, round: rounds.Round, sheet: Ints
         score[rounds.CHOICES] = count = count + 1
         trace = rounds.traced(trace, code)
         game.choose(move)
+        if on_choice:
+            on_choice()
     score[rounds.PASSES], score[rounds.FIRST_LEFT], score[rounds.TRACE] = game.pass_number, game.first_left, trace
     score[rounds.DEAD_KEY], score[rounds.OUTCOME] = game.dead_key, game.outcome
 
@@ -50,3 +64,11 @@ def _as_move(answer: Any, moves: tuple[Move, ...]) -> Move:
     if isinstance(answer, Integral) and not isinstance(answer, bool) and int(answer) in moves:
         return Move(int(answer))
     raise IllegalError(f"the strategy returned {answer!r:.60}, but may return only None or one of {moves}")
+
+
+def own_traceback(error: BaseException) -> str:
+    """The error with the strategy's own frames, and not the arena's above them."""
+    report = traceback.TracebackException.from_exception(error)
+    ours = (str(Path(__file__).parents[1]) + os.sep, "<frozen ")
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
+    return "".join(report.format()).rstrip()

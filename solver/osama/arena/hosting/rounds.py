@@ -1,6 +1,6 @@
 """A round of games for one strategy, and the sheet on which they are scored."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -30,6 +30,8 @@ class Round(NamedTuple):
     max_passes: int
     time_limit: float
     plain: bool = False  # run it as Python even if it can be compiled
+    settings: dict[str, Any] | None = None  # in place of those that it was loaded with
+    keeps_choices: bool = False  # of every game, and not only the latest
 
 
 @helper
@@ -45,11 +47,12 @@ def check_bounds(max_passes: int, time_limit: float) -> None:
 
 
 def sheet_and_log(memory: Ints, games: Round) -> tuple[Ints, Ints]:
-    """Divide memory into the score sheet, and the log of the choices in the latest game."""
-    cells = len(games.decks) * COLUMNS
-    return np.asarray(memory[:cells]).reshape(-1, COLUMNS), np.asarray(memory[cells:])
+    """Divide memory into the score sheet, and the log of choices: a row for each game, or one for them all."""
+    cells, width = len(games.decks) * COLUMNS, games.max_passes * MOST_CHOICES_A_PASS
+    return np.asarray(memory[:cells]).reshape(-1, COLUMNS), np.asarray(memory[cells:]).reshape(-1, width)
 
 
 def memory_needed(games: Round) -> int:
     """The integers that `sheet_and_log` divides."""
-    return len(games.decks) * COLUMNS + games.max_passes * MOST_CHOICES_A_PASS
+    logs = max(1, len(games.decks)) if games.keeps_choices else 1
+    return len(games.decks) * COLUMNS + logs * games.max_passes * MOST_CHOICES_A_PASS

@@ -103,7 +103,7 @@ def test_a_function_from_python_is_judged_as_the_caller_has_it():
     mymod, settings, late = map(importlib.import_module, ["mymod", "settings", "late"])
     assert plays(mymod.quick) == plays("greedy")
     mymod.A, mymod.Player.B, settings.C, late.D = 1, 2, -1, 4
-    assert osama.replay(mymod.Player).error.endswith("[1, 1, 2, -1, 4]")
+    assert osama.replay(mymod.Player, isolated=True).error.endswith("[1, 1, 2, -1, 4]")
     assert plays(mymod.quick) == plays(lambda view: view.moves[-1]) != plays("greedy")
 
 

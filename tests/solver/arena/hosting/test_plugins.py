@@ -176,13 +176,14 @@ def test_a_resumed_run_notices_a_change_to_a_neighbour_imported_late(tmp_path, m
         osama.compare([name], 600, output="out.json", resume=True)
 
 
-def test_ordinary_habits_neither_lose_data_nor_make_a_plugin_unrepeatable(tmp_path, monkeypatch):
+@pytest.mark.parametrize("isolated", [True, False])
+def test_ordinary_habits_neither_lose_data_nor_make_a_plugin_unrepeatable(tmp_path, monkeypatch, isolated):
     monkeypatch.chdir(tmp_path)
     body = "LOG.write('x'); return osama.Move[numpy.random.choice([*{move.name for move in view.moves}])]"
     name = plugin(tmp_path, body, head="import numpy\nLOG = open('log.txt', 'a')")
-    turns = osama.replay(name).turns
+    turns = osama.replay(name, isolated=isolated).turns
     assert (tmp_path / "log.txt").read_text() == "x" * len(turns)
-    assert osama.replay(name).turns == turns
+    assert osama.replay(name, isolated=isolated).turns == turns
 
 
 def test_sees_may_be_declared_on_a_method():

@@ -1,0 +1,89 @@
+"""osama tune and osama review"""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import osama
+from osama.cli import options as opt
+from osama.cli.strategy import Strategy
+from osama.cli.terminal import say, say_table, say_wrapped, watching
+from osama.engine.files import write_whole
+from osama.game import defaults
+
+
+def tune(
+    *,
+    strategy: Strategy,
+    trials: Annotated[int, opt.count("Settings to try.", most=100_000)] = defaults.TRIALS,
+    games: Annotated[
+        int, opt.count("Games for a trial that is not dropped early.", most=10**12)
+    ] = defaults.TUNING_GAMES,
+    seed: opt.Seed = defaults.SEED,
+    report: Annotated[Path | None, opt.file("Write an HTML report that plots each parameter's effect.")] = None,
+    output: Annotated[Path | None, opt.file("Write the result to a .json file, resumably.", "--output", "-o")] = None,
+    format: opt.Report = "table",
+    writing: opt.Writing,
+    scheduler: opt.Scheduler = None,
+    max_passes: opt.MaxPasses = defaults.MAX_PASSES,
+    time_limit: opt.TimeLimit = defaults.TIME_LIMIT,
+    rules: opt.Variant,
+) -> None:
+    """Search a strategy's parameters.
+
+    Tries those that declare a range, and then compares the best setting with the defaults on games
+    that no trial saw.
+
+    Example: osama tune mine.py:choose --report tuning.html
+    """
+    from osama.arena.tables import standings_table
+
+    writing.check_report(report, [strategy])
+    with writing.running("trial", None) as run:
+        del run["format"]
+        run |= {"max_passes": max_passes, "time_limit": time_limit}
+        found = osama.tune(strategy, games, seed, trials=trials, rules=rules, scheduler=scheduler, **run)
+    if report:
+        write_whole(report, osama.tuning_page(found).encode(errors="backslashreplace"))
+    if format == "json":
+        say(json.dumps(found.as_json(), default=repr))
+    else:
+        for sentence in found.sentences():
+            say_wrapped(sentence)
+        say()
+        say_table(standings_table(found.held_out))
+        say(f"\nThe name to give compare:\n{found.name}")
+    raise typer.Exit(any(standing.errors for standing in found.held_out.standings))
+
+
+def review(
+    *,
+    strategy: Strategy,
+    games: Annotated[int | None, opt.count(f"Random games to judge.  [default: {defaults.REVIEW_GAMES}]")] = None,
+    given: opt.Games,
+    format: opt.Report = "table",
+    jobs: opt.Jobs = None,
+) -> None:
+    """Show where a strategy gives away first-pass chances.
+
+    Each choice is judged by the champion's estimate, with the stock face down, and so not by hindsight.
+
+    Example: osama review safe --games 2000
+    """
+    keywords = given.keywords(games, defaults.REVIEW_GAMES)
+    del keywords["max_passes"]
+    with watching("game") as watch:
+        found = osama.review(strategy, jobs=jobs, watch=watch, **keywords)
+    if format == "json":
+        say(json.dumps(found.as_json()))
+    else:
+        say_wrapped(found.sentence())
+        say()
+        say_table(found.table())
+        say("\nThe worst choices:" if found.worst else "")
+        for slip in found.worst:
+            say(f"{slip.points:5.1f} points at card {slip.dealt}: {slip.choice}, not {slip.better}, on {slip.lineup}")
+            say(f"      {slip.replay}")
+    raise typer.Exit(bool(found.errors or found.unread))

@@ -1,0 +1,116 @@
+"""Osama as a Gymnasium environment: `gymnasium.make("osama.gym:Osama-v0")`. It needs the extra `gym`."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import NDArray
+
+import osama
+from osama.engine.compiled_game import DEAL_ON, STALLED, WON
+from osama.engine.plain_game import PlainGame
+from osama.game.cards import TEN, Card, values_of
+from osama.game.defaults import MAX_PASSES, MAX_SEED
+
+Observation = dict[str, NDArray[np.int8]]
+
+_MOST_OF_A_VALUE = 18
+
+
+class OsamaEnv(gymnasium.Env[Observation, Any]):
+    """One episode is a first pass, or a `whole_game`. A win is worth 1.
+
+    Actions 0 to 3 are RRR, LRR, LLR and LLL, and 4 deals on; so does a move that is not on offer.
+    `reset(seed=S)` begins game 1 of `osama compare --seed S`, and each later `reset()` the next game.
+    """
+
+    metadata: ClassVar[dict[str, Any]] = {"render_modes": ["ansi"], "render_fps": 1}  # type: ignore[misc]
+
+    def __init__(
+        self,
+        rules: osama.Rules = osama.STANDARD,
+        whole_game: bool = False,
+        sees: int = 0,
+        max_passes: int = MAX_PASSES,
+        render_mode: str | None = None,
+    ) -> None:
+        self._rules, self._sees, self.render_mode = rules, sees, render_mode
+        self._whole_game, self._max_passes = whole_game, max_passes if whole_game else 1
+        self._seed: int | None = None
+        self._number, size = 0, len(rules.deck)
+        self.action_space = spaces.Discrete(DEAL_ON + 1)
+        shapes = {"lineup": (TEN, size), "unseen": (_MOST_OF_A_VALUE, TEN + 1), "pass_number": (127, 1)}
+        shapes |= {"upcoming": (TEN, sees)} if sees else {}
+        boxes = {name: spaces.Box(0, most, (length,), np.int8) for name, (most, length) in shapes.items()}
+        self.observation_space = spaces.Dict({**boxes, "action_mask": spaces.MultiBinary(DEAL_ON + 1)})  # type: ignore[assignment]
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """`options={"game": I}` begins game I of the seed."""
+        super().reset(seed=seed)
+        if seed is not None or self._seed is None:
+            self._seed, self._number = int(self.np_random.integers(MAX_SEED)) if seed is None else seed, 0
+        self._number = (options or {}).get("game", self._number + 1)
+        deal = osama.RandomDeals(self._number, self._seed, self._rules).deal(self._number)
+        self._game = PlainGame(
+            values_of(deal.cards), self._rules, self._seed, self._number, self._max_passes, self._sees
+        )
+        return self._observation(), {"action_mask": self.action_masks().astype(np.int8)}
+
+    def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        game = self._game
+        if game.view:
+            game.choose(_choice(game.view, action))
+        truncated = self._whole_game and game.outcome == STALLED
+        terminated = not game.view and not truncated
+        info = {"action_mask": self.action_masks().astype(np.int8)}
+        return self._observation(), float(game.outcome == WON), terminated, truncated, info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Which actions are legal."""
+        return self._observation()["action_mask"] > 0
+
+    def render(self) -> Any:
+        view = self._game.view
+        text = f"{osama.spell(map(Card, view.lineup))} ({view.stock_size} to come)" if view else "The episode is over."
+        return text if self.render_mode else None
+
+    def _observation(self) -> Observation:
+        over = osama.View((), (), (), self._game.pass_number, self._rules, osama.Rng())
+        return observation_of(self._game.view or over, self._sees)
+
+
+def observation_of(view: osama.View, sees: int = 0) -> Observation:
+    """A view as arrays of fixed sizes, filled out with zeros."""
+
+    def padded(numbers: Any, size: int) -> NDArray[np.int8]:
+        return np.array([*numbers, *[0] * (size - len(numbers))], np.int8)
+
+    return {
+        "lineup": padded(view.lineup, len(view.rules.deck)),
+        "unseen": padded(view.unseen, TEN + 1),
+        "pass_number": padded([min(view.pass_number, 127)], 1),
+        **({"upcoming": padded(view.upcoming, sees)} if sees else {}),
+        "action_mask": padded([*(move in view.moves for move in osama.Move), True], DEAL_ON + 1),
+    }
+
+
+def as_strategy(policy: Callable[[Observation], Any], sees: int = 0) -> Callable[[osama.View], osama.Move | None]:
+    """A strategy for `compare` that plays as a policy, from an observation to an action, would in the environment."""
+
+    @osama.sees(sees)
+    def strategy(view: osama.View) -> osama.Move | None:
+        return _choice(view, policy(observation_of(view, sees)))
+
+    strategy.__name__, strategy.__module__ = getattr(policy, "__name__", "policy"), policy.__module__
+    return strategy
+
+
+def _choice(view: osama.View, action: Any) -> osama.Move | None:
+    return next((move for move in view.moves if move == int(action)), None)
+
+
+gymnasium.register("Osama-v0", entry_point="osama.gym:OsamaEnv")
