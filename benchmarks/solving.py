@@ -34,6 +34,8 @@ def measures(folder: Path) -> Measures:
         "Whole games, 100,000 to a file, one worker",
         f"{best_of(2, 'solve', '--random', 10**5, '--passes', 5, '-j', 1, *out):.1f} s",
     )
+    graded = best_of(2, "solve", "--random", 10**5, "--grade", "-j", 1, *out)
+    yield "Grading 100,000 deals to a file, one worker", f"{10**5 / graded:,.0f} a second"
     command("solve", "--random", 50_000, *out)
     one, two = (best_of(1, "verify", folder / "out.jsonl", "-j", jobs) for jobs in (1, 2))
     yield "verify, 50,000 records, two workers against one", f"{one / two:.2f}x ({two:.1f} s against {one:.1f} s)"

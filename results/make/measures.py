@@ -54,6 +54,16 @@ def winnability() -> Any:
     ]
 
 
+def grades() -> Any:
+    """First-pass wins on the first deals of each grade."""
+    games, found = 2000, []
+    for grade in range(5):
+        deals = list(osama.DealsToOrder(games, SEED, detours=grade))
+        result = osama.compare(["lookahead", "champion", "peek"], seed=SEED, deals=deals, max_passes=1, time_limit=600)
+        found.append({each.name: each.as_json()["first_pass_wins"] for each in result.standings})
+    return {"games": games, "first_pass_wins": found}
+
+
 def compositions() -> Any:
     counts, safe = all_compositions(osama.STANDARD)
     sizes = counts.sum(axis=1)
@@ -147,7 +157,5 @@ def perfection() -> Any:
     return found
 
 
-MEASURES = {
-    measure.__name__: measure
-    for measure in (cards, compositions, clock, plain, peeking, declines, perfection, leaderboard, winnability)
-}
+_ALL = (cards, compositions, clock, plain, peeking, declines, perfection, leaderboard, winnability, grades)
+MEASURES = {measure.__name__: measure for measure in _ALL}

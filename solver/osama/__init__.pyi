@@ -62,7 +62,9 @@ from .service.app import create_app as create_app
 from .service.limits import Limits as Limits
 from .solving.drawing import draw_win as draw_win
 from .solving.graph import WinningGraph as WinningGraph, winning_graph as winning_graph
+from .solving.ordering import DealsToOrder as DealsToOrder
 from .solving.passes import Game as Game, follow as follow, reshuffled as reshuffled, solve_game as solve_game
 from .solving.solver import Solution as Solution, best_line as best_line, end_states as end_states, solve as solve
-from .solving.task import Summary as Summary, solve_all as solve_all, solve_records as solve_records
+from .solving.summary import Summary as Summary
+from .solving.task import solve_all as solve_all, solve_records as solve_records
 from .solving.verify import Verdict as Verdict, verify as verify, verify_file as verify_file

@@ -162,7 +162,6 @@ def _play_here(strategy: StrategyLike, round: rounds.Round) -> _Played:
             raise KeyboardInterrupt from None
         except (Exception, SystemExit) as failure:
             sheet[0, rounds.OUTCOME], error = rounds.ERROR, own_traceback(failure)
-        del loaded  # so that the files it has open are closed as it is forgotten
     return _Played(sees, sheet[0], log[0, : sheet[0, rounds.CHOICES]], error, [*printed, output.take()])
 
 

@@ -167,4 +167,4 @@ def _upgraded(note: dict[str, Any]) -> dict[str, Any] | None:
         return progress if note["version"] == FORMAT_VERSION else None
     counts = progress["tally"]
     tally = [{key.split()[1]: n for key, n in counts.items() if key.startswith(kind)} for kind in ("left", "passes")]
-    return progress | {"tally": tally, "unread": counts.get("unread", 0)}
+    return progress | {"tally": [*tally, {}], "unread": counts.get("unread", 0)}

@@ -46,8 +46,9 @@ def record_of(index: int, deal: Deal | BadDeal, findings: Mapping[str, Any]) -> 
 
 
 def title_of(record: Record) -> str:
-    """A deal's index, and its name if it has one, for people."""
-    return f"{record['index']} ({printable(record['name'])})" if "name" in record else str(record["index"])
+    """A deal's index, with any file and name, for people."""
+    labels = ", ".join(printable(record[key]) for key in ("file", "name") if key in record)
+    return f"{record['index']} ({labels})" if labels else str(record["index"])
 
 
 def for_people(records: Iterable[Record], format: Format, row: Wording, steps: Wording) -> str:

@@ -10,7 +10,7 @@ from osama.blind.estimates import estimate
 from osama.blind.odds import chances_after
 from osama.deals.notation import parse_cards
 from osama.engine.view import View
-from osama.errors import LimitError
+from osama.errors import LimitError, MalformedError
 from osama.game.cards import Card, spell
 from osama.game.lines import Line, Step
 from osama.game.position import Choice, Position
@@ -69,14 +69,23 @@ class Hint:
         return {**state, "won": position.is_won, "safe": position.is_safe, "options": options}
 
 
-def hint(lineup: Cards, discarded: Cards | None = None, stock: Cards | None = None, rules: Rules = STANDARD) -> Hint:
+def hint(
+    lineup: Cards,
+    discarded: Cards | None = None,
+    stock: Cards | None = None,
+    rules: Rules = STANDARD,
+    *,
+    unseen: Cards | None = None,
+) -> Hint:
     """Weigh every choice. Raises IllegalError, with the reason, if no game could reach the position.
 
-    Give the cards discarded so far in the game, or the stock from the top down, or both. Lines count
-    every card that has left the stock as dealt.
+    Give the cards discarded so far in the game, or the stock: from the top down, or as its `unseen` cards in
+    no order. Lines count every card that has left the stock as dealt.
     """
-    gone, known = (None if cards is None else _cards(cards) for cards in (discarded, stock))
-    position = position_from(_cards(lineup), gone, known, rules)
+    if stock is not None and unseen is not None:
+        raise MalformedError("give the stock in order, or its unseen cards, but not both")
+    gone, known, hidden = (None if cards is None else _cards(cards) for cards in (discarded, stock, unseen))
+    position = position_from(_cards(lineup), gone, known if hidden is None else tuple(sorted(hidden)), rules)
     options = [_option(position, choice) for choice in (() if position.is_won else (*position.moves, None))]
     with suppress(LimitError), at_most(FACE_UP_BUDGET):
         if stock is not None:

@@ -8,6 +8,7 @@ import typer
 import osama
 from osama.cli import options as opt
 from osama.cli.terminal import say
+from osama.game.narrate import from_now
 from osama.game.words import counted
 
 
@@ -16,6 +17,7 @@ def hint(
     lineup: Annotated[str, opt.text("The lineup, from left to right.")],
     discarded: Annotated[str | None, opt.text("All cards discarded in this game.")] = None,
     stock: Annotated[str | None, opt.text("The stock from the top, if you know it.")] = None,
+    unseen: Annotated[str | None, opt.text("The stock's cards in any order, in place of the discards.")] = None,
     show: opt.Show = False,
     format: opt.Report = "table",
     bottom_first: opt.BottomFirst = False,
@@ -31,7 +33,7 @@ def hint(
     if show and stock is None:
         raise typer.BadParameter("--show needs --stock: there is no line to show while its order is unknown")
     cards = None if stock is None else osama.parse_cards(stock)[:: -1 if bottom_first else 1]
-    advice = osama.hint(lineup, discarded, cards, rules)
+    advice = osama.hint(lineup, discarded, cards, rules, unseen=unseen)
     if format == "json":
         say(json.dumps(advice.as_json()))
         return
@@ -55,7 +57,7 @@ def _verdict(option: "osama.Option", position: "osama.Position") -> str:
     if option.fatal or not position.is_safe:
         return f"fatal: {option.why_fatal}" if option.fatal else "lost"
     if option.wins:
-        return f"safe, wins this pass: {option.line}"
+        return f"safe, wins this pass: {from_now(position, option.line or osama.Line())}"
     if option.line is not None:
         return f"safe, cannot win this pass; leaves {len(position.cards) - 3 * len(option.line)} cards at best"
     if option.chance is not None:

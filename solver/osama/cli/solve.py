@@ -1,6 +1,6 @@
 """osama solve"""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -16,6 +16,10 @@ def solve(
     passes: Annotated[
         int | None, opt.count("Also play the whole game, in at most K passes.", most=100, metavar="K")
     ] = None,
+    grade: Annotated[
+        bool, typer.Option("--grade", help="Also find the fewest detours from the obvious moves.")
+    ] = False,
+    only: Annotated[Literal["winnable", "unwinnable", "errors"] | None, typer.Option(help="Write just these.")] = None,
     show: opt.Show = False,
     scheduler: opt.Scheduler = None,
 ) -> None:
@@ -26,8 +30,10 @@ def solve(
 
     Example: osama solve deals.txt -o results.jsonl
     """
-    deals, printed = source.deals(rules), writing.printed(show, quiet=bool(source.random))
+    deals, printed = source.deals(rules), writing.printed(show, quiet=bool(source.random) and not only)
     with writing.running("deal", printed) as run:
-        summary = osama.solve_all(deals, passes=passes, seed=source.seed, scheduler=scheduler, **run)
+        summary = osama.solve_all(
+            deals, passes=passes, seed=source.seed, grade=grade, only=only, scheduler=scheduler, **run
+        )
     say(("\n" if printed == "table" else "") + "\n".join(summary.sentences()), aside=printed in ("jsonl", "csv"))
     raise typer.Exit(bool(summary.unread))

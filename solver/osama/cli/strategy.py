@@ -90,13 +90,13 @@ def _story(played: "osama.Replay") -> Iterator[str]:
             yield f"\nPass {current}, {len(position.cards)} cards"
         action = "declines" if move is None else f"{move} takes {osama.spell(move.split(position.lineup)[0])}"
         yield f"{position.dealt:>4} dealt  {action:<19} from {osama.spell(position.lineup)}"
-        if len(turn.estimates) > 1:
-            yield f"            Blind chances: {turn.chances()}"
-        yield from (f"            | {line}" for line in turn.printed.splitlines())
         if turn.lost_first_pass:
             yield "            ^ This lost the first-pass win."
         if turn.why_fatal:
             yield f"            ^ Fatal: {turn.why_fatal}."
+        if len(turn.estimates) > 1:
+            yield f"            Blind chances: {turn.chances()}"
+        yield from (f"            | {line}" for line in turn.printed.splitlines())
     yield from (f"            | {line}" for line in played.printed.splitlines())
     if played.error:
         yield f"\nThe strategy failed in pass {played.passes}, on the lineup {osama.spell(played.end.lineup)}."

@@ -1,5 +1,6 @@
 """osama verify"""
 
+import json
 from collections import Counter
 from typing import Annotated
 
@@ -7,31 +8,48 @@ import typer
 
 import osama
 from osama.cli import options as opt
-from osama.cli.terminal import say, warn
+from osama.cli.terminal import say, warn, watching
 from osama.game.words import counted
 
 
 def verify(
     rules: opt.Variant,
     files: Annotated[list[str], typer.Argument(metavar="RESULTS...", help="What solve wrote; - is standard input.")],
+    prove: Annotated[bool, typer.Option("--prove", help="Also search each unwinnable deal again, slowly.")] = False,
+    format: opt.Report = "table",
     jobs: opt.Jobs = None,
 ) -> None:
     """Replay results with the plain rules.
 
-    Every step must be legal, and the cards left must be safe. A replay proves a win, but not that a
-    deal is unwinnable.
+    Every step must be legal, and the cards left must be safe. A replay proves a win, but only --prove
+    shows that no line of an unwinnable deal does better.
 
     Example: osama verify results.jsonl
     """
     outcomes: Counter[str] = Counter()
-    for file in files:
-        for verdict in osama.verify_file(file, rules, jobs=jobs):
-            outcomes[verdict.outcome] += 1
-            if verdict.problem:
-                warn(f"{verdict.place}: {verdict.problem}")
+    problems = []
+    with watching("record") as watch:
+        for file in files:
+            for verdict in osama.verify_file(file, rules, prove=prove, jobs=jobs, watch=watch):
+                outcomes[verdict.outcome] += 1
+                if verdict.problem and format == "json":
+                    problems.append({"place": verdict.place, "problem": verdict.problem})
+                elif verdict.problem:
+                    warn(f"{verdict.place}: {verdict.problem}")
+    if format == "json":
+        counts = {
+            "wins": outcomes["win"],
+            "no_wins": outcomes["no win"],
+            "losses_proved": outcomes["no win"] if prove else 0,
+        }
+        counts |= {"wrong": outcomes["wrong"], "unread": outcomes["unread"]}
+        say(json.dumps({"records": outcomes.total(), **counts, "problems": problems}))
+        raise typer.Exit(bool(problems))
     say(f"Replayed {counted(outcomes.total() - outcomes['unread'], 'record')}: {outcomes['wrong']:,} wrong.")
-    say(f"Wins proved: {outcomes['win']:,}. Other lines that are legal and leave safe cards: {outcomes['no win']:,}.")
+    others = "Losses proved, with the fewest cards" if prove else "Other lines that are legal and leave safe cards"
+    say(f"Wins proved: {outcomes['win']:,}. {others}: {outcomes['no win']:,}.")
     if outcomes["unread"]:
         say(f"Passed over: {counted(outcomes['unread'], 'deal')} that solve could not read.")
-    say('A replay proves a win, but not an "unwinnable": that rests on the search.')
+    if not prove:
+        say('A replay proves a win, but not an "unwinnable": that rests on the search, unless you add --prove.')
     raise typer.Exit(bool(outcomes["wrong"]))

@@ -24,6 +24,7 @@ class Batch:
     names: Sequence[str | None] = ()  # one for each row, unless none has a name
     errors: Mapping[int, str] = field(default_factory=dict)  # by row
     first: int = 1  # the index of the first deal; indexes count from 1
+    files: Sequence[tuple[int, str | None]] = ()  # the rows at which a source begins, and its file
 
     def __len__(self) -> int:
         return len(self.decks)
@@ -34,6 +35,12 @@ class Batch:
     @property
     def indexes(self) -> range:
         return range(self.first, self.first + len(self))
+
+    def by_file(self) -> Iterator[tuple[int, int, str | None]]:
+        """The stretches of rows that come from one source, and its file if it is one of several."""
+        starts = self.files or [(0, None)]
+        stops = [*(start for start, _ in starts[1:]), len(self)]
+        return ((start, stop, file) for (start, file), stop in zip(starts, stops, strict=True))
 
     def name(self, row: int) -> str | None:
         return self.names[row] if self.names else None
@@ -66,6 +73,23 @@ class Part(Chunk, Protocol):
         """The deals from row `start` up to `stop`."""
 
 
+@dataclass(frozen=True)
+class FromFile:
+    """A part of one of several files."""
+
+    deals: Part
+    file: str
+
+    def __len__(self) -> int:
+        return len(self.deals)
+
+    def part(self, start: int, stop: int) -> "FromFile":
+        return FromFile(self.deals.part(start, stop), self.file)
+
+    def load(self) -> Batch:
+        return self.deals.load()
+
+
 class _Joined(NamedTuple):
     first: int
     parts: list[Part]
@@ -74,11 +98,14 @@ class _Joined(NamedTuple):
         batches = [part.load() for part in self.parts]
         names: list[str | None] = []
         errors: dict[int, str] = {}
-        for batch in batches:
+        files: list[tuple[int, str | None]] = []
+        for part, batch in zip(self.parts, batches, strict=True):
+            file = part.file if isinstance(part, FromFile) else None
+            files += [] if files and files[-1][1] == file else [(len(names), file)]
             errors |= {len(names) + row: error for row, error in batch.errors.items()}
             names += batch.names or [None] * len(batch)
         decks = np.concatenate([batch.decks for batch in batches])
-        return Batch(decks, batches[0].rules, names if any(names) else (), errors, self.first)
+        return Batch(decks, batches[0].rules, names if any(names) else (), errors, self.first, files)
 
 
 def in_chunks(parts: Iterable[Part], size: int, skip: int) -> Iterator[Chunk]:
@@ -102,6 +129,7 @@ class Deals(ABC):
     """A stream of deals. Iterating gives a Deal, or a BadDeal, for each."""
 
     rules: Rules
+    has_several_files = False
 
     @abstractmethod
     def chunks(self, size: int, skip: int = 0) -> Iterator[Chunk]:

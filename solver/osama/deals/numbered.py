@@ -1,4 +1,4 @@
-"""The numbered deals of Microsoft FreeCell and PySolFC: `ms:617`, `pysol:32001`, `ms:1-32000`."""
+"""Numbered deals, and ranges of them: Microsoft FreeCell's `ms:617`, PySolFC's `pysol:32001`, and our `seed:7:3`."""
 
 import re
 from dataclasses import dataclass, replace
@@ -7,17 +7,26 @@ import numpy as np
 
 from osama.deals.batches import Batch
 from osama.deals.codes import encode
+from osama.deals.shuffled import RandomDeals
 from osama.engine.kernels import Bytes, kernel
+from osama.engine.seeds import check_seed
 from osama.errors import MalformedError
 from osama.game.cards import DECK, Card
+from osama.game.defaults import MAX_SEED
 from osama.game.rules import Rules
 from osama.game.words import quoted
 
-_HIGHEST = {"ms": 2**33 - 1, "pysol": 10**20}
+_HIGHEST = {"ms": 2**33 - 1, "pysol": 10**20, "seed": MAX_SEED - 1}
 _LONGEST_RANGE = 10**15
 _FIRST_OWN_PYSOL_DEAL = 32_000  # below this, PySolFC deals as Microsoft does
-_FAMILY = re.compile(r"\s*((ms|pysol(fc)?)\s*(:|[-#]?\s*[0-9]+\s*$)|freecell:[0-9]+\s*$)", re.IGNORECASE)
-_NUMBERS = re.compile(r"(ms|pysol)\s*:\s*([0-9]{1,30})(?:\s*(?:[-\u2013]|\.\.)\s*([0-9]{1,30}))?")
+_FAMILY = re.compile(
+    r"\s*((ms|pysol(fc)?)\s*(:|[-#]?\s*[0-9]+\s*$)|freecell:[0-9]+\s*$|"
+    r"seed\s*:\s*[0-9]+\s*:\s*[0-9][-\u2013.0-9\s]{0,45}($|[,;#/]))",
+    re.IGNORECASE,
+)
+_NUMBERS = re.compile(
+    r"(ms|pysol|seed\s*:\s*[0-9]{1,19})\s*:\s*([0-9]{1,30})(?:\s*(?:[-\u2013]|\.\.)\s*([0-9]{1,30}))?"
+)
 _NEW_DECK = np.frombuffer(encode(DECK), np.uint8)
 
 
@@ -39,16 +48,17 @@ class NumberedDeals:
     def parse(cls, text: str, rules: Rules, name: str | None = None) -> "NumberedDeals":
         """Raises MalformedError, saying what to fix."""
         text = text.strip()
-        if rules.jokers:
-            raise MalformedError("numbered deals have no jokers")
         if not (match := _NUMBERS.fullmatch(text.lower())):
             raise MalformedError(f"{quoted(text)} is not a deal number like ms:617 or a range like ms:1-100")
         family, first, last = match[1], int(match[2]), int(match[3] or match[2])
+        family, _, seed = "".join(family.split()).partition(":")
+        if rules.jokers and not seed:
+            raise MalformedError(f"{family} deals have no jokers")
         if not 1 <= first <= last <= _HIGHEST[family]:
             raise MalformedError(f"{family} deals run upward from 1 to {_HIGHEST[family]}, unlike {quoted(text)}")
         if last - first >= _LONGEST_RANGE:
             raise MalformedError(f"a range may have at most {_LONGEST_RANGE:,} deals")
-        return cls(family, range(first, last + 1), rules, name)
+        return cls(f"seed:{check_seed(int(seed))}" if seed else family, range(first, last + 1), rules, name)
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -57,13 +67,16 @@ class NumberedDeals:
         return replace(self, numbers=self.numbers[start:stop])
 
     def load(self) -> Batch:
-        first, decks = self.numbers.start, np.tile(_NEW_DECK, (len(self), 1))
+        first, names = self.numbers.start, [self.name or f"{self.family}:{number}" for number in self.numbers]
+        if seed := self.family.partition(":")[2]:
+            return Batch(RandomDeals(len(self), int(seed), self.rules, first).load().decks, self.rules, names)
+        decks = np.tile(_NEW_DECK, (len(self), 1))
         microsoft = len(self) if self.family == "ms" else min(len(self), max(0, _FIRST_OWN_PYSOL_DEAL - first))
         if microsoft:
             _deal_as_microsoft(decks[:microsoft], first)
         for row in range(microsoft, len(self)):
             decks[row] = np.frombuffer(_deal_as_pysol(first + row), np.uint8)
-        return Batch(decks, self.rules, [self.name or f"{self.family}:{number}" for number in self.numbers])
+        return Batch(decks, self.rules, names)
 
 
 @kernel

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from osama.deals.batches import Chunk, Deals, Part, in_chunks
+from osama.deals.batches import Chunk, Deals, FromFile, Part, in_chunks
 from osama.deals.deal import BadDeal, Deal, whole_deck
 from osama.deals.formats import workbooks
 from osama.deals.formats.choice import parts_in
@@ -25,7 +25,7 @@ class ReadDeals(Deals):
     """The deals in some files and then some texts. See `read_deals`."""
 
     def __init__(self, sources: Sequence[Source], texts: Sequence[str], reading: Reading) -> None:
-        self.rules = reading.rules
+        self.rules, self.has_several_files = reading.rules, len(sources) > 1
         self._sources, self._texts, self._reading = sources, texts, reading
         self._files = [regular_file(source) for source in sources]
         self._bytes = sum(file.stat().st_size for file in self._files if file)
@@ -60,7 +60,8 @@ class ReadDeals(Deals):
 
     def _parts(self) -> Iterator[Part]:
         for source in self._sources:
-            yield from self._file_parts(source)
+            parts = self._file_parts(source)
+            yield from (FromFile(part, label(source)) for part in parts) if self.has_several_files else parts
         for number, text in enumerate(self._texts, 1):
             reading = self._reading._replace(
                 label=f"deal {number}" if len(self._texts) + len(self._sources) > 1 else ""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from osama.game.cards import spell, values_of
+from osama.game.detours import detours_in, obvious_choice
 from osama.game.lines import Line
 from osama.game.position import Position
 from osama.game.rules import Move
@@ -15,15 +16,19 @@ ENDS = {
 }
 
 
-def narrate(start: Position, line: Line) -> Iterator[str]:
-    """Numbered steps from a position to the end of its pass."""
+def narrate(start: Position, line: Line, *, mark_detours: bool = False) -> Iterator[str]:
+    """Numbered steps from a position to the end of its pass, and if asked where the obvious move is wrong."""
     yield f"Start with {spell(start.lineup) or 'an empty lineup'}."
-    now = start
+    now, detours = start, detours_in(start, line)
     for number, (before, move, after) in enumerate(start.walk(line), 1):
         dealt = now.stock[: before.dealt - now.dealt]
         taken, _ = move.split(before.lineup)
         take = f"Deal {spell(dealt)}, then take" if dealt else "Take"
         yield f"{number:>3}. {take} {ENDS[move]}: {spell(taken)} = {sum(values_of(taken))}."
+        for position in next(detours) if mark_detours else ():
+            obvious = spell((obvious_choice(position) or move).split(position.lineup)[0])
+            when = "instead" if position.dealt == before.dealt else f"after {position.lineup[-1]}"
+            yield f"     Detour: do not take {obvious} {when}."
         yield f"     Lineup: {spell(after.lineup) or 'empty'}"
         now = after
     if now.stock:
@@ -32,3 +37,13 @@ def narrate(start: Position, line: Line) -> Iterator[str]:
         yield f"Won: {spell(now.cards)} is Osama." if now.cards else "Won: every card is gone."
     else:
         yield f"The pass ends with {len(now.cards)} cards: {spell(now.cards)}."
+
+
+def from_now(start: Position, line: Line) -> str:
+    """A line in one sentence that counts from this position: `deal 2, then take 4 6 K (LRR)`."""
+    steps, dealt = [], start.dealt
+    for before, move, _ in start.walk(line):
+        dealing = f"deal {before.dealt - dealt}, then " if before.dealt > dealt else ""
+        steps.append(f"{dealing}take {spell(move.split(before.lineup)[0])} ({move})")
+        dealt = before.dealt
+    return "; ".join(steps) or "deal the rest"

@@ -12,6 +12,7 @@ from osama.batch.records import record_of
 from osama.deals.reader import as_deal
 from osama.service import models
 from osama.service.models import Json
+from osama.solving.ordering import parse_detours
 from osama.solving.solver import at_most
 
 router = APIRouter()
@@ -35,13 +36,27 @@ def solve(request: models.SolveRequest) -> Json:
     osama.parse_deal(request.deal, request.rules)  # refuses anything but exactly one whole deck
     deals = osama.read_deals(texts=[request.deal], rules=request.rules, bottom_first=request.bottom_first)
     with at_most(_MOST_STATES):
-        return Json(next(osama.solve_records(deals, passes=request.passes, seed=request.seed)))
+        return Json(next(osama.solve_records(deals, passes=request.passes, seed=request.seed, grade=request.grade)))
+
+
+@router.post("/deal", response_model=list[models.Dealt], dependencies=_IN_TURN)
+def deal(request: models.DealRequest) -> Json:
+    """The first deals of a seed, or the first that are winnable, unwinnable or need so many detours."""
+    count, seed, rules, first = request.count, request.seed, request.rules, request.first
+    deals = osama.read_deals(texts=[f"seed:{seed}:{first}-{first + count - 1}"], rules=rules)
+    if request.winnable is not None or request.detours is not None:
+        detours = None if request.detours is None else parse_detours(str(request.detours))
+        deals = osama.DealsToOrder(count, seed, rules, first, request.winnable is not False, detours, jobs=1)
+    with at_most(_MOST_STATES):
+        return Json([record_of(index, each, {"deal": str(each)}) for index, each in enumerate(deals, 1)])
 
 
 @router.post("/hint", response_model=models.Advice, dependencies=_IN_TURN)
 def hint(request: models.HintRequest) -> Json:
     """What `osama hint --format json` prints."""
-    return Json(osama.hint(request.lineup, request.discarded, request.stock, request.rules).as_json())
+    return Json(
+        osama.hint(request.lineup, request.discarded, request.stock, request.rules, unseen=request.unseen).as_json()
+    )
 
 
 @router.post("/verify", response_model=models.Verified, dependencies=_IN_TURN)
@@ -120,10 +135,10 @@ def strategies() -> list[models.Strategy]:
 
 def warm_up() -> None:
     """Compile and import now what the first requests would wait for."""
-    deal = str(osama.parse_deal("ms:1"))
-    for text in (deal, deal + "\n"):
-        solve(models.SolveRequest(deal=text, passes=2))
-    clock(models.ClockRequest(deal=deal))
+    deck = str(osama.parse_deal("ms:1"))
+    for text in (deck, deck[:77] + "\n\n" + deck[78:]):
+        solve(models.SolveRequest(deal=text, passes=2, grade=True))
+    clock(models.ClockRequest(deal=deck))
     play(models.PlayRequest(line="|"))
     hint(models.HintRequest(lineup="2 5 K 5", discarded="T " * 15))
     strategies()

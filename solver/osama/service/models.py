@@ -50,6 +50,7 @@ class Body(BaseModel):
 class SolveOptions(Variant):
     bottom_first: bool = False
     passes: Passes | None = None
+    grade: Annotated[bool, Field(description="Also find the fewest detours")] = False
     seed: Seed = defaults.SEED
 
 
@@ -63,6 +64,7 @@ class Solved(BaseModel):
     winnable: bool = Field(description="In the first pass, the stock's order being known")
     cards_left: int
     line: str
+    detours: int | None = None
     name: str | None = None
     targets: str | None = None
     jokers: bool | None = None
@@ -71,6 +73,20 @@ class Solved(BaseModel):
     game_cards_left: int | None = None
     game_line: str | None = None
     reshuffles: list[str] | None = None
+
+
+class DealRequest(Variant, Body):
+    count: Annotated[int, Field(ge=1, le=1000)] = 1
+    seed: Seed = defaults.SEED
+    first: Annotated[int, Field(ge=1, le=10**15)] = 1
+    winnable: bool | None = None
+    detours: Annotated[Annotated[str, Field(max_length=9)] | int | None, Field(examples=["2-4"])] = None
+
+
+class Dealt(BaseModel):
+    index: int
+    deal: str
+    name: str
 
 
 class Verified(BaseModel):
@@ -83,6 +99,7 @@ class HintRequest(Variant, Body):
     lineup: Annotated[Text, Field(examples=["3 7 9 7 9 K"])]
     discarded: Annotated[Text | None, Field(examples=["5 K 5"])] = None
     stock: Annotated[Text | None, Field(description="From the top, if its order is known")] = None
+    unseen: Annotated[Text | None, Field(description="The stock's cards, in any order")] = None
 
 
 class Option(BaseModel):

@@ -47,7 +47,13 @@ class _Run:
     def _solve(self, request: models.Upload, how: dict[str, Any]) -> models.Summary:
         deals = osama.read_deals(self._folder.upload.name, rules=request.rules, bottom_first=request.bottom_first)
         found = osama.solve_all(
-            deals, self._folder.results(), passes=request.passes, seed=request.seed, **self._options, **how
+            deals,
+            self._folder.results(),
+            passes=request.passes,
+            seed=request.seed,
+            grade=request.grade,
+            **self._options,
+            **how,
         )
         self._done = found.winnable.trials + found.unread
         return models.Summary(sentences=found.sentences() + _errors_in(self._folder.results(), found.unread))

@@ -50,7 +50,12 @@ class _Pieces(NamedTuple):
 
 
 def bulk_text(
-    batch: Batch, found: Found, format: Format, specimen: Callable[[Record, bool], str], texts: dict[int, str]
+    batch: Batch,
+    found: Found,
+    format: Format,
+    specimen: Callable[[Record, bool], str],
+    texts: dict[int, str],
+    file: str | None,
 ) -> bytes:
     """The text of a batch's records, of which some rows' `texts` are given.
 
@@ -58,10 +63,11 @@ def bulk_text(
     """
     fixed: list[str] = []
     fields, firsts = [], []
+    stand_in, spelled_file = spelled_names(["FILE", file], format)
     for name, winnable in product((None, _FIELDS["name"]), (False, True)):
         firsts.append(len(fixed))
-        text = specimen(_FIELDS | {"name": name}, winnable)
-        fixed += _BLANK.split(text)[:: _END + 1]
+        text = specimen(_FIELDS | {"name": name, "file": file and "FILE"}, winnable)
+        fixed += [piece.replace(stand_in, spelled_file) for piece in _BLANK.split(text)[:: _END + 1]]
         fields += [*((blank.lastindex or 0) - 1 for blank in _BLANK.finditer(text)), _END]
     own = spelled_names(batch.names, format) if batch.names else [""] * len(batch)
     is_named = np.fromiter(map(bool, own), np.int64) if batch.names else 0

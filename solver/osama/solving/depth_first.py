@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from osama.engine.compositions import WEIGHTS, SafeTable, is_safe
-from osama.engine.kernels import SCATTER, Bytes, Ints, helper, highest_bit, inlined, kernel, lowest_bit
+from osama.engine.compositions import SafeTable, is_safe
+from osama.engine.kernels import SCATTER, Bytes, Ints, helper, highest_bit, inlined, kernel
 from osama.game.rules import Rules
-from osama.solving.offers import CardIndex, first_of, index_cards, offers_of, taken_by
+from osama.solving.offers import CardIndex, first_of, index_cards, key_of_cards, key_of_three, offers_of, taken_by
 
 MOST_REMOVALS = 18
 NO_LINE = -1
-BUDGET, _AGE = range(2)  # the counters
+_BUDGET, _AGE = range(2)  # the counters
 
 # Most wins keep the lineup short, so two quick rounds look only at lines that do. They allow the lineup
 # seven cards after a removal, and so many tenths of a card more for each removal still to come.
@@ -41,11 +41,11 @@ class Workspace(NamedTuple):
     counters: Ints  # the states that may still be tried, and an age that grows so that the memo is never cleared
 
     @classmethod
-    def of(cls, rules: Rules, safe: SafeTable, budget: int) -> "Workspace":
+    def of(cls, rules: Rules, safe: SafeTable) -> "Workspace":
         # Where Osama is a ten, or there is none, tens are plentiful and a game seldom dies until late.
         tested_cards = 10 if rules.target == 10 else 40
         path, memo = np.zeros((MOST_REMOVALS + 2, _KEY + 1), np.int64), np.zeros((1 << _MEMO_BITS, 3), np.int64)
-        return cls(CardIndex.of(rules), safe, tested_cards, path, memo, np.array([budget, 0]))
+        return cls(CardIndex.of(rules), safe, tested_cards, path, memo, np.zeros(2, np.int64))
 
 
 @kernel
@@ -92,11 +92,15 @@ def _round(work: Workspace, size: int, opening: int, best: int, excluded: Ints, 
     A quick round's windows depend on how many cards lie between the ends, so its memo holds whole states.
     This is compiled once for each value of `is_last`, and the quick rounds spend nothing on masks.
     """
-    index, path, budget, age = work.card_index, work.path, work.counters[BUDGET], work.counters[_AGE]
+    index, path, budget, age = work.card_index, work.path, work.counters[_BUDGET], work.counters[_AGE]
     first_tested = max(0, (size - work.tested_cards) // 3 - 1)
     cards, depth, further = (2 << size) - 2, 0, 0
     unfinished = 0  # a bit for each depth above this one that has offers left
-    if best < 0 and is_safe(work.safe, _key_of(index, cards)) and not _is_among(_key_of(index, cards), excluded):
+    if (
+        best < 0
+        and is_safe(work.safe, key_of_cards(index, cards))
+        and not _is_among(key_of_cards(index, cards), excluded)
+    ):
         best = 0
     offers, mask, _ = offers_of(index, cards, opening, opening, path[0, _WINDOW])
     while True:
@@ -123,7 +127,7 @@ def _round(work: Workspace, size: int, opening: int, best: int, excluded: Ints, 
         next_further = 0
 
         if depth >= best or depth >= first_tested:
-            key = frame[_KEY] - _key_of_three(index, taken) if depth > first_tested else _key_of(index, rest)
+            key = frame[_KEY] - key_of_three(index, taken) if depth > first_tested else key_of_cards(index, rest)
             next_frame[_KEY] = key
             if not is_safe(work.safe, key):  # nor is anything below it; but that rests on every card
                 mask = _EVERY_PLACE
@@ -156,23 +160,8 @@ def _round(work: Workspace, size: int, opening: int, best: int, excluded: Ints, 
         frame[_CARDS] = cards
         frame[_RRR], frame[_LRR], frame[_LLR], frame[_LLL] = offers
         cards, offers, mask, further, depth = rest, next_offers, next_mask, next_further, depth + 1
-    work.counters[BUDGET] = budget
+    work.counters[_BUDGET] = budget
     return best
-
-
-@helper
-def _key_of(index: CardIndex, cards: int) -> int:
-    key = 0
-    while cards:
-        key += WEIGHTS[index.value[lowest_bit(cards)]]
-        cards &= cards - 1
-    return key
-
-
-@helper
-def _key_of_three(index: CardIndex, cards: int) -> int:
-    first, second, third = lowest_bit(cards), lowest_bit(cards & (cards - 1)), highest_bit(cards)
-    return WEIGHTS[index.value[first]] + WEIGHTS[index.value[second]] + WEIGHTS[index.value[third]]  # type: ignore[no-any-return]
 
 
 @helper

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from osama.engine.compositions import WEIGHTS
 from osama.engine.kernels import Bytes, Ints, helper, highest_bit, inlined, leading_zeros, lowest_bit
 from osama.game.cards import TEN
 from osama.game.rules import Rules
@@ -97,6 +98,19 @@ def offers_of(index: CardIndex, cards: int, dealt: int, opening: int, window: in
     return offers, ~between, (cards ^ from_third) | (lineup & (-1 << earlier))
 
 
+@inlined
+def all_offers(index: CardIndex, cards: int, dealt: int, size: int) -> Offers:
+    """Every legal move at every time from now to the end of the stock, with none left out as redundant."""
+    from_second = cards & (cards - 1)
+    from_third = from_second & (from_second - 1)
+    from_fourth, in_pass = from_third & (from_third - 1), (2 << size) - 1
+    three_or_more = in_pass & -(from_third & -from_third)
+    four_or_more = in_pass & -(from_fourth & -from_fourth) & (-1 << dealt)
+    rrr, lrr, llr, _ = offers_of(index, cards, dealt, size, three_or_more)[0]  # as if all were in the opening lineup
+    total = index.value[lowest_bit(cards)] + index.value[lowest_bit(from_second)] + index.value[lowest_bit(from_third)]
+    return rrr, lrr & four_or_more, llr & four_or_more, index.needed[_COMPLETES + total] & four_or_more
+
+
 @helper
 def first_of(offers: Offers) -> tuple[int, int, Offers]:
     """The earliest offer, as the cards dealt and the move, and the other offers."""
@@ -133,3 +147,18 @@ def _either(condition: bool, one: int, other: int) -> int:
 def _last_of(lineup: int) -> int:
     """The rightmost card, as a set. For an empty lineup it is a bit that no card has."""
     return np.int64(_TOP_BIT >> np.uint64(leading_zeros(lineup) & 63))  # type: ignore[return-value]
+
+
+@helper
+def key_of_cards(index: CardIndex, cards: int) -> int:
+    key = 0
+    while cards:
+        key += WEIGHTS[index.value[lowest_bit(cards)]]
+        cards &= cards - 1
+    return key
+
+
+@helper
+def key_of_three(index: CardIndex, cards: int) -> int:
+    first, second, third = lowest_bit(cards), lowest_bit(cards & (cards - 1)), highest_bit(cards)
+    return WEIGHTS[index.value[first]] + WEIGHTS[index.value[second]] + WEIGHTS[index.value[third]]  # type: ignore[no-any-return]

@@ -6,16 +6,19 @@ from osama.game.lines import Line
 from osama.game.narrate import narrate
 from osama.game.position import Position
 from osama.game.rules import Rules
+from osama.game.words import counted
 
 
-def table_header(whole_game: bool) -> str:
+def table_header(whole_game: bool, graded: bool) -> str:
     """The headings for `table_row`."""
-    return f"{'Deal':<18} Winnable  Left  {'Passes  ' if whole_game else ''}Line\n"
+    return f"{'Deal':<18} Winnable  Left  {'Detours  ' if graded else ''}{'Passes  ' if whole_game else ''}Line\n"
 
 
 def table_row(record: Record) -> str:
     """One line for a record."""
     verdict = f"{'yes' if record['winnable'] else 'no':<8}  {record['cards_left']:>4}"
+    if "detours" in record:
+        verdict += f"  {record['detours'] if record['winnable'] else '-':>7}"
     if "passes" in record:
         return f"{verdict}  {record['passes'] if record['won'] else 'more':>6}  {record['game_line']}"
     return f"{verdict}  {record['line']}"
@@ -24,10 +27,12 @@ def table_row(record: Record) -> str:
 def steps(record: Record, rules: Rules) -> str:
     """A record's line, or its whole game, as numbered steps."""
     left = record["cards_left"]
-    text = [" winnable." if record["winnable"] else f" not winnable; one pass can get down to {left} cards."]
+    is_graded = record.get("detours") is not None
+    grade = f", with {counted(record['detours'], 'detour')}" if is_graded else ""
+    text = [f" winnable{grade}." if record["winnable"] else f" not winnable; one pass can get down to {left} cards."]
     stocks = [record["deal"], *record.get("reshuffles", [])]
     lines = record["game_line" if "game_line" in record else "line"].split("|")
     for number, (stock, line) in enumerate(zip(stocks, lines, strict=True), 1):
         text.append(f"Deck, from the top: {stock}" if number == 1 else f"Pass {number}. The reshuffle gives: {stock}")
-        text += narrate(Position.start(parse_cards(stock), rules), Line.parse(line))
+        text += narrate(Position.start(parse_cards(stock), rules), Line.parse(line), mark_detours=is_graded)
     return "\n".join(text)

@@ -15,7 +15,7 @@ from osama.game.cards import values_of
 from osama.game.lines import Line, Step
 from osama.game.position import Position
 from osama.game.rules import Move, Rules
-from osama.solving.depth_first import BUDGET, MOST_REMOVALS, NO_LINE, Workspace, search
+from osama.solving.depth_first import MOST_REMOVALS, NO_LINE, Workspace, search
 
 _UNLIMITED = 2**62
 _STATES_A_CALL, _STATES_A_KEY = 10_000, 20  # what the work round a search costs, counted as states
@@ -67,24 +67,30 @@ def at_most(states: int) -> Iterator[None]:
         _states_left.reset(token)
 
 
+@contextmanager
+def spending(counters: Ints, keys: int = 0) -> Iterator[int]:
+    """Let a kernel count down the states that are allowed, in the first of its counters. Gives their number."""
+    allowed = counters[0] = _states_left.get()
+    yield allowed
+    if counters[0] <= 0:
+        raise LimitError("this takes a longer search than is allowed here; the commands have no such limit")
+    if allowed < _UNLIMITED:
+        _states_left.set(int(counters[0]) - _STATES_A_CALL - keys * _STATES_A_KEY)
+
+
 class Searcher:
     """The compiled search with its memory, for any number of positions that come from the same cards."""
 
     def __init__(self, rules: Rules, values: tuple[int, ...] | None = None) -> None:
         self._rules, self.states_tried = rules, 0
-        self._work = Workspace.of(rules, safe_table(rules, values), _UNLIMITED)
+        self._work = Workspace.of(rules, safe_table(rules, values))
 
     def lines(self, decks: Bytes, opening: int, excluded_keys: Sequence[int] = ()) -> tuple[Bytes, Ints]:
         """The encoded best line, and its length, for each row of values."""
         lines, lengths = np.empty((len(decks), MOST_REMOVALS), np.uint8), np.empty(len(decks), np.int64)
-        allowed = self._work.counters[BUDGET] = _states_left.get()
-        search(self._work, decks, opening, np.array(excluded_keys, np.int64), lines, lengths)
-        left = int(self._work.counters[BUDGET])
-        self.states_tried += allowed - left
-        if left <= 0:
-            raise LimitError("this takes a longer search than is allowed here; the command `osama solve` has no limit")
-        if allowed < _UNLIMITED:
-            _states_left.set(left - _STATES_A_CALL - len(excluded_keys) * _STATES_A_KEY)
+        with spending(self._work.counters, len(excluded_keys)) as allowed:
+            search(self._work, decks, opening, np.array(excluded_keys, np.int64), lines, lengths)
+        self.states_tried += allowed - int(self._work.counters[0])
         return lines, lengths
 
     def line_from(self, position: Position, excluded_keys: Sequence[int] = ()) -> Line | None:

@@ -1,27 +1,30 @@
 """Check results by replaying them with the plain rules, which share no code with the search."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 from more_itertools import chunked
 
+from osama.batch.runner import Advance
 from osama.batch.workers import in_order
 from osama.deals.deal import whole_deck
 from osama.deals.formats.delimited import delimiters_in, table_rows
 from osama.deals.formats.documents import value_lines
 from osama.deals.notation import parse_cards
-from osama.deals.sources import Source, decoded, each_line, label, opened
+from osama.deals.sources import Source, decoded, each_line, label, opened, regular_file
 from osama.errors import IllegalError, LimitError, MalformedError, OsamaError
-from osama.game.cards import Card, spell
+from osama.game.cards import Card, spell, values_of
+from osama.game.detours import detours_in
 from osama.game.lines import Line
 from osama.game.position import Position
+from osama.game.proof import can_leave_fewer
 from osama.game.rules import STANDARD, Rules
 from osama.game.words import quoted
 
-_RECORDS_A_CHUNK = 500
+_RECORDS_A_CHUNK, _PROOFS_A_CHUNK = 500, 8
 T = TypeVar("T", str, int, bool)
 
 
@@ -33,11 +36,12 @@ class Verdict(NamedTuple):
     problem: str | None = None
 
 
-def verify(record: Mapping[str, Any], rules: Rules = STANDARD) -> bool:
+def verify(record: Mapping[str, Any], rules: Rules = STANDARD, *, prove: bool = False) -> bool:
     """Replay a record and say whether its first pass wins. Raises an OsamaError at the first thing wrong.
 
     A replay proves a win. For an unwinnable deal it proves only that the line is legal and leaves
-    safe cards, not that no line does better. A record that names its variant is replayed under that.
+    safe cards; to `prove` that no line does better, the plain rules try them all. A record that names its
+    variant is replayed under that.
     """
     if "targets" in record:
         rules = Rules.parse(_field(record, "targets", str), _field(record, "jokers", bool))
@@ -45,37 +49,60 @@ def verify(record: Mapping[str, Any], rules: Rules = STANDARD) -> bool:
     end = _play(deal, _field(record, "line", str) if "line" in record else "", rules)
     _expect(record, "winnable", end.is_won)
     _expect(record, "cards_left", len(end.cards))
+    if record.get("detours") is not None:
+        _expect(
+            record,
+            "detours",
+            sum(map(len, detours_in(Position.start(deal, rules), Line.parse(record.get("line", ""))))),
+        )
+    if prove and not end.is_won and can_leave_fewer(values_of(deal), len(end.cards), rules):
+        raise IllegalError(f"another line leaves fewer than {len(end.cards)} safe cards")
     if "game_line" in record:
         _verify_game(record, deal, rules)
     return end.is_won
 
 
-def verify_file(source: Source, rules: Rules = STANDARD, *, jobs: int | None = 1) -> Iterator[Verdict]:
+def verify_file(
+    source: Source,
+    rules: Rules = STANDARD,
+    *,
+    prove: bool = False,
+    jobs: int | None = 1,
+    watch: Callable[[Advance], None] | None = None,
+) -> Iterator[Verdict]:
     """A verdict on each record in a JSON Lines or CSV file that `solve` wrote. `jobs` are processes."""
-    found = False
+    done, file = 0, regular_file(source)
     with opened(source) as stream:
         try:
-            chunks = chunked(_records(decoded(stream)), _RECORDS_A_CHUNK)
-            for verdicts in in_order(partial(_verdicts, label(source), rules), chunks, jobs, processes=True):
-                found = True
+            total = _count_lines(file) if watch and file and prove else None
+            chunks = chunked(_records(decoded(stream)), _PROOFS_A_CHUNK if prove else _RECORDS_A_CHUNK)
+            for verdicts in in_order(partial(_verdicts, label(source), rules, prove), chunks, jobs, processes=True):
                 yield from verdicts
+                done += len(verdicts)
+                if watch:
+                    watch(Advance(done, min(1, done / total) if total else None, ()))
         except (MalformedError, LimitError) as error:
             raise type(error)(f"{label(source)}: {error}") from None
-    if not found:
+    if not done:
         raise MalformedError(f"{label(source)}: there are no records in it")
 
 
-def _verdicts(name: str, rules: Rules, records: list[tuple[int, Any]]) -> list[Verdict]:
-    return [_verdict(f"{name} line {number}", record, rules) for number, record in records]
+def _count_lines(file: Source) -> int:
+    with opened(file) as stream:
+        return sum(block.count("\n") for block in decoded(stream))
 
 
-def _verdict(place: str, record: Any, rules: Rules) -> Verdict:
+def _verdicts(name: str, rules: Rules, prove: bool, records: list[tuple[int, Any]]) -> list[Verdict]:
+    return [_verdict(f"{name} line {number}", record, rules, prove) for number, record in records]
+
+
+def _verdict(place: str, record: Any, rules: Rules, prove: bool) -> Verdict:
     if not isinstance(record, dict):
         return Verdict(place, "wrong", str(record) if isinstance(record, OsamaError) else "this is not a record")
     if "error" in record and "deal" not in record:
         return Verdict(place, "unread")
     try:
-        return Verdict(place, "win" if verify(record, rules) else "no win")
+        return Verdict(place, "win" if verify(record, rules, prove=prove) else "no win")
     except OsamaError as error:
         return Verdict(place, "wrong", str(error))
 

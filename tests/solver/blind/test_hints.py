@@ -1,3 +1,4 @@
+import re
 from fractions import Fraction
 from functools import cache
 
@@ -114,3 +115,11 @@ def test_a_face_up_search_past_its_budget_gives_marked_estimates(monkeypatch):
     cards = osama.parse_cards(CLEAN[1])
     assert [(each.wins, each.estimate > 0) for each in osama.hint(cards[:4], stock=cards[4:]).options] == [(None, True)]
     assert not osama.solve(cards).winnable  # the budget ended with the hint
+
+
+def test_the_unseen_cards_stand_in_for_the_discards_and_lines_count_from_now(command):
+    assert max(option.chance for option in osama.hint("K 4 8 2", unseen="A 2 3 4 6 Q").options) == Fraction(19, 30)
+    assert "(exactly 19/30)" in command("hint", "--lineup", "K 4 8 2", "--unseen", "Q 6 4 3 2 A").stdout
+    said = command("hint", "--lineup", "K 4 8 2", "--stock", "3 A 6 Q 2 4").stdout
+    assert re.search(r"wins this pass: .*deal \d, then take", said)
+    assert not re.search(r"\d:[LR]{3}", said)

@@ -177,3 +177,14 @@ def test_the_description_is_true(tmp_path):
             text=True,
         )
     assert done.returncode == 0, done.stdout
+
+
+def test_grades_deals_to_order_and_unseen_cards_are_the_commands(api, command):
+    ordered = api.post("/deal", json={"count": 3, "seed": 7, "detours": "2-4"}).json()
+    assert ordered == command.records("deal", "--count", 3, "--seed", 7, "--detours", "2-4")
+    graded = command.records("solve", "--deal", name := ordered[0]["name"], "--grade")
+    assert [api.post("/solve", json={"deal": name, "grade": True}).json()] == graded
+    job = ended(api, api.post("/jobs/solve", params={"grade": True}, content=name).json())
+    assert [api.get(f"/jobs/{job['id']}/results").json()] == graded
+    options = api.post("/hint", json={"lineup": "K 4 8 2", "unseen": "A 2 3 4 6 Q"}).json()["options"]
+    assert max(option["chance"] for option in options) == 19 / 30

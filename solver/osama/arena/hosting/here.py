@@ -1,6 +1,5 @@
 """Run a strategy in the caller's own process, where a debugger can reach it."""
 
-import gc
 import random
 import sys
 from collections.abc import Iterator
@@ -13,7 +12,7 @@ import numpy as np
 
 from osama.arena.hosting.hosted import StrategyLike, name_of
 from osama.arena.hosting.loading import Spec, Strategy, find
-from osama.arena.hosting.plain_player import own_traceback
+from osama.arena.hosting.plain_player import flush, open_files, own_traceback
 from osama.errors import StrategyError
 from osama.game.words import printable
 
@@ -23,6 +22,7 @@ def loaded_here(strategy: StrategyLike) -> Iterator[tuple[Strategy, int]]:
     """A strategy and its copy. Afterwards its file is forgotten, and the caller has its random numbers back."""
     spec = Spec.parse(strategy) if isinstance(strategy, str) else Spec("", {}, 1)
     modules, path, bytecode = set(sys.modules), sys.path[:], sys.dont_write_bytecode
+    already_open = open_files()
     states = random.getstate(), np.random.get_state()
     try:
         random.seed(0)
@@ -34,6 +34,7 @@ def loaded_here(strategy: StrategyLike) -> Iterator[tuple[Strategy, int]]:
         sys.path[:], sys.dont_write_bytecode = path, bytecode
         random.setstate(states[0])
         np.random.set_state(states[1])
+        flush([file for file in open_files() if file not in already_open])
         if spec.file:
             _forget(set(sys.modules) - modules, spec.file[0].resolve().parent)
 
@@ -52,7 +53,6 @@ def _forget(names: set[str], folder: Path) -> None:
         file = Path(vars(sys.modules[name]).get("__file__") or "")
         if folder in file.parents and "-packages" not in str(file) and not name.startswith("osama"):
             del sys.modules[name]
-    gc.collect()
 
 
 class Printed:

@@ -6,7 +6,6 @@ A round has a folder of its own, in which its scores are written as they are mad
 """
 
 import gc
-import io
 import logging
 import os
 import pickle
@@ -28,7 +27,7 @@ from osama.arena.hosting import rounds, snapshot
 from osama.arena.hosting.loading import Spec, Strategy, find
 from osama.arena.hosting.marks import Compiled
 from osama.arena.hosting.parameters import Range, ranges_of
-from osama.arena.hosting.plain_player import own_traceback, play_plainly, prepare
+from osama.arena.hosting.plain_player import flush, open_files, own_traceback, play_plainly, prepare
 from osama.arena.hosting.rounds import Round
 from osama.arena.hosting.sources import Sources
 from osama.arena.hosting.watchdog import Watchdog
@@ -125,8 +124,8 @@ class Host:
             self._compiled = CompiledPlayer(self._strategy, spec.copy)
         prepare(rules)
         # A forked round ends abruptly, so the files that the strategy has open are flushed for it.
-        self._files_at_load = _open_files()
-        _flush(self._files_at_load)
+        self._files_at_load = open_files()
+        flush(self._files_at_load)
         gc.freeze()  # which leaves only newer objects to be looked through then
         ranges = {name: each for name, each in ranges_of(self._strategy.source).items() if name not in spec.settings}
         settings, sees = {name: self._strategy.settings[name] for name in ranges}, self._strategy.declared_sees
@@ -167,7 +166,7 @@ class Host:
                 if keeps_failing(sheet, row):
                     break
         self._watchdog.rest()
-        _flush([sys.stdout, *self._files_at_load, *_open_files()])
+        flush([sys.stdout, *self._files_at_load, *open_files()])
         (folder / DONE).touch()
 
 
@@ -184,16 +183,6 @@ def _raised_plainly(play: Callable[[int], None], row: int, error: BaseException)
     except BaseException as plain_error:
         return plain_error
     return error
-
-
-def _open_files() -> list[io.IOBase]:
-    return [each for each in gc.get_objects() if type(each) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)]
-
-
-def _flush(files: list[Any]) -> None:
-    for file in files:
-        with suppress(ValueError, OSError):
-            file.flush()
 
 
 if __name__ == "__main__":

@@ -1,9 +1,12 @@
 """Play games with a strategy that runs as ordinary Python."""
 
+import gc
+import io
 import os
 import random
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -72,3 +75,13 @@ def own_traceback(error: BaseException) -> str:
     ours = (str(Path(__file__).parents[1]) + os.sep, "<frozen ")
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
     return "".join(report.format()).rstrip()
+
+
+def open_files() -> list[io.IOBase]:
+    return [each for each in gc.get_objects() if type(each) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom)]
+
+
+def flush(files: list[Any]) -> None:
+    for file in files:
+        with suppress(ValueError, OSError):
+            file.flush()
