@@ -22,6 +22,7 @@ def on_cluster(work: Callable[[T], R], chunks: Iterable[T], scheduler: str) -> G
     """Results in order. Dask runs a lost worker's chunks again; any other loss raises ClusterError."""
     with closing(connect(scheduler)) as client:
         from distributed import KilledWorker
+        from distributed.comm import CommClosedError
 
         try:
             _check_workers(client)
@@ -30,7 +31,9 @@ def on_cluster(work: Callable[[T], R], chunks: Iterable[T], scheduler: str) -> G
         except KilledWorker:
             raise ClusterError("the cluster gave up on a chunk of work, which its workers did not survive") from None
         except Exception as error:
-            is_lost = client.status != "running" or isinstance(error, CancelledError | ConnectionError)
+            is_lost = client.status != "running" or isinstance(
+                error, CancelledError | ConnectionError | CommClosedError
+            )
             if isinstance(error, OsamaError) or not is_lost:
                 raise
             raise ClusterError(f"lost the scheduler at {printable(scheduler)}") from None

@@ -22,6 +22,7 @@ _OTHER, _GAP, _END, _RANK, _LONE_RANK, _SUIT, _OF, _GLYPH, _JOKER = range(9)
 _ANY_STYLE, _RANK_FIRST, _SUIT_FIRST, _BARE = range(4)
 _GAPS = " \t,;|/\\_()[]{}<>\"'-\xa0\xb7\u2013\u2014\u2018\u2019\u201c\u201d\u2022\u2192"
 _SHORTEST_RUN = 10  # of bare ranks with nothing between them; a shorter one may be a number
+_LONGEST_RANK = len("10")
 _SPACE, _NEWLINE, _ZERO, _ONE = b" \n01"
 
 
@@ -176,7 +177,8 @@ def _card(text: Bytes, word: int, at: int, kind: int, value: int, after: int) ->
         return 0, _ANY_STYLE, at
     ends_word = is_spaced or other_kind == _END
     is_alone = word == at and ends_word
-    is_in_run = after - at <= len("10") and (not ends_word or after - word >= _SHORTEST_RUN) and other_kind != _GLYPH
+    is_short = after - at <= _LONGEST_RANK
+    is_in_run = is_short and (not ends_word or after - word >= _SHORTEST_RUN) and other_kind != _GLYPH
     return JOKER_CODE + value if is_alone or is_in_run else 0, _BARE, after
 
 
@@ -221,4 +223,5 @@ def _next_atom(text: Bytes, at: int) -> tuple[int, int, int, int]:
 
 @helper
 def _ends_word(text: Bytes, at: int) -> bool:
-    return _atom(text, at)[0] in (_GAP, _END)
+    kind = _atom(text, at)[0]
+    return (kind == _GAP) | (kind == _END)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
@@ -12,6 +13,8 @@ from osama.deals.batches import Batch
 from osama.deals.codes import SPELLING
 from osama.engine.kernels import Bytes, Ints, inlined, kernel
 from osama.game.rules import Move
+
+Specimen = Callable[[Format, Record, bool], str]
 
 _MOVE_NAMES = np.array([list(move.name.encode()) for move in Move], np.uint8)
 _FIELDS = {"index": 111111, "deal": "DEAL", "cards_left": 222222, "line": "LINE", "name": "NAME", "detours": 333333}
@@ -50,35 +53,36 @@ class _Pieces(NamedTuple):
 
 
 def bulk_text(
-    batch: Batch,
-    found: Found,
-    format: Format,
-    specimen: Callable[[Record, bool], str],
-    texts: dict[int, str],
-    file: str | None,
+    batch: Batch, found: Found, format: Format, specimen: Specimen, texts: dict[int, str], file: str | None
 ) -> bytes:
     """The text of a batch's records, of which some rows' `texts` are given.
 
     The rest are filled into what `specimen` writes for a deal that is winnable or not, so the two cannot drift apart.
     """
+    fixed, fields, firsts = _templates(specimen, format, file)
+    own = spelled_names(batch.names, format) if batch.names else [""] * len(batch)
+    is_named = np.fromiter(map(bool, own), np.int64) if batch.names else 0
+    templates = firsts[2 * is_named + (found.lengths == len(batch.rules.deck) // 3)]
+    for row, text in texts.items():
+        own[row], templates[row] = text, firsts[-1]
+    pieces = _Pieces(fixed, fields, _Texts.of(own), templates)
+    longest = _LONGEST_FIELDS + np.diff(fixed.starts[firsts]).max()
+    room = np.empty(len(batch) * longest + len(pieces.own.text), np.uint8)
+    return room[: _write(room, pieces, batch.first, batch.decks, found)].tobytes()
+
+
+@lru_cache(maxsize=8)
+def _templates(specimen: Specimen, format: Format, file: str | None) -> tuple[_Texts, Ints, Ints]:
+    """The fixed pieces, the field after each, and where each template begins. The last is for a given text."""
     fixed: list[str] = []
     fields, firsts = [], []
     stand_in, spelled_file = spelled_names(["FILE", file], format)
     for name, winnable in product((None, _FIELDS["name"]), (False, True)):
         firsts.append(len(fixed))
-        text = specimen(_FIELDS | {"name": name, "file": file and "FILE"}, winnable)
+        text = specimen(format, _FIELDS | {"name": name, "file": file and "FILE"}, winnable)
         fixed += [piece.replace(stand_in, spelled_file) for piece in _BLANK.split(text)[:: _END + 1]]
         fields += [*((blank.lastindex or 0) - 1 for blank in _BLANK.finditer(text)), _END]
-    own = spelled_names(batch.names, format) if batch.names else [""] * len(batch)
-    is_named = np.fromiter(map(bool, own), np.int64) if batch.names else 0
-    templates = np.array(firsts)[2 * is_named + (found.lengths == len(batch.rules.deck) // 3)]
-    for row, text in texts.items():
-        own[row], templates[row] = text, len(fixed)
-    pieces = _Pieces(_Texts.of([*fixed, "", ""]), np.array([*fields, _OWN, _END]), _Texts.of(own), templates)
-    room = np.empty(
-        len(batch) * (_LONGEST_FIELDS + sum(map(len, fixed[firsts[-1] :]))) + len(pieces.own.text), np.uint8
-    )
-    return room[: _write(room, pieces, batch.first, batch.decks, found)].tobytes()
+    return _Texts.of([*fixed, "", ""]), np.array([*fields, _OWN, _END]), np.array([*firsts, len(fixed)])
 
 
 @kernel

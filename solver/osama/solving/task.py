@@ -102,6 +102,10 @@ class _Solve(CountingTask[_Tally]):
         seed = self.seed if self.passes else None
         return {"command": "solve", "passes": self.passes, "seed": seed, "grade": self.grade or None, "only": self.only}
 
+    def chunk_size(self, remote: bool) -> int:
+        is_quick = not (remote or self.passes or self.grade)  # so quick that the work round a chunk would show
+        return 8192 if is_quick else super().chunk_size(remote)
+
     def new_tally(self) -> _Tally:
         return _Tally(Counter(), Counter(), Counter())
 
@@ -131,7 +135,7 @@ class _Solve(CountingTask[_Tally]):
                 texts = {row - start: self._text([record], format) for row, record in records.items()}
                 texts |= {row - start: "" for row in _rows(~is_wanted, start, stop)}
                 part = batch.part(start, stop), Found(*(array[start:stop] for array in found))  # type: ignore[arg-type]
-                text.append(bulk_text(*part, format, partial(self._specimen, format), texts, file))
+                text.append(bulk_text(*part, format, self._specimen, texts, file))
             elif format:
                 text.append(self._text([record for row, record in records.items() if is_wanted[row]], format).encode())
         return b"".join(text), tally

@@ -11,7 +11,7 @@ import pytest
 import osama
 from support import CLEAN, holding_up, wait_for
 
-COUNT = 9000
+COUNT = 36_000  # several chunks
 
 
 class Interruption(Exception):
@@ -29,8 +29,9 @@ def stop_after(count):
 
 @pytest.fixture
 def deals(tmp_path):
-    lines = [str(deal) for deal in osama.RandomDeals(COUNT)]
-    lines[10] = lines[8000] = "ms:0"
+    osama.write_deals(osama.RandomDeals(COUNT), text := io.BytesIO())
+    lines = text.getvalue().decode().splitlines()
+    lines[10] = lines[32_000] = "ms:0"
     (tmp_path / "deals.txt").write_text("\n".join(lines) + "\n")
     return osama.read_deals(tmp_path / "deals.txt")
 
@@ -38,7 +39,7 @@ def deals(tmp_path):
 @pytest.fixture
 def broken(deals, tmp_path):
     with pytest.raises(Interruption):
-        osama.solve_all(deals, tmp_path / "out.csv", watch=stop_after(6000))
+        osama.solve_all(deals, tmp_path / "out.csv", watch=stop_after(24_000))
     return tmp_path / "out.csv"
 
 
@@ -65,7 +66,7 @@ def test_resuming_gives_the_unbroken_file_and_summary(deals, broken, damage):
     seen = []
     summary = osama.solve_all(deals, broken, resume=True, watch=seen.append)
     assert (summary, broken.read_bytes()) == unbroken(deals)
-    assert (seen[0].done > 3000) == (damage in ("none", "torn record"))
+    assert (seen[0].done > 12_000) == (damage in ("none", "torn record"))
     assert not note.exists()
 
 
@@ -88,7 +89,7 @@ def test_gzip_is_written_resumed_and_read(deals, tmp_path, keep_note):
     whole, out = tmp_path / "whole.csv.gz", tmp_path / "out.csv.gz"
     osama.solve_all(deals, whole, jobs=1)
     with pytest.raises(Interruption):
-        osama.solve_all(deals, out, watch=stop_after(6000))
+        osama.solve_all(deals, out, watch=stop_after(24_000))
     out.write_bytes(out.read_bytes()[:-100])
     if not keep_note:
         out.with_name("out.csv.gz.resume").unlink()

@@ -121,8 +121,8 @@ def test_a_job_can_be_cancelled_and_the_next_one_runs(api):
 @pytest.mark.slow
 def test_an_accepted_job_survives_kill_9(tmp_path):
     deals, expected = io.BytesIO(), io.BytesIO()
-    osama.write_deals(osama.RandomDeals(80_000), deals)
-    osama.solve_all(osama.RandomDeals(80_000), expected)
+    osama.write_deals(osama.RandomDeals(320_000), deals)
+    osama.solve_all(osama.RandomDeals(320_000), expected)
     with_no_worker = TestClient(osama.create_app(tmp_path / "first"), "http://localhost/v1")
     jobs = [with_no_worker.post("/jobs/solve", content=content).json() for content in (deals.getvalue(), "ms:1")]
     folder = (tmp_path / "first" / "jobs").rename(tmp_path / "jobs") / jobs[0]["id"]

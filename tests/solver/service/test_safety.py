@@ -73,7 +73,9 @@ def test_a_stalled_upload_gives_up_its_place(tmp_path, pause):
 def test_a_crowd_of_long_hints_holds_up_nothing_else(tmp_path, monkeypatch):
     gate, begun, hint = threading.Event(), [], osama.hint
     with TestClient(osama.create_app(tmp_path), "http://localhost") as client, ThreadPoolExecutor(50) as crowd:
-        monkeypatch.setattr(osama, "hint", lambda *args: (begun.append(1), gate.wait(60), hint(*args))[-1])
+        monkeypatch.setattr(
+            osama, "hint", lambda *args, **more: (begun.append(1), gate.wait(60), hint(*args, **more))[-1]
+        )
         hints = [crowd.submit(client.post, "/v1/hint", json={"lineup": "2 3 4 5"}) for _ in range(50)]
         wait_for(lambda: begun and client.app.state.searches["hint"].statistics().tasks_waiting + len(begun) == 50)
         assert client.post("/v1/solve", json={"deal": "ms:1"}).status_code == client.get("/v1/jobs").status_code == 200
