@@ -45,11 +45,15 @@ def tuning_page(tuning: Tuning) -> str:
 
 
 def _effect(tuning: Tuning, name: str) -> Figure:
-    figure, most = new_figure(9, 3.4), max(trial.games for trial in tuning.trials)
+    most = max(trial.games for trial in tuning.trials)
     is_number = all(type(trial.settings[name]) in (int, float) for trial in tuning.trials)
     place = (lambda value: value) if is_number else (lambda value: printable(str(value)).replace("$", r"\$"))
     measures = {"wins": "Won", "first_pass_wins": "Won in the first pass"}
-    for axes, (measure, title) in zip(figure.subplots(1, 2), measures.items(), strict=True):
+    if all(trial.wins == trial.games for trial in tuning.trials):
+        del measures["wins"]
+    figure = new_figure(5, 0.4 + 2.6 * len(measures))  # narrow, so that it can be read on a phone
+    panels = figure.subplots(len(measures), squeeze=False)[:, 0]
+    for axes, (measure, title) in zip(panels, measures.items(), strict=True):
         for is_whole, colour, label in ((False, FAINT, "dropped early"), (True, BLUE, "played every game")):
             trials = [trial for trial in tuning.trials if (trial.games == most) == is_whole]
             rates = [getattr(trial, measure) / trial.games for trial in trials]
@@ -57,6 +61,7 @@ def _effect(tuning: Tuning, name: str) -> Figure:
         axes.axvline(place(tuning.best[name]), color=GREEN, linewidth=1, label="the best")
         axes.set_xlabel(name)
         axes.yaxis.set_major_formatter(PercentFormatter(1, 1))
+        axes.set_ylim(top=min(axes.get_ylim()[1], 1.002))
         tidy(axes, title)
     figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
     return figure
