@@ -33,7 +33,7 @@ def measures(folder: Path) -> Measures:
             job = f"/v1/jobs/{_ask(_connect(port), '/v1/jobs/solve', million.getvalue())['id']}"
             while not _ask(_connect(port), job)["done"]:
                 time.sleep(0.05)
-            yield "The same while a million-deal job runs", _load(port, "/v1/solve", bodies[:3000])
+            yield "The same while a million-deal job runs", _load(port, "/v1/solve", bodies[:1500])
             if _ask(_connect(port), job)["state"] != "running":
                 raise SystemExit("the job ended before the measurement did")
         finally:

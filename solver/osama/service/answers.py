@@ -33,10 +33,9 @@ _IN_TURN = [Depends(_turn, scope="function")]
 @router.post("/solve", response_model=models.Solved, dependencies=_IN_TURN)
 def solve(request: models.SolveRequest) -> Json:
     """The record that `osama solve` writes for one deal."""
-    osama.parse_deal(request.deal, request.rules)  # refuses anything but exactly one whole deck
-    deals = osama.read_deals(texts=[request.deal], rules=request.rules, bottom_first=request.bottom_first)
+    deal = osama.parse_deal(request.deal, request.rules, bottom_first=request.bottom_first)
     with at_most(_MOST_STATES):
-        return Json(next(osama.solve_records(deals, passes=request.passes, seed=request.seed, grade=request.grade)))
+        return Json(next(osama.solve_records([deal], passes=request.passes, seed=request.seed, grade=request.grade)))
 
 
 @router.post("/deal", response_model=list[models.Dealt], dependencies=_IN_TURN)

@@ -1,6 +1,7 @@
 """The shapes of requests and answers. They are the OpenAPI description."""
 
 import json
+from functools import cache
 from typing import Annotated, Any, Literal
 
 from fastapi.responses import JSONResponse
@@ -17,6 +18,7 @@ Targets = Literal[
     "1,11,21", "2,12,22", "3,13,23", "4,14,24", "5,15,25", "6,16,26", "7,17,27", "8,18,28", "9,19,29", "10,20,30"
 ]
 MoveName = Literal["RRR", "LRR", "LLR", "LLL"]
+_rules_of = cache(osama.Rules.parse)  # checking a variant takes longer than solving a deal
 
 
 class Json(JSONResponse):
@@ -38,7 +40,7 @@ class Variant(BaseModel):
 
     @property
     def rules(self) -> osama.Rules:
-        return osama.Rules.parse(self.targets, self.jokers)
+        return _rules_of(self.targets, self.jokers)
 
 
 class Body(BaseModel):
