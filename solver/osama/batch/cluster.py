@@ -22,7 +22,7 @@ def on_cluster(work: Callable[[T], R], chunks: Iterable[T], scheduler: str) -> G
     """Results in order. Dask runs a lost worker's chunks again; any other loss raises ClusterError."""
     with closing(connect(scheduler)) as client:
         from distributed import KilledWorker
-        from distributed.comm import CommClosedError
+        from distributed.comm.core import CommClosedError
 
         try:
             _check_workers(client)
