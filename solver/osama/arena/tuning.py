@@ -23,12 +23,11 @@ from osama.arena.terms import Terms, warn_of_failures
 from osama.arena.tuned import Trial, Tuning
 from osama.batch.build_id import build_id
 from osama.batch.cluster import on_cluster
-from osama.batch.output import OutputFile, Progress
+from osama.batch.output import OutputFile, Progress, refuse_if_input
 from osama.batch.runner import Advance
 from osama.batch.workers import in_order
 from osama.deals.batches import Chunk
 from osama.deals.shuffled import RandomDeals
-from osama.deals.sources import is_same_file
 from osama.engine.compiled_game import WON
 from osama.errors import MalformedError, OutputError, StrategyError
 from osama.game.defaults import MAX_PASSES, SEED, TIME_LIMIT, TRIALS, TUNING_GAMES
@@ -185,6 +184,5 @@ def _open(
 ) -> OutputFile:
     if path.suffix.lower() != ".json":
         raise OutputError(f"{path}: the name of the output file ends in .json")
-    if any(is_same_file(each, path) for each in player.sources.named):
-        raise OutputError(f"{path}: this is an input file, and will not be overwritten")
+    refuse_if_input(path, None, player.sources.named)
     return OutputFile(path, {"command": "tune", **run}, progress, force=force, resume=resume)

@@ -11,12 +11,15 @@ import shutil
 import tempfile
 import time
 import zlib
+from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, Generic, TypeVar
 
 from osama.batch.records import is_gzip
+from osama.deals.batches import Deals
+from osama.deals.sources import is_same_file
 from osama.engine.files import try_to_lock, write_whole
 from osama.errors import OutputError
 from osama.game.words import printable
@@ -158,6 +161,12 @@ class OutputFile:
 
     def _changed(self) -> OutputError:
         return self.error("cannot resume, because it is not this run's output (the input or options changed)")
+
+
+def refuse_if_input(path: Path, deals: Deals | None, other_inputs: Iterable[Path]) -> None:
+    """Raise OutputError if writing here would destroy what the run reads."""
+    if (deals and deals.come_from(path)) or any(is_same_file(each, path) for each in other_inputs):
+        raise OutputError(f"{printable(str(path))}: this is an input file, and will not be overwritten")
 
 
 def _upgraded(note: dict[str, Any]) -> dict[str, Any] | None:

@@ -10,13 +10,10 @@ from pathlib import Path
 from typing import Any, BinaryIO, Generic, NamedTuple, TypedDict, TypeVar, Unpack
 
 from osama.batch.cluster import on_cluster
-from osama.batch.output import OutputFile, Progress
+from osama.batch.output import OutputFile, Progress, refuse_if_input
 from osama.batch.records import Format, format_of
 from osama.batch.workers import in_order
 from osama.deals.batches import Batch, Chunk, Deals
-from osama.deals.sources import is_same_file
-from osama.errors import OutputError
-from osama.game.words import printable
 
 Output = str | os.PathLike[str] | BinaryIO | None
 """A path, an open binary stream, or None to keep only the counts."""
@@ -135,8 +132,7 @@ def _work(task: Task[R, Any], format: Format | None, chunk: Chunk) -> tuple[int,
 
 
 def _output_file(path: Path, task: Task[Any, Any], deals: Deals, options: RunOptions) -> OutputFile:
-    if deals.come_from(path) or any(is_same_file(each, path) for each in task.inputs()):
-        raise OutputError(f"{printable(str(path))}: this is an input file, and will not be overwritten")
+    refuse_if_input(path, deals, task.inputs())
     run = {"input": deals.fingerprint(), "rules": str(deals.rules), **task.options()}
     return OutputFile(
         path, run, Progress(task.new_tally()), force=options.get("force", False), resume=options.get("resume", False)

@@ -116,14 +116,14 @@ class Writing(NamedTuple):
     def check_report(self, report: Path | None, strategies: list[str], deals: "osama.Deals | None" = None) -> None:
         """Refuse a report that would overwrite something, before the work is done."""
         from osama.arena.hosting.loading import Spec
-        from osama.deals.sources import is_same_file
+        from osama.batch.output import refuse_if_input
 
         check_writable(
             report, self.force or bool(self.resume and self.output and self.output.exists()), ".html", ".htm"
         )
         named = [Path(value) for text in strategies for value in Spec.parse(text).settings.values()]
-        if report and ((deals and deals.come_from(report)) or any(is_same_file(path, report) for path in named)):
-            raise OutputError(f"{report}: this is an input file, and will not be overwritten")
+        if report:
+            refuse_if_input(report, deals, named)
 
     @contextmanager
     def running(self, noun: str, printed: str | None) -> Iterator[dict[str, Any]]:
