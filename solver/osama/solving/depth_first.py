@@ -13,17 +13,26 @@ import numpy as np
 from osama.engine.compositions import SafeTable, is_safe
 from osama.engine.kernels import SCATTER, Bytes, Ints, helper, highest_bit, inlined, kernel
 from osama.game.rules import Rules
-from osama.solving.offers import CardIndex, first_of, index_cards, key_of_cards, key_of_three, offers_of, taken_by
+from osama.solving.offers import (
+    AGE,
+    BUDGET,
+    DEALT_SHIFT,
+    CardIndex,
+    first_of,
+    index_cards,
+    key_of_cards,
+    key_of_three,
+    offers_of,
+    taken_by,
+)
 
 MOST_REMOVALS = 18
 NO_LINE = -1
-_BUDGET, _AGE = range(2)  # the counters
 
 # Most wins keep the lineup short, so two quick rounds look only at lines that do. They allow the lineup
 # seven cards after a removal, and so many tenths of a card more for each removal still to come.
 _QUICK_LINEUP, _QUICK_TENTHS = 7, (5, 12)
 _MEMO_BITS = 12
-_DEALT_SHIFT = 56  # above the bit of any card
 _EVERY_PLACE = -1
 _NO_ENDING = -99  # in place of a number of further removals, where the pass may not end
 _ROUND_AGE = 256  # more than the range of such numbers
@@ -78,7 +87,7 @@ def _longest_line(work: Workspace, size: int, opening: int, excluded_keys: Ints,
 @inlined
 def _begin_round(work: Workspace, size: int, lineup: int, tenths: int) -> None:
     """Forget the memo, and set for each removal the times at which it may be made."""
-    work.counters[_AGE] += _ROUND_AGE
+    work.counters[AGE] += _ROUND_AGE
     for depth in range(size // 3 + 1):
         soonest = 3 * depth + 3  # before this the lineup has fewer than three cards
         latest = min(size, soonest + lineup + tenths * (size // 3 - 1 - depth) // 10)
@@ -92,7 +101,7 @@ def _round(work: Workspace, size: int, opening: int, best: int, excluded: Ints, 
     A quick round's windows depend on how many cards lie between the ends, so its memo holds whole states.
     This is compiled once for each value of `is_last`, and the quick rounds spend nothing on masks.
     """
-    index, path, budget, age = work.card_index, work.path, work.counters[_BUDGET], work.counters[_AGE]
+    index, path, budget, age = work.card_index, work.path, work.counters[BUDGET], work.counters[AGE]
     first_tested = max(0, (size - work.tested_cards) // 3 - 1)
     cards, depth, further = (2 << size) - 2, 0, 0
     unfinished = 0  # a bit for each depth above this one that has offers left
@@ -112,7 +121,7 @@ def _round(work: Workspace, size: int, opening: int, best: int, excluded: Ints, 
                 unfinished ^= 1 << (depth - 1)
             frame = path[np.uint64(depth - 1)]  # an unsigned index spares Numba's test for a negative one
             if is_last:
-                entry, state = work.memo[np.uint64(frame[_SLOT])], cards | ((frame[_STEP] >> 2) << _DEALT_SHIFT)
+                entry, state = work.memo[np.uint64(frame[_SLOT])], cards | ((frame[_STEP] >> 2) << DEALT_SHIFT)
                 entry[0], entry[1], entry[2] = mask, state & mask, further - age
                 mask, further = mask | frame[_MASK], max(frame[_FURTHER], further + 1)
             cards, offers, depth = frame[_CARDS], (frame[_RRR], frame[_LRR], frame[_LLR], frame[_LLL]), depth - 1
@@ -144,8 +153,8 @@ def _round(work: Workspace, size: int, opening: int, best: int, excluded: Ints, 
         if next_offers[0] | next_offers[1] | next_offers[2] | next_offers[3] == 0:  # nothing to search or remember
             mask, further = mask | next_mask, max(further, next_further + 1)
             continue
-        state = rest | (dealt << _DEALT_SHIFT)
-        slot = np.uint64((ends | (dealt << _DEALT_SHIFT) if is_last else state) * SCATTER) >> np.uint64(64 - _MEMO_BITS)
+        state = rest | (dealt << DEALT_SHIFT)
+        slot = np.uint64((ends | (dealt << DEALT_SHIFT) if is_last else state) * SCATTER) >> np.uint64(64 - _MEMO_BITS)
         entry = work.memo[slot]
         if is_last:
             if (state & entry[0]) == entry[1] and depth + 1 + entry[2] + age <= best:
@@ -160,7 +169,7 @@ def _round(work: Workspace, size: int, opening: int, best: int, excluded: Ints, 
         frame[_CARDS] = cards
         frame[_RRR], frame[_LRR], frame[_LLR], frame[_LLL] = offers
         cards, offers, mask, further, depth = rest, next_offers, next_mask, next_further, depth + 1
-    work.counters[_BUDGET] = budget
+    work.counters[BUDGET] = budget
     return best
 
 

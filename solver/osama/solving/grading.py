@@ -12,6 +12,9 @@ from osama.engine.compositions import SafeTable, is_safe, safe_table
 from osama.engine.kernels import SCATTER, Bytes, Ints, kernel
 from osama.game.rules import OPENING, Rules
 from osama.solving.offers import (
+    AGE,
+    BUDGET,
+    DEALT_SHIFT,
     CardIndex,
     all_offers,
     first_of,
@@ -26,8 +29,6 @@ UNGRADED = -1
 MOST_DETOURS = 54 + 18  # no line has more choices
 
 _MEMO_BITS = 16
-_DEALT_SHIFT = 56
-_BUDGET, _AGE = range(2)
 
 
 class _Workspace(NamedTuple):
@@ -53,7 +54,7 @@ def _grade(work: _Workspace, decks: Bytes, lengths: Ints, most: int, lines: Byte
     for row in range(len(decks)):
         if lengths[row] == size // 3:
             index_cards(work.card_index, decks[row])
-            work.counters[_AGE] += MOST_DETOURS + 1  # what the memo says of earlier deals is now too little to matter
+            work.counters[AGE] += MOST_DETOURS + 1  # what the memo says of earlier deals is now too little to matter
             cards = (2 << size) - 2
             for allowed in range(most + 1):
                 if _wins(work, lines[row, : size // 3], cards, key_of_cards(work.card_index, cards), OPENING, allowed):
@@ -66,10 +67,10 @@ def _wins(work: _Workspace, steps: Bytes, cards: int, key: int, dealt: int, allo
     """Can so many more `steps` be made with at most `allowed` detours? If so, they are filled in."""
     if len(steps) == 0:
         return True
-    state = cards | (dealt << _DEALT_SHIFT)
+    state = cards | (dealt << DEALT_SHIFT)
     entry = work.memo[np.uint64(state * SCATTER) >> np.uint64(64 - _MEMO_BITS)]
-    work.counters[_BUDGET] -= 1
-    if (entry[0] == state and entry[1] >= allowed + work.counters[_AGE]) or work.counters[_BUDGET] <= 0:
+    work.counters[BUDGET] -= 1
+    if (entry[0] == state and entry[1] >= allowed + work.counters[AGE]) or work.counters[BUDGET] <= 0:
         return False
 
     index = work.card_index
@@ -89,5 +90,5 @@ def _wins(work: _Workspace, steps: Bytes, cards: int, key: int, dealt: int, allo
             if _wins(work, steps[1:], cards ^ taken, rest_key, time, allowed - cost):
                 steps[0] = 4 * time + move
                 return True
-    entry[0], entry[1] = state, allowed + work.counters[_AGE]
+    entry[0], entry[1] = state, allowed + work.counters[AGE]
     return False

@@ -14,6 +14,10 @@ from osama.game.cards import TEN
 from osama.game.rules import Rules
 
 Offers = tuple[int, int, int, int]
+DEALT_SHIFT = 56
+"""Where a state keeps the number dealt: above the bit of any card."""
+BUDGET, AGE = range(2)
+"""A search's counters: the states that may still be tried, and an age that spares it clearing its memo."""
 
 _TOP_BIT, _LAST_VALUE = np.uint64(1 << 63), 65
 _MOST_TOTAL = 3 * TEN

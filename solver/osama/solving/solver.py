@@ -94,7 +94,7 @@ class Searcher:
         return lines, lengths
 
     def line_from(self, position: Position, excluded_keys: Sequence[int] = ()) -> Line | None:
-        """The best line that does not end in one of the excluded_keys end-state keys."""
+        """The best line that does not end in one of the excluded end-state keys."""
         values = values_of(position.cards)
         if len(values) % 3 != self._rules.goal:
             return None
