@@ -58,7 +58,8 @@ class OsamaEnv(gymnasium.Env[Observation, Any]):
         self._game = PlainGame(
             values_of(deal.cards), self._rules, self._seed, self._number, self._max_passes, self._sees
         )
-        return self._observation(), {"action_mask": self.action_masks().astype(np.int8)}
+        observation = self._observation()
+        return observation, {"action_mask": observation["action_mask"].copy()}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         game = self._game
@@ -66,8 +67,9 @@ class OsamaEnv(gymnasium.Env[Observation, Any]):
             game.choose(_choice(game.view, action))
         truncated = self._whole_game and game.outcome == STALLED
         terminated = not game.view and not truncated
-        info = {"action_mask": self.action_masks().astype(np.int8)}
-        return self._observation(), float(game.outcome == WON), terminated, truncated, info
+        observation = self._observation()
+        info = {"action_mask": observation["action_mask"].copy()}
+        return observation, float(game.outcome == WON), terminated, truncated, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Which actions are legal."""

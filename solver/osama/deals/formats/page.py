@@ -31,7 +31,8 @@ class Page:
         self._read: dict[int, TextLine] = {}
         self._is_lone = self._counts == 1
         self._is_numbered, self._is_named, self._is_odd = np.zeros((3, len(self._counts)), np.bool_)
-        self._look_for_a_ten()
+        if goes_on or DECLINED in self._counts:  # only a declined line, here or later, can end in a 0
+            self._look_for_a_ten()
         self._read_declined(reading.size)
         self._mark_bars()
         self.lines, self.rows = self._rows(reading, goes_on)
