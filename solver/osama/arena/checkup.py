@@ -6,10 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from osama.arena.hosting import rounds
 from osama.arena.hosting.host_process import Scores
 from osama.arena.hosting.hosted import HostedStrategy, StrategyLike
-from osama.deals.codes import values_in
+from osama.arena.terms import Terms
 from osama.deals.shuffled import RandomDeals
 from osama.engine.kernels import Ints
 from osama.game.defaults import MAX_PASSES, SEED, TIME_LIMIT
@@ -37,8 +36,9 @@ def check(
     """
 
     def play(player: HostedStrategy, count: int, order: int = 1, plain: bool = False) -> tuple[Scores, float]:
-        decks, numbers = values_in(RandomDeals(count, seed, rules).load().decks), np.arange(1, count + 1)
-        round = rounds.Round(decks[::order].copy(), numbers[::order].copy(), rules, seed, MAX_PASSES, time_limit, plain)
+        deals = RandomDeals(count, seed, rules)
+        round = Terms.of(deals, seed, MAX_PASSES, time_limit).round(deals.load())
+        round = round._replace(decks=round.decks[::order].copy(), numbers=round.numbers[::order].copy(), plain=plain)
         start = time.perf_counter()
         return player.play(round), time.perf_counter() - start
 
@@ -65,10 +65,8 @@ def check(
             plain = sample(player, count, plain=True)[0].sheet
             findings.append(_alike("compiles faithfully", sheet[: len(plain)], plain, "as plain Python"))
     pace = f"about {float(f'{count / seconds:.2g}'):,g}" if count / seconds < 1e5 else "over 100,000"
-    return [
-        *findings,
-        Finding("speed", True, f"{pace} games a second on one core{', compiled' if player.is_compiled else ''}"),
-    ]
+    how = ", compiled" if player.is_compiled else ""
+    return [*findings, Finding("speed", True, f"{pace} games a second on one core{how}")]
 
 
 def _alike(check: str, first: Ints, second: Ints, how: str) -> Finding:

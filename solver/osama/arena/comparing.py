@@ -17,7 +17,7 @@ from osama.arena.standings import Comparison
 from osama.arena.terms import Terms, warn_of_failures
 from osama.batch.build_id import build_id
 from osama.batch.output import Progress
-from osama.batch.records import Format, Record, as_text, header_for, record_of
+from osama.batch.records import Format, Record, as_text, record_of
 from osama.batch.runner import Output, RunOptions, Task, run
 from osama.deals.batches import Batch, Deals
 from osama.deals.listed import DealsLike, as_deals
@@ -33,7 +33,6 @@ SOLVED_GAMES = 100_000
 """Deals are solved, and fatal moves explained, in this many games at most: that takes longer than playing them."""
 
 _GAMES_BETWEEN_LOOKS = 250
-_COLUMNS = ("index", "strategy", "outcome", "passes", "cards_left", "name", "error")
 
 
 def compare(
@@ -113,6 +112,7 @@ class _Played(NamedTuple):
 
 class _Compare(Task[_Played, Tally]):
     default_format: Format = "json"
+    columns = ("index", "strategy", "outcome", "passes", "cards_left", "name", "error")
 
     def __init__(self, players: list[HostedStrategy], deals: Deals, terms: Terms, margin: float | None) -> None:
         self._players, self._rules, self._terms, self._margin = players, deals.rules, terms, margin
@@ -148,9 +148,6 @@ class _Compare(Task[_Played, Tally]):
         changed = (place for place in again.keys() - tally.retired if again[place].trace != tally.players[place].trace)
         return next((f"{printable(self._players[place].name)} now plays differently" for place in changed), None)
 
-    def header(self, format: Format) -> str:
-        return header_for(format, _COLUMNS)
-
     def work(self, batch: Batch, format: Format | None) -> _Played:
         round = self._terms.round(batch)
         decks, numbers = round.decks, round.numbers
@@ -163,7 +160,8 @@ class _Compare(Task[_Played, Tally]):
         _, removals = Searcher(self._rules).lines(decks[numbers <= SOLVED_GAMES], OPENING)
         players = counting.count(scores, numbers, removals == decks.shape[1] // 3, self._rules)
         records = self._records(batch, numbers, scores) if format in ("jsonl", "csv") else ()
-        texts = [(place, as_text([record], format or "csv", _COLUMNS)) for place, record in sorted(records, key=_index)]
+        by_game = sorted(records, key=lambda pair: pair[1]["index"])
+        texts = [(place, as_text([record], format or "csv", self.columns)) for place, record in by_game]
         return _Played(Tally(players, batch.first, self._build), texts)
 
     def collect(self, result: _Played, tally: Tally) -> bytes:
@@ -203,7 +201,3 @@ class _Compare(Task[_Played, Tally]):
                     }
                     name = batch.name(index - batch.first)
                     yield place, record | ({"name": name} if name else {})
-
-
-def _index(pair: tuple[int | None, Record]) -> int:
-    return int(pair[1]["index"])

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from osama.arena.hosting import rounds
-from osama.arena.hosting.host import FAILURES_SHOWN
+from osama.arena.hosting.host import FAILURES_SHOWN, KEPT_FAILING
 from osama.arena.hosting.host_process import Scores
 from osama.arena.hosting.hosted import HostedStrategy
 from osama.arena.standings import MEASURES, Difference, Failure, Standing, rank_key
@@ -107,6 +107,7 @@ def no_games(players: int, rules: Rules) -> dict[int, PlayerTally]:
 def standing(own: PlayerTally, player: HostedStrategy, replay: Callable[[int, bool], str]) -> Standing:
     """A player's results so far. `replay` gives the command that plays a game again, isolated if it crashed or hung."""
     games, won = own.outcomes.total(), own.outcomes[WON]
+    crashed_at = own.retired[0] if own.retired and own.retired[1] != KEPT_FAILING else None
     return Standing(
         name=player.name,
         sees=player.sees,
@@ -119,9 +120,7 @@ def standing(own: PlayerTally, player: HostedStrategy, replay: Callable[[int, bo
         fatal_causes=dict(sorted(own.fatal_causes.items(), key=lambda item: (-item[1], item[0]))),
         stalled=own.outcomes[STALLED],
         errors=own.outcomes[rounds.ERROR],
-        failures=tuple(
-            Failure(game, text, replay(game, text.startswith("It "))) for game, text in own.failures.items()
-        ),
+        failures=tuple(Failure(game, text, replay(game, game == crashed_at)) for game, text in own.failures.items()),
         retired=own.retired and f"at game {own.retired[0]:,}: it {own.retired[1]}",
     )
 

@@ -2,7 +2,7 @@
 
 import sys
 from bdb import BdbQuit
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing, redirect_stdout
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -11,23 +11,23 @@ import numpy as np
 
 from osama.arena.hosting import rounds
 from osama.arena.hosting.here import Printed, loaded_here
+from osama.arena.hosting.host_process import Scores
 from osama.arena.hosting.hosted import HostedStrategy, StrategyLike, name_of
 from osama.arena.hosting.plain_player import own_traceback, play_plainly
-from osama.arena.terms import warn_of_failures
+from osama.arena.terms import Terms, warn_of_failures
 from osama.blind.estimates import Estimate, estimate
+from osama.deals.batches import Batch
+from osama.deals.codes import encode
 from osama.deals.deal import Deal
 from osama.deals.listed import DealsLike, as_deals
 from osama.deals.shuffled import RandomDeals
-from osama.engine.compiled_game import DEAL_ON
-from osama.engine.kernels import Ints
 from osama.engine.plain_game import PlainGame
-from osama.engine.seeds import check_seed
 from osama.engine.view import View
 from osama.game.cards import spell, values_of
 from osama.game.defaults import MAX_PASSES, SEED, TIME_LIMIT
 from osama.game.notebook import html
 from osama.game.position import Choice, Position
-from osama.game.rules import STANDARD, Move, Rules
+from osama.game.rules import STANDARD, Rules
 from osama.game.words import counted
 from osama.secret_rules.card import why_fatal
 from osama.solving.passes import reshuffled
@@ -90,14 +90,6 @@ class Replay:
         return html([repr(self)[1:-1], self.error or f"Deck, from the top: {self.deal}"], table)
 
 
-class _Played(NamedTuple):
-    sees: int
-    score: Ints
-    choices: Ints
-    error: str | None
-    printed: Sequence[str] = ()  # for each choice, and then after the last
-
-
 def replay(
     strategy: StrategyLike,
     game: int = 1,
@@ -114,46 +106,42 @@ def replay(
     The strategy runs as Python in this process, so `breakpoint()` works. One that may crash or hang can be
     `isolated`, as in a comparison; only then is there a time limit.
     """
-    deal = (RandomDeals(game, seed, rules) if deals is None else as_deals(deals, rules)).deal(game)
-    rounds.check_bounds(max_passes, time_limit)
-    decks = np.array([values_of(deal.cards)], np.uint8)
-    round = rounds.Round(decks, np.array([game]), deal.rules, check_seed(seed), max_passes, time_limit)
-    played = _play_apart(strategy, round) if isolated else _play_here(strategy, round)
-    choices = choices_in(played.choices)
-    positions = _positions(deal, PlainGame(decks[0].tolist(), deal.rules, seed, game, max_passes), seed, game, choices)
+    deals = RandomDeals(game, seed, rules) if deals is None else as_deals(deals, rules)
+    deal = deals.deal(game)
+    codes = np.frombuffer(encode(deal.cards), np.uint8)[None]
+    round = Terms.of(deals, seed, max_passes, time_limit).round(Batch(codes, deal.rules, first=game))
+    scores, sees, texts = (_play_apart if isolated else _play_here)(strategy, round)
+    choices, error = scores.choices(0), scores.failures.get(0)
+    positions = _positions(deal, seed, game, max_passes, choices)
 
     winnable = can_win = _wins(Position.start(deal.cards, deal.rules))
-    turns, printed = [], iter(played.printed)
+    turns, printed = [], iter(texts)
     for choice, (number, position) in zip(choices, positions, strict=False):
         ends_pass = choice is None and not position.stock
         could_win, can_win = can_win, can_win and not ends_pass and _wins(position.after(choice))
         why = None if choice is None else why_fatal(position, choice)
         estimates = tuple(estimate(View.of(position, number)))
         turns.append(Turn(number, position, choice, could_win and not can_win, why, estimates, next(printed, "")))
-    if played.error:
-        warn_of_failures(name_of(strategy), 1, played.error)
-    outcome, passes = played.score[[rounds.OUTCOME, rounds.PASSES]].tolist()
-    ending = rounds.OUTCOMES[outcome], passes, next(positions)[1], played.error, "".join(printed)
-    return Replay(name_of(strategy), min(played.sees, len(deal.cards)), deal, winnable, tuple(turns), *ending)
-
-
-def choices_in(log: Ints) -> list[Choice]:
-    return [None if code == DEAL_ON else Move(code) for code in log.tolist()]
+    if error:
+        warn_of_failures(name_of(strategy), 1, error)
+    outcome, passes = scores.sheet[0, [rounds.OUTCOME, rounds.PASSES]].tolist()
+    ending = rounds.OUTCOMES[outcome], passes, next(positions)[1], error, "".join(printed)
+    return Replay(name_of(strategy), min(sees, len(deal.cards)), deal, winnable, tuple(turns), *ending)
 
 
 def name_of_choice(choice: Choice) -> str:
     return "deal on" if choice is None else choice.name
 
 
-def _play_apart(strategy: StrategyLike, round: rounds.Round) -> _Played:
+def _play_apart(strategy: StrategyLike, round: rounds.Round) -> tuple[Scores, int, list[str]]:
     with closing(HostedStrategy(strategy, round.rules)) as player:
-        scores = player.play(round._replace(keeps_choices=True))
-    return _Played(player.sees, scores.sheet[0], scores.choices(0), scores.failures.get(0))
+        return player.play(round), player.sees, []
 
 
-def _play_here(strategy: StrategyLike, round: rounds.Round) -> _Played:
+def _play_here(strategy: StrategyLike, round: rounds.Round) -> tuple[Scores, int, list[str]]:
+    """The game, the cards that the strategy sees, and what it printed for each choice and then after the last."""
     sheet, log = rounds.sheet_and_log(np.zeros(rounds.memory_needed(round), np.int64), round)
-    output, printed, error = Printed(sys.stdout), [], None
+    output, printed, failures = Printed(sys.stdout), [], {}
     with redirect_stdout(output), loaded_here(strategy) as (loaded, copy):
         sees = loaded.sees
         try:
@@ -161,14 +149,13 @@ def _play_here(strategy: StrategyLike, round: rounds.Round) -> _Played:
         except BdbQuit:
             raise KeyboardInterrupt from None
         except (Exception, SystemExit) as failure:
-            sheet[0, rounds.OUTCOME], error = rounds.ERROR, own_traceback(failure)
-    return _Played(sees, sheet[0], log[0, : sheet[0, rounds.CHOICES]], error, [*printed, output.take()])
+            sheet[0, rounds.OUTCOME], failures[0] = rounds.ERROR, own_traceback(failure)
+    return Scores(sheet, log, failures, None), sees, [*printed, output.take()]
 
 
-def _positions(
-    deal: Deal, game: PlainGame, seed: int, index: int, choices: list[Choice]
-) -> Iterator[tuple[int, Position]]:
+def _positions(deal: Deal, seed: int, index: int, passes: int, choices: list[Choice]) -> Iterator[tuple[int, Position]]:
     """The pass and the position, with its suits, before each choice and after the last."""
+    game = PlainGame(values_of(deal.cards), deal.rules, seed, index, passes)
     number, position = 1, Position.start(deal.cards, deal.rules)
     for choice in [*choices, None]:
         while number < game.pass_number:

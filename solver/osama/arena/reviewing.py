@@ -14,8 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from osama.arena.hosting import rounds
+from osama.arena.hosting.host_process import Scores
 from osama.arena.hosting.hosted import HostedStrategy, StrategyLike
-from osama.arena.replaying import choices_in, name_of_choice
+from osama.arena.replaying import name_of_choice
 from osama.arena.terms import Terms, warn_of_failures
 from osama.batch.runner import Advance
 from osama.batch.stats import Mean
@@ -123,18 +124,19 @@ def review(
     failures: list[str] = []
     errors = unread = 0
     with closing(HostedStrategy(strategy, deals.rules)) as player:
-        for judged in in_order(partial(_judge_chunk, player, terms), deals.chunks(_GAMES_A_CHUNK), jobs):
-            for slips in judged.games:
+        for judged, scores, bad in in_order(partial(_judge_chunk, player, terms), deals.chunks(_GAMES_A_CHUNK), jobs):
+            for slips in judged:
                 totals.append(sum(slip.points for slip in slips))
                 worst = nlargest(_WORST_KEPT, [*worst, *slips], key=lambda slip: slip.points)
                 for slip in slips:
                     split[STAGES[min((slip.dealt - 1) // 13, len(STAGES) - 1)]][slip.kind] += slip.points
-            errors, unread, failures = errors + judged.errors, unread + len(judged.unread), failures or judged.failures
-            if judged.stopped:
-                raise StrategyError(f"{player.name} cannot be reviewed: it {judged.stopped}.\n{judged.failures[-1]}")
+            errors, unread = errors + len(scores.sheet) - len(judged), unread + len(bad)
+            failures += scores.failures.values()
+            if scores.stopped:
+                raise StrategyError(f"{player.name} cannot be reviewed: it {scores.stopped}.\n{failures[-1]}")
             if watch:
                 done = len(totals) + errors + unread
-                watch(Advance(done, deals.share_done(done), judged.unread))
+                watch(Advance(done, deals.share_done(done), bad))
     if errors:
         warn_of_failures(player.name, errors, failures[0])
     if not totals:
@@ -145,21 +147,13 @@ def review(
     return Review(player.name, seed, total, means, tuple(worst), errors, unread)
 
 
-class _Judged(NamedTuple):
-    games: list[list[Slip]]
-    errors: int
-    failures: list[str]
-    stopped: str | None
-    unread: list[str]
-
-
-def _judge_chunk(player: HostedStrategy, terms: Terms, chunk: Chunk) -> _Judged:
+def _judge_chunk(player: HostedStrategy, terms: Terms, chunk: Chunk) -> tuple[list[list[Slip]], Scores, list[str]]:
+    """The slips in each game that was played to its end, the scores of them all, and the deals not read."""
     batch = chunk.load()
     round = terms.round(batch)._replace(max_passes=1, keeps_choices=True)
     scores = player.play(round)
-    failed = np.isin(scores.sheet[:, rounds.OUTCOME], (rounds.ERROR, rounds.UNPLAYED))
-    games = [list(_slips(round, row, choices_in(scores.choices(row)))) for row in np.flatnonzero(~failed).tolist()]
-    return _Judged(games, int(failed.sum()), [*scores.failures.values()], scores.stopped, [*batch.errors.values()])
+    whole = np.flatnonzero(~np.isin(scores.sheet[:, rounds.OUTCOME], (rounds.ERROR, rounds.UNPLAYED)))
+    return [list(_slips(round, row, scores.choices(row))) for row in whole.tolist()], scores, [*batch.errors.values()]
 
 
 def _slips(round: rounds.Round, row: int, choices: list[Choice]) -> Iterator[Slip]:

@@ -14,7 +14,7 @@ from osama.arena.hosting.rounds import Round
 from osama.deals.batches import Batch, Deals
 from osama.deals.codes import values_in
 from osama.engine.seeds import check_seed
-from osama.errors import StrategyWarning
+from osama.errors import MalformedError, StrategyWarning
 from osama.game.defaults import MAX_PASSES, TIME_LIMIT
 from osama.game.rules import STANDARD, Rules
 from osama.game.words import counted, printable
@@ -29,6 +29,8 @@ class Terms(NamedTuple):
 
     @classmethod
     def of(cls, deals: Deals, seed: int, max_passes: int, time_limit: float) -> "Terms":
+        if not (1 <= max_passes <= 10_000 and 0 < time_limit <= 86_400):
+            raise MalformedError("a game may have from 1 to 10,000 passes, and up to a day")
         return cls(deals.rules, check_seed(seed), max_passes, float(time_limit), deals.as_options())
 
     def options(self) -> dict[str, Any]:

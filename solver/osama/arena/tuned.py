@@ -28,23 +28,17 @@ class Tuning:
     held_out: Comparison
 
     def sentences(self) -> list[str]:
-        first, seen = self.held_out.standings[0], max(trial.games for trial in self.trials)
+        (first, *others), seen = self.held_out.standings, max(trial.games for trial in self.trials)
         return [
             f"Made {counted(len(self.trials), 'trial')} of up to {counted(seen, 'game')}, seed {self.held_out.seed}.",
             f"On {counted(self.held_out.games, 'game')} that no trial saw, the best wins {first.wins},"
             f" and {first.first_pass_wins} in the first pass.",
-            *(
-                self.held_out.verdicts
-                if len(self.held_out.standings) > 1
-                else ["No setting did better than the defaults."]
-            ),
+            *(self.held_out.verdicts if others else ["No setting did better than the defaults."]),
         ]
 
     def rows(self) -> list[dict[str, Any]]:
         """A flat record for each trial. The best one's figures are flattered by its having been picked for them."""
-        return [
-            trial.settings | {"games": trial[1], "wins": trial[2], "first_pass_wins": trial[3]} for trial in self.trials
-        ]
+        return [settings | dict(zip(Trial._fields[1:], counts, strict=True)) for settings, *counts in self.trials]
 
     def as_json(self) -> dict[str, Any]:
         trials = [trial._asdict() for trial in self.trials]

@@ -101,9 +101,7 @@ def tune(
                     file.write(b"")
             return scores.known[key]
 
-        study.enqueue_trial(
-            {name: value for name, value in player.settings.items() if _is_in(value, player.ranges.get(name))}
-        )
+        study.enqueue_trial({name: value for name, value in player.settings.items() if value in player.ranges[name]})
         tried = []
         for number in range(1, trials + 1):
             tried.append(_try_one(study, player.ranges, games, score))
@@ -115,9 +113,8 @@ def tune(
         result = Tuning(
             winner.name, best, tuple(tried), compare_hosted(players, held_out, terms, jobs=jobs, scheduler=scheduler)
         )
-        if errors := sum(each[2] for each in progress.tally.known.values()) + sum(
-            s.errors for s in result.held_out.standings
-        ):
+        in_trials = sum(errors for _, _, errors in progress.tally.known.values())
+        if errors := in_trials + sum(standing.errors for standing in result.held_out.standings):
             warn_of_failures(player.name, errors, progress.tally.failure or "See the held-out comparison.")
         if file:
             file.finish(json.dumps(result.as_json(), default=repr).encode() + b"\n")
@@ -130,10 +127,8 @@ def _new_study(seed: int) -> Any:
     except ImportError:
         raise StrategyError("tuning needs Optuna: install osama-solver with its extra [tune]") from None
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    sampler, pruner = (
-        optuna.samplers.TPESampler(seed=seed % 2**32),
-        optuna.pruners.PercentilePruner(50, n_startup_trials=2),
-    )
+    sampler = optuna.samplers.TPESampler(seed=seed % 2**32)
+    pruner = optuna.pruners.PercentilePruner(50, n_startup_trials=2)
     return optuna.create_study(direction="maximize", sampler=sampler, pruner=pruner)
 
 
@@ -156,9 +151,7 @@ def _try_one(study: Any, ranges: dict[str, Any], games: int, score: Callable[...
 
 def _suggest(asked: Any, name: str, allowed: Any) -> Any:
     if isinstance(allowed, range):
-        return asked.suggest_int(
-            name, min(allowed[0], allowed[-1]), max(allowed[0], allowed[-1]), step=abs(allowed.step)
-        )
+        return asked.suggest_int(name, *sorted([allowed[0], allowed[-1]]), step=abs(allowed.step))
     if isinstance(allowed, Between):
         value = asked.suggest_float(name, allowed.low, allowed.high)
         short = float(f"{value:.4g}")  # so that the name to give `compare` is short, and is exactly what was played
@@ -166,17 +159,12 @@ def _suggest(asked: Any, name: str, allowed: Any) -> Any:
     return asked.suggest_categorical(name, allowed)
 
 
-def _is_in(value: Any, allowed: Any) -> bool:
-    return allowed is not None and value in allowed
-
-
 def _play(player: HostedStrategy, terms: Terms, chunk: Chunk) -> tuple[list[int], str]:
     scores = player.play(terms.round(chunk.load()))
     outcomes, passes = scores.sheet[:, [rounds.OUTCOME, rounds.PASSES]].T
     counts = outcomes == WON, (outcomes == WON) & (passes == 1), outcomes == rounds.ERROR
-    return [int(each.sum()) for each in counts], next(
-        (f"As {player.name}: {text}" for text in scores.failures.values()), ""
-    )
+    failure = next((f"As {player.name}: {text}" for text in scores.failures.values()), "")
+    return [int(each.sum()) for each in counts], failure
 
 
 def _open(

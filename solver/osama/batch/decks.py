@@ -4,13 +4,11 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from osama.batch.records import Format, as_text, header_for, record_of
+from osama.batch.records import Format, as_text, records_of
 from osama.batch.runner import CountingTask, Output, RunOptions, run
 from osama.deals.batches import Batch
 from osama.deals.codes import SPELLING
 from osama.deals.listed import DealsLike, as_deals
-
-_COLUMNS = ("index", "deal", "name", "error")
 
 
 def write_deals(deals: DealsLike, output: Output, **options: Unpack[RunOptions]) -> None:
@@ -20,6 +18,7 @@ def write_deals(deals: DealsLike, output: Output, **options: Unpack[RunOptions])
 
 class _Write(CountingTask[tuple[()]]):
     default_format: Format = "text"
+    columns = ("index", "deal", "name", "error")
 
     def options(self) -> dict[str, Any]:
         return {"command": "deal"}
@@ -27,15 +26,9 @@ class _Write(CountingTask[tuple[()]]):
     def new_tally(self) -> tuple[()]:
         return ()
 
-    def header(self, format: Format) -> str:
-        return header_for(format, _COLUMNS)
-
     def work(self, batch: Batch, format: Format | None) -> tuple[bytes, tuple[()]]:
         if format in ("jsonl", "csv"):
-            records = (
-                record_of(index, deal, {"deal": str(deal)}) for index, deal in zip(batch.indexes, batch, strict=True)
-            )
-            return as_text(records, format, _COLUMNS).encode(), ()
+            return as_text(records_of(batch, lambda deal: {"deal": str(deal)}), format, self.columns).encode(), ()
         decks = batch.decks[batch.decks[:, 0] > 0]
         text = np.full((*decks.shape, 3), ord(" "), np.uint8)
         text[:, :, :2], text[:, -1, 2] = SPELLING[decks], ord("\n")

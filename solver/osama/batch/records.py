@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+from osama.deals.batches import Batch
 from osama.deals.deal import BadDeal, Deal
 from osama.deals.formats.delimited import FORMULA_STARTS
 from osama.errors import OutputError
@@ -45,6 +46,12 @@ def record_of(index: int, deal: Deal | BadDeal, findings: Mapping[str, Any]) -> 
     return {"index": index, **body, **({"name": deal.name} if deal.name else {})}
 
 
+def records_of(batch: Batch, findings: Callable[[Deal], Record]) -> list[Record]:
+    """A record for each deal of a batch."""
+    deals = enumerate(batch, batch.first)
+    return [record_of(index, deal, findings(deal) if isinstance(deal, Deal) else {}) for index, deal in deals]
+
+
 def title_of(record: Record) -> str:
     """A deal's index, with any file and name, for people."""
     labels = ", ".join(printable(record[key]) for key in ("file", "name") if key in record)
@@ -61,11 +68,6 @@ def for_people(records: Iterable[Record], format: Format, row: Wording, steps: W
 def variant_fields(rules: Rules) -> Record:
     """What a record must say so that it can be replayed: nothing under the standard rules."""
     return {} if rules == STANDARD else {"targets": rules.totals, "jokers": rules.jokers}
-
-
-def header_for(format: Format, columns: Sequence[str]) -> str:
-    """What comes before records that are for programs."""
-    return ",".join(columns) + "\n" if format == "csv" else ""
 
 
 def as_text(records: Iterable[Record], format: Format, columns: Sequence[str]) -> str:

@@ -28,6 +28,7 @@ class Task(ABC, Generic[R, T]):
     """Work on batches of deals: `work` runs on any worker, and `collect` then tallies its results, in order."""
 
     default_format: Format = "jsonl"
+    columns: Sequence[str]
 
     def chunk_size(self, remote: bool) -> int:
         """How many deals go to a worker at once. A trip to a cluster costs more than one to a thread."""
@@ -51,7 +52,7 @@ class Task(ABC, Generic[R, T]):
 
     def header(self, format: Format) -> str:
         """What comes before the first record."""
-        return ""
+        return ",".join(self.columns) + "\n" if format == "csv" else ""
 
     @abstractmethod
     def work(self, batch: Batch, format: Format | None) -> R: ...

@@ -130,18 +130,10 @@ def passes_from(work: Workspace, spot: Packed) -> float:
     if work.memo_keys[slot] != spot.key:
         work.memo_keys[slot] = spot.key
         if spot.length <= 7:
-            work.memo_passes[slot] = work.small_passes[_place_of(work.small_keys, spot.key)]
+            work.memo_passes[slot] = work.small_passes[np.searchsorted(work.small_keys, spot.key)]
         else:
             work.memo_passes[slot] = 1 + guess(work, gathered(spot))[1]
     return work.memo_passes[slot]  # type: ignore[no-any-return]
-
-
-@helper
-def _place_of(keys: Ints, key: int) -> int:
-    place = 0
-    while place < len(keys) - 1 and keys[place] < key:
-        place += 1
-    return place
 
 
 @kernel

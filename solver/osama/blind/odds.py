@@ -86,10 +86,8 @@ def _winning_orders(work: _Workspace, spot: Packed, gone: int, fresh: int, may_r
 
     `gone` cards have left the left end during this search, and the `fresh` cards at the right were dealt in it.
     """
-    if spot.length + spot.stock <= 4 and (
-        may_remove or spot.stock
-    ):  # in a lineup of four, any three cards can be taken together
-        return int(_ORDERS[spot.stock])
+    if spot.length + spot.stock <= 4 and (may_remove or spot.stock):
+        return int(_ORDERS[spot.stock])  # in a lineup of four, any three cards can be taken together
     work.budget[0] -= 1
     legal = offers(spot, work.totals) if may_remove else 0
     if work.budget[0] < 0 or not (legal or spot.stock):

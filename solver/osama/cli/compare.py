@@ -34,6 +34,7 @@ def compare(
         Literal["better", "no-worse"] | None, typer.Option(help="Fail unless the first is shown so.")
     ] = None,
     given: opt.Games,
+    max_passes: opt.MaxPasses = defaults.MAX_PASSES,
     report: Annotated[Path | None, opt.file("Write an HTML report with plots.")] = None,
     output: Annotated[
         Path | None, opt.file("Each game to .jsonl or .csv, or the summary to .json.", "--output", "-o")
@@ -59,9 +60,8 @@ def compare(
     warnings.simplefilter("ignore", osama.StrategyWarning)  # the failures are listed in full below
     records = writing.printed() if format in ("jsonl", "csv") else None
     with writing.running("game", records) as run:
-        result = osama.compare(
-            strategies or QUICK, sequential=sequential, margin=margin, scheduler=scheduler, **keywords, **run
-        )
+        run |= {"max_passes": max_passes, "sequential": sequential, "margin": margin, "scheduler": scheduler}
+        result = osama.compare(strategies or QUICK, **keywords, **run)
     if format == "json":
         say(json.dumps(result.as_json()))
     else:

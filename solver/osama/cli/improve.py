@@ -72,10 +72,8 @@ def review(
 
     Example: osama review safe --games 2000
     """
-    keywords = given.keywords(games, defaults.REVIEW_GAMES)
-    del keywords["max_passes"]
     with watching("game") as watch:
-        found = osama.review(strategy, jobs=jobs, watch=watch, **keywords)
+        found = osama.review(strategy, jobs=jobs, watch=watch, **given.keywords(games, defaults.REVIEW_GAMES))
     if format == "json":
         say(json.dumps(found.as_json()))
     else:

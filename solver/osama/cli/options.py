@@ -70,26 +70,22 @@ class Input(NamedTuple):
 
 
 class Games(NamedTuple):
-    """What a strategy is given to play, and within what limits."""
+    """What a strategy is given to play, and in what time."""
 
     rules: Variant
     seed: Seed = defaults.SEED
     files: Annotated[list[str] | None, file("Play the deals in a file.", "--deals")] = None
     texts: Texts = None
     bottom_first: BottomFirst = False
-    max_passes: MaxPasses = defaults.MAX_PASSES
     time_limit: TimeLimit = defaults.TIME_LIMIT
 
     def keywords(self, games: int | None, default: int) -> dict[str, Any]:
         """For the library, with so many random games unless other deals were given."""
         if games and (self.files or self.texts):
             raise typer.BadParameter("--games is for random deals; all the deals that you give are played")
-        random = games or default
-        source = Input(
-            self.files, self.texts, None if self.files or self.texts else random, self.seed, self.bottom_first
-        )
-        limits = {"max_passes": self.max_passes, "time_limit": self.time_limit}
-        return {"deals": source.deals(self.rules), "seed": self.seed, **limits}
+        random = None if self.files or self.texts else games or default
+        source = Input(self.files, self.texts, random, self.seed, self.bottom_first)
+        return {"deals": source.deals(self.rules), "seed": self.seed, "time_limit": self.time_limit}
 
 
 class Writing(NamedTuple):

@@ -59,6 +59,7 @@ def replay(
     strategy: Strategy,
     given: opt.Games,
     game: Annotated[int, opt.count("The game's number.", metavar="I")] = 1,
+    max_passes: opt.MaxPasses = defaults.MAX_PASSES,
     isolated: Annotated[
         bool, typer.Option("--isolated", help="Run it in another process, within the time limit.")
     ] = False,
@@ -71,7 +72,7 @@ def replay(
     Example: osama replay greedy --seed 1 --game 7
     """
     warnings.simplefilter("ignore", osama.StrategyWarning)  # the failure is shown below
-    played = osama.replay(strategy, game, isolated=isolated, **given.keywords(None, game))
+    played = osama.replay(strategy, game, max_passes=max_passes, isolated=isolated, **given.keywords(None, game))
     say(f"Game {game} of seed {given.seed}, played by {played.name} (sees {played.sees}).")
     say("\n".join(_story(played)))
     if played.error:

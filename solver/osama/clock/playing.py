@@ -3,17 +3,14 @@
 from collections import Counter
 from typing import Any, NamedTuple, Unpack
 
-from osama.batch.records import Format, Record, as_text, for_people, header_for, record_of
+from osama.batch.records import Format, Record, as_text, for_people, records_of
 from osama.batch.runner import CountingTask, Output, RunOptions, run
 from osama.batch.stats import Rate
 from osama.clock.game import clock_cycle, narrate_clock, play_clock
 from osama.deals.batches import Batch
-from osama.deals.deal import Deal
 from osama.deals.listed import DealsLike, as_deals
 from osama.deals.reader import DealLike, as_deal
 from osama.game.cards import DECK, Card, spell
-
-_COLUMNS = ("index", "deal", "won", "turned", "last_card", "cycle", "name", "error")
 
 
 class ClockSummary(NamedTuple):
@@ -42,6 +39,8 @@ class _Tally(NamedTuple):
 
 
 class _Play(CountingTask[_Tally]):
+    columns = ("index", "deal", "won", "turned", "last_card", "cycle", "name", "error")
+
     def new_tally(self) -> _Tally:
         return _Tally(Counter())
 
@@ -51,15 +50,12 @@ class _Play(CountingTask[_Tally]):
     def header(self, format: Format) -> str:
         if format == "table":
             return f"{'Deal':<18} Won  Turned  Last card  Cycle of piles\n"
-        return header_for(format, _COLUMNS)
+        return super().header(format)
 
     def work(self, batch: Batch, format: Format | None) -> tuple[bytes, _Tally]:
-        records = [
-            record_of(index, deal, clock_record(deal) if isinstance(deal, Deal) else {})
-            for index, deal in zip(batch.indexes, batch, strict=True)
-        ]
+        records = records_of(batch, clock_record)
         if format in ("jsonl", "csv"):
-            text = as_text(records, format, _COLUMNS)
+            text = as_text(records, format, self.columns)
         else:
             text = for_people(records, format, _row, _steps) if format else ""
         return text.encode(), _Tally(Counter(record.get("turned", 0) for record in records))

@@ -32,10 +32,6 @@ class Batch:
     def __iter__(self) -> Iterator[Deal | BadDeal]:
         return map(self.deal, range(len(self)))
 
-    @property
-    def indexes(self) -> range:
-        return range(self.first, self.first + len(self))
-
     def by_file(self) -> Iterator[tuple[int, int, str | None]]:
         """The stretches of rows that come from one source, and its file if it is one of several."""
         starts = self.files or [(0, None)]
@@ -135,17 +131,17 @@ class Deals(ABC):
     def chunks(self, size: int, skip: int = 0) -> Iterator[Chunk]:
         """The deals after the first `skip`, at most `size` at a time."""
 
-    @abstractmethod
     def fingerprint(self) -> str | None:
         """Text that changes if the deals do, or None if they can be read only once."""
+        return None
 
-    @abstractmethod
     def share_done(self, done: int) -> float | None:
         """Roughly what share of all the deals the first `done` are, if that is known."""
+        return None
 
     def as_options(self) -> list[str] | None:
         """The options, besides the seed and the rules, that give `replay` these deals, if any do."""
-        return []
+        return None
 
     def come_from(self, path: Path) -> bool:
         """Is this file, under any name, one that the deals are read from?"""

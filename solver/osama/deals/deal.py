@@ -7,7 +7,7 @@ from typing import NamedTuple, cast
 from osama.errors import MalformedError
 from osama.game.cards import DECK, JOKER, SUITS, TEN, Card, spell
 from osama.game.rules import STANDARD, Rules
-from osama.game.words import quoted
+from osama.game.words import counted, quoted
 
 Token = Card | str
 """A card, or a word that stands where a card should."""
@@ -83,7 +83,7 @@ def fault(tokens: Sequence[Token], rules: Rules) -> str:
     if missing := list((wanted - have).elements()):
         more = f" and {len(missing) - _MOST_NAMED} more" if len(missing) > _MOST_NAMED else ""
         faults.append(f"{spell(missing[:_MOST_NAMED])}{more} {'is' if len(missing) == 1 else 'are'} missing")
-    count = "" if len(tokens) == len(rules.deck) else f"{_cards(len(tokens))}, not {len(rules.deck)}: "
+    count = "" if len(tokens) == len(rules.deck) else f"{counted(len(tokens), 'card')}, not {len(rules.deck)}: "
     return count + " and ".join(faults)
 
 
@@ -109,7 +109,3 @@ def _surplus(card: Card, tokens: Sequence[Token], wanted: int) -> str:
         return f"card {last}, {card}, " + ("has a suit, unlike the rest" if card.suit else "has no suit")
     times = "twice" if len(places) == 1 else f"{len(places) + 1} times"
     return f"{card} appears {times} (cards {', '.join(places)} and {last})"
-
-
-def _cards(count: int) -> str:
-    return "1 card" if count == 1 else f"{count} cards"

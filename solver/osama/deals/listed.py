@@ -36,15 +36,6 @@ class _Listed(Deals):
         entries = (self._entry(f"deal {number}", item) for number, item in enumerate(self._items, 1))
         return in_chunks(parts_of(entries, self._reading), size, skip)
 
-    def fingerprint(self) -> None:
-        return None
-
-    def share_done(self, done: int) -> None:
-        return None
-
-    def as_options(self) -> None:
-        return None
-
     def _entry(self, place: str, item: Any) -> Entry:
         if isinstance(item, BadDeal):
             return item

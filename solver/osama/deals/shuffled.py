@@ -47,6 +47,9 @@ class RandomDeals(Deals):
     def share_done(self, done: int) -> float:
         return done / max(self.count, 1)
 
+    def as_options(self) -> list[str]:
+        return []
+
 
 @kernel
 def _shuffle_rows(decks: Bytes, seed: int, first: int) -> None:

@@ -12,6 +12,7 @@ from osama.game.position import Position
 from osama.game.rules import Move, Rules
 
 FRACTION = 2**53
+_below = kernel(below)
 
 
 class Rng:
@@ -113,8 +114,3 @@ class View(NamedTuple):
         if move not in self.moves:
             raise IllegalError("that move is not on offer")
         return Move(move).split(self.lineup)
-
-
-@kernel
-def _below(stream: int, counter: int, bound: int) -> int:
-    return below(stream, counter, bound)

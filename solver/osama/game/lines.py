@@ -1,7 +1,6 @@
 """Lines: the removals of a pass, written `4:LRR 10:RRR 10:LLR`."""
 
 import re
-from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from osama.errors import MalformedError
@@ -39,8 +38,3 @@ class Line(tuple[Step, ...]):
 
     def __repr__(self) -> str:
         return f"Line.parse('{self}')"
-
-
-def join_passes(lines: Iterable[Line]) -> str:
-    """The lines of a whole game, with `|` between passes."""
-    return " | ".join(map(str, lines))

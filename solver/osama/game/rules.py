@@ -14,6 +14,7 @@ from osama.game.words import quoted
 
 OPENING = 4
 """The number of cards dealt at the start of a pass."""
+MOST_CHOICES_A_PASS = 54 + 18  # one for each card, and one for each removal
 
 T = TypeVar("T")
 Triplet = tuple[int, ...]

@@ -10,7 +10,7 @@ import numpy as np
 
 from osama.engine.compositions import SafeTable, is_safe, safe_table
 from osama.engine.kernels import SCATTER, Bytes, Ints, kernel
-from osama.game.rules import OPENING, Rules
+from osama.game.rules import MOST_CHOICES_A_PASS, OPENING, Rules
 from osama.solving.offers import (
     AGE,
     BUDGET,
@@ -26,7 +26,7 @@ from osama.solving.offers import (
 from osama.solving.solver import spending
 
 UNGRADED = -1
-MOST_DETOURS = 54 + 18  # no line has more choices
+MOST_DETOURS = MOST_CHOICES_A_PASS
 
 _MEMO_BITS = 16
 

@@ -14,7 +14,7 @@ from osama.engine.files import write_whole
 from osama.errors import LimitError
 from osama.game.cards import Card, spell, values_of
 from osama.game.defaults import MAX_STATES
-from osama.game.lines import Line, Step
+from osama.game.lines import Step
 from osama.game.position import Choice, Position
 from osama.game.rules import Rules
 from osama.solving.solver import Searcher
@@ -79,12 +79,19 @@ def winning_graph(deal: DealLike, rules: Rules | None = None, *, max_states: int
     """Follow every choice that still wins. Raises LimitError once there are more than `max_states` states."""
     cards, rules, _ = as_deal(deal, rules)
     start = Position.start(cards, rules)
-    judge = _Judge(rules)
+    searcher, known = Searcher(rules), dict[tuple[int, tuple[int, ...]], bool]()
+
+    def wins(position: Position) -> bool:
+        """Answers are remembered by values, since suits play no part."""
+        if (key := (position.dealt, values_of(position.lineup))) not in known:
+            known[key] = len(position.cards) - 3 * len(searcher.line_from(position) or ()) == position.rules.goal
+        return known[key]
+
     states: nx.DiGraph[int] = nx.DiGraph()
     taken: dict[tuple[int, int], Places] = {}
     nodes: dict[tuple[int, Places], int] = {}
     # Every path to a state makes the same number of choices, so breadth first numbers each edge upward.
-    queue = [(tuple(range(len(start.lineup))), start)] if judge.wins(start) else []
+    queue = [(tuple(range(len(start.lineup))), start)] if wins(start) else []
     for node, (places, position) in enumerate(queue):
         states.add_node(node, dealt=position.dealt, lineup=spell(position.lineup), won=position.is_won)
         choices = () if position.is_won else position.choices
@@ -92,7 +99,7 @@ def winning_graph(deal: DealLike, rules: Rules | None = None, *, max_states: int
             after = position.after(choice)
             moved, rest = ((position.dealt,), (*places, position.dealt)) if choice is None else choice.split(places)
             if (after.dealt, rest) not in nodes:
-                if len(choices) > 1 and not judge.wins(after):
+                if len(choices) > 1 and not wins(after):
                     continue
                 if len(queue) == max_states:
                     raise LimitError(
@@ -122,21 +129,6 @@ def _count_lines(states: "nx.DiGraph[int]", taken: dict[tuple[int, int], Places]
             if (node, target) in taken:
                 through[taken[node, target]] += inward[node] * onward[target]
     return onward[0], sorted((three for three, lines in through.items() if lines == onward[0]), key=max)
-
-
-class _Judge:
-    """Says whether a position wins, remembering answers by values, since suits play no part."""
-
-    def __init__(self, rules: Rules) -> None:
-        self._searcher = Searcher(rules)
-        self._known: dict[tuple[int, tuple[int, ...]], bool] = {}
-
-    def wins(self, position: Position) -> bool:
-        key = position.dealt, values_of(position.lineup)
-        if key not in self._known:
-            line = self._searcher.line_from(position) or Line()
-            self._known[key] = len(position.cards) - 3 * len(line) == position.rules.goal
-        return self._known[key]
 
 
 def _name(choice: Choice) -> str:

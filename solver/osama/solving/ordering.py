@@ -50,9 +50,6 @@ class DealsToOrder(Deals):
     def share_done(self, done: int) -> float:
         return done / max(self.count, 1)
 
-    def as_options(self) -> None:
-        return None
-
     @property
     def _grades(self) -> list[int]:
         wanted = [self.detours] if isinstance(self.detours, int) else self.detours or ()

@@ -4,7 +4,7 @@ import gzip
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple, Unpack, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from osama.batch.records import Format, Record, as_text, for_people, header_for, is_gzip, record_of, variant_fields
+from osama.batch.records import Format, Record, as_text, for_people, is_gzip, record_of, variant_fields
 from osama.batch.runner import CountingTask, Output, RunOptions, run
 from osama.batch.stats import Rate, histogram
 from osama.deals.batches import Batch
@@ -24,7 +24,6 @@ from osama.deals.listed import DealsLike, as_deals
 from osama.errors import MalformedError
 from osama.game.cards import spell
 from osama.game.defaults import SEED
-from osama.game.lines import join_passes
 from osama.game.rules import OPENING, Rules
 from osama.solving import readable
 from osama.solving.bulk import Found, bulk_text
@@ -112,7 +111,7 @@ class _Solve(CountingTask[_Tally]):
     def header(self, format: Format) -> str:
         if format == "table":
             return readable.table_header(bool(self.passes), self.grade)
-        return header_for(format, self._columns())
+        return super().header(format)
 
     def work(self, batch: Batch, format: Format | None) -> tuple[bytes, _Tally]:
         found, size = self.search(batch), len(self.rules.deck)
@@ -155,7 +154,7 @@ class _Solve(CountingTask[_Tally]):
             if self.passes and not findings["winnable"]:
                 game = solve_game(deal, self.passes, self.seed, index=index)
                 later = [*map(spell, game.stocks[1:])]
-                findings |= _whole_game(game.won, len(game.left), join_passes(game.lines), later)
+                findings |= _whole_game(game.won, len(game.left), " | ".join(map(str, game.lines)), later)
         return record_of(index, deal, findings) | ({"file": file} if file else {})
 
     def _findings(self, deal: str, winnable: bool, cards_left: int, line: str, detours: int) -> Record:
@@ -169,12 +168,13 @@ class _Solve(CountingTask[_Tally]):
         record = record_of(fields["index"], Deal((), name=fields["name"]), findings)
         return self._text([record | ({"file": fields["file"]} if fields["file"] else {})], format)
 
-    def _columns(self) -> list[str]:
+    @property
+    def columns(self) -> Sequence[str]:  # type: ignore[override]
         return ["index", *self._findings("", True, 0, "", 0), "name", "error", *(["file"] if self.names_files else [])]
 
     def _text(self, records: list[Record], format: Format) -> str:
         if format in ("jsonl", "csv"):
-            return as_text(records, format, self._columns())
+            return as_text(records, format, self.columns)
         return for_people(records, format, readable.table_row, partial(readable.steps, rules=self.rules))
 
 

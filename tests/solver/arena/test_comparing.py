@@ -41,6 +41,7 @@ def test_the_summary_is_what_the_records_add_up_to():
     assert result["greedy"].passes.value == pytest.approx(np.mean(passes))
 
 
+@pytest.mark.slow
 def test_two_random_players_are_called_different_at_most_one_time_in_twenty():
     runs, size = 400, 400
     _, text = records(["random", "random"], runs * size)
@@ -67,6 +68,7 @@ def test_verdicts():
 
 
 @pytest.mark.parametrize("name", ["out.json", "out.csv"])
+@pytest.mark.slow
 def test_a_comparison_resumes_with_its_errors_and_retirements(tmp_path, name):
     def interrupt(advance):
         time.sleep(0.3)

@@ -28,6 +28,7 @@ def test_the_interval_holds_the_true_difference_at_every_look():
     assert sum(all(low < 0.02 < high for low, high in (look.interval for look in run)) for run in runs) >= 95
 
 
+@pytest.mark.slow
 def test_it_stops_at_the_same_game_on_any_workers_and_after_resuming(tmp_path):
     whole = osama.compare(["greedy", "safe", "safe"], sequential=True, jobs=1, output=tmp_path / "out.csv")
     assert (whole.is_settled, 1000 < whole.games < 5000) == (True, True)

@@ -40,6 +40,7 @@ def test_a_planted_optimum_is_found_and_judged_on_other_games(planted):
     assert osama.tuning_page(found).count("data:image/png") == 4
 
 
+@pytest.mark.slow
 def test_a_search_is_the_same_on_any_workers_and_after_an_interruption(planted, tmp_path, monkeypatch):
     def interrupt(advance):
         if advance.done == 5:

@@ -169,6 +169,7 @@ def test_files_are_not_overwritten(command, tmp_path):
 @pytest.mark.parametrize(
     ("blow", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9), ("full disk", 1)]
 )
+@pytest.mark.slow
 def test_the_command_resumes_after_a_real_interruption(command, tmp_path, blow, status):
     (tmp_path / "deals.txt").write_text(holding_up(30_000) + "ms:1-9000")
     args, out = ("solve", "deals.txt", "-o", "out.jsonl"), tmp_path / "out.jsonl"

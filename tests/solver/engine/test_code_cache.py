@@ -44,6 +44,7 @@ def test_the_cache_follows_what_is_compiled_even_after_a_failed_write(copy):
 
 
 @pytest.mark.parametrize("damage", [lambda code: b"", lambda code: code[:-900] + bytes(900)], ids=["empty", "garbled"])
+@pytest.mark.slow
 def test_a_damaged_cache_is_a_miss_and_is_mended(copy, damage):
     first = run_copy(copy)
     for file in copy.rglob("*.nbc"):
@@ -54,6 +55,7 @@ def test_a_damaged_cache_is_a_miss_and_is_mended(copy, damage):
     ]
 
 
+@pytest.mark.slow
 def test_it_runs_uncached_if_numbas_private_parts_change(copy):
     first = run_copy(copy)
     changed = "from numba.core.compiler import CompileResult as C; del C._rebuild, C._reduce; "

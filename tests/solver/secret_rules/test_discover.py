@@ -21,6 +21,7 @@ def test_the_known_counts_of_compositions():
     assert [int((~safe & (sizes == size)).sum()) for size in range(52, 0, -3)] == DEAD
 
 
+@pytest.mark.slow
 def test_the_shipped_card_is_what_discovery_finds(command):
     found = json.loads(command("discover", "--format", "json").stdout)
     assert found == json.loads(json.dumps(RuleCard.shipped().as_json()))

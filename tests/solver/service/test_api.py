@@ -106,6 +106,7 @@ def test_a_file_is_solved_downloaded_and_deleted(api):
     assert api.get(f"/jobs/{job['id']}").status_code == 404
 
 
+@pytest.mark.slow
 def test_a_job_can_be_cancelled_and_the_next_one_runs(api):
     slow = api.post("/jobs/compare", json={"strategies": ["lookahead"], "games": 1_000_000}).json()
     quick = api.post("/jobs/compare", json={"strategies": ["greedy", "safe"], "games": 500, "seed": 3}).json()

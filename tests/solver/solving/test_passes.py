@@ -1,3 +1,5 @@
+import pytest
+
 import osama
 from osama import Position
 from support import CLEAN, REFERENCE, values
@@ -29,6 +31,7 @@ def test_games_replay_and_look_past_the_smallest_end_state():
     assert detours > 0
 
 
+@pytest.mark.slow
 def test_a_third_pass_is_played_only_if_no_second_wins():
     deal = "A A A A 2 2 2 2 4 4 4 4 7 7 7 7 T T T T T T T T T T T T T T T T 3 3 3 3 5 5 5 5 6 6 6 6 8 8 8 8 9 9 9 9"
     cards = osama.parse_deal(deal).cards

@@ -20,7 +20,7 @@ from osama.game.words import printable
 @contextmanager
 def loaded_here(strategy: StrategyLike) -> Iterator[tuple[Strategy, int]]:
     """A strategy and its copy. Afterwards its file is forgotten, and the caller has its random numbers back."""
-    spec = Spec.parse(strategy) if isinstance(strategy, str) else Spec("", {}, 1)
+    spec = Spec.parse(strategy) if isinstance(strategy, str) else Spec()
     modules, path, bytecode = set(sys.modules), sys.path[:], sys.dont_write_bytecode
     already_open = open_files()
     states = random.getstate(), np.random.get_state()

@@ -39,6 +39,7 @@ REQUEST, ANSWER, SCORES, FAULTS, FAILURE, DONE = "request", "answer", "scores", 
 """The files in the folder of a request. The pipes carry only its name."""
 LOAD, COMPILING = "load", "compiling"
 MOST_FAILURES_IN_A_ROW = 25
+KEPT_FAILING = f"failed {MOST_FAILURES_IN_A_ROW} games in a row"
 FAILURES_SHOWN = 3
 SECONDS_TO_IMPORT = 60
 _BEAT = 0.05  # seconds between restarts of the time limit

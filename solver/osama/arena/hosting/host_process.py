@@ -11,17 +11,20 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterator
-from concurrent.futures import Future
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from osama.arena.hosting import host, rounds
 from osama.arena.hosting.rounds import Round
 from osama.engine.code_cache import announce_compiling
+from osama.engine.compiled_game import DEAL_ON
 from osama.engine.kernels import Ints
+from osama.game.position import Choice
+from osama.game.rules import Move
 
 
 class Scores(NamedTuple):
@@ -32,9 +35,10 @@ class Scores(NamedTuple):
     failures: dict[int, str]  # the first few, by row
     stopped: str | None  # why the strategy must be retired, if the round was cut short
 
-    def choices(self, row: int) -> Ints:
+    def choices(self, row: int) -> list[Choice]:
         """Those of a game, if the round kept them."""
-        return self.log[row, : self.sheet[row, rounds.CHOICES]]
+        codes = self.log[row, : self.sheet[row, rounds.CHOICES]].tolist()
+        return [None if code == DEAL_ON else Move(code) for code in codes]
 
 
 class HostProcess:
@@ -47,7 +51,8 @@ class HostProcess:
         env = os.environ | {"PYTHONHASHSEED": "0"}  # or a set of strings would have another order in each host
         pipe = subprocess.PIPE
         self._child = subprocess.Popen(command, 0, stdin=pipe, stdout=pipe, env=env, start_new_session=True)
-        self._rounds, self._statuses = itertools.count(), _Statuses(self._child)
+        self._rounds, self._waiting, self._ended = itertools.count(), dict[str, Future[int]](), Future[int]()
+        threading.Thread(target=_listen, args=(self._child, self._waiting, self._ended), daemon=True).start()
         self.close = weakref.finalize(self, _end, self._child, folder)
         """Ends the host, its rounds, and any processes that they started."""
 
@@ -69,55 +74,38 @@ class HostProcess:
             failures = {row: pickle.loads(kept[row].read_bytes()) for row in sorted(kept)}
             played, stopped = int(np.count_nonzero(sheet[:, rounds.OUTCOME])), None
             if not (folder / host.DONE).exists() and played < len(sheet):
-                failures[played] = "It " + _fault(folder, status, round.time_limit)
-                stopped = failures[played].partition("\n")[0].removeprefix("It ").rstrip(".")
-                sheet[played, rounds.OUTCOME] = rounds.ERROR
-                played += 1
+                fault = _fault(folder, status, round.time_limit)
+                failures[played], sheet[played, rounds.OUTCOME] = f"It {fault}", rounds.ERROR
+                stopped = fault.partition("\n")[0].rstrip(".")
             elif host.keeps_failing(sheet, played):
-                stopped = f"failed {host.MOST_FAILURES_IN_A_ROW} games in a row"
+                stopped = host.KEPT_FAILING
         return Scores(sheet, log, failures, stopped)
 
     @contextmanager
     def _asking(self, name: str, request: Any, score_bytes: int = 0) -> Iterator[tuple[Path, int]]:
         """The request's folder and exit status, once it has been dealt with."""
-        folder, status = self.folder / name, self._statuses.expect(name)
+        folder, status = self.folder / name, self._waiting.setdefault(name, Future())
         folder.mkdir()
         (folder / host.REQUEST).write_bytes(pickle.dumps(request))
         (folder / host.SCORES).write_bytes(bytes(score_bytes))
         assert self._child.stdin
         with suppress(OSError, ValueError):  # the host has ended, as the status will say
             self._child.stdin.write(f"{name}\n".encode())
-        yield folder, status.result()
+        wait([status, self._ended], return_when=FIRST_COMPLETED)
+        yield folder, (status if status.done() else self._ended).result()
         shutil.rmtree(folder, ignore_errors=True)
 
 
-class _Statuses:
-    """Hands each of a host's replies to the thread that is waiting for it."""
-
-    def __init__(self, child: "subprocess.Popen[bytes]") -> None:
-        self._waiting: dict[str, Future[int]] = {}
-        self._ended: Future[int] = Future()
-        threading.Thread(target=self._listen, args=(child, child.stdout), daemon=True).start()
-
-    def expect(self, name: str) -> Future[int]:
-        self._waiting[name] = status = Future[int]()
-        if self._ended.done():
-            self._give(name, self._ended.result())
-        return status
-
-    def _listen(self, child: "subprocess.Popen[bytes]", replies: IO[bytes]) -> None:
-        with replies:
-            for name, status in map(bytes.split, replies):
-                if name.decode() == host.COMPILING:
-                    announce_compiling()
-                self._give(name.decode(), int(status))
-        self._ended.set_result(child.wait())
-        for waiting in list(self._waiting):
-            self._give(waiting, self._ended.result())
-
-    def _give(self, name: str, status: int) -> None:
-        if future := self._waiting.pop(name, None):
-            future.set_result(status)
+def _listen(child: "subprocess.Popen[bytes]", waiting: dict[str, Future[int]], ended: Future[int]) -> None:
+    """Hand each of a host's replies to the thread that is waiting for it."""
+    assert child.stdout
+    with child.stdout as replies:
+        for name, status in map(bytes.split, replies):
+            if name.decode() == host.COMPILING:
+                announce_compiling()
+            else:
+                waiting.pop(name.decode()).set_result(int(status))
+    ended.set_result(child.wait())
 
 
 def _fault(folder: Path, status: int, seconds: float) -> str:

@@ -11,7 +11,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from osama.arena.hosting import host, rounds, snapshot
+from osama.arena.hosting import host, snapshot
 from osama.arena.hosting.host_process import HostProcess, Scores
 from osama.arena.hosting.loading import Spec
 from osama.arena.hosting.parameters import literal
@@ -32,7 +32,7 @@ class HostedStrategy:
         self.name = name or name_of(strategy)
         self.text = strategy if isinstance(strategy, str) else None
         self._rules, self._token = rules, uuid.uuid4().hex
-        self._spec = Spec.parse(strategy) if isinstance(strategy, str) else Spec("", {}, 1)
+        self._spec = Spec.parse(strategy) if isinstance(strategy, str) else Spec()
         self._spec = self._spec._replace(copy=max(copy, self._spec.copy))
         self._search_path = [os.path.abspath(folder) for folder in [*sys.path, ""]]
         try:
@@ -62,7 +62,6 @@ class HostedStrategy:
 
     def play(self, round: Round) -> Scores:
         """Play a round in a fresh process."""
-        rounds.check_bounds(round.max_passes, round.time_limit)
         round = round._replace(settings=self.settings)
         if not hasattr(os, "fork"):
             with closing(self._start_host(self.sources.files)[0]) as process:

@@ -25,9 +25,9 @@ _SPEC = re.compile(r"(?P<target>.+?)(?:[:,(](?P<settings>\w+=.*?)\)?)?(?:#(?P<co
 class Spec(NamedTuple):
     """A strategy as written: `peek:k=3`, `mine.py:choose:limit=4,bold=True`, or `random#2` for a second copy."""
 
-    target: str
-    settings: dict[str, str]
-    copy: int
+    target: str = ""
+    settings: Mapping[str, str] = {}
+    copy: int = 1
 
     @classmethod
     def parse(cls, text: str) -> "Spec":
@@ -51,7 +51,7 @@ class Strategy:
     settings: Mapping[str, Any]
 
     @classmethod
-    def of(cls, source: Any, typed: dict[str, str]) -> "Strategy":
+    def of(cls, source: Any, typed: Mapping[str, str]) -> "Strategy":
         """Check a strategy's form and settings, and fill in the defaults."""
         if inspect.isclass(source) and not {"choose", "__call__"} & set(dir(source)):
             raise StrategyError("a class needs a method choose, or __call__")

@@ -2,7 +2,7 @@
 
 import ast
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from math import inf
@@ -41,7 +41,8 @@ class Parameter(NamedTuple):
 
 def parameters_of(source: Callable[..., Any]) -> dict[str, Parameter]:
     """The parameters of a class, or those of a function after the view."""
-    return {each.name: Parameter(each.default, _allowed(each.annotation)) for each in _declared(source)}
+    spans = {name: span for name, span in ranges_of(source).items() if isinstance(span, range)}
+    return {each.name: Parameter(each.default, spans.get(each.name)) for each in _declared(source)}
 
 
 def ranges_of(source: Callable[..., Any]) -> dict[str, Range]:
@@ -50,7 +51,7 @@ def ranges_of(source: Callable[..., Any]) -> dict[str, Range]:
     return {name: values for name, values in found.items() if values is not None}
 
 
-def settings_for(source: Callable[..., Any], typed: dict[str, str]) -> dict[str, Any]:
+def settings_for(source: Callable[..., Any], typed: Mapping[str, str]) -> dict[str, Any]:
     """A value for every parameter: what was typed for it, read as its annotation says, or else its default."""
     declared = {each.name: each for each in _declared(source)}
     for name in typed.keys() - declared.keys():
@@ -60,9 +61,9 @@ def settings_for(source: Callable[..., Any], typed: dict[str, str]) -> dict[str,
         settings[name] = value = _read(typed[name], parameter) if name in typed else parameter.default
         if value is _EMPTY:
             raise StrategyError(f"it needs a value for {name}")
-        if (allowed := _allowed(parameter.annotation)) and not (type(value) is int and value in allowed):
-            raise StrategyError(f"{name} is a whole number from {allowed[0]} to {allowed[-1]}, not {value!r}")
-        if isinstance(span := _range(parameter.annotation), Between) and value is not None:
+        if isinstance(span := _range(parameter.annotation), range) and not (type(value) is int and value in span):
+            raise StrategyError(f"{name} is a whole number from {span[0]} to {span[-1]}, not {value!r}")
+        if isinstance(span, Between) and value is not None:
             if value not in span:
                 raise StrategyError(f"{name} is a number from {span.low} to {span.high}, not {value!r}")
             settings[name] = float(value)  # even a default written as 0, or tuning would compile twice
@@ -97,11 +98,6 @@ def _resolved(annotation: Any, names: dict[str, Any]) -> Any:
         return _EMPTY
 
 
-def _allowed(annotation: Any) -> range | None:
-    notes = get_args(annotation)[1:] if get_origin(annotation) is Annotated else ()
-    return next((note for note in notes if isinstance(note, range)), None)
-
-
 def _range(annotation: Any) -> Range | None:
     if get_origin(annotation) is Annotated:
         kind, *notes = get_args(annotation)
@@ -114,7 +110,8 @@ def _read(text: str, parameter: inspect.Parameter) -> Any:
     kind, value = parameter.annotation, literal(text)
     if kind is _EMPTY:
         kind = {bool: bool, int: int | float, float: float | int, str: str}.get(type(parameter.default), Any)
-    if kind is Any or _allowed(kind) or type(value) is kind or (value is None and parameter.default is None):
+    is_default = value is None and parameter.default is None
+    if kind is Any or isinstance(_range(kind), range) or type(value) is kind or is_default:
         return value
     import pydantic
 

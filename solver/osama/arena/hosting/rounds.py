@@ -6,8 +6,7 @@ import numpy as np
 
 from osama.engine.compiled_game import PLAYING, STALLED
 from osama.engine.kernels import Bytes, Ints, helper
-from osama.errors import MalformedError
-from osama.game.rules import Rules
+from osama.game.rules import MOST_CHOICES_A_PASS, Rules
 
 # The columns of a score sheet, which has a row for each game.
 OUTCOME, PASSES, FIRST_LEFT, DEAD_KEY, CHOICES, TRACE = range(6)
@@ -17,7 +16,6 @@ CHOICES counts the strategy's answers and TRACE is a hash of them."""
 
 UNPLAYED, ERROR = PLAYING, STALLED + 1
 OUTCOMES = ("unplayed", "won", "lost", "stalled", "error")
-MOST_CHOICES_A_PASS = 54 + 18
 
 
 class Round(NamedTuple):
@@ -38,12 +36,6 @@ class Round(NamedTuple):
 def traced(trace: int, choice: int) -> int:
     """A trace with one more choice in it."""
     return (trace * 1_000_003 + choice + 1) % 2**40
-
-
-def check_bounds(max_passes: int, time_limit: float) -> None:
-    """Refuse limits that no round can be played under."""
-    if not (1 <= max_passes <= 10_000 and 0 < time_limit <= 86_400):
-        raise MalformedError("a game may have from 1 to 10,000 passes, and up to a day")
 
 
 def sheet_and_log(memory: Ints, games: Round) -> tuple[Ints, Ints]:

@@ -119,6 +119,7 @@ def test_cached_code_follows_a_global_from_a_data_file():
     assert found[0] != found[1]
 
 
+@pytest.mark.slow
 def test_compiling_never_counts_as_playing():
     Path("mine.py").write_text(
         "import time, numba\nfrom numba.extending import overload\n"

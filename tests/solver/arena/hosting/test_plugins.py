@@ -90,6 +90,7 @@ def test_a_failing_strategy_costs_only_itself(tmp_path, monkeypatch, misdeed, me
 
 
 @pytest.mark.parametrize("misdeed", ["raise KeyError('oops')", "os._exit(5)"])
+@pytest.mark.slow
 def test_failures_are_the_same_on_any_number_of_workers_and_can_be_replayed(command, tmp_path, misdeed):
     args = plugin(tmp_path, f"if {RARE}: {misdeed}"), "--games", 1000
     result, said = summary(command, *args, "-j", 2, status=1, traceback=True)
@@ -137,11 +138,13 @@ def test_what_a_plugin_prints_goes_to_standard_error(command, tmp_path):
         ("", "return osama.Move.LLL", ["legal"]),
     ],
 )
+@pytest.mark.slow
 def test_check(command, tmp_path, head, body, failed):
     said = command("check", plugin(tmp_path, body, head), status=bool(failed)).stdout
     assert [line[6:].partition(":")[0] for line in said.splitlines() if line.startswith("FAIL")] == failed
 
 
+@pytest.mark.slow
 def test_cached_machine_code_follows_an_edit_to_a_neighbour(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     plugin(tmp_path, "return view.moves[PLACE]", head="from neighbour import PLACE\n@osama.compiled(cache=True)")
@@ -152,6 +155,7 @@ def test_cached_machine_code_follows_an_edit_to_a_neighbour(tmp_path, monkeypatc
     assert wins[0] != wins[1]
 
 
+@pytest.mark.slow
 def test_the_example_package_installs_and_plays(command, tmp_path):
     options = "--quiet", "--no-deps", "--no-build-isolation", "--target", tmp_path / "site"
     subprocess.run([sys.executable, "-m", "pip", "install", *options, ROOT / "examples/plugin-package"], check=True)
