@@ -36,6 +36,15 @@ def test_a_rule_card_loads_whole():
     )
 
 
+def test_a_rule_card_plays_as_it_did():
+    path = DATA / "version-1" / "nines.json"
+    card = osama.RuleCard.load(path)
+    assert {"RATIO", "PAIR"} <= {rule.checks[0].form.name for rule in card.rules}
+    players = [f"secret-rules:rules={count},file={path}" for count in (3, 4)]
+    result = osama.compare(players, 1000, rules=card.variant)
+    assert [each.wins for each in result.standings] == [card.rules[2].wins, card.rules[3].wins]
+
+
 @pytest.mark.parametrize("keep_note", [True, False])
 def test_an_interrupted_solve_is_finished(keep_note):
     if not keep_note:

@@ -5,8 +5,9 @@ from typing import Any
 
 import jinja2
 from results.make import plots
+from results.make.cards import VARIANTS
 
-from osama import Rate, Reshuffling
+from osama import Mean, Rate, Reshuffling, RuleCard, card_page
 from osama.batch.stats import Z
 
 PUBLISHED = {False: Rate(984_315, 10**6), True: Rate(980_945, 10**6)}
@@ -16,7 +17,7 @@ PUBLISHED = {False: Rate(984_315, 10**6), True: Rate(980_945, 10**6)}
 def write_page(home: Path, data: dict[str, Any]) -> None:
     greedy = data["plain"]["strategies"][0]
     figures = {
-        "ladder": plots.ladder(data["cards"]),
+        "frontier": plots.frontier(data["frontier"]),
         "strategies": plots.strategies(data["leaderboard"], data["peeking"]),
         "losing": plots.losing(data["compositions"], greedy),
         "clock": plots.convergence(data["clock"]),
@@ -26,17 +27,20 @@ def write_page(home: Path, data: dict[str, Any]) -> None:
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(home / "make"), undefined=jinja2.StrictUndefined, trim_blocks=True
     )
-    pages.filters |= {"count": "{:,}".format, "points": lambda share: f"{100 * share:.2f}"}
+    pages.filters |= {"count": "{:,}".format, "split": str.split, "points": lambda share: f"{100 * share:.2f}"}
     page = pages.get_template("page.md.jinja").render(
         data,
         Rate=Rate,
+        Mean=Mean,
         Z=Z,
+        shipped=[RuleCard.shipped(rules) for rules in VARIANTS],
         greedy=greedy,
         players={each["name"]: each for each in data["leaderboard"]["strategies"]},
         surveys=[_survey(run) for run in data["winnability"]],
         judge=Reshuffling(**data["clock"]["judge"]),
     )
     (home / "README.md").write_text(page + "\n", encoding="utf-8")
+    (home / "card.html").write_text(card_page(RuleCard.shipped()) + "\n", encoding="utf-8")
 
 
 def _survey(run: Any) -> dict[str, Any]:

@@ -9,58 +9,68 @@ from osama.batch.plot_style import BLUE, FAINT, GREEN, INK, RED, new_figure, tid
 from osama.batch.stats import Z
 
 
-def ladder(card: Any) -> Figure:
-    rungs = [card["plain"], *card["rules"], card["exact"]]
-    names = ["No rules", *(f"+ rule {number}" for number in range(1, len(rungs) - 1)), "Exact test"]
-    figure = new_figure(8, 2.8)
-    axes = figure.add_subplot(ylim=(0, 1.12), yticks=[0, 0.5, 1])
-    bars = axes.bar(names, [rung["win_rate"] for rung in rungs], color=[FAINT, *[GREEN] * (len(rungs) - 2), FAINT])
-    axes.bar_label(bars, fmt="{:.2%}", padding=2)
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
-    tidy(axes, "Games won by taking the first triplet that the rules allow")
+def frontier(frontier: Any) -> Figure:
+    def points(ladders: Any) -> tuple[list[float], list[float]]:
+        losses = [max(1 - each["wins"] / frontier["games"], 1e-5) for each in ladders]
+        return [each["effort"] for each in ladders], losses
+
+    figure = new_figure(6, 4.4)
+    axes = figure.add_subplot(xlabel="Effort, in steps a game", yscale="log", xlim=(-10, 620), ylim=(1e-4, 1))
+    styles = {"20": (FAINT, "-"), "25": (BLUE, "-"), "90": (INK, ":")}
+    for words, (colour, style) in styles.items():
+        efforts, losses = points(frontier["by_words"][words])
+        label = f"the best in {words} words or fewer"
+        axes.step([*efforts, 1e4], [*losses, losses[-1]], style, where="post", color=colour, label=label)
+    axes.plot(*points(frontier["card"]), "o", color=GREEN, label="the card, rule by rule")
+    for number, (rung, *point) in enumerate(zip(frontier["card"], *points(frontier["card"]), strict=True), 1):
+        axes.annotate(f"{number}: {rung['words']} words", point, (7, 5), textcoords="offset points", color=GREEN)
+    axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+    axes.legend(frameon=False, loc="lower left")
+    tidy(axes, "Games lost, against effort and words to remember")
     return figure
 
 
 def strategies(leaderboard: Any, peeking: Any) -> Figure:
-    figure = new_figure(9, 3.2)
-    left, right = figure.subplots(1, 2)
+    figure = new_figure(6, 5.6)
+    upper, lower = (part.add_subplot() for part in figure.subfigures(2))
     blind = sorted(
-        (each for each in leaderboard["strategies"] if not each["sees"]), key=lambda each: each["first_pass_wins"]
+        (each for each in leaderboard["strategies"] if not each["sees"] and ":" not in each["name"]),
+        key=lambda each: each["first_pass_wins"],
     )
-    bars = left.barh(
+    bars = upper.barh(
         [each["name"] for each in blind], [each["first_pass_wins"] / each["games"] for each in blind], color=BLUE
     )
-    left.bar_label(bars, fmt="{:.1%}", padding=3)
-    left.margins(x=0.15)
-    left.xaxis.set_major_formatter(PercentFormatter(1, 0))
-    tidy(left, "First-pass wins, stock face down")
-    points = [(each["sees"], each["first_pass_wins"] / each["games"]) for each in peeking["strategies"]]
-    right.plot(*zip(*points, strict=True), marker="o", color=BLUE)
+    upper.bar_label(bars, fmt="{:.1%}", padding=3)
+    upper.margins(x=0.15)
+    upper.xaxis.set_major_formatter(PercentFormatter(1, 0))
+    tidy(upper, "First-pass wins, stock face down")
+    points = [(int(k), wins / peeking["games"]) for k, wins in peeking["first_pass_wins"].items()]
+    lower.plot(*zip(*points, strict=True), marker="o", color=BLUE)
     for point in points:
-        right.annotate(f"{point[1]:.0%}", point, (0, 7), textcoords="offset points", ha="center")
-    right.set(xlabel="Cards seen ahead", ylim=(0, 1.2 * points[-1][1]))
-    right.yaxis.set_major_formatter(PercentFormatter(1, 0))
-    tidy(right, "First-pass wins of peek")
+        lower.annotate(f"{point[1]:.0%}", point, (0, 7), textcoords="offset points", ha="center")
+    lower.set(xlabel="Cards seen ahead", ylim=(0, 1.2 * points[-1][1]))
+    lower.yaxis.set_major_formatter(PercentFormatter(1, 0))
+    tidy(lower, "First-pass wins of champion:k=N")
     return figure
 
 
 def losing(compositions: Any, greedy: Any) -> Figure:
-    figure = new_figure(10, 3.4)
-    left, right = figure.subplots(1, 2, width_ratios=(3, 2))
+    figure = new_figure(7, 6.4)
+    upper, lower = (part.add_subplot() for part in figure.subfigures(2))
     sizes, safe, dead = ([row[key] for row in compositions] for key in ("cards", "safe", "dead"))
-    left.bar(sizes, safe, 2.5, color=GREEN, label=f"safe ({sum(safe):,})")
-    left.bar(sizes, dead, 2.5, bottom=safe, color=RED, label=f"dead ({sum(dead):,})")
-    left.set(xlabel="Cards in play", xticks=sizes[::2], xlim=(54, -1))
-    left.yaxis.set_major_formatter("{x:,.0f}")
-    left.legend(frameon=False, loc="upper left")
-    tidy(left, "Compositions")
+    upper.bar(sizes, safe, 2.5, color=GREEN, label=f"safe ({sum(safe):,})")
+    upper.bar(sizes, dead, 2.5, bottom=safe, color=RED, label=f"dead ({sum(dead):,})")
+    upper.set(xlabel="Cards in play", xticks=sizes[::2], xlim=(54, -1))
+    upper.yaxis.set_major_formatter("{x:,.0f}")
+    upper.legend(frameon=False, loc="upper left")
+    tidy(upper, "Compositions")
     total = sum(greedy["fatal_causes"].values())
     causes = [*greedy["fatal_causes"].items()][:8][::-1]
-    bars = right.barh([cause for cause, _ in causes], [count / total for _, count in causes], color=RED)
-    right.bar_label(bars, fmt="{:.1%}", padding=3)
-    right.margins(x=0.2)
-    right.set_xticks([])
-    tidy(right, "Greedy's fatal move leaves")
+    bars = lower.barh([cause for cause, _ in causes], [count / total for _, count in causes], color=RED)
+    lower.bar_label(bars, fmt="{:.1%}", padding=3)
+    lower.margins(x=0.2)
+    lower.set_xticks([])
+    tidy(lower, "Greedy's fatal move leaves")
     return figure
 
 

@@ -56,8 +56,10 @@ from .game.lines import Line as Line, Step as Step
 from .game.narrate import narrate as narrate
 from .game.position import Position as Position
 from .game.rules import STANDARD as STANDARD, Move as Move, Rules as Rules
-from .secret_rules.card import RuleCard as RuleCard, SecretRule as SecretRule, why_fatal as why_fatal
+from .secret_rules.card import RuleCard as RuleCard, SecretRule as SecretRule
 from .secret_rules.discovery import discover as discover
+from .secret_rules.printing import card_page as card_page
+from .secret_rules.reasons import why_fatal as why_fatal
 from .service.app import create_app as create_app
 from .service.limits import Limits as Limits
 from .solving.drawing import draw_win as draw_win

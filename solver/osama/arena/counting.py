@@ -20,7 +20,7 @@ from osama.engine.compiled_game import LOST, STALLED, WON
 from osama.engine.compositions import counts_of
 from osama.engine.kernels import Ints
 from osama.game.rules import Rules
-from osama.secret_rules.card import RuleCard
+from osama.secret_rules.reasons import count_reasons
 
 
 @dataclass
@@ -84,7 +84,7 @@ def count(scores: dict[int, Scores], games: Ints, winnable: NDArray[np.bool_], r
         tallies[place] = PlayerTally(
             outcomes=histogram(outcomes),
             won_in=histogram(passes[wins]),
-            fatal_causes=RuleCard.shipped(rules).objections(counts_of(dead)) if len(dead) else Counter(),
+            fatal_causes=count_reasons(counts_of(dead), rules) if len(dead) else Counter(),
             winnable=Counter(first_pass_wins[: len(solved)][solved].tolist()),
             shared=Counter(),
             ahead={measure: Counter() for measure in MEASURES},

@@ -28,8 +28,8 @@ from osama.game.defaults import MAX_PASSES, SEED, TIME_LIMIT
 from osama.game.notebook import html
 from osama.game.position import Choice, Position
 from osama.game.rules import STANDARD, Rules
-from osama.game.words import counted
-from osama.secret_rules.card import why_fatal
+from osama.game.words import counted, percent
+from osama.secret_rules.reasons import why_fatal
 from osama.solving.passes import reshuffled
 from osama.solving.solver import best_line
 
@@ -41,13 +41,13 @@ class Turn(NamedTuple):
     position: Position
     choice: Choice
     lost_first_pass: bool  # with the stock face up, the first pass could be won before this and not after
-    why_fatal: str | None  # the simplest secret rule that the move breaks; None if it is not fatal
+    why_fatal: str | None  # the simplest reason; None if it is not fatal
     estimates: tuple[Estimate, ...]  # of each safe choice with the stock face down, best first
     printed: str  # by the strategy, as it chose
 
     def chances(self) -> str:
         """The estimates in words."""
-        return ", ".join(f"{name_of_choice(each.move)} {each.chance:.1%}" for each in self.estimates)
+        return ", ".join(f"{name_of_choice(each.move)} {percent(each.chance)}" for each in self.estimates)
 
 
 @dataclass(frozen=True, repr=False)

@@ -15,7 +15,7 @@ from osama.arena.tables import NOTES, differences_table, fatal_moves_table, stan
 from osama.arena.tuned import Tuning
 from osama.batch.plot_style import BLUE, FAINT, GREEN, INK, RED, new_figure, tidy
 from osama.batch.stats import Rate
-from osama.game.words import printable
+from osama.game.words import percent, printable
 
 _PASSES_SHOWN = 10
 
@@ -96,7 +96,7 @@ def _bars(axes: Axes, title: str, rates: Sequence[Rate], colour: str) -> None:
     axes.barh(range(len(rates)), [rate.value for rate in rates], 0.65, color=colour)
     for row, rate in enumerate(rates):
         axes.plot(rate.interval, [row, row], color=INK, linewidth=1.5)
-        axes.annotate(f"{rate.value:.1%}", (rate.interval[1], row), (4, 0), textcoords="offset points", va="center")
+        axes.annotate(percent(rate.value), (rate.interval[1], row), (4, 0), textcoords="offset points", va="center")
     axes.set_xlim(0, 1.17 * max(rate.interval[1] for rate in rates))
     axes.set_xticks([tick for tick in axes.get_xticks() if tick <= min(1, axes.get_xlim()[1])])
     axes.xaxis.set_major_formatter(PercentFormatter(1, 0))

@@ -36,7 +36,7 @@ class Standing:
     won_in: dict[int, int]  # games by the passes that they took
     converted: Rate  # first-pass wins among the winnable deals
     lost: int  # each lost game has exactly one fatal move, and no other game has any
-    fatal_causes: dict[str, int]  # what those moves left, by the simplest secret rule broken; commonest first
+    fatal_causes: dict[str, int]  # what those moves left, by the simplest reason; commonest first
     stalled: int
     errors: int
     failures: tuple[Failure, ...]  # the first few errors

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from osama.arena.standings import Comparison, Difference, Standing
 from osama.batch.stats import Rate
-from osama.game.words import printable
+from osama.game.words import percent, printable
 
 TextRows = list[list[str]]
 """Headings, then rows."""
@@ -68,4 +68,4 @@ def _row(standing: Standing) -> list[str]:
 
 def _share(rate: Rate) -> str:
     low, high = rate.interval
-    return f"{rate.value:.2%} ±{100 * max(rate.value - low, high - rate.value):.2f}" if rate.trials else "-"
+    return f"{percent(rate.value, 2)} ±{100 * max(rate.value - low, high - rate.value):.2f}" if rate.trials else "-"

@@ -9,6 +9,8 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
+from osama.game.words import percent
+
 ALPHA = 0.05
 Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 
@@ -32,7 +34,7 @@ class Rate:
             return 0.0, 1.0
         centre = (self.hits + Z * Z / 2) / (self.trials + Z * Z)
         half = Z * sqrt(self.hits * (1 - self.value) + Z * Z / 4) / (self.trials + Z * Z)
-        return max(0.0, centre - half), min(1.0, centre + half)
+        return max(0.0, centre - half), 1.0 if self.hits == self.trials else min(1.0, centre + half)
 
     def with_interval(self) -> str:
         """The rate in words, saying what its interval is."""
@@ -41,7 +43,7 @@ class Rate:
     def __str__(self) -> str:
         low, high = self.interval
         digits = min(4, max(1, ceil(-log10(high - low)) - 1))
-        return f"{self.value:.{digits}%} ({low:.{digits}%} to {high:.{digits}%})"
+        return "{} ({} to {})".format(*(percent(share, digits) for share in (self.value, low, high)))
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,15 @@
 
 import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
 from osama.blind.expectimax import Workspace, new_workspace, outlook_of, worth
 from osama.blind.network import shipped_network
-from osama.engine.view import View
+from osama.blind.odds import EXACT_STOCK, chances_after
+from osama.engine.view import Rng, View
+from osama.errors import LimitError
 from osama.game.position import Choice
 from osama.game.rules import Rules
 
@@ -17,10 +20,14 @@ EXACT = 6
 BUDGET = 12_000_000
 """The states that a search of up to two cards deep may take. Each further card allows ten times as many."""
 
-_MARGINS = {7: (1, 0.04, 0.04), 8: (1, 0.04, 0.01), 12: (1, 0.02), 20: (0.02, 0.002), 32: (0.002,)}
-"""For stocks up to each size: how near the best a choice must be, 1, 2 and 3 cards deep, to be searched deeper.
+MOST_SEEN = 16
+"""The most of `view.upcoming` that is used: each card more makes the search half as large again."""
+
+_MARGINS = {12: (1, 0.03, 0.003), 20: (0.03, 0.003), 32: (0.006,), 54: (0.003,)}
+"""For so many unseen cards or fewer: how near the best a choice must be, 1, 2 and 3 cards deep, to be searched deeper.
 
 Depth pays near the end of the stock, where the network is least sure. Later passes get none of it."""
+_EXACT_MARGIN, _EXACT_BUDGET = 0.12, 5_000_000  # for working out the chance exactly, where that can be done
 
 
 class Estimate(NamedTuple):
@@ -32,42 +39,56 @@ class Estimate(NamedTuple):
 
 
 def estimate(view: View, depth: int = 1) -> list[Estimate]:
-    """Every choice that leaves the cards safe, dealing on included, best first. `view.upcoming` is ignored.
+    """Every choice that leaves the cards safe, dealing on included, best first.
 
-    The best has the highest chance, except that near ties go to the fewest further passes. All are
-    searched `depth` cards deep, and those that are close more deeply, as far as a budget of states allows: that
-    is reached only on long lineups that offer very many runs of removals. The same view always gets the same answer.
+    The best has the highest chance, except that near ties go to the fewest further passes. All are searched through
+    `view.upcoming` and `depth` cards beyond, and those that are close more deeply, as far as a budget of states allows:
+    that is reached only where very many runs of removals are on offer. The same view always gets the same answer.
     """
     if not view.is_safe:
         return []
-    work, stock = _workspace(view.rules, threading.get_ident()), view.stock_size
+    work, stock, seen = _workspace(view.rules, threading.get_ident()), view.stock_size, view.upcoming[:MOST_SEEN]
     views: dict[Choice, View] = {move: after for move in view.moves if (after := view.after(move)).is_safe}
-    views[None] = view
+    views[None], unseen, counts = view, stock - len(seen), bytes(view.unseen)
+    work.known[:] = 0
+    work.known[stock:unseen:-1] = seen
 
     def searched(choices: Iterable[Choice], depth: int) -> list[Estimate]:
-        found = [
-            Estimate(
-                choice, *outlook_of(work, bytes(views[choice].lineup), bytes(view.unseen), depth, choice is not None)
-            )
-            for choice in choices
-        ]
-        return sorted(found, key=lambda each: -worth(each[1:]))
+        outlooks = {each: outlook_of(work, bytes(views[each].lineup), counts, depth, bool(each)) for each in choices}
+        return _ranked(Estimate(choice, *outlook) for choice, outlook in outlooks.items())
 
     work.budget[0] = budget = BUDGET * 10 ** min(max(0, depth - 2), 9)
-    close = searched(views, stock if stock <= EXACT else depth)
+    to_the_end = unseen + len(seen) // 2 <= EXACT
+    close = searched(views, unseen if to_the_end else depth)
     if work.budget[0] < 0:
         work.budget[0] = BUDGET // 4
-        return searched(views, 0)
+        return estimate(view._replace(upcoming=seen[: len(seen) // 2]), depth) if seen else searched(views, 0)
+    if to_the_end or view.pass_number > 1:
+        return close
+
     others: list[Estimate] = []
-    margins = next((each for size, each in _MARGINS.items() if EXACT < stock <= size and view.pass_number == 1), ())
-    work.budget[0] = budget
+    is_small = stock <= EXACT_STOCK and not seen
+    margins = (1,) if is_small else next(each for size, each in _MARGINS.items() if unseen <= size)
+    work.budget[0] = budget // 3 ** len(seen)  # the more it sees, the more depth costs and the less it adds
     for deeper, margin in enumerate(margins[depth - 1 :], depth + 1):
-        count = sum(worth(close[0][1:]) - worth(each[1:]) < margin for each in close)
-        better = searched([each.move for each in close[:count]], deeper) if count > 1 else []
+        near = _within(margin, close)
+        better = searched(near, deeper) if len(near) > 1 else []
         if not better or work.budget[0] < 0:
             break
-        close, others = better, close[count:] + others
+        close, others = better, close[len(near) :] + others
+    if is_small and len(near := _within(_EXACT_MARGIN, close)) > 1:
+        with suppress(LimitError):
+            chances = chances_after(view._replace(rng=Rng()).sample(), near, _EXACT_BUDGET)
+            close[: len(near)] = _ranked(e._replace(chance=float(p)) for e, p in zip(close, chances, strict=False))
     return close + others
+
+
+def _ranked(estimates: Iterable[Estimate]) -> list[Estimate]:
+    return sorted(estimates, key=lambda each: -worth(each[1:]))
+
+
+def _within(margin: float, ranked: list[Estimate]) -> list[Choice]:
+    return [each.move for each in ranked if worth(ranked[0][1:]) - worth(each[1:]) < margin]
 
 
 @lru_cache(maxsize=64)

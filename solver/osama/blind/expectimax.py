@@ -45,16 +45,19 @@ class Workspace(NamedTuple):
     memo_keys: Ints
     memo_passes: Doubles
     budget: Ints  # one number: the states that may still be searched
+    known: Ints  # for each size of the stock, the value of its top card, or 0 if that has not been seen
     active: Ints
     scratch: Ints
     wide: Floats
     narrow: Floats
+    pass_cost: float = PASS_COST
 
 
 def new_workspace(network: Network, rules: Rules) -> Workspace:
     """Fresh memory for searches with a network that will not change."""
     memo = np.zeros(1 << _MEMO_BITS, np.int64), np.zeros(1 << _MEMO_BITS)
-    lists = np.array([UNLIMITED]), np.zeros(MOST_ACTIVE, np.int64), np.zeros(SCRATCH, np.int64)
+    known, active, scratch = (np.zeros(size, np.int64) for size in (len(rules.deck) + 1, MOST_ACTIVE, SCRATCH))
+    lists = np.array([UNLIMITED]), known, active, scratch
     layers = np.zeros(WIDE, np.float32), np.zeros(NARROW, np.float32)
     return Workspace(network, rules.target, safe_table(rules), *_small_end_states(rules), *memo, *lists, *layers)
 
@@ -76,14 +79,14 @@ def _small_end_states(rules: Rules) -> tuple[Ints, Doubles]:
 
 
 @helper
-def worth(outlook: Outlook) -> float:
+def worth(outlook: Outlook, pass_cost: float = PASS_COST) -> float:
     """The one number that the player maximises."""
-    return outlook[0] - PASS_COST * outlook[1]
+    return outlook[0] - pass_cost * outlook[1]
 
 
 @kernel
 def search(work: Workspace, spot: Packed, depth: int, may_remove: bool) -> Outlook:
-    """The outlook of a safe position, `depth` cards deep, if we deal on or, if we may, remove first.
+    """The outlook of a safe position, `depth` unseen cards deep, if we deal on or, if we may, remove first.
 
     Once the budget is spent it looks no deeper, and tries only the first safe move.
     """
@@ -92,6 +95,8 @@ def search(work: Workspace, spot: Packed, depth: int, may_remove: bool) -> Outlo
         return 1.0, 0.0  # in a lineup of four, any three cards can be taken together
     if spot.stock == 0:
         best = 0.0, passes_from(work, spot)
+    elif work.known[spot.stock] and work.budget[0] >= 0:
+        best = search(work, dealt(spot, work.known[spot.stock]), depth, True)
     elif (depth <= 0 and spot.stock > TO_THE_END) or work.budget[0] < 0:
         best = guess(work, spot)
     else:
@@ -106,7 +111,7 @@ def search(work: Workspace, spot: Packed, depth: int, may_remove: bool) -> Outlo
     for move in range(4 if legal else 0):
         if has_bit(legal, move) and is_safe(work.safe, removed(spot, move).key):
             outlook = search(work, removed(spot, move), depth, may_remove)
-            if worth(outlook) > worth(best):
+            if worth(outlook, work.pass_cost) > worth(best, work.pass_cost):
                 best = outlook
             if work.budget[0] < 0:
                 break

@@ -16,7 +16,7 @@ from osama.game.lines import Line, Step
 from osama.game.position import Choice, Position
 from osama.game.reachable import position_from
 from osama.game.rules import STANDARD, Rules
-from osama.secret_rules.card import why_fatal
+from osama.secret_rules.reasons import why_fatal
 from osama.solving.solver import at_most, best_line
 
 Cards = str | Sequence[Card]
@@ -31,7 +31,7 @@ class Option:
 
     move: Choice  # None deals on, or ends the pass if the stock is out
     cards: tuple[Card, ...]  # those that the move takes
-    why_fatal: str | None  # the simplest secret rule that it breaks; None if it is not fatal
+    why_fatal: str | None  # the simplest reason; None if it is not fatal
     wins: bool | None = None  # with the stock's order known: can this pass still be won?
     line: Line | None = None  # with the stock's order known: the best line that starts so, unless dead
     chance: Fraction | None = None  # with a small stock face down: the exact chance of winning this pass

@@ -24,7 +24,7 @@ EXACT_STOCK = 9
 
 _FIRST_BUDGET = 10_000_000
 _CARDS_IN_A_WORD = 15
-_ORDERS = np.array([factorial(cards) for cards in range(EXACT_STOCK + 1)], np.int64)
+_ORDERS = np.array([factorial(cards) for cards in range(11)], np.int64)  # a key has room for ten fresh cards
 
 
 class _Workspace(NamedTuple):
@@ -36,7 +36,7 @@ class _Workspace(NamedTuple):
 
 def exact_chance(position: Position) -> Fraction:
     """The chance that best play wins this pass, knowing which cards the stock holds but not their order."""
-    return _chance(position, True, None)
+    return _chance(position, True, None, EXACT_STOCK)
 
 
 def chance_after(position: Position, choice: Choice) -> Fraction:
@@ -44,19 +44,18 @@ def chance_after(position: Position, choice: Choice) -> Fraction:
     return chances_after(position, [choice])[0]
 
 
-def chances_after(position: Position, choices: Sequence[Choice], most_states: int | None = None) -> list[Fraction]:
+def chances_after(
+    position: Position, choices: Sequence[Choice], most_states: int | None = None, most_cards: int = EXACT_STOCK
+) -> list[Fraction]:
     """`chance_after` each choice. Raises LimitError if together they take more than `most_states` states."""
     budget = None if most_states is None else np.array([most_states])
-    return [
-        _chance(position, False, budget) if choice is None else _chance(position.remove(choice), True, budget)
-        for choice in choices
-    ]
+    return [_chance(position.remove(each) if each else position, bool(each), budget, most_cards) for each in choices]
 
 
-def _chance(position: Position, may_remove: bool, budget: Ints | None) -> Fraction:
+def _chance(position: Position, may_remove: bool, budget: Ints | None, most_cards: int) -> Fraction:
     stock, values = len(position.stock), values_of(position.cards)
-    if stock > EXACT_STOCK:
-        raise LimitError(f"exact chances need a stock of at most {EXACT_STOCK} cards, not {stock}")
+    if stock > most_cards:
+        raise LimitError(f"exact chances need a stock of at most {most_cards} cards, not {stock}")
     if len(values) % 3 != position.rules.goal:
         return Fraction(0)
     memo, safe = np.zeros((1 << max(10, 2 * stock), 3), np.int64), safe_table(position.rules, values)

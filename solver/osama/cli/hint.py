@@ -9,7 +9,7 @@ import osama
 from osama.cli import options as opt
 from osama.cli.terminal import say
 from osama.game.narrate import from_now
-from osama.game.words import counted
+from osama.game.words import counted, percent
 
 
 def hint(
@@ -61,5 +61,5 @@ def _verdict(option: "osama.Option", position: "osama.Position") -> str:
     if option.line is not None:
         return f"safe, cannot win this pass; leaves {len(position.cards) - 3 * len(option.line)} cards at best"
     if option.chance is not None:
-        return f"safe, wins this pass with chance {float(option.chance):.1%} (exactly {option.chance})"
-    return f"safe, wins this pass with chance about {option.estimate:.1%} (an estimate)"
+        return f"safe, wins this pass with chance {percent(float(option.chance))} (exactly {option.chance})"
+    return f"safe, wins this pass with chance about {percent(option.estimate or 0)} (an estimate)"

@@ -7,12 +7,20 @@ WINNABLE = (
     "With unlimited reshuffles every deal can be won in the end."
 )
 _LONGEST_QUOTE = 30
+_MOST_DIGITS = 6
 _DIRECTION_MARKS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 
 
 def counted(count: int, noun: str) -> str:
     """`1 deal`, `2,000 deals`."""
     return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def percent(share: float, digits: int = 1) -> str:
+    """`47.5%`. A share below 1 gets more digits, so as never to read as 100%."""
+    while digits < _MOST_DIGITS and share < 1 <= round(share, digits + 2):
+        digits += 1
+    return f"{share if share >= 1 else min(share, 1 - 0.1 ** (digits + 2)):.{digits}%}"
 
 
 def printable(text: str) -> str:

@@ -1,7 +1,5 @@
-"""A card of secret rules, and its file."""
+"""A card of secret rules."""
 
-import json
-from collections import Counter
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -10,31 +8,39 @@ from typing import Any
 import numpy as np
 
 from osama.batch.stats import Rate
-from osama.deals.sources import Source, decoded, label, opened
-from osama.engine.kernels import Ints
-from osama.errors import MalformedError
-from osama.game.cards import VALUES, Card, Composition, composition, spell, values_of
-from osama.game.position import Position
+from osama.deals.sources import Source
+from osama.engine.view import View
+from osama.game.cards import VALUES, Card, Composition, spell
 from osama.game.rules import STANDARD, Move, Rules
-from osama.secret_rules.forms import PASSES, Check, Checker, Form, partners_of
-from osama.secret_rules.wording import breach
+from osama.secret_rules.forms import ALWAYS, PASSES, Check, Checker, Checks, Form, table_of
+from osama.secret_rules.wording import PROCEDURES, breach
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SHIPPED = Path(__file__).with_name("cards")
-UNEXPLAINED = "cards that cannot be played out, though they break no rule on the card"
-_LARGEST_FILE = 1_000_000
 
 
 @dataclass(frozen=True)
 class SecretRule:
-    """One rung of the ladder."""
+    """One rung of the ladder. A card of version 1 has no efforts."""
 
-    checks: tuple[Check, ...]
+    checks: Checks
     text: str
     why: str
     example: str
     catches: Rate  # the fatal moves of greedy play that it forbids by itself
     wins: Rate  # for the first permitted move, under this rule and those before it
+    effort: float | None = None  # the steps that it takes in a game, by hand, after those before it
+    effort_interval: tuple[float, float] | None = None
+
+    @property
+    def how(self) -> str:
+        """The way to check it by hand, whose steps are its effort."""
+        return PROCEDURES[self.checks[0].form]
+
+    @property
+    def from_cards(self) -> int | None:
+        """It is checked only if so many cards or fewer would be left; or always, if None."""
+        return None if self.checks[0].from_cards == ALWAYS else self.checks[0].from_cards
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,9 @@ class RuleCard:
     exact_wins: Rate  # with the exact test of safety
     seed: int
     compositions: int  # on all of which the rules were checked
+    order: tuple[int, ...] = tuple(VALUES)  # of the table of partners
+    never_counting: "RuleCard | None" = None  # for a player who knows the cards only once the first stock is out
+    version: int = FORMAT_VERSION
 
     @classmethod
     def shipped(cls, variant: Rules = STANDARD) -> "RuleCard":
@@ -56,89 +65,44 @@ class RuleCard:
 
     @classmethod
     def load(cls, source: Source) -> "RuleCard":
-        """Read what `as_json` wrote. Raises MalformedError if it is something else."""
-        try:
-            with opened(source) as stream:
-                text = ""
-                for block in decoded(stream):
-                    if len(text := text + block) > _LARGEST_FILE:
-                        raise ValueError("it is too large")
-            return _from_json(json.loads(text))
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-            reason = (
-                f"it lacks {error}" if isinstance(error, KeyError) else str(error).removeprefix(f"{label(source)}: ")
-            )
-            raise MalformedError(f"{label(source)}: not a rule card from `osama discover`: {reason}") from None
+        """Read what `as_json` wrote, in any version. Raises MalformedError if it is something else."""
+        from osama.secret_rules.card_file import read_card
+
+        return read_card(source)
+
+    def as_json(self) -> dict[str, Any]:
+        from osama.secret_rules.card_file import card_fields
+
+        return card_fields(self)
 
     @cached_property
     def partners(self) -> dict[str, list[str]]:
-        """For each value, the pairs that make a triplet with it."""
-        triplets = self.variant.triplets
-        return {str(Card(value)): [spell(map(Card, pair)) for pair in partners_of(value, triplets)] for value in VALUES}
+        """For each value, the pairs that make a triplet with it. The values that are hardest to place come first."""
+        table = table_of(self.variant.triplets, self.order)
+        return {str(Card(value)): [spell(map(Card, pair)) for pair in pairs] for value, pairs in table.items()}
+
+    def allows(self, view: View, move: Move) -> bool:
+        """May this move be made? A card that waits out the first stock asks nothing of the cards until then."""
+        if self._floor and view.pass_number == 1 and view.stock_size:
+            return view.cards_left - 3 >= self._floor
+        return self.objection(view.after(move).composition) is None
 
     def objection(self, counts: Composition) -> str | None:
-        """What the easiest rule broken finds wrong with these cards, or None if they pass them all."""
-        failed = self._checker.first_failed(np.array([counts], np.int64))[0]
-        return None if failed == PASSES else self._breaches[failed]
-
-    def objections(self, dead: Ints) -> Counter[str]:
-        """How often each thing is wrong with some dead compositions, one a row."""
-        counts = np.bincount(self._checker.first_failed(dead) - PASSES).tolist()
-        found: Counter[str] = Counter()
-        for text, count in zip([UNEXPLAINED, *self._breaches], counts, strict=False):
-            found[text] += count
-        return +found
-
-    def as_json(self) -> dict[str, Any]:
-        rules = [
-            {
-                "text": rule.text,
-                "why": rule.why,
-                "example": rule.example,
-                "catches": rule.catches.value,
-                "caught": rule.catches.hits,
-                **_win_fields(rule.wins),
-                "form": rule.checks[0].form.name.lower(),
-                "checks": [{"values": c.values, "others": c.others, "number": c.number} for c in rule.checks],
-            }
-            for rule in self.rules
-        ]
-        return {
-            "version": FORMAT_VERSION,
-            "targets": self.variant.totals,
-            "jokers": self.variant.jokers,
-            "last_card": self.last_card,
-            "games": self.plain_wins.trials,
-            "seed": self.seed,
-            "compositions": self.compositions,
-            "plain": _win_fields(self.plain_wins),
-            "rules": rules,
-            "exact": _win_fields(self.exact_wins),
-            "partners": self.partners,
-        }
+        """What the first rule broken finds wrong with these cards, or None if they pass them all."""
+        failed = self._checker.make(np.array([counts], np.int64))[0][0]
+        return None if failed == PASSES else breach(self._checks[failed])
 
     @cached_property
     def _checks(self) -> list[Check]:
         return [check for rule in self.rules for check in rule.checks]
 
     @cached_property
-    def _breaches(self) -> list[str]:
-        return [breach(check) for check in self._checks]
+    def _floor(self) -> int:
+        return max((check.number for check in self._checks if check.form == Form.WAIT), default=0)
 
     @cached_property
     def _checker(self) -> Checker:
-        return Checker(self._checks, self.variant.triplets, self.last_card)
-
-
-def why_fatal(position: Position, move: Move) -> str | None:
-    """A fatal move explained by the simplest rule it breaks, as in "that leaves a 5 with no partners".
-
-    None if the move is not fatal.
-    """
-    after = position.remove(move)
-    if after.is_safe or not position.is_safe:
-        return None
-    return f"that leaves {_shipped(position.rules).objection(composition(values_of(after.cards))) or UNEXPLAINED}"
+        return Checker(self._checks, table_of(self.variant.triplets, self.order))
 
 
 def shipped_path(variant: Rules) -> Path:
@@ -148,38 +112,3 @@ def shipped_path(variant: Rules) -> Path:
 @cache
 def _shipped(variant: Rules) -> RuleCard:
     return RuleCard.load(shipped_path(variant))
-
-
-def _win_fields(wins: Rate) -> dict[str, Any]:
-    return {"wins": wins.hits, "win_rate": wins.value, "interval": [round(end, 6) for end in wins.interval]}
-
-
-def _from_json(card: Any) -> RuleCard:
-    if card["version"] != FORMAT_VERSION:
-        raise ValueError(f"its version is {card['version']!r}, and this program reads {FORMAT_VERSION}")
-    games, plain = int(card["games"]), int(card["plain"]["wins"])
-    rules = tuple(
-        SecretRule(
-            tuple(_check(Form[rule["form"].upper()], **check) for check in rule["checks"]),
-            text=str(rule["text"]),
-            why=str(rule["why"]),
-            example=str(rule["example"]),
-            catches=Rate(int(rule["caught"]), games - plain),
-            wins=Rate(int(rule["wins"]), games),
-        )
-        for rule in card["rules"]
-    )
-    if card["last_card"] not in (None, *VALUES):
-        raise ValueError("last_card is not a value from 1 to 10")
-    variant, exact = Rules.parse(card["targets"], card["jokers"]), Rate(int(card["exact"]["wins"]), games)
-    return RuleCard(variant, card["last_card"], rules, Rate(plain, games), exact, card["seed"], card["compositions"])
-
-
-def _check(form: Form, values: list[int], others: list[int], number: int) -> Check:
-    if (
-        not values
-        or not all(type(value) is int and value in VALUES for value in [*values, *others])
-        or number not in range(19)
-    ):
-        raise ValueError("a check has values outside 1 to 10, or a number outside 0 to 18")
-    return Check(form, tuple(values), tuple(others), number)

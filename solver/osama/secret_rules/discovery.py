@@ -1,32 +1,27 @@
-"""Pick rules one at a time, and measure them on games that they were not picked on."""
+"""Learn rules from some games, prove them sound, and measure them on others."""
 
-from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-from osama.batch.stats import Rate
+from osama.batch.stats import Mean, Rate
 from osama.batch.workers import in_order
 from osama.deals.shuffled import RandomDeals
 from osama.engine.compositions import all_compositions, counts_of
-from osama.engine.kernels import Ints
-from osama.game.cards import values_of
 from osama.game.defaults import DISCOVERY_GAMES, MOST_RULES, SEED
 from osama.game.rules import STANDARD, Rules
-from osama.secret_rules.candidates import Arithmetic, candidates
+from osama.secret_rules.candidates import Experience, candidates
 from osama.secret_rules.card import RuleCard, SecretRule
-from osama.secret_rules.fatal_offers import FatalOffers, fatal_offers
-from osama.secret_rules.forms import EFFORT, PASSES, Check
+from osama.secret_rules.forms import PASSES, Check, Checker, Checks, Form, table_of
+from osama.secret_rules.ladders import GOAL, LadderSearch, reaches
+from osama.secret_rules.offers_met import UNSEEN, OffersMet, offers_met
 from osama.secret_rules.wording import breach, rule_reason, rule_text, spell_counts
 
-Flags = NDArray[np.bool_]
-
-MOST_CHECKS = 10
-LEARNING_GAMES = 300_000
-LEAST_GAIN = 30  # of those games: a rule worth under a hundredth of a point is not worth learning
-SENTENCE_EFFORT = 30
-"""What remembering one more rule costs, in the units of EFFORT. It makes a few full rules beat many slight ones."""
+FIRST_LESSON = 10**15
+"""Rules are learned from a seed's deals from this number on, which no measuring reaches."""
+WATCHED_GAMES, LEARNING_GAMES = 2000, 100_000
+EFFORT_GAMES = 20_000  # at most; steps are counted at every offer, and not only at the fatal ones
 
 
 def discover(
@@ -39,95 +34,94 @@ def discover(
 ) -> RuleCard:
     """Find rules that keep a player from fatal moves. None forbids a safe move: each is checked on all there are.
 
-    Win rates are measured on the seed's first `games` deals, and the rules are learned from those after them.
+    The card has the first `most_rules` of them. They are measured on the seed's first `games` deals, and learned from
+    others, so `games` does not change them. The card's `never_counting` is for a player who does not count cards.
     """
-    compositions, is_safe = all_compositions(rules)
-    arithmetic = Arithmetic.of(compositions[is_safe])
-    lessons = fatal_offers(RandomDeals(LEARNING_GAMES, seed, rules, first=games + 1), jobs)
-    picked = _pick_rules(arithmetic, lessons, most_rules, jobs)
+    student, (compositions, is_safe) = Student(rules, seed, jobs), all_compositions(rules)
+    trial = RandomDeals(games, seed, rules)
 
-    checker = arithmetic.checker([check for checks in picked for check in checks])
-    if any(
-        (found != PASSES).any()
-        for found in in_order(checker.first_failed, np.array_split(compositions[is_safe], 16), jobs)
-    ):
-        raise AssertionError("a rule forbids a safe move")
+    def ladder(floor: int) -> tuple[tuple[SecretRule, ...], OffersMet]:
+        found, lessons = student.learn(floor)
+        checker = student.checker(*found)
+        if any((each[0] != PASSES).any() for each in in_order(checker.make, np.array_split(safe, 16), jobs)):
+            raise AssertionError("a rule forbids a safe move")
+        fatal = offers_met(trial, floor, jobs=jobs)
+        every = offers_met(replace(trial, count=min(games, EFFORT_GAMES)), floor, only_fatal=False, jobs=jobs)
+        rungs = range(1, min(most_rules, len(found)) + 1)
+        return tuple(_measured(student, found[:rung], lessons, fatal, every) for rung in rungs), fatal
 
-    trial = fatal_offers(RandomDeals(games, seed, rules), jobs)
-    keys, kind = np.unique(trial.dead, return_inverse=True)
-    is_first = (np.diff(trial.game, prepend=-1) > 0) & (trial.dead > 0)  # greedy makes exactly these
-    caught = np.zeros(len(kind), bool)
-    rungs: list[SecretRule] = []
-    for checks in picked:
-        catches = _catches(arithmetic, keys, checks)[kind]
-        rungs.append(
-            SecretRule(
-                tuple(checks),
-                rule_text(checks, arithmetic.last_card),
-                rule_reason(checks, sum(values_of(rules.deck)), len(rules.deck) // 3, rules.target),
-                _example(arithmetic, checks, lessons, picked[: len(rungs)]),
-                Rate(int(catches[is_first].sum()), games - trial.wins(np.zeros_like(caught))),
-                Rate(trial.wins(caught := caught | catches), games),
-            )
-        )
-    plain, exact = (Rate(trial.wins(flags), games) for flags in (np.zeros_like(caught), trial.dead > 0))
-    return RuleCard(rules, arithmetic.last_card, tuple(rungs), plain, exact, seed, len(compositions))
+    safe = compositions[is_safe]
+    (ours, fatal), (his, his_fatal) = ladder(0), ladder(student.floor)
+    plain, exact, his_exact = fatal.wins(fatal.game < 0), *(o.wins(o.before != UNSEEN) for o in (fatal, his_fatal))
+    card = RuleCard(rules, student.seen.last_card, ours, plain, exact, seed, len(compositions), student.seen.order)
+    return replace(card, never_counting=replace(card, rules=his, exact_wins=his_exact))
 
 
-def _pick_rules(arithmetic: Arithmetic, lessons: FatalOffers, most: int, jobs: int | None) -> list[list[Check]]:
-    """Each time, draft the best rule of each form, and keep the one that adds most wins for its effort."""
-    keys, kind = np.unique(lessons.dead, return_inverse=True)
-    families = [checks for checks in candidates(arithmetic).values() if checks]
-    catch = partial(_catches, arithmetic, keys)
-    tables = [np.array(list(in_order(catch, ([check] for check in checks), jobs))) for checks in families]
-    caught = np.zeros(len(keys), bool)
-    picked: list[list[Check]] = []
-    for _ in range(most):
-        drafts: list[tuple[float, list[Check], Flags]] = []
-        for checks, table in zip(families, tables, strict=True):
-            if chosen := _cover(table, caught, lessons.game, kind):
-                after = caught | table[chosen].any(axis=0)
-                effort = (SENTENCE_EFFORT if picked else 0) + len(chosen) * EFFORT[checks[0].form]
-                gain = lessons.wins(after[kind]) - lessons.wins(caught[kind])
-                if gain >= LEAST_GAIN:
-                    drafts.append((gain / effort, [checks[index] for index in sorted(chosen)], after))
-        if not drafts:
-            break
-        _, best, caught = max(drafts, key=lambda draft: draft[0])
-        picked.append(best)
-    return picked
+class Student:
+    """Watches plain play, and then tries rules on more games, in which only the fatal moves are pointed out."""
+
+    def __init__(self, rules: Rules, seed: int, jobs: int | None) -> None:
+        self.rules, self._jobs = rules, jobs
+        self._deals = RandomDeals(LEARNING_GAMES, seed, rules, FIRST_LESSON)
+        self._watched = replace(self._deals, count=WATCHED_GAMES)
+        self.seen = Experience.of(self._watched)
+        self._partners = table_of(self.seen.triplets, self.seen.order)
+
+    def checker(self, *rules: Checks) -> Checker:
+        return Checker([check for checks in rules for check in checks], self._partners)
+
+    @cached_property
+    def floor(self) -> int:
+        """The fewest cards that someone can go down to without knowing them, and still reach the goal."""
+        size = len(self.rules.deck)
+        for floor in range(size % 3 + 3, size, 3):
+            fatal = offers_met(self._deals, floor, jobs=self._jobs)
+            if reaches(fatal.wins(fatal.before != UNSEEN), GOAL):
+                return floor
+        return size
+
+    def search(self, floor: int = 0) -> LadderSearch:
+        fatal = offers_met(self._deals, floor, jobs=self._jobs)
+        every = offers_met(self._watched, floor, only_fatal=False)
+        return LadderSearch(candidates(self.seen), self._partners, fatal, every, self._jobs)
+
+    def learn(self, floor: int) -> tuple[tuple[Checks, ...], OffersMet]:
+        """The best rules, and the fatal offers that they were learned from."""
+        search, given = self.search(floor), [(Check(Form.WAIT, (), number=floor),)] if floor else []
+        return search.best(*given).rules, search.fatal
 
 
-def _cover(table: Flags, caught: Flags, game: Ints, kind: Ints) -> list[int]:
-    """Greedy weighted set cover: the rows of a table, up to a rule's worth, that catch what loses most games."""
-    chosen: list[int] = []
-    while len(chosen) < MOST_CHECKS:
-        loose = ~caught[kind]
-        game, kind = game[loose], kind[loose]
-        # A lost game's blame is shared among its fatal offers, in whole numbers so that ties fall the same everywhere.
-        blame = np.bincount(kind, 840 // np.bincount(game)[game], len(caught))
-        gains = table[:, blame > 0] @ blame[blame > 0]
-        if not gains.max():
-            break
-        chosen.append(int(gains.argmax()))
-        caught = caught | table[chosen[-1]]
-    return chosen
-
-
-def _catches(arithmetic: Arithmetic, keys: Ints, checks: list[Check]) -> Flags:
-    caught: Flags = arithmetic.checker(checks).first_failed(counts_of(keys)) != PASSES
-    return caught & (keys > 0)
-
-
-def _example(arithmetic: Arithmetic, checks: list[Check], met: FatalOffers, earlier: Sequence[list[Check]]) -> str:
-    """A move with as few cards as possible that this rule forbids and the earlier ones allow."""
-    keys, places = np.unique(met.dead, return_index=True)
-    new = _catches(arithmetic, keys, checks) & ~_catches(
-        arithmetic, keys, [check for rule in earlier for check in rule]
+def _measured(
+    student: Student, rules: tuple[Checks, ...], lessons: OffersMet, fatal: OffersMet, every: OffersMet
+) -> SecretRule:
+    """The last of some rules, with what it does alone and after the others."""
+    checks, alone, earlier = rules[-1], student.checker(rules[-1]), student.checker(*rules[:-1])
+    is_first = (np.diff(fatal.game, prepend=-1) > 0) & (fatal.before != UNSEEN)  # plain play makes exactly these
+    catches = fatal.judge(alone)[0]
+    if checks[0].form == Form.WAIT:
+        steps = (every.before == UNSEEN).astype(np.int64)
+        example = f"With {checks[0].number} cards in play, only deal until the first stock is out."
+    else:
+        steps = every.judge(alone)[1] * ~every.judge(earlier)[0]
+        example = _example(checks, alone, earlier, lessons)
+    by_game = np.bincount(every.game, steps, every.games)
+    effort = Mean(every.games, float(by_game.sum()), float(by_game @ by_game))
+    return SecretRule(
+        checks,
+        rule_text(checks),
+        rule_reason(checks[0], student.rules),
+        example,
+        Rate(int(catches[is_first].sum()), int(is_first.sum())),
+        fatal.wins(catches | fatal.judge(earlier)[0]),
+        round(float(by_game.mean()), 1),
+        effort.interval and (round(effort.interval[0], 1), round(effort.interval[1], 1)),
     )
-    moves = places[new]
-    move = moves[counts_of(met.dead[moves]).sum(axis=1).argmin()]
-    before, after = counts_of(np.array([met.before[move], met.dead[move]]))
-    failed = checks[arithmetic.checker(checks).first_failed(after[None].copy())[0]]
-    cards, triplet = spell_counts(before), spell_counts(before - after)
-    return f"With {cards} in play, do not take {triplet}: that leaves {breach(failed)}."
+
+
+def _example(checks: Checks, alone: Checker, earlier: Checker, met: OffersMet) -> str:
+    """A move with as few cards as possible that this rule forbids and the earlier ones allow."""
+    new = np.flatnonzero(met.judge(alone)[0] & ~met.judge(earlier)[0])
+    offer = new[met.cards[new].argmin()]
+    before, after = counts_of(met.before[[offer]])[0], met.left[met.leaves[offer]]
+    reason = breach(checks[alone.make(after[None])[0][0]])
+    return f"With {spell_counts(before)} in play, do not take {spell_counts(before - after)}: that leaves {reason}."

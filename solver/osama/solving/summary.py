@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from osama.batch.stats import Rate
-from osama.game.words import WINNABLE, counted
+from osama.game.words import WINNABLE, counted, percent
 
 _RARE_GRADE = 6
 
@@ -28,7 +28,7 @@ class Summary:
             spread = {str(grade): count for grade, count in self.detours.items() if grade < _RARE_GRADE}
             if rare := sum(self.detours.values()) - sum(spread.values()):
                 spread[f"{_RARE_GRADE} or more"] = rare
-            grades = (f"{grade}: {count:,} ({count / rate.trials:.1%})" for grade, count in spread.items())
+            grades = (f"{grade}: {count:,} ({percent(count / rate.trials)})" for grade, count in spread.items())
             lines.append(f"Deals by their detours: {', '.join(grades)}. The hardest needs {max(self.detours)}.")
         if self.passes and rate.trials:
             games = [f"{count:,} won in {counted(number, 'pass')}" for number, count in self.won_in.items()]

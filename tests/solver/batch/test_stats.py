@@ -33,3 +33,10 @@ def test_paired_intervals_cover_and_the_test_has_the_power_that_theory_gives():
     ]
     assert sum(run.interval[0] < 0.02 < run.interval[1] for run in runs) / 4000 == pytest.approx(0.95, abs=0.012)
     assert sum(run.p_value < 0.05 for run in runs) / 4000 == pytest.approx(0.8, abs=0.03)
+
+
+@pytest.mark.parametrize("trials", [30_000, 10**6, 10**12])
+def test_a_rate_below_one_never_reads_as_100_percent(trials):
+    nearly, every = osama.Rate(trials - 1, trials), osama.Rate(trials, trials)
+    assert "100." not in str(nearly)
+    assert str(every).count("100.") == 2

@@ -32,22 +32,55 @@ def test_near_the_end_the_estimate_is_the_exact_chance_but_for_near_ties(rules):
     assert np.mean(errors) < 0.001
 
 
-def test_the_estimate_follows_the_exact_chance_beyond_the_exact_search():
+def test_with_up_to_nine_cards_to_come_the_champion_makes_the_best_choice_but_for_near_ties():
+    lost = []
+    for position in turns_of_safe(VARIANTS[0], [7, 8, 9], 100):
+        exact = chances(position)
+        lost.append(max(exact.values()) - exact[osama.estimate(View.of(position))[0].move])
+    assert len(lost) > 80
+    assert np.mean(lost) < 0.0002
+
+
+def test_seeing_the_whole_stock_it_knows_which_choices_win():
+    verdicts = []
+    for position in turns_of_safe(VARIANTS[0], [10, 14], 100):
+        for each in osama.estimate(View.of(position, sees=14)):
+            after = position.after(each.move)
+            verdicts.append(after.play(osama.best_line(after)).is_won)
+            assert each.chance == verdicts[-1]
+    assert 10 < sum(verdicts) < len(verdicts) - 10
+
+
+@pytest.mark.slow
+def test_each_card_seen_helps_the_champion():
+    result = osama.compare(["champion:k=4", "champion:k=1", "peek:k=1"], 800, max_passes=1)
+    assert [(each.name, each.sees) for each in result.ranking] == [(e.name, e.sees) for e in result.standings]
+    assert [each.sees for each in result.standings] == [4, 1, 1]
+    assert all(each.is_real for each in result.neighbours)
+
+
+def test_the_network_follows_the_exact_chance():
     pairs = []
     for position in turns_of_safe(VARIANTS[0], [8], 150):
-        exact = chances(position)
-        pairs += [(exact[each.move], each.chance) for each in osama.estimate(View.of(position))]
+        exact = chances(position)  # a later pass gets no exact search of this many cards
+        pairs += [(exact[each.move], each.chance) for each in osama.estimate(View.of(position, 2), depth=2)]
     exact, estimated = np.array(pairs).T
     assert len(pairs) > 60
     assert np.abs(exact - estimated).mean() < np.abs(exact - exact.mean()).mean() / 5
 
 
 @pytest.mark.slow
-def test_a_fresh_deal_is_rated_at_what_the_champion_wins():
+def test_a_fresh_deal_is_rated_at_what_a_search_of_one_card_wins():
+    """That is how the network was trained. The champion searches deeper, and so does better than it expects."""
     (fresh,) = osama.estimate(View.of(Position((), osama.STANDARD.deck, 0)))
-    result = osama.compare(["champion", "lookahead"], 800, seed=2)
-    low, high = result["champion"].first_pass_wins.interval
+    shallow = {"shallow": lambda view: osama.estimate(view._replace(pass_number=2))[0].move}
+    low, high = osama.compare(shallow, 1500, seed=2, max_passes=1)["shallow"].first_pass_wins.interval
     assert low < fresh.chance < high
+
+
+@pytest.mark.slow
+def test_the_champion_wins_every_game_and_sooner_than_lookahead():
+    result = osama.compare(["champion", "lookahead"], 800, seed=2)
     assert (result["champion"].sees, result["champion"].wins.value) == (0, 1)
     assert result["champion"].passes.interval[1] < result["lookahead"].passes.interval[0]
 

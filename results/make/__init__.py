@@ -1,0 +1,3 @@
+"""What makes the page of results."""
+
+SEED = 2027
