@@ -77,4 +77,4 @@ def test_stored_jobs_open_and_the_unfinished_ones_finish():
     assert [json.loads(results[name])["games"] for name in ("greedy", "safe, greedy")] == [300, 500]
     assert len(results["done"].splitlines()) == 3
     assert [int(row["index"]) for row in csv.DictReader(io.StringIO(results["running"]))] == list(range(1, 9002))
-    assert "upload line 1" in jobs["running"]["summary"]["sentences"][-1]
+    assert "running line 1" in jobs["running"]["summary"]["sentences"][-1]

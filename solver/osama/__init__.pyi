@@ -26,6 +26,7 @@ from .batch.stats import Mean as Mean, Paired as Paired, Rate as Rate, holm as h
 from .blind.estimates import Estimate as Estimate, estimate as estimate
 from .blind.hints import Hint as Hint, Option as Option, hint as hint
 from .blind.odds import EXACT_STOCK as EXACT_STOCK, chance_after as chance_after, exact_chance as exact_chance
+from .blind.post_mortem import Moment as Moment, PostMortem as PostMortem, post_mortem as post_mortem
 from .clock.game import ClockGame as ClockGame, clock_cycle as clock_cycle, play_clock as play_clock
 from .clock.playing import ClockSummary as ClockSummary, clock_record as clock_record, play_clocks as play_clocks
 from .clock.proof import ClockProof as ClockProof, prove_clock as prove_clock

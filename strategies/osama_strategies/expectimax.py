@@ -17,7 +17,7 @@ CONSOLATION = 0.01
 def lookahead(view: osama.View, depth: Depth = 2, exact: Exact = 4) -> osama.Move | None:
     """Weigh each safe choice against the cards that could come next.
 
-    This is expectimax, `depth` unseen cards deep, and to the end once only `exact` are unseen.
+    `depth` is how many unseen cards deep it looks. `exact` is how few must be unseen for it to look to the end.
     """
     unseen = view.stock_size - len(view.upcoming)
     depth = unseen if unseen <= exact else depth
@@ -33,7 +33,11 @@ def lookahead(view: osama.View, depth: Depth = 2, exact: Exact = 4) -> osama.Mov
 @osama.sees("k")
 @osama.compiled(cache=True)
 def peek(view: osama.View, k: Annotated[int, range(17)] = 3, depth: Depth = 1, exact: Exact = 4) -> osama.Move | None:
-    """Lookahead that sees the next `k` cards."""
+    """Look ahead, with the next few cards face up.
+
+    `k` is how many of the next cards it sees. `depth` is how many unseen cards deep it looks beyond those.
+    `exact` is how few must be unseen for it to look to the end.
+    """
     return lookahead(view, depth, exact)
 
 

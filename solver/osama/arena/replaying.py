@@ -31,7 +31,7 @@ from osama.game.rules import STANDARD, Rules
 from osama.game.words import counted, percent
 from osama.secret_rules.reasons import why_fatal
 from osama.solving.passes import reshuffled
-from osama.solving.solver import best_line
+from osama.solving.solver import can_win
 
 
 class Turn(NamedTuple):
@@ -114,14 +114,14 @@ def replay(
     choices, error = scores.choices(0), scores.failures.get(0)
     positions = _positions(deal, seed, game, max_passes, choices)
 
-    winnable = can_win = _wins(Position.start(deal.cards, deal.rules))
+    winnable = is_open = can_win(Position.start(deal.cards, deal.rules))
     turns, printed = [], iter(texts)
     for choice, (number, position) in zip(choices, positions, strict=False):
         ends_pass = choice is None and not position.stock
-        could_win, can_win = can_win, can_win and not ends_pass and _wins(position.after(choice))
+        could_win, is_open = is_open, is_open and not ends_pass and can_win(position.after(choice))
         why = None if choice is None else why_fatal(position, choice)
         estimates = tuple(estimate(View.of(position, number)))
-        turns.append(Turn(number, position, choice, could_win and not can_win, why, estimates, next(printed, "")))
+        turns.append(Turn(number, position, choice, could_win and not is_open, why, estimates, next(printed, "")))
     if error:
         warn_of_failures(name_of(strategy), 1, error)
     outcome, passes = scores.sheet[0, [rounds.OUTCOME, rounds.PASSES]].tolist()
@@ -165,7 +165,3 @@ def _positions(deal: Deal, seed: int, index: int, passes: int, choices: list[Cho
         yield number, position
         game.choose(choice)
         position = position if choice is None else position.remove(choice)
-
-
-def _wins(position: Position) -> bool:
-    return position.play(best_line(position) or ()).is_won

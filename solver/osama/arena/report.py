@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import jinja2
@@ -11,13 +11,15 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from osama.arena.standings import Comparison, Standing
-from osama.arena.tables import NOTES, differences_table, fatal_moves_table, standings_table, troubles
+from osama.arena.tables import NOTES, differences_table, fatal_moves_table, settling, standings_table, troubles
 from osama.arena.tuned import Tuning
 from osama.batch.plot_style import BLUE, FAINT, GREEN, INK, RED, new_figure, tidy
 from osama.batch.stats import Rate
-from osama.game.words import percent, printable
+from osama.game.words import counted, percent, printable
 
 _PASSES_SHOWN = 10
+_WIDTH = 4.4  # inches: so narrow that the words can be read on a phone
+_LONGEST_NAME = 52
 
 
 def comparison_plots(comparison: Comparison) -> dict[str, Figure]:
@@ -51,7 +53,7 @@ def _effect(tuning: Tuning, name: str) -> Figure:
     measures = {"wins": "Won", "first_pass_wins": "Won in the first pass"}
     if all(trial.wins == trial.games for trial in tuning.trials):
         del measures["wins"]
-    figure = new_figure(5, 0.4 + 2.6 * len(measures))  # narrow, so that it can be read on a phone
+    figure = new_figure(_WIDTH, 0.4 + 2.6 * len(measures))
     panels = figure.subplots(len(measures), squeeze=False)[:, 0]
     for axes, (measure, title) in zip(panels, measures.items(), strict=True):
         for is_whole, colour, label in ((False, FAINT, "dropped early"), (True, BLUE, "played every game")):
@@ -63,7 +65,14 @@ def _effect(tuning: Tuning, name: str) -> Figure:
         axes.yaxis.set_major_formatter(PercentFormatter(1, 1))
         axes.set_ylim(top=min(axes.get_ylim()[1], 1.002))
         tidy(axes, title)
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=3, frameon=False)
+    figure.legend(
+        *axes.get_legend_handles_labels(),
+        loc="outside lower center",
+        ncols=3,
+        frameon=False,
+        columnspacing=0.5,
+        handletextpad=0.3,
+    )
     return figure
 
 
@@ -71,7 +80,8 @@ def _page(title: str, sentences: list[str], comparison: Comparison, plots: dict[
     pages = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
     return pages.get_template("report.html").render(
         title=title,
-        sentences=sentences,
+        counted=counted,
+        sentences=[*sentences, *settling(comparison)],
         comparison=comparison,
         standings=standings_table(comparison),
         differences=differences_table(comparison),
@@ -83,53 +93,56 @@ def _page(title: str, sentences: list[str], comparison: Comparison, plots: dict[
 
 
 def _rates(standings: Sequence[Standing]) -> Figure:
-    figure = new_figure(9, 1 + 0.42 * len(standings))
-    left, right = figure.subplots(1, 2, sharey=True)
-    _bars(left, "Won", [standing.wins for standing in standings], GREEN)
-    _bars(right, "Won in the first pass", [standing.first_pass_wins for standing in standings], BLUE)
-    left.set_yticks(range(len(standings)), map(_label, standings), parse_math=False)
-    left.invert_yaxis()
+    figure = new_figure(_WIDTH, 1.3 + 0.84 * len(standings))
+    upper, lower = figure.subplots(2)
+    _bars(upper, "Won", {_label(each): each.wins for each in standings}, GREEN)
+    _bars(lower, "Won in the first pass", {_label(each): each.first_pass_wins for each in standings}, BLUE)
     return figure
 
 
-def _bars(axes: Axes, title: str, rates: Sequence[Rate], colour: str) -> None:
-    axes.barh(range(len(rates)), [rate.value for rate in rates], 0.65, color=colour)
-    for row, rate in enumerate(rates):
+def _bars(axes: Axes, title: str, rates: dict[str, Rate], colour: str) -> None:
+    axes.barh(range(len(rates)), [rate.value for rate in rates.values()], 0.4, color=colour)
+    for row, rate in enumerate(rates.values()):
         axes.plot(rate.interval, [row, row], color=INK, linewidth=1.5)
         axes.annotate(percent(rate.value), (rate.interval[1], row), (4, 0), textcoords="offset points", va="center")
-    axes.set_xlim(0, 1.17 * max(rate.interval[1] for rate in rates))
+    axes.set_xlim(0, 1.25 * max(rate.interval[1] for rate in rates.values()))
     axes.set_xticks([tick for tick in axes.get_xticks() if tick <= min(1, axes.get_xlim()[1])])
-    axes.xaxis.set_major_formatter(PercentFormatter(1, 0))
+    axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+    _name_rows(axes, rates)
     tidy(axes, title)
 
 
 def _differences(comparison: Comparison) -> Figure:
     rows = [each for each in comparison.neighbours if each.measure == "first_pass_wins"]
-    figure = new_figure(9, 1.3 + 0.42 * len(rows))
-    axes = figure.add_subplot(xlabel="Percentage points, with 95% intervals. Grey: too close to tell.")
-    axes.axvline(0, color=INK, linewidth=0.8)
+    figure = new_figure(_WIDTH, 1.3 + 0.5 * len(rows))
+    axes = figure.add_subplot(xlabel="Points, with 95% intervals. Grey: too close to tell.")
+    axes.axvline(0, color=FAINT, linewidth=0.8)
     for row, each in enumerate(rows):
         colour = FAINT if not each.is_real else BLUE if each.paired.difference > 0 else RED
-        points = 100 * each.paired.difference
         axes.plot([100 * end for end in each.paired.interval], [row, row], color=colour, linewidth=2)
-        axes.plot(points, row, "o", color=colour, markersize=5)
-        axes.annotate(f"{points:+.2f}", (points, row), (0, 6), textcoords="offset points", ha="center", fontsize=9)
-    axes.set_yticks(
-        range(len(rows)), [printable(f"{each.first} less {each.second}") for each in rows], parse_math=False
-    )
-    axes.set_ylim(len(rows) - 0.4, -0.8)
-    tidy(axes, "Each strategy less the next, in first-pass wins")
+        axes.plot(100 * each.paired.difference, row, "o", color=colour, markersize=5)
+    _name_rows(axes, [f"{each.first} less {each.second}: {100 * each.paired.difference:+.2f}" for each in rows])
+    tidy(axes, "Each less the next, in first-pass wins")
     return figure
 
 
+def _name_rows(axes: Axes, names: Collection[str]) -> None:
+    """Write each name above its row, where it takes no width from the plot."""
+    axes.set(yticks=[], ylim=(len(names) - 0.55, -0.85))
+    for row, name in enumerate(names):
+        axes.text(0.01, row - 0.26, _short(name), transform=axes.get_yaxis_transform(), parse_math=False)
+
+
 def _passes(standings: Sequence[Standing]) -> Figure:
-    figure = new_figure(9, 3.6)
+    figure = new_figure(_WIDTH, 3 + 0.22 * len(standings))
     axes = figure.add_subplot(xlabel="Passes", ylim=(0, 1.03))
     passes = range(1, _PASSES_SHOWN + 1)
     for standing in standings:
         won = [sum(count for taken, count in standing.won_in.items() if taken <= most) for most in passes]
         axes.plot(passes, [count / max(standing.wins.trials, 1) for count in won], marker=".")
-    legend = figure.legend(axes.lines, map(_label, standings), loc="outside right center", frameon=False)
+    legend = figure.legend(
+        axes.lines, [_short(_label(each)) for each in standings], loc="outside lower left", frameon=False
+    )
     for text in legend.get_texts():
         text.set_parse_math(False)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
@@ -139,10 +152,15 @@ def _passes(standings: Sequence[Standing]) -> Figure:
 
 
 def _label(standing: Standing) -> str:
-    return f"{printable(standing.name)} (sees {standing.sees})"
+    return f"{standing.name} (sees {standing.sees})"
+
+
+def _short(text: str) -> str:
+    text, half = printable(text), _LONGEST_NAME // 2
+    return text if len(text) <= _LONGEST_NAME else f"{text[: half - 1]}…{text[-half:]}"
 
 
 def _data_url(figure: Figure) -> str:
     image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=150)
+    figure.savefig(image, format="png", dpi=200)
     return "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()

@@ -45,6 +45,12 @@ def fatal_moves_table(comparison: Comparison, most: int = 5) -> TextRows:
     return rows
 
 
+def settling(comparison: Comparison) -> list[str]:
+    """A sentence on how a comparison stopped, if it was sequential."""
+    ending = "is settled" if comparison.is_settled else "was not settled when the games ran out"
+    return [] if comparison.margin is None else [f"The ranking {ending}, to within {comparison.margin:g} points."]
+
+
 def troubles(comparison: Comparison) -> list[str]:
     """A paragraph for each failure that was kept, and for each retirement."""
     found = []

@@ -27,7 +27,7 @@ _MARGINS = {12: (1, 0.03, 0.003), 20: (0.03, 0.003), 32: (0.006,), 54: (0.003,)}
 """For so many unseen cards or fewer: how near the best a choice must be, 1, 2 and 3 cards deep, to be searched deeper.
 
 Depth pays near the end of the stock, where the network is least sure. Later passes get none of it."""
-_EXACT_MARGIN, _EXACT_BUDGET = 0.12, 5_000_000  # for working out the chance exactly, where that can be done
+_EXACT_MARGIN, _EXACT_SHARE = 0.12, 5 / 12  # for working out chances exactly: how near, and how much of the budget
 
 
 class Estimate(NamedTuple):
@@ -38,7 +38,7 @@ class Estimate(NamedTuple):
     passes: float  # expected after this one, until the game is won
 
 
-def estimate(view: View, depth: int = 1) -> list[Estimate]:
+def estimate(view: View, depth: int = 1, *, budget: int = BUDGET) -> list[Estimate]:
     """Every choice that leaves the cards safe, dealing on included, best first.
 
     The best has the highest chance, except that near ties go to the fewest further passes. All are searched through
@@ -57,19 +57,20 @@ def estimate(view: View, depth: int = 1) -> list[Estimate]:
         outlooks = {each: outlook_of(work, bytes(views[each].lineup), counts, depth, bool(each)) for each in choices}
         return _ranked(Estimate(choice, *outlook) for choice, outlook in outlooks.items())
 
-    work.budget[0] = budget = BUDGET * 10 ** min(max(0, depth - 2), 9)
+    work.budget[0] = allowed = budget * 10 ** min(max(0, depth - 2), 9)
     to_the_end = unseen + len(seen) // 2 <= EXACT
     close = searched(views, unseen if to_the_end else depth)
     if work.budget[0] < 0:
-        work.budget[0] = BUDGET // 4
-        return estimate(view._replace(upcoming=seen[: len(seen) // 2]), depth) if seen else searched(views, 0)
+        work.budget[0] = budget // 4
+        fewer = view._replace(upcoming=seen[: len(seen) // 2])
+        return estimate(fewer, depth, budget=budget) if seen else searched(views, 0)
     if to_the_end or view.pass_number > 1:
         return close
 
     others: list[Estimate] = []
     is_small = stock <= EXACT_STOCK and not seen
     margins = (1,) if is_small else next(each for size, each in _MARGINS.items() if unseen <= size)
-    work.budget[0] = budget // 3 ** len(seen)  # the more it sees, the more depth costs and the less it adds
+    work.budget[0] = allowed // 3 ** len(seen)  # the more it sees, the more depth costs and the less it adds
     for deeper, margin in enumerate(margins[depth - 1 :], depth + 1):
         near = _within(margin, close)
         better = searched(near, deeper) if len(near) > 1 else []
@@ -78,7 +79,7 @@ def estimate(view: View, depth: int = 1) -> list[Estimate]:
         close, others = better, close[len(near) :] + others
     if is_small and len(near := _within(_EXACT_MARGIN, close)) > 1:
         with suppress(LimitError):
-            chances = chances_after(view._replace(rng=Rng()).sample(), near, _EXACT_BUDGET)
+            chances = chances_after(view._replace(rng=Rng()).sample(), near, int(budget * _EXACT_SHARE))
             close[: len(near)] = _ranked(e._replace(chance=float(p)) for e, p in zip(close, chances, strict=False))
     return close + others
 

@@ -83,9 +83,8 @@ def _say_summary(result: "osama.Comparison", aside: bool) -> None:
     variant = f", {result.rules}" if result.rules != osama.STANDARD else ""
     unread = f" {counted(result.unread, 'deal')} could not be read." if result.unread else ""
     say(f"{counted(result.games, 'game')}, seed {result.seed}{variant}.{unread}\n", aside=aside)
-    if result.margin is not None:
-        ending = "is settled" if result.is_settled else "was not settled when the games ran out"
-        say(f"The ranking {ending}, to within {result.margin:g} points.\n", aside=aside)
+    for sentence in tables.settling(result):
+        say(f"{sentence}\n", aside=aside)
     say_table(tables.standings_table(result), aside=aside)
     if result.neighbours:
         say(aside=aside)

@@ -29,14 +29,17 @@ class ReadDeals(Deals):
         self._sources, self._texts, self._reading = sources, texts, reading
         self._files = [regular_file(source) for source in sources]
         self._bytes = sum(file.stat().st_size for file in self._files if file)
-        self._bytes_read = 0
+        self._bytes_read = self._deals_read = 0
 
     def chunks(self, size: int, skip: int = 0) -> Iterator[Chunk]:
         for source in self._sources[1:]:
             if not is_stream(source):
                 next(self._file_parts(source))  # refuse a wrong file before any work is done
-        self._bytes_read = 0
-        yield from in_chunks(self._parts(), size, skip)
+        yield from in_chunks(self._counted_parts(), size, skip)
+
+    def total(self) -> int:
+        """How many deals there are. It reads every source, but makes no numbered deals."""
+        return sum(map(len, self._parts()))
 
     def fingerprint(self) -> str | None:
         digests = []
@@ -48,7 +51,9 @@ class ReadDeals(Deals):
         return hashlib.sha256(ascii([digests, list(self._texts), self._reading.bottom_first]).encode()).hexdigest()
 
     def share_done(self, done: int) -> float | None:
-        return self._bytes_read / self._bytes if self._bytes and all(self._files) else None
+        if not all(self._files):
+            return None
+        return (self._bytes_read / self._bytes if self._bytes else 1) * done / max(self._deals_read, done, 1)
 
     def as_options(self) -> list[str]:
         files = [str(source) if isinstance(source, str | os.PathLike) else "-" for source in self._sources]
@@ -57,6 +62,12 @@ class ReadDeals(Deals):
 
     def come_from(self, path: Path) -> bool:
         return any(is_same_file(source, path) for source in self._sources)
+
+    def _counted_parts(self) -> Iterator[Part]:
+        self._bytes_read = self._deals_read = 0
+        for part in self._parts():
+            self._deals_read += len(part)
+            yield part
 
     def _parts(self) -> Iterator[Part]:
         for source in self._sources:
@@ -88,7 +99,7 @@ def read_deals(
     rules: Rules = STANDARD,
     bottom_first: bool = False,
     ranks: bool = False,
-) -> Deals:
+) -> ReadDeals:
     """Stream the deals in files (`-` is standard input) and texts, in any notation and layout.
 
     A deck that is not whole, or lacks `ranks` if they are asked for, becomes a BadDeal, and the rest are

@@ -8,6 +8,7 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -27,8 +28,21 @@ _GZIP = b"\x1f\x8b"
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 
 
+@dataclass(frozen=True)
+class Renamed:
+    """A file that messages call by another name than its path."""
+
+    path: Path
+    name: str
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.path)
+
+
 def label(source: Source) -> str:
     """What messages call a source."""
+    if isinstance(source, Renamed):
+        return printable(source.name)
     if isinstance(source, str | os.PathLike):
         return "standard input" if source == "-" else printable(os.path.normpath(source))
     return printable(str(getattr(source, "name", "input")))

@@ -1,15 +1,14 @@
 """The endpoints that answer at once."""
 
-from collections import Counter
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterator
 from functools import cache
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, Query, Request
+from fastapi.responses import HTMLResponse
 
 import osama
 from osama.batch.records import record_of
-from osama.deals.reader import as_deal
 from osama.service import models
 from osama.service.models import Json
 from osama.solving.ordering import parse_detours
@@ -27,10 +26,10 @@ async def _turn(request: Request) -> AsyncIterator[None]:
         yield
 
 
-_IN_TURN = [Depends(_turn, scope="function")]
+IN_TURN = [Depends(_turn, scope="function")]
 
 
-@router.post("/solve", response_model=models.Solved, dependencies=_IN_TURN)
+@router.post("/solve", response_model=models.Solved, dependencies=IN_TURN)
 def solve(request: models.SolveRequest) -> Json:
     """The record that `osama solve` writes for one deal."""
     deal = osama.parse_deal(request.deal, request.rules, bottom_first=request.bottom_first)
@@ -38,11 +37,11 @@ def solve(request: models.SolveRequest) -> Json:
         return Json(next(osama.solve_records([deal], passes=request.passes, seed=request.seed, grade=request.grade)))
 
 
-@router.post("/deal", response_model=list[models.Dealt], dependencies=_IN_TURN)
+@router.post("/deal", response_model=list[models.Dealt], dependencies=IN_TURN)
 def deal(request: models.DealRequest) -> Json:
     """The first deals of a seed, or the first that are winnable, unwinnable or need so many detours."""
     count, seed, rules, first = request.count, request.seed, request.rules, request.first
-    deals = osama.read_deals(texts=[f"seed:{seed}:{first}-{first + count - 1}"], rules=rules)
+    deals: osama.Deals = osama.read_deals(texts=[f"seed:{seed}:{first}-{first + count - 1}"], rules=rules)
     if request.winnable is not None or request.detours is not None:
         detours = None if request.detours is None else parse_detours(str(request.detours))
         deals = osama.DealsToOrder(count, seed, rules, first, request.winnable is not False, detours, jobs=1)
@@ -50,7 +49,7 @@ def deal(request: models.DealRequest) -> Json:
         return Json([record_of(index, each, {"deal": str(each)}) for index, each in enumerate(deals, 1)])
 
 
-@router.post("/hint", response_model=models.Advice, dependencies=_IN_TURN)
+@router.post("/hint", response_model=models.Advice, dependencies=IN_TURN)
 def hint(request: models.HintRequest) -> Json:
     """What `osama hint --format json` prints."""
     return Json(
@@ -58,7 +57,7 @@ def hint(request: models.HintRequest) -> Json:
     )
 
 
-@router.post("/verify", response_model=models.Verified, dependencies=_IN_TURN)
+@router.post("/verify", response_model=models.Verified, dependencies=IN_TURN)
 def verify(record: Annotated[dict[str, Any], Body(examples=[_SPECIMEN])]) -> Json:
     """Replay a record that `solve` wrote. One that can be read but does not hold is an answer, not an error."""
     try:
@@ -74,42 +73,17 @@ def clock(request: models.ClockRequest) -> Json:
     return Json(record_of(1, deal, osama.clock_record(deal)))
 
 
-@router.post("/play", response_model=models.Table)
-def play(request: models.PlayRequest) -> Json:
-    """The table after some play. The server keeps nothing: to undo, send the earlier line again."""
-    rules = request.rules
-    deal = osama.RandomDeals(1, request.seed, rules).deal(1) if request.deal is None else as_deal(request.deal, rules)
-    number, position = osama.follow(deal, request.line, request.dealt, request.seed)
-    offers = [
-        {
-            "move": move.name,
-            "places": move.split(tuple(range(len(position.lineup))))[0],
-            "total": sum(card.value for card in move.split(position.lineup)[0]),
-            "why_fatal": osama.why_fatal(position, move),
-        }
-        for move in position.moves
-    ]
-    piles = {
-        "lineup": position.lineup,
-        "stock": position.stock,
-        "discarded": (Counter(deal.cards) - Counter(position.cards)).elements(),
-    }
-    return Json(
-        {
-            "state": "won" if position.is_won else "playing" if position.is_safe or position.stock else "lost",
-            "safe": position.is_safe,
-            "pass_number": number,
-            "dealt": position.dealt,
-            **{name: [str(card) for card in cards] for name, cards in piles.items()},
-            "moves": offers,
-        }
-    )
-
-
 @router.get("/rules", response_model=models.RuleCard)
 def rules(variant: Annotated[models.Variant, Query()]) -> Json:
     """The card of secret rules, as `osama discover --format json` prints it."""
     return Json(osama.RuleCard.shipped(variant.rules).as_json())
+
+
+@router.get("/rules/page", response_class=HTMLResponse)
+def rules_page(variant: Annotated[models.Variant, Query()]) -> HTMLResponse:
+    """The card as one page for printing, as `osama discover --report` writes it."""
+    download = {"Content-Disposition": 'attachment; filename="osama-rules.html"'}
+    return HTMLResponse(osama.card_page(osama.RuleCard.shipped(variant.rules)), headers=download)
 
 
 @router.get("/strategies")
@@ -117,19 +91,20 @@ def rules(variant: Annotated[models.Variant, Query()]) -> Json:
 def strategies() -> list[models.Strategy]:
     """The strategies installed on the server, with the parameters that a request may set."""
     return [
-        models.Strategy(
-            name=each.name,
-            summary=each.summary,
-            sees=each.sees,
-            parameters={
-                name: models.Parameter(default=default, lowest=allowed[0], highest=allowed[-1])
-                for name, (default, allowed) in each.parameters.items()
-                if allowed
-            },
-        )
+        models.Strategy(name=each.name, summary=each.summary, sees=each.sees, parameters=dict(_settable(each)))
         for each in osama.installed_strategies()
         if each.sees is not None
     ]
+
+
+def _settable(strategy: osama.Installed) -> Iterator[tuple[str, models.Parameter]]:
+    for name, (default, allowed) in strategy.parameters.items():
+        if span := range(2) if (is_flag := type(default) is bool) else allowed:
+            about = strategy.about.get(name, "")
+            yield (
+                name,
+                models.Parameter(default=int(default), lowest=span[0], highest=span[-1], flag=is_flag, about=about),
+            )
 
 
 def warm_up() -> None:
@@ -138,6 +113,5 @@ def warm_up() -> None:
     for text in (deck, deck[:77] + "\n\n" + deck[78:]):
         solve(models.SolveRequest(deal=text, passes=2, grade=True))
     clock(models.ClockRequest(deal=deck))
-    play(models.PlayRequest(line="|"))
     hint(models.HintRequest(lineup="2 5 K 5", discarded="T " * 15))
     strategies()

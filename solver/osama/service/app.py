@@ -18,7 +18,7 @@ from starlette.requests import ClientDisconnect
 
 from osama.batch.workers import cores
 from osama.errors import LimitError, OsamaError
-from osama.service import answers, jobs
+from osama.service import answers, jobs, table
 from osama.service.guard import Guard
 from osama.service.limits import Limits
 from osama.service.models import Json, Problem
@@ -48,6 +48,7 @@ def create_app(
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         answers.warm_up()
+        table.warm_up()
         with queue.working():
             yield
 
@@ -59,7 +60,7 @@ def create_app(
     app.add_middleware(Guard, token=token, limits=limits)
     problems: dict[int | str, Any] = {code: {"model": Problem, "description": text} for code, text in _PROBLEMS.items()}
     security = [Security(HTTPBearer(auto_error=False))] if token else []
-    for router in (answers.router, jobs.router):
+    for router in (answers.router, table.router, jobs.router):
         app.include_router(router, prefix="/v1", responses=problems, dependencies=security)
     app.mount("/page", StaticFiles(directory=_PAGE))
 

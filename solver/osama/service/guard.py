@@ -16,6 +16,7 @@ UPLOAD_PATH = "/v1/jobs/solve"
 _OPEN = ("", "/", "/healthz")  # with the files of the page; whatever else there is, or comes to be, is guarded
 _SLOWEST_PACE = 2000  # bytes a second, or a trickle could hold its place for ever
 _HEADERS = {
+    "Cache-Control": "no-cache",  # or a browser could mix the scripts of two releases
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "no-referrer",

@@ -17,6 +17,7 @@ from osama.deals.numbered import deals_in_ranges
 from osama.deals.sources import decoded
 from osama.game.words import printable, quoted
 from osama.service import answers, models
+from osama.service.listing import Kind, listed
 from osama.service.queue import Queue
 from osama.service.store import ID, JobFolder
 
@@ -76,7 +77,7 @@ async def solve_file(request: Request, options: Annotated[models.Upload, Query()
                 if (room := room - len(block)) < 0:
                     raise queue.no_room()
                 await upload.write(block)
-        await run_in_threadpool(_check_upload, folder.upload, rules, queue.limits)
+        await run_in_threadpool(_check_upload, folder.upload, options.name, rules, queue.limits)
         folder.accept("solve", printable(options.name), options.model_dump())
     return folder.job()
 
@@ -88,6 +89,8 @@ def compare(request: models.CompareRequest, queue: TheQueue) -> models.Job:
         raise osama.LimitError(f"a job may have at most {queue.limits.games_per_job:,} games")
     checked = request.model_copy(update={"strategies": [_installed(text) for text in request.strategies]})
     osama.Rules.parse(request.targets, request.jokers)
+    if request.sequential and len(request.strategies) < 2:
+        raise osama.MalformedError("a comparison that stops when sure needs at least two strategies")
     with queue.new_job() as folder:
         folder.accept("compare", ", ".join(checked.strategies), checked.model_dump())
     return folder.job()
@@ -124,6 +127,14 @@ def results(folder: DoneJob) -> FileResponse:
     return _file(folder, folder.results(), _MEDIA[folder.results().suffix])
 
 
+@router.get("/{id}/deals", responses=_problems(_404="No such job, or it is a comparison", _409="It is not done"))
+def deals(folder: DoneJob, only: Kind, start: Annotated[int, Query(ge=0, le=2**53)] = 0) -> models.Listing:
+    """A file's unwinnable deals, or those that could not be read, fifty at a time."""
+    if folder.job().kind != "solve":
+        raise HTTPException(404, "a comparison lists no deals")
+    return listed(folder.results(), only, start)
+
+
 @router.get("/{id}/report", **_download("text/html"))
 def report(folder: DoneJob) -> FileResponse:
     """A comparison's self-contained report."""
@@ -142,10 +153,10 @@ def _file(folder: JobFolder, path: FilePath, media: str) -> FileResponse:
     return FileResponse(path, media_type=media, filename=f"osama-{folder.id[:8]}-{path.name}")
 
 
-def _check_upload(path: FilePath, rules: osama.Rules, limits: osama.Limits) -> None:
+def _check_upload(path: FilePath, name: str, rules: osama.Rules, limits: osama.Limits) -> None:
     """Refuse now what the reader would refuse outright, and ranges that stand for too many deals."""
     with path.open("rb") as file:
-        setattr(file.raw, "name", path.name)  # noqa: B010 (so that messages do not say where we keep it)
+        setattr(file.raw, "name", name)  # noqa: B010 (so that messages do not say where we keep it)
         deals = size = 0
         for block in () if file.peek(4).startswith(workbooks.SIGNATURE) else decoded(file):
             deals, size = deals + (deals_in_ranges(block) if ":" in block else 0), size + len(block)
@@ -168,7 +179,8 @@ def _installed(text: str) -> str:
         bounds = strategy.parameters.get(name)
         if bounds is None:
             raise osama.StrategyError(f"{strategy.name} has no parameter {quoted(name)} that can be set here")
-        if type(value) is not int or not bounds.lowest <= value <= bounds.highest:
-            raise osama.StrategyError(f"{name} is a whole number from {bounds.lowest} to {bounds.highest}")
-    settings = ",".join(f"{name}={value}" for name, value in values.items())
+        if type(value) not in (int, bool if bounds.flag else int) or not bounds.lowest <= value <= bounds.highest:
+            kind = "true or false" if bounds.flag else f"a whole number from {bounds.lowest} to {bounds.highest}"
+            raise osama.StrategyError(f"{name} is {kind}")
+    settings = ",".join(f"{name}={str(value).lower()}" for name, value in values.items())
     return f"{strategy.name}:{settings}" if settings else strategy.name

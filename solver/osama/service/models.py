@@ -155,6 +155,7 @@ class Offer(BaseModel):
 class Table(BaseModel):
     state: Literal["playing", "won", "lost"]
     safe: bool
+    name: str | None = Field(description="The deal's, if it is numbered")
     pass_number: int
     dealt: int
     lineup: list[str]
@@ -163,10 +164,37 @@ class Table(BaseModel):
     moves: list[Offer]
 
 
+class ReviewRequest(PlayRequest):
+    pass_number: Annotated[int | None, Field(ge=1, le=2000, description="By default, the last")] = None
+
+
+class Frame(BaseModel):
+    dealt: int
+    won: bool
+    lineup: list[str]
+    stock: list[str]
+    taken: Offer | None = Field(description="Null if a card is dealt next, or nothing is done")
+
+
+class PlayedFrame(Frame):
+    chance: float = Field(description="Estimated, of winning this pass with the stock face down")
+
+
+class Reviewed(BaseModel):
+    deal: str
+    name: str | None
+    winnable: bool | None = Field(description="This pass, with the stock face up; null if the search gave up")
+    lost_at: int | None = Field(description="The place in `played` of the choice that threw that win away")
+    played: list[PlayedFrame]
+    best: list[Frame] = Field(description="Each move of the best line, and then its end")
+
+
 class Parameter(BaseModel):
     default: int
     lowest: int
     highest: int
+    flag: bool = Field(description="Is it true or false? Those count as 1 and 0")
+    about: str
 
 
 class Strategy(BaseModel):
@@ -185,20 +213,29 @@ class SecretRule(Rung):
     text: str
     why: str
     example: str
+    how: str
     catches: float
+    effort: float = Field(description="Steps a game")
+    from_cards: int | None
 
 
-class RuleCard(BaseModel):
-    last_card: int | None
-    games: int
-    plain: Rung
+class Ladder(BaseModel):
     rules: list[SecretRule]
     exact: Rung
+
+
+class RuleCard(Ladder):
+    last_card: int | None
+    games: int
+    seed: int
+    plain: Rung
+    never_counting: Ladder
+    order: list[int] = Field(description="Of the values, in the table of partners")
     partners: dict[str, list[str]]
 
 
 class Upload(SolveOptions):
-    name: Annotated[str, Field(max_length=200, description="Only a label for the job")] = "deals"
+    name: Annotated[str, Field(max_length=200, description="What the job and its errors call the file")] = "deals"
     format: Literal["jsonl", "csv"] = "jsonl"
 
 
@@ -209,12 +246,27 @@ class CompareRequest(Variant, Body):
     ]
     games: Annotated[int, Field(ge=1)] = defaults.GAMES
     seed: Seed = defaults.SEED
+    sequential: Annotated[bool, Field(description="Stop when sure; `games` is then the most")] = False
 
 
 class Summary(BaseModel):
     sentences: list[str]
     table: list[list[str]] = Field(default=[], description="Headings, then rows")
     plots: list[str] = Field(default=[], description="Their titles; fetch each by its place in this list")
+    unwinnable: int | None = Field(default=None, description="Of a file's deals")
+    unread: int | None = None
+
+
+class Listed(BaseModel):
+    index: int
+    name: str | None
+    deal: str | None
+    error: str | None
+
+
+class Listing(BaseModel):
+    deals: list[Listed]
+    next: int | None = Field(description="The `start` of the next page, if there is one")
 
 
 class Job(BaseModel):
@@ -223,7 +275,11 @@ class Job(BaseModel):
     name: str
     created: float = Field(description="Seconds since 1970")
     state: Literal["queued", "running", "done", "failed", "cancelled"]
+    targets: str | None = None
+    jokers: bool | None = None
+    seed: int | None = None
     done: int = Field(default=0, description="Deals or games so far")
+    total: int | None = Field(default=None, description="All that there are, or the most if it may stop when sure")
     share: float | None = None
     error: str | None = None
     summary: Summary | None = None

@@ -42,7 +42,7 @@ class Queue:
                 shutil.rmtree(folder.path)  # an upload that was cut off, and never accepted
         for job in reversed(self.jobs()):
             if self.folder(job.id).is_unfinished():
-                self.folder(job.id).note("queued", done=job.done, share=job.share)
+                self.folder(job.id).note("queued", done=job.done, total=job.total, share=job.share)
                 self._waiting.put(self.folder(job.id))
         worker = threading.Thread(target=self._work, name="jobs", daemon=True)
         worker.start()

@@ -1,18 +1,17 @@
 """One job, as a process that can be killed at any moment and started again."""
 
-import csv
-import json
 import os
 import sys
 import threading
 import time
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import osama
 from osama.arena import tables
+from osama.deals.sources import Renamed
 from osama.service import models
+from osama.service.listing import listed
 from osama.service.store import JobFolder, bytes_in
 
 _SECONDS_BETWEEN_NOTES = 0.25
@@ -23,7 +22,7 @@ class _Run:
     def __init__(self, folder: JobFolder, most_deals: int, most_bytes: int, scheduler: str) -> None:
         self._folder, self._most_deals, self._most_bytes = folder, most_deals, most_bytes
         self._options: dict[str, Any] = {"watch": self._watch, "scheduler": scheduler or None}
-        self._done, self._noted_at = 0, 0.0
+        self._done, self._total, self._noted_at = 0, 0, 0.0
 
     def finish(self) -> None:
         asked = self._folder.asked()
@@ -37,7 +36,7 @@ class _Run:
         except (osama.OsamaError, OSError) as error:
             self._folder.note("failed", done=self._done, error=getattr(error, "strerror", None) or str(error))
         else:
-            self._folder.note("done", done=self._done, share=1, summary=summary.model_dump())
+            self._folder.note("done", done=self._done, total=self._total, share=1, summary=summary.model_dump())
 
     def _run(self, asked: dict[str, Any], **how: Any) -> models.Summary:
         if asked["kind"] == "solve":
@@ -45,7 +44,11 @@ class _Run:
         return self._compare(models.CompareRequest(**asked["request"]), how)
 
     def _solve(self, request: models.Upload, how: dict[str, Any]) -> models.Summary:
-        deals = osama.read_deals(self._folder.upload.name, rules=request.rules, bottom_first=request.bottom_first)
+        upload = Renamed(self._folder.upload, request.name)
+        deals = osama.read_deals(upload, rules=request.rules, bottom_first=request.bottom_first)
+        self._total = deals.total()
+        if self._total > self._most_deals:
+            raise osama.LimitError(f"a job may have at most {self._most_deals:,} deals")
         found = osama.solve_all(
             deals,
             self._folder.results(),
@@ -56,14 +59,21 @@ class _Run:
             **how,
         )
         self._done = found.winnable.trials + found.unread
-        return models.Summary(sentences=found.sentences() + _errors_in(self._folder.results(), found.unread))
+        errors = listed(self._folder.results(), "errors").deals[:_ERRORS_SHOWN] if found.unread else []
+        return models.Summary(
+            sentences=[*found.sentences(), *(each.error or "" for each in errors)],
+            unwinnable=found.winnable.trials - found.winnable.hits,
+            unread=found.unread,
+        )
 
     def _compare(self, request: models.CompareRequest, how: dict[str, Any]) -> models.Summary:
+        self._total = request.games
         result = osama.compare(
             request.strategies,
             request.games,
             request.seed,
             rules=request.rules,
+            sequential=request.sequential,
             output=self._folder.results(),
             **self._options,
             **how,
@@ -72,27 +82,20 @@ class _Run:
         self._folder.report.write_text(osama.comparison_page(result), encoding="utf-8")
         plots = osama.comparison_plots(result)
         for number, figure in enumerate(plots.values()):
-            figure.savefig(self._folder.plot(number), dpi=150)
+            figure.savefig(self._folder.plot(number), dpi=200)
         return models.Summary(
-            sentences=[*result.verdicts, tables.NOTES], table=tables.standings_table(result), plots=[*plots]
+            sentences=[*tables.settling(result), *result.verdicts, tables.NOTES],
+            table=tables.standings_table(result),
+            plots=[*plots],
         )
 
     def _watch(self, advance: osama.Advance) -> None:
         self._done = advance.done
-        if advance.done > self._most_deals:
-            raise osama.LimitError(f"a job may have at most {self._most_deals:,} deals")
         if time.monotonic() > self._noted_at + _SECONDS_BETWEEN_NOTES:
             if bytes_in(self._folder.path.parent) > self._most_bytes:
                 raise osama.LimitError(f"the server may store at most {self._most_bytes:,} bytes; delete some jobs")
-            self._folder.note("running", done=advance.done, share=advance.share)
+            self._folder.note("running", done=self._done, total=self._total, share=self._done / self._total)
             self._noted_at = time.monotonic()
-
-
-def _errors_in(results: Path, count: int) -> list[str]:
-    """The first few, from the results, since an earlier run may have met them."""
-    with results.open(encoding="utf-8", newline="") as file:
-        records = csv.DictReader(file) if results.suffix == ".csv" else (json.loads(r) for r in file if '"error"' in r)
-        return list(islice(filter(None, (record.get("error") for record in records)), min(count, _ERRORS_SHOWN)))
 
 
 def _end_with_the_server(pipe: int) -> None:

@@ -64,7 +64,8 @@ class JobFolder:
             known = _failed(known | {key: asked[key] for key in ("kind", "name", "created")}, "").model_dump()
             if asked["version"] != FORMAT_VERSION:
                 return _failed(known, "this job was stored by a newer version of osama-solver")
-            return models.Job.model_validate(known | {"error": None} | self._status())
+            terms = {key: asked["request"][key] for key in ("targets", "jokers", "seed")}
+            return models.Job.model_validate(known | terms | {"error": None} | self._status())
         except (ValueError, KeyError, TypeError):
             return _failed(known, "this job's files are damaged")
 

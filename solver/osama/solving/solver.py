@@ -48,6 +48,11 @@ def best_line(position: Position) -> Line | None:
     return next(end_states(position), None)
 
 
+def can_win(position: Position) -> bool:
+    """Can this pass still be won?"""
+    return position.play(best_line(position) or ()).is_won
+
+
 def end_states(position: Position) -> Iterator[Line]:
     """One line to each safe composition that this pass can leave, those with the fewest cards first."""
     searcher = Searcher(position.rules, values_of(position.cards))

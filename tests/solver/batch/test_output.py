@@ -224,3 +224,11 @@ def test_work_does_not_run_far_ahead_of_a_stalled_reader():
     with pytest.raises(Interruption):
         osama.solve_all(osama.read_deals(io.BufferedReader(source)), jobs=2, watch=stall)
     assert source.served < 50_000_000
+
+
+def test_progress_counts_the_deals_in_a_range_and_not_the_bytes_of_its_file(tmp_path):
+    (tmp_path / "range.txt").write_text("ms:1-30000")
+    seen = []
+    osama.solve_all(osama.read_deals(tmp_path / "range.txt"), watch=seen.append)
+    assert len(seen) > 2
+    assert [each.share for each in seen] == [each.done / 30_000 for each in seen]

@@ -56,13 +56,16 @@ def test_play_follows_a_whole_game(api):
         ("/hint", {"lineup": "K K K K K"}, 422, "only 4 of K"),
         ("/clock", {"deal": "1 2 3 4 5 6 7 8 9 10 10 10 10 " * 4}, 422, "values from 1 to 10"),
         ("/play", {"deal": "ms:1", "line": "4:RRR"}, 422, "step 1"),
+        ("/review", {"deal": "ms:1", "pass_number": 2}, 422, "has not come to pass 2"),
+        ("/jobs/compare", {"strategies": ["safe"], "sequential": True}, 422, "at least two"),
+        ("/jobs/compare", {"strategies": ["secret-rules:counts=2"]}, 422, "true or false"),
         ("/jobs/compare", {"strategies": ["mine.py:choose"]}, 422, "not installed"),
         ("/jobs/compare", {"strategies": ["os:getcwd"]}, 422, "not installed"),
         ("/jobs/compare", {"strategies": ["secret-rules:file=card.json"]}, 422, "no parameter 'file'"),
         ("/jobs/compare", {"strategies": ["peek:k=99"]}, 422, "from 0 to 16"),
         ("/jobs/compare", {"strategies": ["greedy"], "games": 10**7}, 413, "1,000,000 games"),
     ],
-    ids=range(13),
+    ids=range(16),
 )
 def test_refusals(api, path, body, status, detail):
     answer = api.post(path, content=json.dumps(body), headers={"Content-Type": "application/json"})
@@ -92,6 +95,30 @@ def test_uploads_that_are_refused_leave_no_job(api, content, status, detail):
 def test_other_websites_are_refused(api, headers):
     assert api.get("/jobs", headers=headers).status_code == 403
     assert api.post("/jobs/solve", content=CLEAN[0], headers=headers).status_code == 403
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl"])
+def test_a_job_lists_its_unwinnable_and_unread_deals_by_its_own_name(api, format):
+    texts = ["ms:1-4000", CLEAN[0][3:], CLEAN[1]]
+    options = {"name": "mine, é.txt", "format": format, "passes": 2}
+    job = ended(api, api.post("/jobs/solve", params=options, content="\n".join(texts)).json())
+
+    def listed(only, start=0):
+        page = api.get(f"/jobs/{job['id']}/deals", params={"only": only, "start": start}).json()
+        return page["deals"] + (listed(only, page["next"]) if page["next"] else [])
+
+    lost = [(r["index"], r["deal"]) for r in osama.solve_records(texts) if r.get("winnable") is False]
+    assert [(each["index"], each["deal"]) for each in listed("unwinnable")] == lost
+    assert [each["error"] for each in listed("errors")] == ["mine, é.txt line 2: 51 cards, not 52: 3C is missing"]
+    assert (job["total"], job["summary"]["unwinnable"], job["summary"]["unread"]) == (4002, len(lost), 1)
+    assert len(lost) > 50
+    api.delete(f"/jobs/{job['id']}")
+
+
+def test_every_parameter_that_can_be_set_is_explained(api):
+    parameters = {(s["name"], n): p for s in api.get("/strategies").json() for n, p in s["parameters"].items()}
+    assert all(each["about"].startswith(f"`{name}` ") for (_, name), each in parameters.items())
+    assert [key for key, each in parameters.items() if each["flag"]] == [("secret-rules", "counts")]
 
 
 def test_a_file_is_solved_downloaded_and_deleted(api):

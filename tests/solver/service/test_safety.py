@@ -95,7 +95,7 @@ def test_a_damaged_job_fails_alone_and_one_that_cannot_go_on_starts_again(tmp_pa
     (tmp_path / "b" / "queue.db").write_text("damaged")
     with TestClient(osama.create_app(tmp_path / "b"), "http://localhost") as client:
         summary = wait_for(lambda: client.get(f"/v1/jobs/{ids[-1]}").json()["summary"])
-        assert "upload line 1" in summary["sentences"][-1]
+        assert "deals line 1" in summary["sentences"][-1]
         assert sorted(job["state"] for job in client.get("/v1/jobs").json()) == ["done"] + ["failed"] * 4
         assert [client.get(f"/v1/jobs/{id}/results").status_code for id in ids] == [409] * 4 + [200]
         assert [client.delete(f"/v1/jobs/{id}").status_code for id in ids] == [204] * 5

@@ -20,6 +20,7 @@ from osama.game.words import quoted
 
 GROUP = "osama.strategies"
 _SPEC = re.compile(r"(?P<target>.+?)(?:[:,(](?P<settings>\w+=.*?)\)?)?(?:#(?P<copy>[0-9]{1,3}))?", re.DOTALL)
+_ABOUT = re.compile(r"(?:^|(?<=\. ))`(\w+)`.*?\.(?= |$)")
 
 
 class Spec(NamedTuple):
@@ -90,6 +91,7 @@ class Installed(NamedTuple):
     summary: str
     sees: int | None
     parameters: dict[str, Parameter]
+    about: Mapping[str, str] = {}  # for a parameter, the sentence of the docstring that begins with `its name`
 
 
 def installed_strategies() -> list[Installed]:
@@ -99,8 +101,9 @@ def installed_strategies() -> list[Installed]:
         try:
             with redirect_stdout(sys.stderr):
                 source = entry.load()
-            summary = (inspect.getdoc(source) or "").partition("\n")[0]
-            found.append(Installed(entry.name, summary, Strategy.of(source, {}).sees, parameters_of(source)))
+            summary, _, rest = (inspect.getdoc(source) or "").partition("\n")
+            about = {match[1]: match[0] for match in _ABOUT.finditer(" ".join(rest.split()))}
+            found.append(Installed(entry.name, summary, Strategy.of(source, {}).sees, parameters_of(source), about))
         except (Exception, SystemExit) as error:
             found.append(Installed(entry.name, f"Cannot be loaded: {error}", None, {}))
     return found

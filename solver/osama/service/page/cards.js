@@ -1,6 +1,6 @@
 // Cards as the server spells them (TD, 7, JK), drawn.
 
-import { element } from "./common.js";
+import { element } from "./dom.js";
 
 const SUITS = { C: ["♣", "clubs"], D: ["♦", "diamonds"], H: ["♥", "hearts"], S: ["♠", "spades"] };
 const COURTS = { J: "♞", Q: "♛", K: "♚" };
@@ -15,15 +15,28 @@ function parts(code) {
   return { rank, suit, face: COURTS[rank] ?? (suit || rank), name: [NAMES[rank] ?? rank, suitName].filter(Boolean).join(" of ") };
 }
 
-export function spell(codes) {
-  return codes.map(parts).map(({ rank, suit }) => rank + suit).join(" ");
-}
+export const spell = (codes) => codes.map(parts).map(({ rank, suit }) => rank + suit).join(" ");
+export const nameOf = (code) => parts(code).name;
+export const valueOf = (code) => (code[0] === "A" ? 1 : Number(code[0]) || 10);
+export const spellTaken = (lineup, { places, total }) => `${spell(places.map((place) => lineup[place]))} = ${total}`;
 
-export function drawCard(code, tag = "div") {
+function drawCard(code, tag, end) {
   const { rank, suit, face, name } = parts(code);
-  const corner = element("span", { className: "corner" }, `${rank}\n${suit}`);
-  const card = element(tag, { className: "card", ariaLabel: name }, element("span", { className: "face" }, face), corner);
-  if (tag === "div") card.role = "img";
+  const card = element(tag, { className: "card" });
+  Object.assign(card.dataset, { corner: `${rank}\n${suit}`, face });
+  card.setAttribute("aria-label", end ? `${name}, ${end}` : name);
+  if (tag === "div") card.setAttribute("role", "img");
+  if (end) card.append(element("span", { className: "end" }, end));
   card.classList.toggle("red", /[DH]$/.test(code));
   return card;
+}
+
+/** Lay cards in a box whose size never changes, closing them up as they grow, and mark the ends. Returns them. */
+export function drawLineup(box, codes, { tag = "div", won = false } = {}) {
+  const endAt = (place) => (won ? "Osama" : place === 0 ? "left end" : place === codes.length - 1 ? "right end" : "");
+  const cards = codes.map((code, place) => drawCard(code, tag, endAt(place)));
+  for (const rows of [3, 4]) box.style.setProperty(`--columns-in-${rows}`, Math.ceil(codes.length / rows));
+  box.classList.toggle("won", won);
+  box.replaceChildren(...cards);
+  return cards;
 }

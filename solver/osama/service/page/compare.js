@@ -1,35 +1,64 @@
 // Pick strategies to compare.
 
-import { $, ask, element, inTurn, variant } from "./common.js";
+import { get, post } from "./api.js";
+import { $, element, enable, oneAtATime, paragraph } from "./dom.js";
 import { watchJobs } from "./jobs.js";
+import { variantPicker } from "./variant.js";
 
-const TICKED = ["greedy", "safe", "lookahead"];
-let pickers;
+const AT_FIRST = ["greedy", "safe", "lookahead"];
+const MOST_STRATEGIES = 10;
+const picker = variantPicker($("compare-variant"));
+const rows = $("strategies").children;
+const plain = (text) => text.replaceAll("`", "");
+let installed;
 
 export async function show() {
-  pickers ??= (await ask("strategies")).map(addPicker);
-  await watchJobs("compare");
+  watchJobs();
+  if (installed) return;
+  installed = await get("strategies");
+  $("strategies").replaceChildren();
+  AT_FIRST.forEach(addRow);
 }
 
-/** Add a strategy's row, and return a function that names it if it is ticked. */
-function addPicker({ name, summary, parameters }) {
-  const tick = element("input", { type: "checkbox", checked: TICKED.includes(name) });
-  const fields = Object.entries(parameters).map(([key, { lowest, highest, default: usual }]) =>
-    element("input", { type: "number", name: key, min: lowest, max: highest, defaultValue: usual, required: true }));
-  const labels = fields.map((field) => element("label", { className: "note" }, `${field.name} `, field));
-  const about = element("span", { className: "note" }, summary.replaceAll("`", ""));
-  $("strategies").append(element("div", {}, element("label", {}, tick, ` ${name}`), about, ...labels));
-  return () => {
-    const settings = fields.filter((field) => field.value !== field.defaultValue).map((field) => `${field.name}=${field.value}`);
-    return tick.checked && [name, settings.join(",")].filter(Boolean).join(":");
+function addRow(name) {
+  const choice = element("select", {}, ...installed.map((each) => element("option", { selected: each.name === name }, each.name)));
+  const about = element("div");
+  const remove = element("button", { type: "button" }, "Remove");
+  const row = element("li", {}, element("div", { className: "row" }, element("label", {}, "Strategy ", choice), remove), about);
+  choice.onchange = () => {
+    const { summary, parameters } = installed[choice.selectedIndex];
+    about.replaceChildren(paragraph(plain(summary), "note"), ...Object.entries(parameters).map(parameterField));
   };
+  remove.onclick = () => {
+    row.remove();
+    enable($("add"), true);
+    $("add").focus();
+  };
+  choice.onchange();
+  $("strategies").append(row);
+  enable($("add"), rows.length < MOST_STRATEGIES);
+  return choice;
+}
+
+function parameterField([name, { default: usual, lowest, highest, flag, about }]) {
+  const kind = flag ? { type: "checkbox", defaultChecked: Boolean(usual) } : { type: "number", min: lowest, max: highest, defaultValue: usual, required: true };
+  const words = plain(about) || name;
+  return element("label", { className: "parameter" }, element("input", { name, ...kind }), element("span", {}, flag ? words : `${words} (${lowest} to ${highest})`));
+}
+
+/** A row as the command would take it: `peek:k=5`. */
+function spelled(row) {
+  const changed = [...row.querySelectorAll("input")].filter((field) => (field.type === "checkbox" ? field.checked !== field.defaultChecked : field.valueAsNumber !== Number(field.defaultValue)));
+  const settings = changed.map((field) => `${field.name}=${field.type === "checkbox" ? field.checked : field.valueAsNumber}`);
+  return [row.querySelector("select").value, settings.join(",")].filter(Boolean).join(":");
 }
 
 async function compare() {
-  const strategies = pickers.map((picked) => picked()).filter(Boolean);
-  if (!strategies.length) throw new Error("Tick at least one strategy.");
-  await ask("jobs/compare", { strategies, games: Number($("games").value), seed: Number($("seed").value), ...variant() });
-  await show();
+  if (!rows.length) throw new Error("Add at least one strategy.");
+  const run = { games: $("games").valueAsNumber, seed: $("seed").valueAsNumber, sequential: $("sequential").checked };
+  await post("jobs/compare", { strategies: [...rows].map(spelled), ...run, ...picker.get() });
+  await watchJobs();
 }
 
-$("compare-form").onsubmit = (event) => (event.preventDefault(), inTurn(compare)());
+$("add").onclick = () => installed && rows.length < MOST_STRATEGIES && addRow("peek").focus();
+$("compare-form").onsubmit = oneAtATime(compare);

@@ -1,36 +1,55 @@
-// Show the view that the address names, and hand it the keyboard.
+// Show the screen that the address names, and hand it the keyboard.
 
-import { $, element, inTurn } from "./common.js";
 import * as compare from "./compare.js";
+import { $, handler, showProblem } from "./dom.js";
 import * as play from "./play.js";
+import * as review from "./review.js";
 import * as rules from "./rules.js";
 import * as solve from "./solve.js";
 
-const views = { play, solve, compare, rules };
+const DOUBLE_TAP = 350;
+const screens = { play, review, solve, compare, rules };
 let current;
 
 async function route() {
   const [name, query] = location.hash.slice(1).split("?");
-  const link = new URLSearchParams(query);
-  current = Object.hasOwn(views, name) ? name : "play";
-  if (link.size) {
-    $("targets").value = link.get("targets") ?? "10,20,30";
-    $("jokers").checked = link.get("jokers") === "true";
+  current = Object.hasOwn(screens, name) ? name : "play";
+  const focused = document.activeElement;
+  for (const id of Object.keys(screens)) $(id).hidden = id !== current;
+  for (const tab of document.querySelectorAll("nav a")) tab.setAttribute("aria-current", tab.hash === `#${current}` && "page");
+  if (focused.closest("main")) {
+    $(current).focus({ preventScroll: true });
+    scrollTo(0, 0);
   }
-  for (const id of Object.keys(views)) $(id).hidden = id !== current;
-  for (const tab of document.querySelectorAll("nav a")) tab.ariaCurrent = tab.hash === `#${current}` ? "page" : null;
-  await views[current].show(link);
+  await screens[current].show(new URLSearchParams(query));
 }
 
-for (let low = 10; low > 0; low--) $("targets").append(element("option", {}, `${low},${low + 10},${low + 20}`));
-$("targets").onchange = $("jokers").onchange = inTurn(() => views[current].changeVariant?.());
-
+// The space bar works a control that was reached by keyboard. After a click or a tap it is the screen's own key.
+let isTabbing = false;
+addEventListener("pointerdown", () => (isTabbing = false), true);
 addEventListener("keydown", (event) => {
-  const action = views[current]?.keys?.[event.key.toLowerCase()];
-  const busy = event.target.closest(event.key === " " ? "button, a, input, select, textarea" : "dialog[open], select, textarea, [type=number]");
-  if (!action || busy || event.ctrlKey || event.metaKey || event.altKey) return;
+  const { key, target } = event;
+  isTabbing ||= key === "Tab";
+  const action = screens[current].keys?.[key?.toLowerCase()];
+  const isOwnKey = key === " " ? isTabbing && target.closest("button, input, select, summary") : key?.startsWith("Arrow") && target.closest("select");
+  if (!action || isOwnKey || target.closest("dialog[open], textarea") || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
-  inTurn(action)();
+  if (key === " " && target.closest("input, select, summary, button:not(#deal-card)")) $("deal-card").focus({ preventScroll: true });
+  action();
 });
-addEventListener("hashchange", inTurn(route));
-inTurn(route)();
+
+// The second half of a double click does nothing, wherever it lands, except on a control that is meant to be repeated.
+let lastClick = { timeStamp: -Infinity };
+addEventListener("click", (event) => {
+  if (!event.detail || !event.target.closest("button")) return;
+  const isNear = Math.hypot(event.clientX - lastClick.clientX, event.clientY - lastClick.clientY) < 20;
+  const isSecond = event.detail > 1 || (isNear && event.timeStamp - lastClick.timeStamp < DOUBLE_TAP);
+  lastClick = event;
+  if (!isSecond || event.target.closest("[data-repeats]")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, true);
+
+$("dismiss").onclick = () => showProblem("");
+addEventListener("hashchange", handler(route));
+handler(route)();

@@ -1,160 +1,160 @@
-// A game. The page keeps only the line played so far; the server says what is on the table and what is legal.
+// The screen on which a game is played.
 
-import { drawCard, spell } from "./cards.js";
-import { $, answerOf, ask, element, inTurn, percent, variant } from "./common.js";
+import { post } from "./api.js";
+import { drawLineup, nameOf, spell, spellTaken, valueOf } from "./cards.js";
+import { arrive, newDeal } from "./dealing.js";
+import { $, confirmed, element, enable, handler } from "./dom.js";
+import { canUndo, RESHUFFLE, undone } from "./games.js";
+import { changes, inTurn, move, now, setTable, step } from "./table.js";
+import { variantOf } from "./variant.js";
+import { percent, totals } from "./words.js";
 
-let game, table, history, picked;
+const takeButtons = [0, 1, 2, 3].map(takeButton);
+let cards = [];
+let picked = new Set();
 
-export async function show(link) {
-  if (!link.has("seed") && !link.has("deal")) return game && (history.length > 1 || isUnderVariant()) ? resume() : newDeal();
-  const linked = { ...(link.has("deal") && { deal: link.get("deal") }), seed: Number(link.get("seed") ?? 1), ...variant() };
-  if (JSON.stringify(linked) !== JSON.stringify(game)) {
-    await start(linked).catch(async (error) => {
-      if (!game) await newDeal(); // a bad link still leaves something to play
-      throw error;
-    });
-  }
-}
-
-const isUnderVariant = () => Object.entries(variant()).every(([key, value]) => game[key] === value);
-
-export async function changeVariant() {
-  try {
-    await (game?.deal ? start({ ...game, ...variant() }) : newDeal());
-  } finally {
-    if (game) resume();
-  }
-}
-
-/** Put the game's own variant back in the controls, and its link in the address bar. */
-function resume() {
-  $("targets").value = game.targets;
-  $("jokers").checked = game.jokers;
-  setLink();
-}
-
-const newDeal = () => start({ seed: Math.floor(Math.random() * 1e6), ...variant() });
-
-async function start(chosen) {
-  table = await ask("play", chosen);
-  game = chosen;
-  history = [{ line: "", dealt: table.dealt }];
-  setLink();
-  draw();
-}
-
-function setLink() {
-  if (!$("play").hidden) window.history.replaceState(null, "", `#play?${new URLSearchParams(game)}`);
-}
-
-async function advance(moreLine, dealt) {
-  const line = history.at(-1).line + moreLine;
-  table = await ask("play", { ...game, line, dealt });
-  history.push({ line, dealt: table.dealt });
-  draw();
-}
+export const show = arrive;
+export const passesOver = ({ pass_number, stock, state }) => pass_number - (stock.length && state === "playing" ? 1 : 0);
 
 async function deal() {
-  if (table.state !== "playing") return;
-  if (!table.stock.length) return advance(" |", 0);
-  await advance("", table.dealt + 1);
-  $("lineup").lastChild.classList.add("new");
+  const { state, stock, dealt } = now.table;
+  if (state !== "playing") return;
+  await (stock.length ? step(dealt + 1) : step(0, RESHUFFLE));
+  if (stock.length) cards.at(-1).classList.add("new");
 }
 
 async function take(offer) {
   if (!offer) return;
   if (offer.why_fatal && $("warn").checked) {
-    $("reason").textContent = `You could never win, because ${offer.why_fatal}.`;
-    if ((await answerOf($("warning"))) !== "take") return draw();
+    const text = `You could never win, because ${offer.why_fatal}.`;
+    if (!(await confirmed({ title: "That move is fatal", text, no: "Think again", yes: "Take it anyway" }))) return draw();
   }
-  await advance(` ${table.dealt}:${offer.move}`, table.dealt);
+  await step(now.table.dealt, offer.move);
 }
 
-async function undo() {
-  if (history.length < 2) return;
-  table = await ask("play", { ...game, ...history.at(-2) });
-  history.pop();
-  draw();
-}
+const undo = () => canUndo(now.games) && setTable(undone(now.games));
 
 async function pick(place) {
+  if (now.table.state === "won") return;
   if (!picked.delete(place)) picked.add(place);
-  $("lineup").children[place].ariaPressed = picked.has(place);
+  cards[place].setAttribute("aria-pressed", picked.has(place));
   if (picked.size < 3) return;
-  const offer = table.moves.find(({ places }) => places.every((each) => picked.has(each)));
+  const places = [...picked].sort((one, other) => one - other);
+  const offer = now.table.moves.find((each) => String(each.places) === String(places));
   if (offer) return take(offer);
   draw();
-  $("message").textContent = `Those are not three cards from the ends that total ${totals()}.`;
+  $("message").textContent = refusal(places);
 }
 
+function refusal(places) {
+  const { lineup } = now.table;
+  const codes = places.map((place) => lineup[place]);
+  const total = codes.map(valueOf).reduce((sum, value) => sum + value);
+  const addsUp = now.game.targets.split(",").includes(String(total));
+  const isAtEnds = places.every((place, rank) => place === rank || place === lineup.length - 3 + rank);
+  if (addsUp) return `${spell(codes)} total ${total}, but are not all at the ends of the line.`;
+  return `${spell(codes)} total ${total}, not ${totals(now.game.targets)}${isAtEnds ? "" : ", and are not all at the ends"}.`;
+}
+
+/** A hint may be slow, so it is not waited for, and is dropped if play has moved on. */
 async function hint() {
-  if (table.state !== "playing") return;
+  const { table, game } = await inTurn(() => ({ ...now }));
+  if (table?.state !== "playing") return;
   const known = $("peek").checked ? { stock: table.stock.join(" ") } : { discarded: table.discarded.join(" ") };
-  const { options, safe } = await ask("hint", { lineup: table.lineup.join(" "), ...known, targets: game.targets, jokers: game.jokers });
+  const { options, safe } = await post("hint", { lineup: table.lineup.join(" "), ...known, ...variantOf(game) });
+  if (table !== now.table) return;
   const score = (option) => (option.fatal ? -1 : Number(option.wins ?? option.chance ?? option.estimate));
   const best = options.reduce((one, other) => (score(other) > score(one) ? other : one));
   options.forEach((option, place) => {
-    const button = $("choices").children[place];
-    button.querySelector("small")?.remove();
-    button.append(element("small", {}, outlook(option)));
+    const button = option.move ? takeButtons[place] : $("deal-card");
+    button.querySelector("small").textContent = outlook(option);
     button.classList.toggle("best", safe && option === best);
   });
-  $("message").textContent = safe ? "Under each choice is its outlook for this pass." : "This game cannot be won any more. Undo?";
+  $("message").textContent = safe ? hintInWords(options) : "This game cannot be won any more. Undo?";
 }
 
-function outlook({ why_fatal, wins, chance, estimate }) {
-  if (why_fatal) return `Fatal: ${why_fatal}`;
-  if (wins !== null) return wins ? "Can still win" : "Cannot win this pass";
-  return chance !== null ? `${percent(chance)} to win, exactly` : `About ${percent(estimate)} to win (estimate)`;
+function outlook({ fatal, wins, chance, estimate }) {
+  if (fatal) return "fatal";
+  if (wins !== null) return wins ? "can win" : "cannot win";
+  return chance !== null ? percent(chance) : `about ${percent(estimate)}`;
 }
 
-const totals = () => game.targets.replace(/(\d+),(\d+),/, "$1, $2 or ");
+function hintInWords(options) {
+  const fatal = options.find((option) => option.fatal);
+  if (fatal) return `Taking ${spell(fatal.cards.split(" "))} is fatal: ${fatal.why_fatal}.`;
+  if (options[0].wins !== null) return "Each choice says whether this pass can still be won, knowing the stock.";
+  return `Each choice shows its ${options[0].chance === null ? "estimated" : "exact"} chance of winning this pass.`;
+}
 
-function message() {
-  if (table.state === "won") return table.pass_number === 1 ? "You won, and in a single pass!" : `You won in ${table.pass_number} passes!`;
-  if (table.state === "lost") return "Lost: these cards can never be played out. Undo, or try a new deal.";
-  if (!table.stock.length) return table.moves.length ? "Take what you like, then reshuffle." : "The stock is out. Reshuffle and go on.";
-  return table.moves.length ? "Take a triplet, or deal on." : "Deal a card.";
+function message({ state, pass_number, lineup, stock, moves }) {
+  const [osama] = [...lineup, ...stock];
+  const passes = pass_number === 1 ? "a single pass" : `${pass_number} passes`;
+  if (state === "won") return `You won in ${passes}! ${osama ? `Osama is the ${nameOf(osama)}.` : "Every card is gone."}`;
+  if (state === "lost") return "Lost: these cards can never be played out. Review shows where it went wrong.";
+  if (!stock.length) return moves.length ? "Take what you like, then reshuffle." : "The stock is out. Reshuffle and go on.";
+  return moves.length ? "Take a triplet, or deal on." : "Deal a card.";
+}
+
+/** The controls are made once and only relabelled, so that they keep their places and the keyboard's focus. */
+function takeButton(place) {
+  const parts = [element("span"), element("kbd", {}, place + 1), element("small")];
+  const button = $("takes").appendChild(element("button", { hidden: true }, ...parts));
+  const light = (on) => () => now.table.moves[place]?.places.forEach((each) => cards[each].classList.toggle("lit", on));
+  const onclick = () => {
+    const offer = now.table.moves[place];
+    move(() => now.table.moves.includes(offer) && take(offer))();
+  };
+  return Object.assign(button, { onclick, onpointerenter: light(true), onpointerleave: light(false), onfocus: light(true), onblur: light(false) });
+}
+
+function label(button, text) {
+  button.querySelector("span").textContent = text;
+  button.querySelector("small").textContent = "";
+  button.classList.remove("best");
 }
 
 function draw() {
+  const { table } = now;
+  const won = table.state === "won";
+  const [lineup, stock] = won ? [[...table.lineup, ...table.stock], []] : [table.lineup, table.stock];
+  const focused = document.activeElement;
+  const focusedCard = cards.indexOf(focused);
   picked = new Set();
-  const { lineup, stock, moves, state } = table;
-  const cards = [...lineup, ...(state === "won" ? stock : [])].map((code, place) =>
-    Object.assign(drawCard(code, "button"), { onclick: inTurn(() => pick(place)) }));
-  const dealing = stock.length ? "Deal" : "Reshuffle";
-  const choices = moves.map((offer, place) => {
-    const light = (on) => () => offer.places.forEach((each) => cards[each].classList.toggle("lit", on));
-    const handlers = { onpointerenter: light(true), onpointerleave: light(false), onfocus: light(true), onblur: light(false) };
-    const onclick = inTurn(() => table.moves.includes(offer) && take(offer));
-    const text = `Take ${spell(offer.places.map((each) => lineup[each]))} = ${offer.total} `;
-    return element("button", { ...handlers, onclick }, text, element("kbd", {}, place + 1));
+  cards = drawLineup($("lineup"), lineup, { tag: "button", won });
+  cards.forEach((card, place) => (card.onclick = move(() => card.isConnected && pick(place))));
+  takeButtons.forEach((button, place) => {
+    const offer = table.moves[place];
+    button.hidden = !offer;
+    label(button, offer ? `Take ${spellTaken(lineup, offer).replaceAll(" ", "\u00a0").replace("\u00a0=", " =")}` : "");
   });
-  choices.push(element("button", { onclick: inTurn(deal) }, `${dealing} `, element("kbd", {}, "D")));
-  const again = element("button", { onclick: inTurn(newDeal) }, "Play another ", element("kbd", {}, "N"));
-  $("lineup").replaceChildren(...cards);
-  $("choices").replaceChildren(...(state === "playing" ? choices : [again]));
-  Object.assign($("stock"), { textContent: stock.length || "↻", ariaLabel: dealing, disabled: state !== "playing" });
+  const dealing = stock.length || table.state !== "playing" ? "Deal" : "Reshuffle";
+  label($("deal-card"), dealing);
+  $("stock").textContent = stock.length || (table.state === "playing" ? "↻" : "");
+  $("stock").setAttribute("aria-label", `${dealing}: ${stock.length} in the stock`);
   $("stock").classList.toggle("out", !stock.length);
+  for (const id of ["stock", "deal-card"]) enable($(id), table.state === "playing");
+  enable($("undo"), canUndo(now.games));
+  enable($("hint"), table.state === "playing");
+  $("review-it").classList.toggle("main", table.state !== "playing");
   $("standing").textContent = `Pass ${table.pass_number} · ${lineup.length + stock.length} in play`;
-  $("message").textContent = message();
-  $("play").classList.toggle("won", state === "won");
-  $("undo").disabled = history.length < 2;
-  document.querySelector(".totals").textContent = totals();
+  $("message").textContent = message(table);
+  $("message").classList.toggle("won", won);
+  $("totals").textContent = totals(now.game.targets);
+  if (focusedCard >= 0) (cards[focusedCard] ?? cards.at(-1) ?? $("deal-card")).focus({ preventScroll: true });
+  else if (focused.hidden) $("deal-card").focus({ preventScroll: true });
 }
 
-async function share() {
-  await navigator.clipboard?.writeText(location.href).catch(() => {});
-  $("message").textContent = `This deal's link: ${location.href}`;
+function review() {
+  if (passesOver(now.table)) location.hash = "review";
+  else $("message").textContent = "A review shows the stock, so it waits until this pass is over.";
 }
 
-export const keys = { d: deal, " ": deal, u: undo, h: hint, n: newDeal };
-for (const place of [0, 1, 2, 3]) keys[place + 1] = () => take(table.moves[place]);
+export const keys = { d: move(deal), " ": move(deal), u: move(undo), h: handler(hint), n: handler(newDeal) };
+for (const place of [0, 1, 2, 3]) keys[place + 1] = move(() => take(now.table.moves[place]));
 
-const buttons = { stock: deal, undo, hint, share, new: newDeal, restart: () => start(game) };
-for (const [id, action] of Object.entries(buttons)) {
-  $(id).onclick = (event) => {
-    if (event.detail) $(id).blur(); // after a click of the mouse, space should deal and not click again
-    inTurn(action)();
-  };
-}
+changes.addEventListener("change", draw);
+$("stock").onclick = $("deal-card").onclick = keys.d;
+$("undo").onclick = keys.u;
+$("hint").onclick = keys.h;
+$("review-it").onclick = move(review);
+drawLineup($("example"), ["4C", "9D", "2S", "6H", "KS"]).forEach((card, place) => card.classList.toggle("lit", place !== 1 && place !== 2));

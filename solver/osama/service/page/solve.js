@@ -1,64 +1,77 @@
-// Step through one deal's solution, or send a file of deals.
+// Step through one deal's solution, or send files of deals.
 
-import { drawCard, spell } from "./cards.js";
-import { $, ask, inTurn, send, variant } from "./common.js";
+import { post, upload } from "./api.js";
+import { $, handler, oneAtATime, paragraph } from "./dom.js";
 import { watchJobs } from "./jobs.js";
+import { stepper } from "./stepper.js";
+import { fromLink, linkTo, LONGEST_DEAL, variantPicker } from "./variant.js";
+import { counted, rulesInWords } from "./words.js";
 
-let game, steps, shown;
+const steps = stepper($("solve-table"));
+const picker = variantPicker($("solve-variant"), handler(() => asked && solve()));
+const filePicker = variantPicker($("file-variant"));
+let asked = null; // the link to the deal that is solved, or being solved
 
-export const show = () => watchJobs("solve");
-export const changeVariant = () => game && solve();
+export const { keys } = steps;
+
+export async function show(link) {
+  watchJobs();
+  const wanted = fromLink(link);
+  if (!wanted || linkTo("solve", wanted) === asked) return;
+  $("deal").value = wanted.deal;
+  picker.set(wanted);
+  await solve();
+}
 
 async function solve() {
-  $("solution").hidden = $("play-it").hidden = true;
-  const record = await ask("solve", { deal: $("deal").value, ...variant() });
-  game = { deal: record.deal, ...variant() };
-  steps = record.line.split(" ").filter(Boolean);
-  $("verdict").textContent = record.winnable
-    ? `Winnable, in ${steps.length} removals.`
-    : `Not winnable. This line leaves ${record.cards_left} cards, the fewest from which the game can still be won.`;
-  $("play-it").href = `#play?${new URLSearchParams(game)}`;
-  await showStep(0);
-  $("solution").hidden = $("play-it").hidden = false;
+  const wanted = { deal: $("deal").value.trim(), ...picker.get() };
+  const link = (asked = linkTo("solve", wanted));
+  $("solution").hidden = true;
+  if (wanted.deal.length > LONGEST_DEAL) throw new Error("That is too long for one deal. To solve several, send them as a file.");
+  const { deal, name, winnable, best } = await post("review", wanted);
+  if (link !== asked) return;
+  if (winnable === null) throw new Error("This deal takes too long a search to answer at once. Send it as a file instead.");
+  $("verdict").textContent = winnable
+    ? `Winnable in the first pass, in ${counted(best.length - 1, "removal")}.`
+    : `Not winnable in the first pass. This line leaves ${best.at(-1).lineup.length} cards, the fewest from which later passes can still win.`;
+  $("solved-for").textContent = `For ${name ? `deal ${name}` : "the cards above"}, ${rulesInWords(wanted)}.`;
+  $("play-it").href = linkTo("play", { ...wanted, deal: name && name === wanted.deal ? name : deal });
+  steps.show(best);
+  $("solution").hidden = false;
+  if (!$("solve").hidden) history.replaceState(null, "", link);
 }
 
-async function showStep(place) {
-  if (!steps || place < 0 || place > steps.length) return;
-  const [dealt, move] = steps[place]?.split(":") ?? [game.deal.split(" ").length];
-  const table = await ask("play", { ...game, line: steps.slice(0, place).join(" "), dealt: Number(dealt) });
-  const offer = table.moves.find((each) => each.move === move);
-  const cards = table.lineup.map((code) => drawCard(code));
-  offer?.places.forEach((each) => cards[each].classList.add("lit"));
-  $("step-lineup").replaceChildren(...cards);
-  $("step").textContent = offer
-    ? `Step ${place + 1} of ${steps.length}. With ${dealt} cards dealt, take ${spell(offer.places.map((each) => table.lineup[each]))} = ${offer.total}.`
-    : table.state === "won" ? "Won." : "The pass ends with these cards.";
-  shown = place;
-  $("back").disabled = place === 0;
-  $("forward").disabled = !offer;
-}
-
-async function upload(file) {
-  if (!file) return;
-  const options = new URLSearchParams({ name: file.name.slice(0, 200), format: $("format").value, ...variant() });
-  try {
-    await send(`jobs/solve?${options}`, { method: "POST", body: file, headers: { "Content-Type": "application/octet-stream" } });
-  } finally {
-    $("file").value = "";
+/** Each file is a job of its own, and one that is refused does not stop the others. */
+async function send(files) {
+  const options = { format: $("format").value, ...filePicker.get() };
+  const notes = files.map((file) => $("uploads").appendChild(paragraph(`Sending ${file.name}…`, "note")));
+  const problems = [];
+  $("file").value = "";
+  for (const [place, file] of files.entries()) {
+    const name = [...file.name].slice(0, 200).join("");
+    await upload(`jobs/solve?${new URLSearchParams({ name, ...options })}`, file).catch(({ message }) => {
+      problems.push(message.toLowerCase().startsWith(name.toLowerCase()) ? name + message.slice(name.length) : `${name}: ${message}`);
+    });
+    notes[place].remove();
+    watchJobs();
   }
-  await show();
+  if (problems.length) throw new Error(problems.join("\n"));
 }
 
-export const keys = { arrowleft: () => showStep(shown - 1), arrowright: () => showStep(shown + 1) };
-
-$("back").onclick = inTurn(keys.arrowleft);
-$("forward").onclick = inTurn(keys.arrowright);
-$("solve-form").onsubmit = (event) => (event.preventDefault(), inTurn(solve)());
-$("file").onchange = () => inTurn(upload)($("file").files[0]);
+$("solve-form").onsubmit = oneAtATime(solve);
+$("deal").oninput = () => {
+  asked = null;
+  $("solution").hidden = true;
+};
+$("file").onchange = handler(() => send([...$("file").files]));
 for (const name of ["dragover", "dragleave", "drop"]) {
-  $("drop").addEventListener(name, (event) => {
+  // On the whole page, or a file that missed the box would be opened in its place.
+  addEventListener(name, (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
     $("drop").classList.toggle("over", name === "dragover");
-    if (name === "drop") inTurn(upload)(event.dataTransfer.files[0]);
+    if (name !== "drop") return;
+    if ($("solve").hidden) location.hash = "solve";
+    handler(send)([...event.dataTransfer.files]);
   });
 }

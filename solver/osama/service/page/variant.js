@@ -1,0 +1,49 @@
+// The rules of a game: choosing them, and reading them from a link.
+
+import { element } from "./dom.js";
+import { totals } from "./words.js";
+
+const TARGETS = Array.from({ length: 10 }, (_, place) => [10, 20, 30].map((total) => total - place).join(","));
+const WITH_JOKERS = ["10,20,30", "5,15,25"]; // no other totals can clear 54 cards
+
+export const STANDARD = { targets: TARGETS[0], jokers: false };
+export const LONGEST_DEAL = 2500;
+export const variantOf = ({ targets, jokers }) => ({ targets, jokers });
+export const isSameVariant = (one, other) => one.targets === other.targets && one.jokers === other.jokers;
+export const isVariant = ({ targets, jokers }) => typeof jokers === "boolean" && (jokers ? WITH_JOKERS : TARGETS).includes(targets);
+
+/** The deal, the seed of its reshuffles and the rules that a link names, or null if it names no deal. */
+export function fromLink(link) {
+  if (!link.has("deal") && !link.has("seed")) return null;
+  const seed = link.get("seed") ?? "1";
+  const deal = link.get("deal") ?? `seed:${seed}:1`;
+  const variant = { targets: link.get("targets") ?? STANDARD.targets, jokers: { true: true, false: false }[link.get("jokers") ?? false] };
+  if (!isVariant(variant) || !/^\d{1,15}$/.test(seed) || deal.length > LONGEST_DEAL) throw new Error("This link is damaged, or was cut off.");
+  return { deal, seed: Number(seed), ...variant };
+}
+
+/** The deal comes last, so that a link that is cut off does not open it under other rules. */
+export function linkTo(screen, { deal, seed = 1, targets, jokers }) {
+  const fields = { ...(targets !== STANDARD.targets && { targets }), ...(jokers && { jokers }), ...(seed !== 1 && { seed }), deal };
+  return `#${screen}?${new URLSearchParams(fields)}`.replaceAll("%3A", ":").replaceAll("%2C", ",");
+}
+
+/** Fill a box with the controls. Only rules under which the game can be won are offered. */
+export function variantPicker(box, onchange = () => {}) {
+  const targets = element("select", { name: "targets" }, ...TARGETS.map((value) => element("option", { value }, totals(value))));
+  const jokers = element("input", { type: "checkbox", name: "jokers" });
+  box.append(element("label", {}, "Totals ", targets), element("label", { title: "For totals that end in 0 or 5" }, jokers, " Two jokers"));
+  const picker = {
+    get: () => ({ targets: targets.value, jokers: jokers.checked }),
+    set(variant) {
+      targets.value = variant.targets;
+      jokers.checked = variant.jokers;
+      jokers.disabled = !WITH_JOKERS.includes(variant.targets);
+    },
+  };
+  targets.onchange = jokers.onchange = (event) => {
+    picker.set({ targets: targets.value, jokers: jokers.checked && WITH_JOKERS.includes(targets.value) });
+    onchange(event);
+  };
+  return picker;
+}

@@ -1,0 +1,84 @@
+"""The endpoints behind the page's table. The server keeps no game: each request says all that has been played."""
+
+from collections import Counter
+from typing import Any
+
+from fastapi import APIRouter
+
+import osama
+from osama.deals.reader import as_deal
+from osama.service import models
+from osama.service.answers import IN_TURN
+from osama.service.models import Json
+
+router = APIRouter()
+
+
+@router.post("/play", response_model=models.Table)
+def play(request: models.PlayRequest) -> Json:
+    """The table after some play. To undo, send the earlier line again."""
+    deal = _deal(request)
+    number, position = osama.follow(deal, request.line, request.dealt, request.seed)
+    piles = {
+        "lineup": position.lineup,
+        "stock": position.stock,
+        "discarded": (Counter(deal.cards) - Counter(position.cards)).elements(),
+    }
+    return Json(
+        {
+            "state": "won" if position.is_won else "playing" if position.is_safe or position.stock else "lost",
+            "safe": position.is_safe,
+            "name": deal.name,
+            "pass_number": number,
+            "dealt": position.dealt,
+            **{name: [str(card) for card in cards] for name, cards in piles.items()},
+            "moves": [_offer(position, move) for move in position.moves],
+        }
+    )
+
+
+@router.post("/review", response_model=models.Reviewed, dependencies=IN_TURN)
+def review(request: models.ReviewRequest) -> Json:
+    """One pass of a game, moment by moment, beside the best that could have been done with the stock face up."""
+    deal, lines = _deal(request), request.line.split("|")
+    number = request.pass_number or len(lines)
+    if number > len(lines):
+        raise osama.IllegalError(f"this game has not come to pass {number}")
+    _, start = osama.follow(deal, "|".join([*lines[: number - 1], ""]), 0, request.seed)
+    dealt = request.dealt if number == len(lines) else None
+    found = osama.post_mortem(start, osama.Line.parse(lines[number - 1]), dealt)
+    end = start.play(found.best)
+    best = [(before, move) for before, move, _ in start.walk(found.best)]
+    return Json(
+        {
+            "deal": str(deal),
+            "name": deal.name,
+            "winnable": found.winnable,
+            "lost_at": found.lost_at,
+            "played": [_frame(each.position, each.move) | {"chance": round(each.chance, 4)} for each in found.moments],
+            "best": [_frame(*turn) for turn in [*best, (end.deal(len(end.stock)), None)]],
+        }
+    )
+
+
+def warm_up() -> None:
+    """Compile now what the first requests would wait for."""
+    review(models.ReviewRequest(line="|", dealt=45))
+
+
+def _deal(request: models.PlayRequest) -> osama.Deal:
+    return as_deal(f"seed:{request.seed}:1" if request.deal is None else request.deal, request.rules)
+
+
+def _offer(position: osama.Position, move: osama.Move) -> dict[str, Any]:
+    return {
+        "move": move.name,
+        "places": move.split(tuple(range(len(position.lineup))))[0],
+        "total": sum(card.value for card in move.split(position.lineup)[0]),
+        "why_fatal": osama.why_fatal(position, move),
+    }
+
+
+def _frame(position: osama.Position, move: osama.Move | None) -> dict[str, Any]:
+    cards = {"lineup": [*map(str, position.lineup)], "stock": [*map(str, position.stock)]}
+    return {"dealt": position.dealt, "won": position.is_won, **cards, "taken": move and _offer(position, move)}

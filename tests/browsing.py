@@ -1,0 +1,60 @@
+"""What the tests of the page share."""
+
+import os
+import shutil
+
+from playwright.sync_api import expect
+
+import osama
+
+PHONE = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
+DESKTOP = {"viewport": {"width": 1100, "height": 760}}
+expect.set_options(timeout=60_000)
+
+
+def program(variable, *names):
+    return os.environ.get(variable) or next(filter(None, map(shutil.which, names)), None)
+
+
+def begin(page, address, deal="ms:617"):
+    page.goto(f"{address}#play?deal={deal}")
+    expect(page.locator("#lineup .card")).to_have_count(4)
+
+
+def press(page, keys, cards):
+    """Press some keys, and wait for a lineup of so many cards."""
+    page.keyboard.type(keys)
+    expect(page.locator("#lineup .card")).to_have_count(cards)
+
+
+def lineup(page):
+    return page.locator("#lineup .card").evaluate_all("cards => cards.map(card => card.dataset.corner)")
+
+
+def keys_for(deal, line):
+    now, keys = osama.Position.start(osama.parse_deal(deal).cards), ""
+    for before, move, after in now.walk(line):
+        keys += "d" * (before.dealt - now.dealt) + str(before.moves.index(move) + 1)
+        now = after
+    return keys
+
+
+def lose(page, address):
+    """Play a game as greedy does, which loses it in the first pass. Returns its replay."""
+    game = osama.replay("greedy", 3)
+    line = [osama.Step(turn.position.dealt, turn.choice) for turn in game.turns]
+    begin(page, address, "seed:1:3")
+    page.uncheck("#warn")
+    page.keyboard.type(keys_for("seed:1:3", line) + "d" * (52 - line[-1].dealt))
+    expect(page.locator("#message")).to_contain_text("Lost")
+    return game
+
+
+def middle(locator):
+    locator.scroll_into_view_if_needed()
+    box = locator.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def text_file(name, text):
+    return {"name": name, "mimeType": "text/plain", "buffer": text.encode()}

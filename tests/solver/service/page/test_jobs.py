@@ -1,0 +1,98 @@
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+import osama
+from browsing import middle, text_file
+from support import CLEAN
+
+pytestmark = pytest.mark.slow
+
+DROP = """files => {
+    const dataTransfer = new DataTransfer();
+    for (const [name, text] of Object.entries(files)) dataTransfer.items.add(new File([text], name));
+    document.getElementById("drop").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}"""
+
+
+@pytest.fixture(autouse=True)
+def no_jobs(address):
+    yield
+    with httpx.Client(base_url=f"{address}v1/", trust_env=False) as api:
+        for job in api.get("jobs").json():
+            api.delete(f"jobs/{job['id']}")
+
+
+def test_dropped_files_are_solved_and_list_their_deals_under_their_own_names(page, address):
+    name = "<img src=x onerror=oops()>.txt"
+    page.goto(address + "#solve")
+    page.evaluate(DROP, {name: "\n".join([*CLEAN, CLEAN[0][3:]]), "empty.txt": "", "one.txt": "ms:617"})
+    job = page.locator(".job", has_text=name)
+    expect(page.locator("#problem")).to_contain_text("empty.txt: there are no deals in it")
+    expect(page.locator(".job", has_text="one.txt")).to_contain_text("Done: 1 deal.")
+    expect(job.locator("li")).to_contain_text(["Deal 2: play it", f"Deal 4: {name} line 4: 51 cards"])
+    with page.expect_download() as download:
+        job.get_by_text("Download results").click()
+    assert len(download.value.path().read_text().splitlines()) == 5
+    job.get_by_text("play it").click()
+    page.tap("#solve-it")
+    expect(page.locator("#verdict")).to_contain_text("Not winnable")
+    expect(page.locator("#deal")).to_have_value(CLEAN[1])
+
+
+def test_a_long_list_comes_a_page_at_a_time(page, address):
+    losses = [record["name"] for record in osama.solve_records(["ms:1-5000"]) if not record["winnable"]]
+    page.goto(address + "#solve")
+    page.set_input_files("#file", text_file("many.txt", "ms:1-5000"))
+    page.get_by_text(f"Not winnable in the first pass: {len(losses)} deals").click()
+    expect(page.locator(".job li")).to_have_count(50)
+    page.get_by_text("Show more").click()
+    expect(page.locator(".job li")).to_contain_text([f"({name})" for name in losses])
+    expect(page.get_by_text("Show more")).to_be_hidden()
+
+
+def test_jobs_say_their_total_and_what_they_wait_for_and_outlast_being_offline(page, address):
+    page.goto(address + "#solve")
+    page.set_input_files("#file", [text_file("long.txt", "pysol:40001-3040000"), text_file("short.txt", "ms:1")])
+    long, short = (page.locator(".job", has=page.get_by_role("heading", name=name)) for name in ("long", "short"))
+    expect(long).to_contain_text("of 3,000,000 deals")
+    assert long.locator("progress").evaluate("bar => bar.value") < 0.5
+    expect(short).to_contain_text("Waiting for “long.txt”")
+    page.context.set_offline(True)
+    expect(page.locator("#solve .lost")).to_be_visible()
+    page.context.set_offline(False)
+    expect(page.locator("#solve .lost")).to_be_hidden()
+    long.get_by_text("Cancel").click()
+    expect(short).to_contain_text("Done")
+
+
+def test_a_strategy_meets_itself_until_the_ranking_is_sure(page, address):
+    page.goto(address + "#compare")
+    rows = page.locator("#strategies li")
+    rows.last.get_by_text("Remove").click()
+    for row, k in ((rows.first, "1"), (rows.last, "5")):
+        row.get_by_label("Strategy").select_option("peek")
+        row.get_by_label("how many of the next cards it sees").fill(k)
+    page.check("#sequential")
+    page.fill("#seed", "7")
+    page.click("#compare-form .main")
+    job = page.locator(".job")
+    for words in ("peek:k=5 beats peek:k=1", "is settled", "For totals 10, 20 or 30, on the deals of seed 7"):
+        expect(job).to_contain_text(words)
+    expect(job).not_to_contain_text("10,000 games")
+    expect(job.locator("img").first).to_have_js_property("naturalWidth", 880)
+
+
+def test_a_double_click_makes_one_job_and_deletes_none(desktop, address):
+    desktop.goto(address + "#compare")
+    desktop.locator("#strategies li").last.get_by_text("Remove").click()
+    desktop.fill("#games", "100")
+    desktop.mouse.dblclick(*middle(desktop.locator("#compare-form .main")), delay=100)
+    expect(desktop.locator(".job img")).to_have_count(3)
+    desktop.mouse.dblclick(*middle(desktop.get_by_text("Delete", exact=True)), delay=100)
+    desktop.get_by_text("Keep it").click(delay=400)
+    desktop.reload()
+    expect(desktop.locator(".job")).to_have_count(1)
+    desktop.get_by_text("Delete", exact=True).click()
+    desktop.get_by_text("Delete it").click(delay=400)
+    expect(desktop.locator(".job")).to_have_count(0)

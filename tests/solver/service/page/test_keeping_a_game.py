@@ -1,0 +1,184 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from browsing import begin, lineup, lose, middle, press
+
+pytestmark = pytest.mark.slow
+
+
+def mid_game(page, address):
+    begin(page, address)
+    press(page, "dd1dd", 5)
+    expect(page.locator("#stock")).to_have_text("44")
+    return lineup(page)
+
+
+def expect_back(page, cards):
+    """The game of `mid_game`, with its link and all its history."""
+    expect(page.locator("#stock")).to_have_text("44")
+    expect(page).to_have_url(re.compile("#play[?]deal=ms:617$"))
+    assert lineup(page) == cards
+    press(page, "uuu", 6)
+
+
+def test_a_reload_or_back_and_forward_keep_the_position_and_its_history(page, address):
+    cards = mid_game(page, address)
+    page.reload()
+    page.get_by_role("link", name="Solve", exact=True).click()
+    page.go_back()
+    page.goto("about:blank")
+    page.go_back()
+    page.goto(f"{address}#play?deal=ms:1")
+    expect(page.locator("#deal-name")).to_have_text("ms:1")
+    page.go_back()
+    expect(page.locator("#deal-name")).to_have_text("ms:617")
+    page.go_forward()
+    expect(page.locator("#deal-name")).to_have_text("ms:1")
+    page.go_back()
+    expect_back(page, cards)
+
+
+def test_a_new_tab_finds_the_last_game(page, address):
+    cards = mid_game(page, address)
+    other = page.context.new_page()
+    other.goto(address)
+    expect_back(other, cards)
+
+
+@pytest.mark.parametrize(
+    "slip",
+    [
+        lambda page: page.keyboard.press("n"),
+        lambda page: page.tap("#restart"),
+        lambda page: page.tap("#daily"),
+        lambda page: page.select_option("#play [name=targets]", "9,19,29"),
+        lambda page: page.check("#play [name=jokers]"),
+    ],
+    ids=["new", "again", "daily", "totals", "jokers"],
+)
+def test_undo_brings_back_a_game_that_was_left(page, address, slip):
+    cards = mid_game(page, address)
+    slip(page)
+    expect(page.locator("#lineup .card")).to_have_count(4)
+    page.reload()
+    expect(page.locator("#undo")).to_have_attribute("aria-disabled", "false")
+    page.tap("#undo")
+    expect_back(page, cards)
+    expect(page.locator("#play [name=targets]")).to_have_value("10,20,30")
+    expect(page.locator("#play [name=jokers]")).not_to_be_checked()
+
+
+@pytest.mark.parametrize("tick", ["#play [name=jokers]", "#peek"])
+def test_space_deals_after_a_box_is_ticked(desktop, address, tick):
+    begin(desktop, address, "seed:5:1")
+    desktop.check(tick)
+    press(desktop, " ", 5)
+    expect(desktop.locator(tick)).to_be_checked()
+
+
+def test_controls_stay_under_the_finger(page, address):
+    begin(page, address)
+    buttons = page.locator("#play .tools button, #deal-card")
+    places = [button.bounding_box() for button in buttons.all()]
+    spot = middle(page.locator("#deal-card"))
+    for _ in range(48):
+        page.touchscreen.tap(*spot)
+    expect(page.locator("#lineup .card")).to_have_count(52)
+    assert [button.bounding_box() for button in buttons.all()] == places
+    spot = middle(page.locator("#undo"))
+    for _ in range(40):
+        page.touchscreen.tap(*spot)
+    expect(page.locator("#lineup .card")).to_have_count(12)
+    expect(page.locator("#deal-name")).to_have_text("ms:617")
+
+
+def test_one_deal_too_many_at_a_loss_does_nothing(page, address):
+    lose(page, address)
+    cards = lineup(page)
+    page.touchscreen.tap(*middle(page.locator("#deal-card")))
+    press(page, "u", len(cards) - 1)
+    assert lineup(page) == cards[:-1]
+
+
+def test_next_stays_under_the_finger(page, address):
+    page.goto(address + "#solve?deal=ms:617")
+    spot = middle(page.locator("#solve .next"))
+    for _ in range(17):
+        page.touchscreen.tap(*spot)
+    expect(page.locator("#solve .caption")).to_contain_text("Won: Osama is the")
+
+
+@pytest.mark.parametrize("device", ["page", "desktop"])
+def test_a_double_click_takes_one_triplet(request, address, device):
+    page = request.getfixturevalue(device)
+    begin(page, address, "T " * 16 + "1 2 3 4 5 6 7 8 9 " * 4)
+    press(page, "d" * 6, 10)
+    spot = middle(page.locator("#takes button").first)
+    if device == "page":
+        page.touchscreen.tap(*spot)
+        page.wait_for_timeout(100)  # long enough for the table to be redrawn
+        page.touchscreen.tap(*spot)
+    else:
+        page.mouse.dblclick(*spot, delay=100)
+    press(page, "d", 8)
+
+
+def test_focus_survives_a_move(desktop, address):
+    begin(desktop, address)
+    desktop.keyboard.press("Tab")
+    desktop.focus("#deal-card")
+    press(desktop, " \n", 6)
+    expect(desktop.locator("#deal-card")).to_be_focused()
+    desktop.keyboard.press("Tab")
+    press(desktop, "\n", 3)
+    expect(desktop.locator("#deal-card")).to_be_focused()
+    desktop.focus("#undo")
+    press(desktop, "   ", 4)
+    expect(desktop.locator("#undo")).to_be_focused()
+    desktop.locator("#lineup .card").nth(1).focus()
+    press(desktop, "d", 5)
+    expect(desktop.locator("#lineup .card").nth(1)).to_be_focused()
+
+
+@pytest.mark.parametrize("link", ["deal=7D+AD+5", "deal=ms:1&targets=10,2", "seed=", "deal=ms:1&jokers=tr", "deal="])
+def test_a_link_that_was_cut_off_says_so_and_loses_nothing(page, address, link):
+    cards = mid_game(page, address)
+    page.goto(f"{address}#play?{link}")
+    expect(page.locator("#problem")).to_contain_text("cut off")
+    expect_back(page, cards)
+
+
+@pytest.mark.parametrize("status", [502, 200])
+def test_an_answer_from_a_broken_proxy_loses_nothing(page, address, status):
+    cards = mid_game(page, address)
+    page.route("**/v1/play", lambda route: route.fulfill(status=status, body="<html>Bad Gateway</html>"), times=1)
+    page.keyboard.press("d")
+    expect(page.locator("#problem")).to_contain_text("The server did not answer properly")
+    expect_back(page, cards)
+
+
+def test_a_slow_answer_shows_and_blocks_nothing(page, address):
+    held = []
+    begin(page, address)
+    page.route("**/v1/hint", lambda route: held.append(route))
+    page.tap("#hint")
+    expect(page.locator("#waiting")).to_be_visible()
+    press(page, "dd", 6)
+    held[0].continue_()
+    expect(page.locator("#waiting")).to_be_hidden()
+    expect(page.locator("#deal-card small")).to_have_text("")
+
+
+def test_a_copied_link_gives_the_same_deal(page, address, browser):
+    begin(page, address, "seed:5:1")
+    page.check("#play [name=jokers]")
+    expect(page.locator("#standing")).to_contain_text("54 in play")
+    page.tap("#share")
+    expect(page.locator("#message")).to_contain_text("copied")
+    with browser.new_context() as elsewhere:
+        friend = elsewhere.new_page()
+        friend.goto(page.evaluate("() => navigator.clipboard.readText()"))
+        expect(friend.locator("#standing")).to_contain_text("54 in play")
+        assert lineup(friend) == lineup(page)
