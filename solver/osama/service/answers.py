@@ -5,7 +5,7 @@ from functools import cache
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, Query, Request
-from fastapi.responses import HTMLResponse
+from fastapi.responses import HTMLResponse, Response
 
 import osama
 from osama.batch.records import record_of
@@ -79,7 +79,7 @@ def rules(variant: Annotated[models.Variant, Query()]) -> Json:
     return Json(osama.RuleCard.shipped(variant.rules).as_json())
 
 
-@router.get("/rules/page", response_class=HTMLResponse)
+@router.get("/rules/page", response_class=Response, responses={200: {"content": {"text/html": {}}}})
 def rules_page(variant: Annotated[models.Variant, Query()]) -> HTMLResponse:
     """The card as one page for printing, as `osama discover --report` writes it."""
     download = {"Content-Disposition": 'attachment; filename="osama-rules.html"'}

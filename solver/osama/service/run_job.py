@@ -49,6 +49,7 @@ class _Run:
         self._total = deals.total()
         if self._total > self._most_deals:
             raise osama.LimitError(f"a job may have at most {self._most_deals:,} deals")
+        self._folder.note("running", total=self._total)
         found = osama.solve_all(
             deals,
             self._folder.results(),

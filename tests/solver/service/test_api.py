@@ -76,7 +76,7 @@ def test_refusals(api, path, body, status, detail):
 @pytest.mark.parametrize(
     ("content", "status", "detail"),
     [
-        (b"", 422, "upload: there are no deals"),
+        (b"", 422, "deals: there are no deals"),
         (b"\x89PNG\r\n\x1a\n\0\0", 422, "not text"),
         (b"ms:1-99999999", 413, "deals"),
     ],
@@ -156,12 +156,19 @@ def test_an_accepted_job_survives_kill_9(tmp_path):
     folder = (tmp_path / "first" / "jobs").rename(tmp_path / "jobs") / jobs[0]["id"]
     (folder / "upload").rename(folder / "whole")
     os.mkfifo(folder / "upload")  # the job cannot end while we hold this open
-    with serving(tmp_path) as (server, address), (folder / "upload").open("wb") as upload:
-        upload.write(deals.getvalue())
-        wait_for(lambda: httpx.get(f"{address}v1/jobs/{jobs[0]['id']}", trust_env=False).json()["done"])
-        (job,) = psutil.Process(server.pid).children()
-        server.kill()
-        wait_for(lambda: not job.is_running() or job.status() == psutil.STATUS_ZOMBIE)
+    with serving(tmp_path) as (server, address):
+
+        def has(field):
+            return httpx.get(f"{address}v1/jobs/{jobs[0]['id']}", trust_env=False).json()[field]
+
+        (folder / "upload").write_bytes(deals.getvalue())  # it reads them once to count them
+        wait_for(lambda: has("total"))
+        with (folder / "upload").open("wb") as upload:
+            upload.write(deals.getvalue())
+            wait_for(lambda: has("done"))
+            (job,) = psutil.Process(server.pid).children()
+            server.kill()
+            wait_for(lambda: not job.is_running() or job.status() == psutil.STATUS_ZOMBIE)
     assert json.loads((folder / "status.json").read_text())["state"] == "running"
     (folder / "whole").rename(folder / "upload")
     with serving(tmp_path) as (_, address), httpx.Client(base_url=address + "v1", trust_env=False) as api:

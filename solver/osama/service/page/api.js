@@ -4,12 +4,15 @@ import { $, answerOf, element } from "./dom.js";
 import { capitalised, forPlayers } from "./words.js";
 
 const PATIENCE = 60_000;
+export const PAUSE_WHEN_LOST = 1500;
 const NOTICEABLE = 400;
 let unanswered = 0;
 let login;
 
-/** What the server refused, as against a server that could not be reached. */
+/** What the server refused. */
 export class Refusal extends Error {}
+/** What may go better if it is tried again. */
+export class Trouble extends Error {}
 
 async function askForToken(wasWrong) {
   $("token").value = "";
@@ -29,7 +32,7 @@ async function send(path, { body, type, method = body ? "POST" : "GET", patience
     response = await showingWait(fetch(`v1/${path}`, { method, body, headers, signal: patience ? AbortSignal.timeout(patience) : null }));
     blob = await response.blob();
   } catch {
-    throw new Error("The server cannot be reached.");
+    throw new Trouble("The server cannot be reached.");
   }
   if (response.status === 401) {
     if (token === sessionStorage.getItem("token")) await (login ??= askForToken(Boolean(token)));
@@ -54,7 +57,7 @@ async function showingWait(answer) {
   }
 }
 
-const trouble = (status) => new Error(`The server did not answer properly${status ? ` (${status})` : ""}. Try again in a moment.`);
+const trouble = (status) => new Trouble(`The server did not answer properly${status ? ` (${status})` : ""}. Try again in a moment.`);
 const parsed = (blob, status) => blob.text().then(JSON.parse).catch(() => Promise.reject(trouble(status)));
 
 export const get = async (path, options) => parsed((await send(path, options)).blob);

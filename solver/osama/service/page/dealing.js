@@ -1,59 +1,66 @@
 // Where a game's deal comes from, and the name and link that it goes by.
 
-import { post, Refusal } from "./api.js";
+import { post, Refusal, Trouble } from "./api.js";
 import { $, answerOf, handler, oneAtATime } from "./dom.js";
 import * as list from "./games.js";
 import { begin, changes, inTurn, move, now, open, setTable } from "./table.js";
-import { fromLink, linkTo, variantOf, variantPicker } from "./variant.js";
+import { fromLink, isSameVariant, linkTo, variantOf, variantPicker } from "./variant.js";
 import { rulesInWords } from "./words.js";
 
 const anySeed = () => 1 + Math.floor(Math.random() * 999_999);
-const anyDeal = () => ({ deal: `seed:${anySeed()}:1`, ...picker.get() });
+const anyDeal = (variant = picker.get()) => ({ deal: `seed:${anySeed()}:1`, ...variant });
 const picker = variantPicker($("play-variant"), handler(changeVariant));
 
 /** Show the game that a link names, or the one that was being played. A bad link still leaves something to play. */
 export const arrive = (link) => inTurn(async () => {
   try {
     const wanted = fromLink(link);
-    if (wanted) await open(wanted).catch(blameLink);
-  } finally {
-    if (!now.table) await (now.games.length ? setTable(now.games).catch(orElseAnyDeal) : begin(anyDeal()));
-    showName();
+    await (wanted ? open(wanted).catch(blameLink) : resume());
+  } catch (error) {
+    if (!(error instanceof Trouble)) await resume();
+    throw error;
   }
 });
+
+async function resume() {
+  if (now.table) return showName();
+  await (now.games.length ? setTable(now.games).catch(orElseAnyDeal) : begin(anyDeal()));
+}
 
 function blameLink(error) {
   throw error instanceof Refusal ? new Error(`This link's deal cannot be read; it may have been cut off. ${error.message}`) : error;
 }
 
-const orElseAnyDeal = (error) => (error instanceof Refusal ? begin(anyDeal()) : Promise.reject(error));
+const orElseAnyDeal = (error, variant) => (error instanceof Refusal ? begin(anyDeal(variant)) : Promise.reject(error));
 
-/** The same deal under other rules, unless it is a list of cards that does not fit them. */
+/** The same deal under other rules, unless its cards do not fit them. */
 async function changeVariant(event) {
   const variant = picker.get();
   if (event.target.name === "jokers") $("deal-card").focus(); // so that the space bar deals, and does not untick it
-  await inTurn(() => begin({ ...now.game, ...variant }).catch((error) => (picker.set(variant), orElseAnyDeal(error))))
-    .finally(() => now.game && picker.set(now.game));
+  const change = async () => {
+    await begin({ ...now.game, ...variant }).catch((error) => orElseAnyDeal(error, variant));
+    const which = now.game.deal === now.games.at(-2)?.deal ? "The same deal" : "That deal has other cards, so here is a new one";
+    $("message").textContent = `${which}, for ${rulesInWords(variant)}. Undo goes back.`;
+  };
+  await inTurn(change).finally(() => now.game && picker.set(now.game));
 }
 
-/** The search for a deal of some kind may be slow, and play goes on meanwhile. */
-async function dealToOrder(seed, kind) {
+/** The search for a deal may be slow. Play goes on meanwhile, and a change of rules makes its answer stale. */
+async function dealToOrder(seed, kind, start) {
   const variant = picker.get();
   const [{ name }] = await post("deal", { seed, ...kind, ...variant });
-  return { deal: name, ...variant };
+  await inTurn(() => isSameVariant(variant, picker.get()) && start({ deal: name, ...variant }));
 }
 
-export async function newDeal() {
+export function newDeal() {
   const kind = $("kind").value;
-  const wanted = kind && (await dealToOrder(anySeed(), kind === "winnable" ? { winnable: true } : { detours: kind }));
-  await inTurn(() => begin(wanted || anyDeal()));
+  if (!kind) return inTurn(() => begin(anyDeal()));
+  return dealToOrder(anySeed(), kind === "winnable" ? { winnable: true } : { detours: kind }, begin);
 }
 
-async function dealOfTheDay() {
+function dealOfTheDay() {
   const today = new Date();
-  const seed = 10_000 * today.getFullYear() + 100 * (today.getMonth() + 1) + today.getDate();
-  const wanted = await dealToOrder(seed, { winnable: true });
-  await inTurn(() => open(wanted));
+  return dealToOrder(10_000 * today.getFullYear() + 100 * (today.getMonth() + 1) + today.getDate(), { winnable: true }, open);
 }
 
 function showName() {
@@ -84,5 +91,5 @@ changes.addEventListener("change", () => {
 });
 $("new").onclick = $("deal-one").onclick = oneAtATime(newDeal);
 $("daily").onclick = oneAtATime(dealOfTheDay);
-$("restart").onclick = move(() => now.game.steps.length > 1 && setTable(list.begun(now.games, list.rewound(now.game, 1, 0))));
+$("restart").onclick = move(() => list.isTouched(now.game) && setTable(list.begun(now.games, list.rewound(now.game, 1, 0))));
 $("share").onclick = handler(() => now.game && share());

@@ -1,12 +1,11 @@
 // The stored jobs, kept up to date while any is unfinished.
 
-import { addressOf, download, get, post, Refusal, remove } from "./api.js";
+import { addressOf, download, get, PAUSE_WHEN_LOST, post, Refusal, remove } from "./api.js";
 import { $, button, confirmed, element, paragraph, showProblem, table } from "./dom.js";
 import { linkTo } from "./variant.js";
 import { capitalised, counted, forPlayers, rulesInWords } from "./words.js";
 
 const PAUSE = 400;
-const PAUSE_WHEN_LOST = 1500;
 const isUnfinished = (job) => job.state === "queued" || job.state === "running";
 let boxes = new Map();
 let timer;
@@ -111,11 +110,14 @@ function listing(title, count, path, drawItem) {
   const items = element("ul");
   let start = 0;
   const fetchPage = async () => {
-    const { deals, next } = await get(`${path}&start=${start}`);
+    const from = start;
+    const { deals, next } = await get(`${path}&start=${from}`);
+    if (from !== start) return;
     items.append(...deals.map((each) => element("li", {}, ...drawItem(each))));
     more.hidden = (start = next) === null;
   };
   const more = button("Show more", fetchPage);
   const heading = element("summary", {}, count ? `${title}: ${counted(count, "deal")}` : title);
-  return [element("details", { open: Boolean(count) && count <= 10, ontoggle: ({ target }) => target.open && start === 0 && more.click() }, heading, items, more)];
+  const ontoggle = ({ target }) => target.open && start === 0 && fetchPage().catch(() => {}); // the button tries again
+  return [element("details", { open: Boolean(count) && count <= 10, ontoggle }, heading, items, more)];
 }

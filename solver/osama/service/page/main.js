@@ -1,5 +1,6 @@
 // Show the screen that the address names, and hand it the keyboard.
 
+import { PAUSE_WHEN_LOST, Trouble } from "./api.js";
 import * as compare from "./compare.js";
 import { $, handler, showProblem } from "./dom.js";
 import * as play from "./play.js";
@@ -9,33 +10,38 @@ import * as solve from "./solve.js";
 
 const DOUBLE_TAP = 350;
 const screens = { play, review, solve, compare, rules };
-let current;
+let current, retry;
 
+/** A screen that could not be drawn for want of the server is tried again. */
 async function route() {
   const [name, query] = location.hash.slice(1).split("?");
+  const [before, focused] = [current, document.activeElement];
   current = Object.hasOwn(screens, name) ? name : "play";
-  const focused = document.activeElement;
+  clearTimeout(retry);
   for (const id of Object.keys(screens)) $(id).hidden = id !== current;
   for (const tab of document.querySelectorAll("nav a")) tab.setAttribute("aria-current", tab.hash === `#${current}` && "page");
-  if (focused.closest("main")) {
+  if (current !== before && focused.closest("main")) {
     $(current).focus({ preventScroll: true });
     scrollTo(0, 0);
   }
-  await screens[current].show(new URLSearchParams(query));
+  await screens[current].show(new URLSearchParams(query)).catch((error) => {
+    if (error instanceof Trouble) retry = setTimeout(handler(route), PAUSE_WHEN_LOST);
+    throw error;
+  });
 }
 
-// The space bar works a control that was reached by keyboard. After a click or a tap it is the screen's own key.
+// A control that was reached by keyboard keeps its own keys. After a click or a tap, they are the screen's.
 let isTabbing = false;
 addEventListener("pointerdown", () => (isTabbing = false), true);
 addEventListener("keydown", (event) => {
   const { key, target } = event;
   isTabbing ||= key === "Tab";
   const action = screens[current].keys?.[key?.toLowerCase()];
-  const isOwnKey = key === " " ? isTabbing && target.closest("button, input, select, summary") : key?.startsWith("Arrow") && target.closest("select");
+  const isOwnKey = key === " " ? isTabbing && target.closest("button, input, select, summary") : (isTabbing || key?.startsWith("Arrow")) && target.closest("select");
   if (!action || isOwnKey || target.closest("dialog[open], textarea") || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   if (key === " " && target.closest("input, select, summary, button:not(#deal-card)")) $("deal-card").focus({ preventScroll: true });
-  action();
+  action(event);
 });
 
 // The second half of a double click does nothing, wherever it lands, except on a control that is meant to be repeated.

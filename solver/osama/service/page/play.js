@@ -1,11 +1,11 @@
 // The screen on which a game is played.
 
 import { post } from "./api.js";
-import { drawLineup, nameOf, spell, spellTaken, valueOf } from "./cards.js";
+import { drawLineup, nameOf, spell, valueOf } from "./cards.js";
 import { arrive, newDeal } from "./dealing.js";
 import { $, confirmed, element, enable, handler } from "./dom.js";
-import { canUndo, RESHUFFLE, undone } from "./games.js";
-import { changes, inTurn, move, now, setTable, step } from "./table.js";
+import { canUndo, isTouched, RESHUFFLE, undone } from "./games.js";
+import { changes, dropWaitingMoves, inTurn, move, now, setTable, step } from "./table.js";
 import { variantOf } from "./variant.js";
 import { percent, totals } from "./words.js";
 
@@ -27,12 +27,21 @@ async function take(offer) {
   if (!offer) return;
   if (offer.why_fatal && $("warn").checked) {
     const text = `You could never win, because ${offer.why_fatal}.`;
-    if (!(await confirmed({ title: "That move is fatal", text, no: "Think again", yes: "Take it anyway" }))) return draw();
+    if (!(await confirmed({ title: "That move is fatal", text, no: "Think again", yes: "Take it anyway" }))) {
+      dropWaitingMoves();
+      return draw();
+    }
   }
   await step(now.table.dealt, offer.move);
 }
 
-const undo = () => canUndo(now.games) && setTable(undone(now.games));
+/** A key that is held down stops at the game's opening. */
+async function undo({ repeat }) {
+  const isOpening = !isTouched(now.game);
+  if (!canUndo(now.games) || (isOpening && repeat)) return;
+  await setTable(undone(now.games));
+  if (isOpening) $("message").textContent = "This is your game from before.";
+}
 
 async function pick(place) {
   if (now.table.state === "won") return;
@@ -76,7 +85,7 @@ async function hint() {
 function outlook({ fatal, wins, chance, estimate }) {
   if (fatal) return "fatal";
   if (wins !== null) return wins ? "can win" : "cannot win";
-  return chance !== null ? percent(chance) : `about ${percent(estimate)}`;
+  return chance !== null ? percent(chance) : `≈${percent(estimate)}`;
 }
 
 function hintInWords(options) {
@@ -107,8 +116,10 @@ function takeButton(place) {
   return Object.assign(button, { onclick, onpointerenter: light(true), onpointerleave: light(false), onfocus: light(true), onblur: light(false) });
 }
 
-function label(button, text) {
-  button.querySelector("span").textContent = text;
+const spare = (text) => element("span", { className: "spare" }, text);
+
+function label(button, ...words) {
+  button.querySelector("span").replaceChildren(...words);
   button.querySelector("small").textContent = "";
   button.classList.remove("best");
 }
@@ -125,7 +136,7 @@ function draw() {
   takeButtons.forEach((button, place) => {
     const offer = table.moves[place];
     button.hidden = !offer;
-    label(button, offer ? `Take ${spellTaken(lineup, offer).replaceAll(" ", "\u00a0").replace("\u00a0=", " =")}` : "");
+    if (offer) label(button, spare("Take "), spell(offer.places.map((each) => lineup[each])), spare(` = ${offer.total}`));
   });
   const dealing = stock.length || table.state !== "playing" ? "Deal" : "Reshuffle";
   label($("deal-card"), dealing);
@@ -149,8 +160,8 @@ function review() {
   else $("message").textContent = "A review shows the stock, so it waits until this pass is over.";
 }
 
-export const keys = { d: move(deal), " ": move(deal), u: move(undo), h: handler(hint), n: handler(newDeal) };
-for (const place of [0, 1, 2, 3]) keys[place + 1] = move(() => take(now.table.moves[place]));
+export const keys = { d: move(deal), " ": move(deal), u: move(undo), h: handler(hint), n: handler(({ repeat }) => repeat || newDeal()) };
+for (const place of [0, 1, 2, 3]) keys[place + 1] = move(({ repeat }) => repeat || take(now.table.moves[place]));
 
 changes.addEventListener("change", draw);
 $("stock").onclick = $("deal-card").onclick = keys.d;

@@ -40,6 +40,7 @@ export async function show() {
 async function review() {
   const { game } = now;
   const [pass, ticket] = [Number($("pass").value), ++asked];
+  $("reviewed").hidden = true;
   const found = await post("review", { ...request(game), pass_number: pass });
   if (ticket !== asked) return;
   const { played, lost_at: slip } = (reviewed = { game, pass, ...found });
@@ -66,7 +67,9 @@ function* findings({ slip, fatal }) {
   else yield item("", `This pass could not be won, even knowing the stock's order. The best line leaves ${best.at(-1).lineup.length} cards.`);
   if (slip !== null) {
     const removals = played.slice(0, slip).filter(({ taken }) => taken).length;
-    yield item("slip", `The choice that lost it was ${choice(played[slip])}.`, showing("Show it", played, slip), showing("Show the win from there", best, removals));
+    const { dealt, lineup, taken } = best[removals];
+    const text = `The choice that lost it was ${choice(played[slip])}. The way to win was to ${dealt > played[slip].dealt ? "deal on" : `take ${spellTaken(lineup, taken)}`}.`;
+    yield item("slip", text, showing("Show it", played, slip), showing("Show the win from there", best, removals));
   }
   if (fatal !== null) {
     const text = `The fatal move was ${choice(played[fatal])}: ${played[fatal].taken.why_fatal}.`;

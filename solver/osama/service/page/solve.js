@@ -1,6 +1,6 @@
 // Step through one deal's solution, or send files of deals.
 
-import { post, upload } from "./api.js";
+import { post, Trouble, upload } from "./api.js";
 import { $, handler, oneAtATime, paragraph } from "./dom.js";
 import { watchJobs } from "./jobs.js";
 import { stepper } from "./stepper.js";
@@ -28,7 +28,10 @@ async function solve() {
   const link = (asked = linkTo("solve", wanted));
   $("solution").hidden = true;
   if (wanted.deal.length > LONGEST_DEAL) throw new Error("That is too long for one deal. To solve several, send them as a file.");
-  const { deal, name, winnable, best } = await post("review", wanted);
+  const { deal, name, winnable, best } = await post("review", wanted).catch((error) => {
+    if (error instanceof Trouble && link === asked) asked = null;
+    throw error;
+  });
   if (link !== asked) return;
   if (winnable === null) throw new Error("This deal takes too long a search to answer at once. Send it as a file instead.");
   $("verdict").textContent = winnable
@@ -45,17 +48,19 @@ async function solve() {
 async function send(files) {
   const options = { format: $("format").value, ...filePicker.get() };
   const notes = files.map((file) => $("uploads").appendChild(paragraph(`Sending ${file.name}…`, "note")));
-  const problems = [];
+  for (const old of $("uploads").querySelectorAll(".refused")) old.remove();
   $("file").value = "";
   for (const [place, file] of files.entries()) {
     const name = [...file.name].slice(0, 200).join("");
-    await upload(`jobs/solve?${new URLSearchParams({ name, ...options })}`, file).catch(({ message }) => {
-      problems.push(message.toLowerCase().startsWith(name.toLowerCase()) ? name + message.slice(name.length) : `${name}: ${message}`);
-    });
-    notes[place].remove();
-    watchJobs();
+    try {
+      await upload(`jobs/solve?${new URLSearchParams({ name, ...options })}`, file);
+      notes[place].remove();
+      watchJobs();
+    } catch ({ message }) {
+      const cause = message.toLowerCase().startsWith(name.toLowerCase()) ? message.slice(name.length) : `: ${message}`;
+      notes[place].replaceWith(paragraph(`Not solved. ${name}${cause}`, "refused"));
+    }
   }
-  if (problems.length) throw new Error(problems.join("\n"));
 }
 
 $("solve-form").onsubmit = oneAtATime(solve);

@@ -8,6 +8,7 @@ import * as list from "./games.js";
 export const now = { games: list.load(), game: null, table: null };
 export const changes = new EventTarget();
 let last = Promise.resolve();
+let stops = 0;
 
 /** Do something after all that was asked for before it, so that quick keys are neither lost nor reordered. */
 export function inTurn(action) {
@@ -16,7 +17,13 @@ export function inTurn(action) {
   return done;
 }
 
-export const move = (action) => handler((...args) => inTurn(() => now.table && action(...args)));
+/** A handler for something that the player does at the table. */
+export const move = (action) => handler((...args) => {
+  const when = stops;
+  return inTurn(() => now.table && when === stops && action(...args));
+});
+
+export const dropWaitingMoves = () => stops++;
 
 function commit(games, table) {
   Object.assign(now, { games, game: games.at(-1), table });

@@ -10,7 +10,7 @@ export function percent(share, digits = 1) {
 
 export const totals = (targets) => targets.replace(/(\d+),(\d+),/, "$1, $2 or ");
 export const rulesInWords = ({ targets, jokers }) => `totals ${totals(targets)}${jokers ? ", with jokers" : ""}`;
-export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+export const capitalised = (text) => text.replace(/^(?!ms |pysol |seed:)./, (first) => first.toUpperCase());
 
 /** The server words its messages for the command too. */
 export const forPlayers = (text) => text.replaceAll("jokers need --jokers", "that needs “Two jokers” to be ticked");

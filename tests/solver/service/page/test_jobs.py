@@ -28,9 +28,9 @@ def test_dropped_files_are_solved_and_list_their_deals_under_their_own_names(pag
     page.goto(address + "#solve")
     page.evaluate(DROP, {name: "\n".join([*CLEAN, CLEAN[0][3:]]), "empty.txt": "", "one.txt": "ms:617"})
     job = page.locator(".job", has_text=name)
-    expect(page.locator("#problem")).to_contain_text("empty.txt: there are no deals in it")
     expect(page.locator(".job", has_text="one.txt")).to_contain_text("Done: 1 deal.")
     expect(job.locator("li")).to_contain_text(["Deal 2: play it", f"Deal 4: {name} line 4: 51 cards"])
+    expect(page.locator("#uploads")).to_contain_text("empty.txt: there are no deals in it")
     with page.expect_download() as download:
         job.get_by_text("Download results").click()
     assert len(download.value.path().read_text().splitlines()) == 5

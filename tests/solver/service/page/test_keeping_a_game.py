@@ -40,11 +40,50 @@ def test_a_reload_or_back_and_forward_keep_the_position_and_its_history(page, ad
     expect_back(page, cards)
 
 
-def test_a_new_tab_finds_the_last_game(page, address):
-    cards = mid_game(page, address)
+def test_a_new_tab_finds_the_games_of_every_other(page, address):
+    begin(page, address, "ms:1")
     other = page.context.new_page()
-    other.goto(address)
-    expect_back(other, cards)
+    cards = mid_game(other, address)
+    other.close()
+    press(page, "d", 5)
+    third = page.context.new_page()
+    third.goto(address)
+    expect(third.locator("#stock")).to_have_text("47")
+    third.goto(address + "#play?deal=ms:617")
+    expect_back(third, cards)
+
+
+def test_a_key_that_is_held_down_loses_no_game(desktop, address):
+    cards = mid_game(desktop, address)
+    for key in "n" * 120 + "d" + "u" * 30:
+        desktop.keyboard.down(key)
+    desktop.keyboard.up("u")
+    press(desktop, "dd", 6)
+    desktop.keyboard.type("uuu")
+    expect_back(desktop, cards)
+
+
+def test_a_slow_deal_does_not_undo_a_change_of_rules(page, address):
+    held = []
+    begin(page, address)
+    page.route("**/v1/deal", lambda route: held.append(route))
+    page.tap("#daily")
+    page.select_option("#play [name=targets]", "9,19,29")
+    expect(page.locator("#deal-rules")).to_contain_text("9, 19")
+    held[0].continue_()
+    expect(page.locator("#daily")).not_to_have_attribute("aria-busy", "true")
+    expect(page.locator(".named")).to_contain_text("ms:617, totals 9, 19 or 29")
+
+
+@pytest.mark.parametrize(
+    ("screen", "request_", "drawn"), [("play", "play", ".card.red"), ("compare", "strategies", "li")]
+)
+def test_a_screen_whose_first_request_failed_catches_up(page, address, screen, request_, drawn):
+    page.route(f"**/v1/{request_}", lambda route: route.abort(), times=1)
+    page.goto(f"{address}#{screen}?deal=ms:617")
+    expect(page.locator("#problem")).to_contain_text("cannot be reached")
+    expect(page.locator(f"#{screen} :is(#lineup, #strategies) {drawn}").first).to_be_visible()
+    expect(page.locator("#problem")).to_be_hidden()
 
 
 @pytest.mark.parametrize(

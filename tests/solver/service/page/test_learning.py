@@ -9,6 +9,7 @@ from browsing import begin, keys_for, lose, press, text_file
 from support import CLEAN, VARIANTS, serving
 
 pytestmark = pytest.mark.slow
+TENS_FIRST = osama.spell(sorted(osama.STANDARD.deck, key=lambda card: (-card.value, card.rank)))
 
 
 def test_a_win_names_osama_and_can_be_reviewed(desktop, address):
@@ -40,19 +41,31 @@ def test_cards_are_picked_by_touch_and_a_refusal_says_why(page, address):
     pick("7 of diamonds", "ace of diamonds", "5 of clubs")
     expect(page.locator("#message")).to_contain_text("total 13, not 10, 20 or 30.")
     press(page, "uh", 6)
-    expect(page.locator("#takes small").first).to_contain_text("about")
+    expect(page.locator("#takes small").first).to_contain_text("≈")
     pick("7 of diamonds", "5 of spades", "8 of clubs")
     expect(page.locator("#lineup .card")).to_have_count(3)
 
 
+@pytest.mark.parametrize("deal", [TENS_FIRST, "ms:51"], ids=["four", "three"])
+def test_every_triplet_on_offer_can_be_read_on_a_phone(page, address, deal):
+    begin(page, address, deal)
+    press(page, "dddh", 7)
+    expect(page.locator("#takes small").nth(2)).to_contain_text("%")
+    overflows = (
+        "buttons => buttons.filter(b => b.scrollWidth > b.clientWidth || b.scrollHeight > b.clientHeight).length"
+    )
+    assert page.locator(".choices button").evaluate_all(overflows) == 0
+
+
 def test_a_fatal_move_is_warned_of_and_a_pass_reshuffled(page, address):
     begin(page, address, "T " * 15 + "5 T 5 5 5 " + "1 2 3 4 6 7 8 9 " * 4)
-    page.keyboard.type("1dd1" + "ddd1" * 4)
+    page.keyboard.type("1dd1" + "ddd1" * 4 + "dd")
     expect(page.locator("#question")).to_contain_text("no ten to be Osama")
     page.get_by_text("Think again").tap()
     expect(page.locator("#question")).to_be_hidden()
     page.keyboard.type("d" * 35)
     expect(page.locator("#standing")).to_have_text("Pass 2 · 37 in play")
+    expect(page.locator("#stock")).to_have_text("33")  # the keys typed before the warning were dropped
     page.tap("#review-it")
     expect(page.locator("#review .count")).to_have_text("Step 1 of 54")
 
