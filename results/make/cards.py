@@ -29,13 +29,13 @@ def frontier() -> Any:
         return {"wins": ladder.wins.hits, "effort": round(ladder.effort, 1), "words": ladder.words}
 
     search = Student(osama.STANDARD, SEED, None).search()
-    best = search.best()
-    cheapest = min((each for each in search.tried if reaches(each.wins, GOAL)), key=lambda each: each.cost)
-    within = {most: [each for each in search.tried if each.words <= most] for most in (5, 20, 25, 90)}
+    best, tried = search.best(), search.tried.values()
+    cheapest = min((each for each in tried if reaches(each.wins, GOAL)), key=lambda each: each.cost)
+    within = {most: [each for each in tried if each.words <= most] for most in (20, 25, 90)}
     return {
         "games": best.wins.trials,
-        "tried": len(search.tried),
+        "tried": len(tried),
         "by_words": {most: [*map(fields, unbeaten(some, lambda each: each.effort))] for most, some in within.items()},
-        "card": [fields(each) for each in search.tried if each.rules == best.rules[: len(each.rules)]],
+        "card": [fields(search.tried[best.rules[: count + 1]]) for count in range(len(best.rules))],
         "cheapest": fields(cheapest) | {"text": " ".join(map(rule_text, cheapest.rules))},
     }

@@ -1,5 +1,6 @@
 """The page's plots, from its data."""
 
+from textwrap import fill
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -8,6 +9,8 @@ from matplotlib.ticker import PercentFormatter
 from osama.batch.plot_style import BLUE, FAINT, GREEN, INK, RED, new_figure, tidy
 from osama.batch.stats import Z
 
+_LABEL = {"color": GREEN, "bbox": {"facecolor": "white", "edgecolor": "none", "pad": 1}}
+
 
 def frontier(frontier: Any) -> Figure:
     def points(ladders: Any) -> tuple[list[float], list[float]]:
@@ -15,7 +18,7 @@ def frontier(frontier: Any) -> Figure:
         return [each["effort"] for each in ladders], losses
 
     figure = new_figure(6, 4.4)
-    axes = figure.add_subplot(xlabel="Effort, in steps a game", yscale="log", xlim=(-10, 620), ylim=(1e-4, 1))
+    axes = figure.add_subplot(xlabel="Effort, in steps a game", yscale="log", xlim=(-10, 580), ylim=(1e-4, 1))
     styles = {"20": (FAINT, "-"), "25": (BLUE, "-"), "90": (INK, ":")}
     for words, (colour, style) in styles.items():
         efforts, losses = points(frontier["by_words"][words])
@@ -23,7 +26,7 @@ def frontier(frontier: Any) -> Figure:
         axes.step([*efforts, 1e4], [*losses, losses[-1]], style, where="post", color=colour, label=label)
     axes.plot(*points(frontier["card"]), "o", color=GREEN, label="the card, rule by rule")
     for number, (rung, *point) in enumerate(zip(frontier["card"], *points(frontier["card"]), strict=True), 1):
-        axes.annotate(f"{number}: {rung['words']} words", point, (7, 5), textcoords="offset points", color=GREEN)
+        axes.annotate(f"{number}: {rung['words']} words", point, (10, 8), textcoords="offset points", **_LABEL)
     axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     axes.legend(frameon=False, loc="lower left")
     tidy(axes, "Games lost, against effort and words to remember")
@@ -55,7 +58,7 @@ def strategies(leaderboard: Any, peeking: Any) -> Figure:
 
 
 def losing(compositions: Any, greedy: Any) -> Figure:
-    figure = new_figure(7, 6.4)
+    figure = new_figure(6.4, 7)
     upper, lower = (part.add_subplot() for part in figure.subfigures(2))
     sizes, safe, dead = ([row[key] for row in compositions] for key in ("cards", "safe", "dead"))
     upper.bar(sizes, safe, 2.5, color=GREEN, label=f"safe ({sum(safe):,})")
@@ -66,7 +69,7 @@ def losing(compositions: Any, greedy: Any) -> Figure:
     tidy(upper, "Compositions")
     total = sum(greedy["fatal_causes"].values())
     causes = [*greedy["fatal_causes"].items()][:8][::-1]
-    bars = lower.barh([cause for cause, _ in causes], [count / total for _, count in causes], color=RED)
+    bars = lower.barh([fill(cause, 36) for cause, _ in causes], [count / total for _, count in causes], color=RED)
     lower.bar_label(bars, fmt="{:.1%}", padding=3)
     lower.margins(x=0.2)
     lower.set_xticks([])

@@ -71,7 +71,7 @@ class LadderSearch:
 
         self.fatal, self._every = fatal, every
         self._verdicts = dict(zip(rules, in_order(verdicts, rules, jobs), strict=True))
-        self.tried: list[Ladder] = []
+        self.tried: dict[tuple[Checks, ...], Ladder] = {}
 
     def best(self, *given: Checks) -> Ladder:
         """The ladder that goes on from some rules, which refuse none of the offers."""
@@ -92,7 +92,7 @@ class LadderSearch:
                 break
             # A rule that falls short after the first is always checked does so after it is checked less.
             if (always := _from_cards(first.rules[-1], ALWAYS)) not in seconds:
-                whole = next(each for each in self.tried if each.rules == (*start.rules, always))
+                whole = self.tried[*start.rules, always]
                 pairs = (both for both in self._longer(whole) if reaches(both.wins, DOUBLE))
                 seconds[always] = [both.rules[-1] for both in pairs if both.rules[-1][0].from_cards == ALWAYS]
             for both in self._longer(first, seconds[always]):
@@ -123,8 +123,8 @@ class LadderSearch:
                 checks = _from_cards(rule, point)
                 wins = Rate(ladder.wins.hits + int(saved[: point + 1].sum()), fatal.games)
                 if (words := ladder.words + len(rule_text(checks).split())) <= MOST_WORDS:
-                    self.tried.append(Ladder((*ladder.rules, checks), wins, ladder.effort + steps[point], words))
-                    yield self.tried[-1]
+                    longer = Ladder((*ladder.rules, checks), wins, ladder.effort + steps[point], words)
+                    yield self.tried.setdefault(longer.rules, longer)
 
 
 def _from_cards(checks: Checks, point: int) -> Checks:
