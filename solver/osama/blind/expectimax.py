@@ -95,7 +95,7 @@ def search(work: Workspace, spot: Packed, depth: int, may_remove: bool) -> Outlo
         return 1.0, 0.0  # in a lineup of four, any three cards can be taken together
     if spot.stock == 0:
         best = 0.0, passes_from(work, spot)
-    elif work.known[spot.stock] and work.budget[0] >= 0:
+    elif count_of(spot, work.known[spot.stock]) and work.budget[0] >= 0:
         best = search(work, dealt(spot, work.known[spot.stock]), depth, True)
     elif (depth <= 0 and spot.stock > TO_THE_END) or work.budget[0] < 0:
         best = guess(work, spot)

@@ -11,9 +11,9 @@ from support import CLEAN, values
 
 @pytest.mark.slow
 def test_the_points_lost_track_the_real_gaps():
-    """The champion wins 23.5% of first passes, lookahead 20.1% and safe 18.4%: see results/."""
+    """The champion wins 23.8% of first passes, lookahead 20.1% and safe 18.4%: see results/."""
     lost = {name: osama.review(name, 2500).points_lost for name in ("safe", "lookahead")}
-    assert lost == {"safe": pytest.approx(5.1, rel=0.25), "lookahead": pytest.approx(3.4, rel=0.25)}
+    assert lost == {"safe": pytest.approx(5.4, rel=0.25), "lookahead": pytest.approx(3.7, rel=0.25)}
     assert osama.review("champion", 100).points_lost == 0
 
 

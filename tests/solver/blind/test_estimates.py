@@ -51,6 +51,12 @@ def test_seeing_the_whole_stock_it_knows_which_choices_win():
     assert 10 < sum(verdicts) < len(verdicts) - 10
 
 
+def test_a_card_seen_that_a_trial_deal_has_used_up_is_passed_over():
+    view = View.of(Position(osama.parse_cards("T 2 3"), osama.parse_cards("5 7 T 3 4 6 T"), 45), sees=2).dealing(7)
+    assert view.upcoming == (7,)
+    assert osama.estimate(view) == osama.estimate(view._replace(upcoming=())) != []
+
+
 @pytest.mark.slow
 def test_each_card_seen_helps_the_champion():
     result = osama.compare(["champion:k=4", "champion:k=1", "peek:k=1"], 800, max_passes=1)
