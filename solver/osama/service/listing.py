@@ -24,7 +24,7 @@ def listed(results: Path, kind: Kind, start: int = 0) -> models.Listing:
     with results.open("rb") as file:
         columns = file.readline().decode().strip().split(",") if results.suffix == ".csv" else None
         if start:
-            file.seek(start)
+            file.seek(min(start, results.stat().st_size))
             file.readline()
         for line in file:
             if sign in line:

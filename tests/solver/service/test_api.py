@@ -112,6 +112,7 @@ def test_a_job_lists_its_unwinnable_and_unread_deals_by_its_own_name(api, format
     assert [each["error"] for each in listed("errors")] == ["mine, é.txt line 2: 51 cards, not 52: 3C is missing"]
     assert (job["total"], job["summary"]["unwinnable"], job["summary"]["unread"]) == (4002, len(lost), 1)
     assert len(lost) > 50
+    assert listed("unwinnable", 2**53) == []
     api.delete(f"/jobs/{job['id']}")
 
 
