@@ -47,8 +47,10 @@ def fatal_moves_table(comparison: Comparison, most: int = 5) -> TextRows:
 
 def settling(comparison: Comparison) -> list[str]:
     """A sentence on how a comparison stopped, if it was sequential."""
+    if comparison.margin is None:
+        return []
     ending = "is settled" if comparison.is_settled else "was not settled when the games ran out"
-    return [] if comparison.margin is None else [f"The ranking {ending}, to within {comparison.margin:g} points."]
+    return [f"The ranking {ending}, to within {comparison.margin:g} points."]
 
 
 def troubles(comparison: Comparison) -> list[str]:

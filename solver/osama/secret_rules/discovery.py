@@ -52,9 +52,9 @@ def discover(
 
     safe = compositions[is_safe]
     (ours, fatal), (his, his_fatal) = ladder(0), ladder(student.floor)
-    plain, exact, his_exact = fatal.wins(fatal.game < 0), *(o.wins(o.before != UNSEEN) for o in (fatal, his_fatal))
+    plain, exact = fatal.plain_wins(), fatal.exact_wins()
     card = RuleCard(rules, student.seen.last_card, ours, plain, exact, seed, len(compositions), student.seen.order)
-    return replace(card, never_counting=replace(card, rules=his, exact_wins=his_exact))
+    return replace(card, never_counting=replace(card, rules=his, exact_wins=his_fatal.exact_wins()))
 
 
 class Student:
@@ -75,8 +75,7 @@ class Student:
         """The fewest cards that someone can go down to without knowing them, and still reach the goal."""
         size = len(self.rules.deck)
         for floor in range(size % 3 + 3, size, 3):
-            fatal = offers_met(self._deals, floor, jobs=self._jobs)
-            if reaches(fatal.wins(fatal.before != UNSEEN), GOAL):
+            if reaches(offers_met(self._deals, floor, jobs=self._jobs).exact_wins(), GOAL):
                 return floor
         return size
 

@@ -76,7 +76,7 @@ class LadderSearch:
     def best(self, *given: Checks) -> Ladder:
         """The ladder that goes on from some rules, which refuse none of the offers."""
         words = sum(len(rule_text(checks).split()) for checks in given)
-        start = Ladder(given, self.fatal.wins(np.zeros(len(self.fatal.game), bool)), 0, words)
+        start = Ladder(given, self.fatal.plain_wins(), 0, words)
         opening = self._opening(start)
         ladders = latest = [opening]
         for _ in range(len(opening.rules), MOST_RULES):

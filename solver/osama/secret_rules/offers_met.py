@@ -27,6 +27,7 @@ Flags = NDArray[np.bool_]
 UNSEEN = 0
 """The key noted where no rule can help: for a game that stalls, or a choice made without knowing the cards."""
 _CHUNK = 20_000
+_ROOM_A_GAME = 40  # offers; a chunk that has more is played again
 
 
 class OffersMet(NamedTuple):
@@ -49,6 +50,14 @@ class OffersMet(NamedTuple):
         """Of fatal offers: the games won if these are refused, and no others."""
         return Rate(self.games - int(np.count_nonzero(np.bincount(self.game[~caught]))), self.games)
 
+    def plain_wins(self) -> Rate:
+        """With no rules."""
+        return self.wins(np.zeros(len(self.game), bool))
+
+    def exact_wins(self) -> Rate:
+        """With the exact test, wherever the cards are known."""
+        return self.wins(self.before != UNSEEN)
+
 
 def offers_met(deals: RandomDeals, floor: int = 0, *, only_fatal: bool = True, jobs: int | None = None) -> OffersMet:
     """Play the same games as a comparison of these deals would.
@@ -57,13 +66,13 @@ def offers_met(deals: RandomDeals, floor: int = 0, *, only_fatal: bool = True, j
     """
 
     def play(chunk: Chunk) -> Ints:
-        batch, room = chunk.load(), 4 * _CHUNK
+        batch, room = chunk.load(), _ROOM_A_GAME * _CHUNK
         decks, setup = values_in(batch.decks), Setup.of(deals.rules, deals.seed, MAX_PASSES)
         while True:
             met = np.empty((room, 3), np.int64)
             room = _play(setup, decks, batch.first, floor, only_fatal, met)
             if room <= len(met):
-                return met[:room]
+                return met[:room].copy()
 
     game, before, after = np.concatenate(list(in_order(play, deals.chunks(_CHUNK), jobs))).T
     keys, leaves = np.unique(after, return_inverse=True)

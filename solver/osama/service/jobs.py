@@ -14,7 +14,7 @@ from osama.arena.hosting.loading import Spec
 from osama.arena.hosting.parameters import literal
 from osama.deals.formats import workbooks
 from osama.deals.numbered import deals_in_ranges
-from osama.deals.sources import decoded
+from osama.deals.sources import Renamed, decoded
 from osama.game.words import printable, quoted
 from osama.service import answers, models
 from osama.service.listing import Kind, listed
@@ -156,7 +156,6 @@ def _file(folder: JobFolder, path: FilePath, media: str) -> FileResponse:
 def _check_upload(path: FilePath, name: str, rules: osama.Rules, limits: osama.Limits) -> None:
     """Refuse now what the reader would refuse outright, and ranges that stand for too many deals."""
     with path.open("rb") as file:
-        setattr(file.raw, "name", name)  # noqa: B010 (so that messages do not say where we keep it)
         deals = size = 0
         for block in () if file.peek(4).startswith(workbooks.SIGNATURE) else decoded(file):
             deals, size = deals + (deals_in_ranges(block) if ":" in block else 0), size + len(block)
@@ -164,8 +163,7 @@ def _check_upload(path: FilePath, name: str, rules: osama.Rules, limits: osama.L
                 raise osama.LimitError(f"a job may have at most {limits.deals_per_job:,} deals")
             if size > limits.upload_bytes:
                 raise osama.LimitError(f"an upload may have at most {limits.upload_bytes:,} bytes, unpacked")
-        file.seek(0)
-        next(iter(osama.read_deals(file, rules=rules)))
+    next(iter(osama.read_deals(Renamed(path, name), rules=rules)))
 
 
 def _installed(text: str) -> str:
