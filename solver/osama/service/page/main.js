@@ -38,7 +38,7 @@ addEventListener("keydown", (event) => {
   isTabbing ||= key === "Tab";
   const action = screens[current].keys?.[key?.toLowerCase()];
   const isOwnKey = key === " " ? isTabbing && target.closest("button, input, select, summary") : (isTabbing || key?.startsWith("Arrow")) && target.closest("select");
-  if (!action || isOwnKey || target.closest("dialog[open], textarea") || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (!action || isOwnKey || target.closest("textarea") || document.querySelector("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   if (key === " " && target.closest("input, select, summary, button:not(#deal-card)")) $("deal-card").focus({ preventScroll: true });
   action(event);

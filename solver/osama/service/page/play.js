@@ -27,10 +27,8 @@ async function take(offer) {
   if (!offer) return;
   if (offer.why_fatal && $("warn").checked) {
     const text = `You could never win, because ${offer.why_fatal}.`;
-    if (!(await confirmed({ title: "That move is fatal", text, no: "Think again", yes: "Take it anyway" }))) {
-      dropWaitingMoves();
-      return draw();
-    }
+    dropWaitingMoves(); // they were typed in ignorance of the warning; a key pressed after the answer counts
+    if (!(await confirmed({ title: "That move is fatal", text, no: "Think again", yes: "Take it anyway" }))) return draw();
   }
   await step(now.table.dealt, offer.move);
 }

@@ -57,10 +57,28 @@ def test_every_triplet_on_offer_can_be_read_on_a_phone(page, address, deal):
     assert page.locator(".choices button").evaluate_all(overflows) == 0
 
 
-def test_a_fatal_move_is_warned_of_and_a_pass_reshuffled(page, address):
+def be_warned(page, address):
+    """Take the last tens, with 34 cards in the stock, and type on regardless."""
     begin(page, address, "T " * 15 + "5 T 5 5 5 " + "1 2 3 4 6 7 8 9 " * 4)
     page.keyboard.type("1dd1" + "ddd1" * 4 + "dd")
     expect(page.locator("#question")).to_contain_text("no ten to be Osama")
+
+
+@pytest.mark.parametrize(("answer", "in_play"), [("no", 37), ("yes", 34)])
+def test_keys_count_from_the_moment_that_a_warning_is_answered(page, address, answer, in_play):
+    be_warned(page, address)
+    answer_and_deal = """button => {
+        button.click();
+        document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "d", bubbles: true }));
+    }"""
+    page.locator(f"#question-{answer}").evaluate(answer_and_deal)  # in one go, before the dialog reports its closing
+    page.keyboard.press("h")  # a hint comes after every move that was asked for
+    expect(page.locator("#deal-card small")).not_to_be_empty()
+    assert (page.inner_text("#standing"), page.inner_text("#stock")) == (f"Pass 1 · {in_play} in play", "33")
+
+
+def test_a_fatal_move_is_warned_of_and_a_pass_reshuffled(page, address):
+    be_warned(page, address)
     page.get_by_text("Think again").tap()
     expect(page.locator("#question")).to_be_hidden()
     page.keyboard.type("d" * 35)
