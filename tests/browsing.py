@@ -56,5 +56,12 @@ def middle(locator):
     return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
 
+def tap_at(page, spot, when):
+    """A tap that bears a given time, however late a busy machine delivers it."""
+    chromium = page.context.new_cdp_session(page)
+    for kind, fingers in (("touchStart", [{"x": spot[0], "y": spot[1]}]), ("touchEnd", [])):
+        chromium.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers, "timestamp": when})
+
+
 def text_file(name, text):
     return {"name": name, "mimeType": "text/plain", "buffer": text.encode()}

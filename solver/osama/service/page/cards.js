@@ -16,7 +16,7 @@ function parts(code) {
 }
 
 export const spell = (codes) => codes.map(parts).map(({ rank, suit }) => rank + suit).join(" ");
-export const nameOf = (code) => parts(code).name;
+export const outcome = ([last]) => (last ? `Osama is the ${parts(last).name}.` : "Every card is gone.");
 export const valueOf = (code) => (code[0] === "A" ? 1 : Number(code[0]) || 10);
 export const spellTaken = (lineup, { places, total }) => `${spell(places.map((place) => lineup[place]))} = ${total}`;
 

@@ -1,5 +1,6 @@
 // Where a game's deal comes from, and the name and link that it goes by.
 
+import { showLink } from "./address.js";
 import { post, Refusal, Trouble } from "./api.js";
 import { $, answerOf, handler, oneAtATime } from "./dom.js";
 import * as list from "./games.js";
@@ -68,7 +69,7 @@ function showName() {
   $("deal-name").textContent = table.name ?? "from a list of cards";
   $("deal-rules").textContent = rulesInWords(game);
   $("solve-it").href = linkTo("solve", { deal: game.deal, ...variantOf(game) });
-  if (!$("play").hidden) history.replaceState(null, "", linkTo("play", game));
+  showLink("play", linkTo("play", game));
 }
 
 async function share() {

@@ -6,6 +6,7 @@ import { $, handler, showProblem } from "./dom.js";
 import * as play from "./play.js";
 import * as review from "./review.js";
 import * as rules from "./rules.js";
+import "./settings.js";
 import * as solve from "./solve.js";
 
 const DOUBLE_TAP = 350;

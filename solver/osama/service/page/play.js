@@ -1,7 +1,7 @@
 // The screen on which a game is played.
 
 import { post } from "./api.js";
-import { drawLineup, nameOf, spell, valueOf } from "./cards.js";
+import { drawLineup, outcome, spell, valueOf } from "./cards.js";
 import { arrive, newDeal } from "./dealing.js";
 import { $, confirmed, element, enable, handler } from "./dom.js";
 import { canUndo, isTouched, RESHUFFLE, undone } from "./games.js";
@@ -94,9 +94,8 @@ function hintInWords(options) {
 }
 
 function message({ state, pass_number, lineup, stock, moves }) {
-  const [osama] = [...lineup, ...stock];
   const passes = pass_number === 1 ? "a single pass" : `${pass_number} passes`;
-  if (state === "won") return `You won in ${passes}! ${osama ? `Osama is the ${nameOf(osama)}.` : "Every card is gone."}`;
+  if (state === "won") return `You won in ${passes}! ${outcome([...lineup, ...stock])}`;
   if (state === "lost") return "Lost: these cards can never be played out. Review shows where it went wrong.";
   if (!stock.length) return moves.length ? "Take what you like, then reshuffle." : "The stock is out. Reshuffle and go on.";
   return moves.length ? "Take a triplet, or deal on." : "Deal a card.";

@@ -1,5 +1,6 @@
 // Step through one deal's solution, or send files of deals.
 
+import { showLink } from "./address.js";
 import { post, Trouble, upload } from "./api.js";
 import { $, handler, oneAtATime, paragraph } from "./dom.js";
 import { watchJobs } from "./jobs.js";
@@ -41,7 +42,7 @@ async function solve() {
   $("play-it").href = linkTo("play", { ...wanted, deal: name && name === wanted.deal ? name : deal });
   steps.show(best);
   $("solution").hidden = false;
-  if (!$("solve").hidden) history.replaceState(null, "", link);
+  showLink("solve", link);
 }
 
 /** Each file is a job of its own, and one that is refused does not stop the others. */

@@ -1,12 +1,11 @@
 // Step through the frames of a pass, on a table whose buttons stay where they are.
 
-import { drawLineup, nameOf, spellTaken } from "./cards.js";
+import { drawLineup, outcome, spellTaken } from "./cards.js";
 import { $, enable } from "./dom.js";
 import { counted } from "./words.js";
 
 function caption({ dealt, lineup, stock, taken, won }, isLast) {
-  const [osama] = [...lineup, ...stock];
-  if (won) return osama ? `Won: Osama is the ${nameOf(osama)}.` : "Won: every card is gone.";
+  if (won) return `Won: ${outcome([...lineup, ...stock])}`;
   if (taken) return `With ${dealt} cards dealt, take ${spellTaken(lineup, taken)}.${taken.why_fatal ? " That is fatal." : ""}`;
   return isLast ? `The pass ends with ${counted(lineup.length + stock.length, "card")}.` : `With ${dealt} cards dealt, deal on.`;
 }

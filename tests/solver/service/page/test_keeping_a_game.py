@@ -1,9 +1,10 @@
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
 
-from browsing import begin, lineup, lose, middle, press
+from browsing import begin, lineup, lose, middle, press, tap_at
 
 pytestmark = pytest.mark.slow
 
@@ -38,6 +39,27 @@ def test_a_reload_or_back_and_forward_keep_the_position_and_its_history(page, ad
     expect(page.locator("#deal-name")).to_have_text("ms:1")
     page.go_back()
     expect_back(page, cards)
+
+
+def test_a_move_does_not_overwrite_a_link_that_is_yet_to_be_followed(page, address):
+    # A browser tells of a new address a moment late, and an answer may come in between.
+    page.add_init_script("addEventListener('hashchange', (it) => it.isTrusted && it.stopImmediatePropagation())")
+    begin(page, address)
+    page.goto(f"{address}#play?deal=ms:1")
+    press(page, "d", 5)
+    expect(page.locator("#deal-name")).to_have_text("ms:617")
+    page.evaluate("dispatchEvent(new HashChangeEvent('hashchange'))")
+    expect(page.locator("#deal-name")).to_have_text("ms:1")
+
+
+def test_a_reload_keeps_the_players_settings(page, address):
+    begin(page, address)
+    page.uncheck("#warn")
+    page.check("#peek")
+    page.select_option("#kind", "3-4")
+    page.reload()
+    expect(page.locator("#lineup .card")).to_have_count(4)
+    assert (page.is_checked("#warn"), page.is_checked("#peek"), page.input_value("#kind")) == (False, True, "3-4")
 
 
 def test_a_new_tab_finds_the_games_of_every_other(page, address):
@@ -79,9 +101,10 @@ def test_a_slow_deal_does_not_undo_a_change_of_rules(page, address):
     ("screen", "request_", "drawn"), [("play", "play", ".card.red"), ("compare", "strategies", "li")]
 )
 def test_a_screen_whose_first_request_failed_catches_up(page, address, screen, request_, drawn):
-    page.route(f"**/v1/{request_}", lambda route: route.abort(), times=1)
+    page.route(f"**/v1/{request_}", lambda route: route.abort())
     page.goto(f"{address}#{screen}?deal=ms:617")
     expect(page.locator("#problem")).to_contain_text("cannot be reached")
+    page.unroute_all()
     expect(page.locator(f"#{screen} :is(#lineup, #strategies) {drawn}").first).to_be_visible()
     expect(page.locator("#problem")).to_be_hidden()
 
@@ -156,9 +179,9 @@ def test_a_double_click_takes_one_triplet(request, address, device):
     press(page, "d" * 6, 10)
     spot = middle(page.locator("#takes button").first)
     if device == "page":
-        page.touchscreen.tap(*spot)
-        page.wait_for_timeout(100)  # long enough for the table to be redrawn
-        page.touchscreen.tap(*spot)
+        tap_at(page, spot, began := time.time())
+        expect(page.locator("#lineup .card")).to_have_count(7)
+        tap_at(page, spot, began + 0.2)
     else:
         page.mouse.dblclick(*spot, delay=100)
     press(page, "d", 8)
