@@ -54,8 +54,12 @@ class NumberedDeals:
         family, _, seed = "".join(family.split()).partition(":")
         if rules.jokers and not seed:
             raise MalformedError(f"{family} deals have no jokers")
-        if not 1 <= first <= last <= _HIGHEST[family]:
-            raise MalformedError(f"{family} deals run upward from 1 to {_HIGHEST[family]}, unlike {quoted(text)}")
+        if first > last:
+            raise MalformedError(f"{quoted(text)} runs backward; put the lower number first")
+        if first < 1:
+            raise MalformedError(f"{quoted(text)} starts at 0, and deals are numbered from 1")
+        if last > _HIGHEST[family]:
+            raise MalformedError(f"{quoted(text)} is past the last {family} deal, number {_HIGHEST[family]:,}")
         if last - first >= _LONGEST_RANGE:
             raise MalformedError(f"a range may have at most {_LONGEST_RANGE:,} deals")
         return cls(f"seed:{check_seed(int(seed))}" if seed else family, range(first, last + 1), rules, name)

@@ -51,6 +51,19 @@ def test_a_mistyped_deck_is_never_skipped_as_a_title(mistyped):
     assert [type(deal) for deal in read(f"{mistyped}\n{CLEAN[0]}")] == [BadDeal, Deal]
 
 
+@pytest.mark.parametrize(
+    ("number", "cause"),
+    [
+        ("seed:1:0", "deals are numbered from 1"),
+        ("pysol:0-5", "deals are numbered from 1"),
+        ("ms:9-3", "put the lower number first"),
+        ("ms:8589934592", "past the last ms deal, number 8,589,934,591"),
+    ],
+)
+def test_a_deal_number_that_is_out_of_range_says_at_which_end(number, cause):
+    assert read(number)[0].error.endswith(cause)
+
+
 @settings(max_examples=400)
 @given(st.integers(0, 10**6), st.sampled_from([52, 26, 13, 4, 1]), st.integers(0, 2), st.data())
 def test_a_damaged_deck_never_yields_a_deal_that_was_not_meant(seed, width, damaged, data):
