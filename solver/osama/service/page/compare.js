@@ -14,8 +14,13 @@ let installed;
 
 export async function show() {
   watchJobs();
-  if (installed) return;
-  installed = await get("strategies");
+  await listStrategies();
+}
+
+async function listStrategies() {
+  const listed = installed ?? (await get("strategies"));
+  if (installed) return; // a second answer must not undo the player's choices
+  installed = listed;
   $("strategies").replaceChildren();
   AT_FIRST.forEach(addRow);
 }
@@ -54,6 +59,7 @@ function spelled(row) {
 }
 
 async function compare() {
+  await listStrategies();
   if (!rows.length) throw new Error("Add at least one strategy.");
   const run = { games: $("games").valueAsNumber, seed: $("seed").valueAsNumber, sequential: $("sequential").checked };
   await post("jobs/compare", { strategies: [...rows].map(spelled), ...run, ...picker.get() });

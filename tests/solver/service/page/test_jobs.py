@@ -96,3 +96,19 @@ def test_a_double_click_makes_one_job_and_deletes_none(desktop, address):
     desktop.get_by_text("Delete", exact=True).click()
     desktop.get_by_text("Delete it").click(delay=400)
     expect(desktop.locator(".job")).to_have_count(0)
+
+
+def test_compare_waits_for_a_list_of_strategies_that_is_late(page, address):
+    held = []
+    page.route("**/v1/strategies", lambda route: route.continue_() if held else held.append(route))
+    with page.expect_request("**/v1/strategies"):
+        page.goto(address + "#compare")
+    page.fill("#games", "100")
+    page.tap("#compare-form .main")
+    expect(page.locator(".job h3")).to_contain_text("greedy")
+    page.locator("#strategies li").last.get_by_text("Remove").tap()
+    held[0].continue_()
+    expect(page.locator("#waiting")).to_be_hidden()
+    page.tap("#add")
+    expect(page.locator("#strategies select").last).to_have_value("peek")
+    expect(page.locator("#strategies li")).to_have_count(3)
