@@ -50,6 +50,13 @@ def lose(page, address):
     return game
 
 
+def hold(page, path):
+    """Keep back the next request to an endpoint. Returns a function that lets it go."""
+    held = []
+    page.route(f"**/v1/{path}", lambda route: route.continue_() if held else held.append(route))
+    return lambda: held[0].continue_()
+
+
 def middle(locator):
     locator.scroll_into_view_if_needed()
     box = locator.bounding_box()

@@ -5,8 +5,6 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from osama.batch.stats import Rate
 from osama.deals.sources import Source
 from osama.engine.view import View
@@ -89,7 +87,7 @@ class RuleCard:
 
     def objection(self, counts: Composition) -> str | None:
         """What the first rule broken finds wrong with these cards, or None if they pass them all."""
-        failed = self._checker.make(np.array([counts], np.int64))[0][0]
+        failed = self._checker.first_failed(counts)
         return None if failed == PASSES else breach(self._checks[failed])
 
     @cached_property

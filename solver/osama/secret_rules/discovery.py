@@ -38,7 +38,7 @@ def discover(
     others, so `games` does not change them. The card's `never_counting` is for a player who does not count cards.
     """
     student, (compositions, is_safe) = Student(rules, seed, jobs), all_compositions(rules)
-    trial = RandomDeals(games, seed, rules)
+    trial, safe = RandomDeals(games, seed, rules), compositions[is_safe]
 
     def ladder(floor: int) -> tuple[tuple[SecretRule, ...], OffersMet]:
         found, lessons = student.learn(floor)
@@ -50,7 +50,6 @@ def discover(
         rungs = range(1, min(most_rules, len(found)) + 1)
         return tuple(_measured(student, found[:rung], lessons, fatal, every) for rung in rungs), fatal
 
-    safe = compositions[is_safe]
     (ours, fatal), (his, his_fatal) = ladder(0), ladder(student.floor)
     plain, exact = fatal.plain_wins(), fatal.exact_wins()
     card = RuleCard(rules, student.seen.last_card, ours, plain, exact, seed, len(compositions), student.seen.order)
@@ -65,6 +64,7 @@ class Student:
         self._deals = RandomDeals(LEARNING_GAMES, seed, rules, FIRST_LESSON)
         self._watched = replace(self._deals, count=WATCHED_GAMES)
         self.seen = Experience.of(self._watched)
+        self._candidates = candidates(self.seen)
         self._partners = table_of(self.seen.triplets, self.seen.order)
 
     def checker(self, *rules: Checks) -> Checker:
@@ -82,7 +82,7 @@ class Student:
     def search(self, floor: int = 0) -> LadderSearch:
         fatal = offers_met(self._deals, floor, jobs=self._jobs)
         every = offers_met(self._watched, floor, only_fatal=False)
-        return LadderSearch(candidates(self.seen), self._partners, fatal, every, self._jobs)
+        return LadderSearch(self._candidates, self._partners, fatal, every, self._jobs)
 
     def learn(self, floor: int) -> tuple[tuple[Checks, ...], OffersMet]:
         """The best rules, and the fatal offers that they were learned from."""
@@ -122,5 +122,5 @@ def _example(checks: Checks, alone: Checker, earlier: Checker, met: OffersMet) -
     new = np.flatnonzero(met.judge(alone)[0] & ~met.judge(earlier)[0])
     offer = new[met.cards[new].argmin()]
     before, after = counts_of(met.before[[offer]])[0], met.left[met.leaves[offer]]
-    reason = breach(checks[alone.make(after[None])[0][0]])
+    reason = breach(checks[alone.first_failed(after)])
     return f"With {spell_counts(before)} in play, do not take {spell_counts(before - after)}: that leaves {reason}."

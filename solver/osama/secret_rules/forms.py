@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from osama.engine.kernels import Ints, helper, kernel
-from osama.game.cards import TEN, VALUES
+from osama.game.cards import TEN, VALUES, Composition
 from osama.game.rules import Triplet
 
 PASSES = -1
@@ -66,6 +66,11 @@ class Checker:
         failed, steps = np.full(len(compositions), PASSES), np.zeros(len(compositions), np.int64)
         _make(self._checks, self._table, compositions.copy(), failed, steps)
         return failed, steps
+
+    def first_failed(self, counts: Composition) -> int:
+        """The index of the first check that one composition fails, or PASSES."""
+        failed, _ = self.make(np.array([counts], np.int64))
+        return int(failed[0])
 
 
 def _bits(values: Sequence[int]) -> int:

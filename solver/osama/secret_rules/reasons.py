@@ -4,8 +4,6 @@ from collections import Counter
 from functools import cache
 from itertools import combinations
 
-import numpy as np
-
 from osama.engine.kernels import Ints
 from osama.game.cards import VALUES, composition, values_of
 from osama.game.position import Position
@@ -21,7 +19,7 @@ def why_fatal(position: Position, move: Move) -> str | None:
         return None
     rules, values = position.rules, values_of(after.cards)
     checker, reasons = _reasons(rules, None if rules.jokers else rules.last_value(values))
-    return f"that leaves {reasons[checker.make(np.array([composition(values)]))[0][0]]}"
+    return f"that leaves {reasons[checker.first_failed(composition(values))]}"
 
 
 def count_reasons(dead: Ints, rules: Rules) -> Counter[str]:

@@ -99,12 +99,10 @@ def strategies() -> list[models.Strategy]:
 
 def _settable(strategy: osama.Installed) -> Iterator[tuple[str, models.Parameter]]:
     for name, (default, allowed) in strategy.parameters.items():
-        if span := range(2) if (is_flag := type(default) is bool) else allowed:
-            about = strategy.about.get(name, "")
-            yield (
-                name,
-                models.Parameter(default=int(default), lowest=span[0], highest=span[-1], flag=is_flag, about=about),
-            )
+        flag, about = type(default) is bool, strategy.about.get(name, "")
+        span = range(2) if flag else allowed
+        if span:
+            yield name, models.Parameter(default=int(default), lowest=span[0], highest=span[-1], flag=flag, about=about)
 
 
 def warm_up() -> None:

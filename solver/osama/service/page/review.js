@@ -3,7 +3,7 @@
 import { post } from "./api.js";
 import { spellTaken } from "./cards.js";
 import { arrive } from "./dealing.js";
-import { $, button, element, handler, oneAtATime } from "./dom.js";
+import { $, button, element, handler, oneAtATime, paragraph } from "./dom.js";
 import { begun, request, rewound } from "./games.js";
 import { drawGraph } from "./graph.js";
 import { passesOver } from "./play.js";
@@ -57,7 +57,7 @@ async function review() {
 
 function* findings({ slip, fatal }) {
   const { played, best, winnable } = reviewed;
-  const item = (className, text, ...buttons) => element("li", { className }, element("p", {}, text), element("div", { className: "row" }, ...buttons));
+  const item = (className, text, ...buttons) => element("li", { className }, paragraph(text), element("div", { className: "row" }, ...buttons));
   const showing = (text, frames, place) => button(text, () => (steps.show(frames, place), $("review-table").scrollIntoView({ block: "nearest" })));
   const choice = ({ dealt, lineup, stock, taken }) =>
     `${taken ? `taking ${spellTaken(lineup, taken)}` : stock.length ? "dealing on" : "reshuffling"} with ${dealt} cards dealt`;

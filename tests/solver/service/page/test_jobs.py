@@ -3,7 +3,7 @@ import pytest
 from playwright.sync_api import expect
 
 import osama
-from browsing import middle, text_file
+from browsing import hold, middle, text_file
 from support import CLEAN
 
 pytestmark = pytest.mark.slow
@@ -99,15 +99,14 @@ def test_a_double_click_makes_one_job_and_deletes_none(desktop, address):
 
 
 def test_compare_waits_for_a_list_of_strategies_that_is_late(page, address):
-    held = []
-    page.route("**/v1/strategies", lambda route: route.continue_() if held else held.append(route))
+    release = hold(page, "strategies")
     with page.expect_request("**/v1/strategies"):
         page.goto(address + "#compare")
     page.fill("#games", "100")
     page.tap("#compare-form .main")
     expect(page.locator(".job h3")).to_contain_text("greedy")
     page.locator("#strategies li").last.get_by_text("Remove").tap()
-    held[0].continue_()
+    release()
     expect(page.locator("#waiting")).to_be_hidden()
     page.tap("#add")
     expect(page.locator("#strategies select").last).to_have_value("peek")

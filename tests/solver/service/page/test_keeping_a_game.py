@@ -4,7 +4,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from browsing import begin, lineup, lose, middle, press, tap_at
+from browsing import begin, hold, lineup, lose, middle, press, tap_at
 
 pytestmark = pytest.mark.slow
 
@@ -86,13 +86,12 @@ def test_a_key_that_is_held_down_loses_no_game(desktop, address):
 
 
 def test_a_slow_deal_does_not_undo_a_change_of_rules(page, address):
-    held = []
     begin(page, address)
-    page.route("**/v1/deal", lambda route: held.append(route))
+    release = hold(page, "deal")
     page.tap("#daily")
     page.select_option("#play [name=targets]", "9,19,29")
     expect(page.locator("#deal-rules")).to_contain_text("9, 19")
-    held[0].continue_()
+    release()
     expect(page.locator("#daily")).not_to_have_attribute("aria-busy", "true")
     expect(page.locator(".named")).to_contain_text("ms:617, totals 9, 19 or 29")
 
@@ -222,13 +221,12 @@ def test_an_answer_from_a_broken_proxy_loses_nothing(page, address, status):
 
 
 def test_a_slow_answer_shows_and_blocks_nothing(page, address):
-    held = []
     begin(page, address)
-    page.route("**/v1/hint", lambda route: held.append(route))
+    release = hold(page, "hint")
     page.tap("#hint")
     expect(page.locator("#waiting")).to_be_visible()
     press(page, "dd", 6)
-    held[0].continue_()
+    release()
     expect(page.locator("#waiting")).to_be_hidden()
     expect(page.locator("#deal-card small")).to_have_text("")
 
