@@ -50,10 +50,15 @@ def lose(page, address):
     return game
 
 
+def intercept(page, path, handler):
+    assert page.url == "about:blank", "in a page that has loaded, Chromium lets some requests slip past a new route"
+    page.route(f"**/v1/{path}", handler)
+
+
 def hold(page, path):
-    """Keep back the next request to an endpoint. Returns a function that lets it go."""
+    """Keep back the first request to an endpoint. Returns a function that lets it go."""
     held = []
-    page.route(f"**/v1/{path}", lambda route: route.continue_() if held else held.append(route))
+    intercept(page, path, lambda route: route.continue_() if held else held.append(route))
     return lambda: held[0].continue_()
 
 

@@ -4,7 +4,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from browsing import begin, hold, lineup, lose, middle, press, tap_at
+from browsing import begin, hold, intercept, lineup, lose, middle, press, tap_at
 
 pytestmark = pytest.mark.slow
 
@@ -86,8 +86,8 @@ def test_a_key_that_is_held_down_loses_no_game(desktop, address):
 
 
 def test_a_slow_deal_does_not_undo_a_change_of_rules(page, address):
-    begin(page, address)
     release = hold(page, "deal")
+    begin(page, address)
     page.tap("#daily")
     page.select_option("#play [name=targets]", "9,19,29")
     expect(page.locator("#deal-rules")).to_contain_text("9, 19")
@@ -100,7 +100,7 @@ def test_a_slow_deal_does_not_undo_a_change_of_rules(page, address):
     ("screen", "request_", "drawn"), [("play", "play", ".card.red"), ("compare", "strategies", "li")]
 )
 def test_a_screen_whose_first_request_failed_catches_up(page, address, screen, request_, drawn):
-    page.route(f"**/v1/{request_}", lambda route: route.abort())
+    intercept(page, request_, lambda route: route.abort())
     page.goto(f"{address}#{screen}?deal=ms:617")
     expect(page.locator("#problem")).to_contain_text("cannot be reached")
     page.unroute_all()
@@ -213,16 +213,18 @@ def test_a_link_that_was_cut_off_says_so_and_loses_nothing(page, address, link):
 
 @pytest.mark.parametrize("status", [502, 200])
 def test_an_answer_from_a_broken_proxy_loses_nothing(page, address, status):
+    faults = []
+    intercept(page, "play", lambda route: route.fulfill(**faults.pop()) if faults else route.continue_())
     cards = mid_game(page, address)
-    page.route("**/v1/play", lambda route: route.fulfill(status=status, body="<html>Bad Gateway</html>"), times=1)
+    faults.append({"status": status, "body": "<html>Bad Gateway</html>"})
     page.keyboard.press("d")
     expect(page.locator("#problem")).to_contain_text("The server did not answer properly")
     expect_back(page, cards)
 
 
 def test_a_slow_answer_shows_and_blocks_nothing(page, address):
-    begin(page, address)
     release = hold(page, "hint")
+    begin(page, address)
     page.tap("#hint")
     expect(page.locator("#waiting")).to_be_visible()
     press(page, "dd", 6)
