@@ -44,14 +44,14 @@ def measures(folder: Path) -> Measures:
     with (HERE.parent / "tests/data/deals.csv").open() as file:
         hard = [osama.parse_deal(row["deal"]) for row in csv.DictReader(file) if row["kind"] == "hard"]
     for name, rules, count in (("Standard", osama.STANDARD, 100_000), ("Nines", osama.Rules.parse("9,19,29"), 10_000)):
-        decks, searcher = values_in(osama.RandomDeals(count, rules=rules).load().decks), Searcher(rules)
+        decks = values_in(osama.RandomDeals(count, rules=rules).load().decks)
         is_lost = Searcher(rules).lines(decks, OPENING)[1] < len(rules.deck) // 3
         for kind, some in (("deal", decks), ("unwinnable deal", decks[is_lost])):
-            searcher.states_tried = 0
-            took = seconds(searcher.lines, some, OPENING)
+            budget = osama.Budget()
+            took = seconds(Searcher(rules, budget=budget).lines, some, OPENING)
             yield (
                 f"{name}: the search of one {kind}",
-                f"{1e6 * took / len(some):.1f} µs, {searcher.states_tried // len(some):,} states",
+                f"{1e6 * took / len(some):.1f} µs, {budget.spent // len(some):,} states",
             )
     yield "Slowest hard deal", f"{max(seconds(osama.solve, deal) for deal in hard):.2f} s"
 

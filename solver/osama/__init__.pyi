@@ -21,7 +21,7 @@ from .arena.tuned import Trial as Trial, Tuning as Tuning
 from .arena.tuning import tune as tune
 from .batch.decks import write_deals as write_deals
 from .batch.runner import Advance as Advance
-from .batch.sequential import AnytimePaired as AnytimePaired
+from .batch.sequential import AnytimeMean as AnytimeMean, AnytimePaired as AnytimePaired, AnytimeRate as AnytimeRate
 from .batch.stats import Mean as Mean, Paired as Paired, Rate as Rate, holm as holm
 from .blind.estimates import Estimate as Estimate, estimate as estimate
 from .blind.hints import Hint as Hint, Option as Option, hint as hint
@@ -63,6 +63,7 @@ from .secret_rules.printing import card_page as card_page
 from .secret_rules.reasons import why_fatal as why_fatal
 from .service.app import create_app as create_app
 from .service.limits import Limits as Limits
+from .solving.budget import Budget as Budget
 from .solving.drawing import draw_win as draw_win
 from .solving.graph import WinningGraph as WinningGraph, winning_graph as winning_graph
 from .solving.ordering import DealsToOrder as DealsToOrder

@@ -9,11 +9,12 @@ from osama.batch.runner import CountingTask, Output, RunOptions, run
 from osama.deals.batches import Batch
 from osama.deals.codes import SPELLING
 from osama.deals.listed import DealsLike, as_deals
+from osama.game.rules import Rules
 
 
-def write_deals(deals: DealsLike, output: Output, **options: Unpack[RunOptions]) -> None:
+def write_deals(deals: DealsLike, output: Output, *, rules: Rules | None = None, **options: Unpack[RunOptions]) -> None:
     """Write a deck a line, or records if the format is JSON Lines or CSV."""
-    run(_Write(), as_deals(deals), output, **options)
+    run(_Write(), as_deals(deals, rules), output, **options)
 
 
 class _Write(CountingTask[tuple[()]]):

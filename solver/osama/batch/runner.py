@@ -98,8 +98,16 @@ class RunOptions(TypedDict, total=False):
     watch: Callable[[Advance], None] | None  # called after each chunk
 
 
+def check_options(options: RunOptions) -> None:
+    """Refuse an unknown keyword, as Python would if these were spelled out in each signature."""
+    for name in options:
+        if name not in RunOptions.__annotations__:
+            raise TypeError(f"got an unexpected keyword argument {name!r}")
+
+
 def run(task: Task[Any, T], deals: Deals, output: Output, **options: Unpack[RunOptions]) -> Progress[T]:
     """Write the records of all the deals, in order and the same for any number of workers."""
+    check_options(options)
     format = None if output is None else options.get("format") or task.default_format
     with ExitStack() as stack:
         file = None

@@ -1,9 +1,9 @@
-"""Intervals and tests. Every interval is a 95% one."""
+"""Intervals and tests for a number of trials that was fixed beforehand. Every interval holds at least 95%."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from math import ceil, log10, sqrt
+from math import ceil, copysign, log, log10, sqrt
 from statistics import NormalDist
 
 import numpy as np
@@ -13,6 +13,7 @@ from osama.game.words import percent
 
 ALPHA = 0.05
 Z = NormalDist().inv_cdf(1 - ALPHA / 2)
+_HALVINGS = 32
 
 
 @dataclass(frozen=True)
@@ -86,19 +87,68 @@ class Paired:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """Agresti and Min's interval: Wald's, after adding half a trial to each of the four outcomes."""
-        trials, split = self.trials + 2, self.only_first + self.only_second + 1
-        lead = self.only_first - self.only_second
-        half = Z * sqrt(split - lead**2 / trials) / trials
-        return max(-1.0, lead / trials - half), min(1.0, lead / trials + half)
+        """The 95% interval. It holds however few of the trials differ."""
+        return self.interval_at(ALPHA)
+
+    def interval_at(self, alpha: float) -> tuple[float, float]:
+        """An interval that misses with chance at most `alpha`. It leaves out zero just when `p_value` is under that."""
+        ties = self.trials - self.only_first - self.only_second
+        low = _least_lead(self.only_first, ties, self.only_second, alpha / 2)
+        high = -_least_lead(self.only_second, ties, self.only_first, alpha / 2)
+        return low, high
 
     @property
     def p_value(self) -> float:
         """McNemar's exact test, two-sided."""
-        from scipy.special import betainc
-
         fewer, more = sorted((self.only_first, self.only_second))
-        return min(1.0, 2 * float(betainc(more, fewer + 1, 0.5))) if more else 1.0
+        return min(1.0, 2 * _chance_of_such_a_lead(more, fewer))
+
+
+def _chance_of_such_a_lead(ahead: int, behind: int) -> float:
+    """The chance that a fair coin, tossed once for each trial that differs, gives at least `ahead` heads."""
+    from scipy.special import betainc
+
+    return float(betainc(ahead, behind + 1, 0.5)) if ahead else 1.0
+
+
+def _least_lead(ahead: int, ties: int, behind: int, alpha: float) -> float:
+    """A lower bound on a paired difference, which is too high with chance at most `alpha`.
+
+    This is Clopper and Pearson's bound, carried over to three outcomes. Count one more trial against the player,
+    give the outcomes the Dirichlet distribution of those counts, and take the `alpha` quantile of the lead. The
+    quantile comes from the saddlepoint formula, which tilts the counts until they are that unlikely.
+    """
+    if not (ahead or ties):
+        return -1.0
+    counts = {1: ahead, 0: ties, -1: behind + 1}
+    trials, wanted = sum(counts.values()), -NormalDist().inv_cdf(alpha)
+
+    def tilted(tilt: float) -> dict[int, float]:
+        """What each outcome's count is multiplied by, so that the total stays as it was."""
+        total = sum(count / (1 + tilt * lead) for lead, count in counts.items())
+        return {lead: trials / total / (1 + tilt * lead) for lead in counts}
+
+    def is_unlikely(tilt: float) -> bool:
+        factors = tilted(tilt)
+        root = sqrt(max(0.0, -2 * sum(count * log(factors[lead]) for lead, count in counts.items())))
+        spread = sqrt(sum(count * (1 - factors[lead]) ** 2 for lead, count in counts.items()))
+        return root > 1 and root + log(spread / root) / root >= wanted
+
+    factors = tilted(crossing(0.0, 1.0, is_unlikely))
+    bound = (counts[1] * factors[1] - counts[-1] * factors[-1]) / trials
+    # The quantile is positive just when the exact test says so. The formula alone could miss that by a hair.
+    return copysign(bound, 1 if _chance_of_such_a_lead(ahead, behind) < alpha else -1)
+
+
+def crossing(inside: float, outside: float, is_outside: Callable[[float], bool]) -> float:
+    """The point between two others at which a test turns true, by halving. It errs toward the outside."""
+    for _ in range(_HALVINGS):
+        middle = (inside + outside) / 2
+        if is_outside(middle):
+            outside = middle
+        else:
+            inside = middle
+    return outside
 
 
 def histogram(numbers: NDArray[np.int64]) -> Counter[int]:
@@ -112,3 +162,16 @@ def holm(p_values: Sequence[float]) -> list[float]:
     for rank, place in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         corrected[place] = highest = max(highest, min(1.0, (len(p_values) - rank) * p_values[place]))
     return corrected
+
+
+def holm_levels(p_values: Sequence[float]) -> list[float]:
+    """The level that Holm's method holds each p-value to. An interval at that level agrees with its verdict.
+
+    The smallest of m is held to ALPHA / m, the next to ALPHA / (m - 1), and so on. Once one fails, the level
+    rises no further, and so the rest fail too.
+    """
+    levels, untold = [ALPHA] * len(p_values), len(p_values)
+    for place in sorted(range(len(p_values)), key=p_values.__getitem__):
+        levels[place] = ALPHA / untold
+        untold -= p_values[place] < levels[place]
+    return levels

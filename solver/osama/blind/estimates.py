@@ -45,11 +45,13 @@ def estimate(view: View, depth: int = 1, *, budget: int = BUDGET) -> list[Estima
     `view.upcoming` and `depth` cards beyond, and those that are close more deeply, as far as a budget of states allows:
     that is reached only where very many runs of removals are on offer. The same view always gets the same answer.
     """
+    view.check()
     if not view.is_safe:
         return []
     work, stock, seen = _workspace(view.rules, threading.get_ident()), view.stock_size, view.upcoming[:MOST_SEEN]
     views: dict[Choice, View] = {move: after for move in view.moves if (after := view.after(move)).is_safe}
     views[None], unseen, counts = view, stock - len(seen), bytes(view.unseen)
+    work.memo_keys[:] = 0  # a hit costs no budget, so what an earlier call left would change how far this one gets
     work.known[:] = 0
     work.known[stock:unseen:-1] = seen
 

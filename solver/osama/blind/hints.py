@@ -17,7 +17,8 @@ from osama.game.position import Choice, Position
 from osama.game.reachable import position_from
 from osama.game.rules import STANDARD, Rules
 from osama.secret_rules.reasons import why_fatal
-from osama.solving.solver import at_most, best_line
+from osama.solving.budget import Budget
+from osama.solving.solver import best_line
 
 Cards = str | Sequence[Card]
 
@@ -87,9 +88,10 @@ def hint(
     gone, known, hidden = (None if cards is None else _cards(cards) for cards in (discarded, stock, unseen))
     position = position_from(_cards(lineup), gone, known if hidden is None else tuple(sorted(hidden)), rules)
     options = [_option(position, choice) for choice in (() if position.is_won else (*position.moves, None))]
-    with suppress(LimitError), at_most(FACE_UP_BUDGET):
+    with suppress(LimitError):
         if stock is not None:
-            return Hint(position, tuple(_face_up(position, option) for option in options))
+            budget = Budget(FACE_UP_BUDGET)
+            return Hint(position, tuple(_face_up(position, option, budget) for option in options))
         chances = chances_after(position, [option.move for option in options], FACE_DOWN_BUDGET)
         return Hint(position, tuple(replace(each, chance=p) for each, p in zip(options, chances, strict=True)))
     estimates = {each.move: each.chance for each in estimate(View.of(position), depth=2)}
@@ -102,9 +104,9 @@ def _option(position: Position, choice: Choice) -> Option:
     return Option(choice, choice.split(position.lineup)[0], why_fatal(position, choice))
 
 
-def _face_up(position: Position, option: Option) -> Option:
+def _face_up(position: Position, option: Option, budget: Budget) -> Option:
     ends_pass = option.move is None and not position.stock
-    line = Line() if ends_pass else best_line(position.after(option.move))
+    line = Line() if ends_pass else best_line(position.after(option.move), budget=budget)
     if line is None or not position.is_safe:
         return replace(option, wins=False)
     line = line if option.move is None else Line([Step(position.dealt, option.move), *line])

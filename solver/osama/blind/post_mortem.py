@@ -11,7 +11,8 @@ from osama.errors import LimitError
 from osama.game.lines import Line
 from osama.game.position import Choice, Position
 from osama.secret_rules.reasons import why_fatal
-from osama.solving.solver import at_most, best_line, can_win
+from osama.solving.budget import Budget
+from osama.solving.solver import best_line, can_win
 
 FACE_UP_BUDGET = 100_000_000  # states in all
 _ESTIMATE_BUDGET = 400_000  # states for each estimate, since a pass has up to seventy
@@ -47,12 +48,14 @@ def post_mortem(start: Position, line: Line, dealt: int | None = None) -> PostMo
     turns += [(now.deal(count), None) for count in range(more + 1)]
 
     moments = tuple(Moment(at, move, _chance(at), why_fatal(at, move) if move else None) for at, move in turns)
-    with suppress(LimitError), at_most(FACE_UP_BUDGET):
+    budget = Budget(FACE_UP_BUDGET)
+    with suppress(LimitError):
         # A win that is gone stays gone, so the moments that can win come first.
-        winning = bisect_left(moments, True, key=lambda moment: not can_win(moment.position))
+        winning = bisect_left(moments, True, key=lambda moment: not can_win(moment.position, budget))
         is_lost = winning > 0 and (winning < len(moments) or (dealt is None and not now.is_won))
         kept = moments[: winning - 1] if is_lost else ()
-        best = [*line[: sum(bool(each.move) for each in kept)], *(best_line(moments[len(kept)].position) or ())]
+        played = line[: sum(bool(each.move) for each in kept)]
+        best = [*played, *(best_line(moments[len(kept)].position, budget=budget) or ())]
         return PostMortem(moments, winning > 0, len(kept) if is_lost else None, Line(best))
     return PostMortem(moments, None, None, Line())
 

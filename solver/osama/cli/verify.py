@@ -15,14 +15,14 @@ from osama.game.words import counted
 def verify(
     rules: opt.Variant,
     files: Annotated[list[str], typer.Argument(metavar="RESULTS...", help="What solve wrote; - is standard input.")],
-    prove: Annotated[bool, typer.Option("--prove", help="Also search each unwinnable deal again, slowly.")] = False,
+    prove: Annotated[bool, typer.Option("--prove", help="Prove each loss with the plain rules alone, slowly.")] = False,
     format: opt.Report = "table",
     jobs: opt.Jobs = None,
 ) -> None:
-    """Replay results with the plain rules.
+    """Check results with the plain rules.
 
-    Every step must be legal, and the cards left must be safe. A replay proves a win, but only --prove
-    shows that no line of an unwinnable deal does better.
+    Every step must be legal, and the cards left must be safe. A replay proves a win. Each loss is searched
+    again for a better line, and --prove tries every line without relying on that search.
 
     Example: osama verify results.jsonl
     """
@@ -46,10 +46,10 @@ def verify(
         say(json.dumps({"records": outcomes.total(), **counts, "problems": problems}))
         raise typer.Exit(bool(problems))
     say(f"Replayed {counted(outcomes.total() - outcomes['unread'], 'record')}: {outcomes['wrong']:,} wrong.")
-    others = "Losses proved, with the fewest cards" if prove else "Other lines that are legal and leave safe cards"
+    others = "Losses proved, with the fewest cards" if prove else "Losses that a new search confirms"
     say(f"Wins proved: {outcomes['win']:,}. {others}: {outcomes['no win']:,}.")
     if outcomes["unread"]:
         say(f"Passed over: {counted(outcomes['unread'], 'deal')} that solve could not read.")
-    if not prove:
-        say('A replay proves a win, but not an "unwinnable": that rests on the search, unless you add --prove.')
+    if outcomes["no win"] and not prove:
+        say("To prove the losses without relying on the solver's search, add --prove.")
     raise typer.Exit(bool(outcomes["wrong"]))

@@ -131,6 +131,11 @@ class Deals(ABC):
     def chunks(self, size: int, skip: int = 0) -> Iterator[Chunk]:
         """The deals after the first `skip`, at most `size` at a time."""
 
+    @property
+    def first_index(self) -> int:
+        """The index of the first deal. Records and games are numbered on from it."""
+        return 1
+
     def fingerprint(self) -> str | None:
         """Text that changes if the deals do, or None if they can be read only once."""
         return None
@@ -139,9 +144,9 @@ class Deals(ABC):
         """Roughly what share of all the deals the first `done` are, if that is known."""
         return None
 
-    def as_options(self) -> list[str] | None:
-        """The options, besides the seed and the rules, that give `replay` these deals, if any do."""
-        return None
+    def under(self, rules: Rules) -> "Deals":
+        """The same deals, to be played by other rules. Raises MalformedError if they hold only for their own."""
+        raise MalformedError(f"these deals are for {self.rules}, and not for {rules}")
 
     def come_from(self, path: Path) -> bool:
         """Is this file, under any name, one that the deals are read from?"""

@@ -16,20 +16,21 @@ DealsLike = Deals | Iterable[Any]
 """A stream of deals, or any iterable whose items are each a Deal, a deal's text, or a sequence of cards."""
 
 
-def as_deals(deals: DealsLike, rules: Rules = STANDARD, *, ranks: bool = False) -> Deals:
-    """A stream of these deals. It has the rules of the first if that is a Deal, and otherwise `rules`."""
+def as_deals(deals: DealsLike, rules: Rules | None = None, *, ranks: bool = False) -> Deals:
+    """A stream of these deals. Without `rules` they keep their own, and text is for the standard game."""
     if isinstance(deals, Deals):
-        return deals
+        return deals if rules is None or rules == deals.rules else deals.under(rules)
     if isinstance(deals, str | bytes | PathLike | Deal | Mapping) or hasattr(deals, "columns"):
         raise MalformedError("give a list or a column of deals, or read_deals(FILE) for a file")
     return _Listed(deals, rules, ranks)
 
 
 class _Listed(Deals):
-    def __init__(self, items: Iterable[Any], rules: Rules, ranks: bool) -> None:
+    def __init__(self, items: Iterable[Any], rules: Rules | None, ranks: bool) -> None:
         self._items = peekable(items) if iter(items) is items else items
         first = self._items.peek(None) if isinstance(self._items, peekable) else next(iter(items), None)
-        self.rules = first.rules if isinstance(first, Deal) else rules
+        self._keep_their_rules = rules is None
+        self.rules = rules or (first.rules if isinstance(first, Deal) else STANDARD)
         self._reading = Reading("", self.rules, False, ranks)
 
     def chunks(self, size: int, skip: int = 0) -> Iterator[Chunk]:
@@ -40,7 +41,7 @@ class _Listed(Deals):
         if isinstance(item, BadDeal):
             return item
         if isinstance(item, Deal):
-            if item.rules != self.rules:
+            if self._keep_their_rules and item.rules != self.rules:
                 return self._reading.bad(place, f"it is for {item.rules}, and the first for {self.rules}", item.name)
             return place, str(item), item.name
         if isinstance(item, str):

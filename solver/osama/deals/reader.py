@@ -2,9 +2,8 @@
 
 import hashlib
 import io
-import os
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 from osama.deals.batches import Chunk, Deals, FromFile, Part, in_chunks
@@ -55,10 +54,8 @@ class ReadDeals(Deals):
             return None
         return (self._bytes_read / self._bytes if self._bytes else 1) * done / max(self._deals_read, done, 1)
 
-    def as_options(self) -> list[str]:
-        files = [str(source) if isinstance(source, str | os.PathLike) else "-" for source in self._sources]
-        options = [*(("--deals", file) for file in files), *(("--deal", text) for text in self._texts)]
-        return [*chain.from_iterable(options), *(["--bottom-first"] if self._reading.bottom_first else [])]
+    def under(self, rules: Rules) -> "ReadDeals":
+        return ReadDeals(self._sources, self._texts, self._reading._replace(rules=rules))
 
     def come_from(self, path: Path) -> bool:
         return any(is_same_file(source, path) for source in self._sources)
@@ -125,6 +122,8 @@ def as_deal(deal: DealLike, rules: Rules | None = None) -> Deal:
     if isinstance(deal, BadDeal):
         raise MalformedError(deal.error)
     cards, own, name = deal if isinstance(deal, Deal) else Deal(tuple(deal))
+    if not all(isinstance(card, Card) for card in cards):
+        return parse_deal(" ".join(map(str, cards)), rules or own)
     return Deal(whole_deck(cards, rules or own), rules or own, name)
 
 

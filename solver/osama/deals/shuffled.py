@@ -41,14 +41,18 @@ class RandomDeals(Deals):
         _shuffle_rows(decks, self.seed, self.first)
         return Batch(decks, self.rules, first=self.first)
 
+    @property
+    def first_index(self) -> int:
+        return self.first
+
     def fingerprint(self) -> str:
         return f"{self.count} deals of seed {self.seed} from number {self.first}"
 
     def share_done(self, done: int) -> float:
         return done / max(self.count, 1)
 
-    def as_options(self) -> list[str]:
-        return []
+    def under(self, rules: Rules) -> "RandomDeals":
+        return replace(self, rules=rules)
 
 
 @kernel

@@ -51,7 +51,12 @@ def is_safe(table: SafeTable, key: int) -> bool:
 
 
 def safe_table(rules: Rules, values: Sequence[int] | None = None) -> SafeTable:
-    """The table for all that play can leave of these cards, by default the whole deck."""
+    """The table for all that play can leave of these cards, by default the whole deck.
+
+    Raises IllegalError if one deck lacks them, since their key would lie outside the table.
+    """
+    if values is not None:
+        rules.check_values(values)
     last = rules.osama if values is None else rules.last_value(values)
     return _table(rules, 0 if rules.jokers else WEIGHT[last or 0])
 

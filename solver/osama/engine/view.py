@@ -53,8 +53,9 @@ class View(NamedTuple):
 
     @classmethod
     def of(cls, position: Position, pass_number: int = 1, sees: int = 0) -> "View":
-        """The view of a position, for trying a strategy by hand."""
+        """The view of a position, for trying a strategy by hand. Raises IllegalError if one deck lacks its cards."""
         lineup, stock = values_of(position.lineup), values_of(position.stock)
+        position.rules.check_values(lineup + stock)
         return cls(lineup, position.moves, composition(stock), pass_number, position.rules, Rng(), stock[:sees])
 
     @property
@@ -109,6 +110,13 @@ class View(NamedTuple):
             hidden[last], hidden[other] = hidden[other], hidden[last]
         lineup, stock = tuple(map(Card, self.lineup)), tuple(map(Card, [*self.upcoming, *hidden]))
         return Position(lineup, stock, len(self.rules.deck) - len(stock), self.rules)
+
+    def check(self) -> None:
+        """Raise IllegalError unless one deck has these cards, as it does in every view that a game gives."""
+        self.rules.check_values(self.lineup)
+        self.rules.check_values(self.upcoming)
+        self.rules.check_counts(self.unseen)
+        self.rules.check_counts(self.composition)
 
     def _split(self, move: Move) -> tuple[tuple[int, ...], tuple[int, ...]]:
         if move not in self.moves:

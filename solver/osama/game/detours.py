@@ -18,3 +18,8 @@ def detours_in(start: Position, line: Line) -> Iterator[list[Position]]:
         passed = [now.deal(count) for count in range(before.dealt - now.dealt)]
         yield [each for each in passed if obvious_choice(each)] + ([before] if move != obvious_choice(before) else [])
         now = after
+
+
+def count_detours(start: Position, line: Line) -> int:
+    """How many detours a line makes."""
+    return sum(map(len, detours_in(start, line)))

@@ -1,13 +1,16 @@
 """A moment in a pass, and how dealing and removing change it."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 from osama.errors import IllegalError
 from osama.game.cards import Card, spell, values_of
 from osama.game.lines import Step
 from osama.game.notebook import html, html_cards
 from osama.game.rules import OPENING, STANDARD, Move, Rules
+
+if TYPE_CHECKING:
+    from osama.deals.reader import DealLike
 
 Choice = Move | None
 """A move, or None to deal on."""
@@ -22,9 +25,19 @@ class Position(NamedTuple):
     rules: Rules = STANDARD
 
     @classmethod
-    def start(cls, stock: Sequence[Card], rules: Rules = STANDARD) -> "Position":
-        """The start of a pass, with its opening cards dealt."""
-        return cls((), tuple(stock), 0, rules).deal(min(OPENING, len(stock)))
+    def start(cls, stock: "DealLike", rules: Rules | None = None) -> "Position":
+        """The start of a pass, with its opening cards dealt.
+
+        The stock is a Deal, a deal's text, or any cards that one deck has. Other cards raise IllegalError.
+        """
+        if isinstance(stock, str) or not all(isinstance(card, Card) for card in stock):
+            from osama.deals.reader import as_deal
+
+            stock, rules, _ = as_deal(stock, rules)
+        cards = cast(tuple[Card, ...], tuple(stock))
+        rules = rules or STANDARD
+        rules.check_values(values_of(cards))
+        return cls((), cards, 0, rules).deal(min(OPENING, len(cards)))
 
     @property
     def cards(self) -> tuple[Card, ...]:

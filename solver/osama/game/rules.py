@@ -104,6 +104,25 @@ class Rules:
         """Every triplet of values, each sorted."""
         return tuple(three for three in combinations_with_replacement(VALUES, 3) if sum(three) in self.targets)
 
+    @cached_property
+    def composition(self) -> Composition:
+        """The whole deck's counts."""
+        return composition(values_of(self.deck))
+
+    def check_values(self, values: Sequence[int]) -> None:
+        """Raise IllegalError unless one deck has cards of all these values. Compiled code relies on that."""
+        for value in set(values).difference(VALUES):
+            raise IllegalError(f"cards are worth 1 to 10, and not {value!r}")
+        self.check_counts(composition(values))
+
+    def check_counts(self, counts: Sequence[int]) -> None:
+        """Raise IllegalError unless this is a composition of cards from one deck."""
+        if len(counts) != len(self.composition):
+            raise IllegalError(f"a composition has a count for each value from 0 to 10, unlike {counts}")
+        for value, most in enumerate(self.composition):
+            if not 0 <= counts[value] <= most:
+                raise IllegalError(f"{counts[value]} cards worth {value} are given, but the deck has {most}")
+
     def moves(self, lineup: Sequence[int]) -> tuple[Move, ...]:
         """The legal moves on a lineup of values, in the order RRR, LRR, LLR, LLL."""
         values = tuple(lineup)

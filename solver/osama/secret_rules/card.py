@@ -87,6 +87,7 @@ class RuleCard:
 
     def objection(self, counts: Composition) -> str | None:
         """What the first rule broken finds wrong with these cards, or None if they pass them all."""
+        self.variant.check_counts(counts)
         failed = self._checker.first_failed(counts)
         return None if failed == PASSES else breach(self._checks[failed])
 

@@ -14,6 +14,7 @@ from osama.secret_rules.wording import breach
 
 def why_fatal(position: Position, move: Move) -> str | None:
     """The simplest reason why a move is fatal, as in "that leaves a 5 with no partners". None if it is not fatal."""
+    position.rules.check_values(values_of(position.cards))
     after = position.remove(move)
     if after.is_safe or not position.is_safe:
         return None

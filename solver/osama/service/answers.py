@@ -12,7 +12,6 @@ from osama.batch.records import record_of
 from osama.service import models
 from osama.service.models import Json
 from osama.solving.ordering import parse_detours
-from osama.solving.solver import at_most
 
 router = APIRouter()
 
@@ -33,8 +32,11 @@ IN_TURN = [Depends(_turn, scope="function")]
 def solve(request: models.SolveRequest) -> Json:
     """The record that `osama solve` writes for one deal."""
     deal = osama.parse_deal(request.deal, request.rules, bottom_first=request.bottom_first)
-    with at_most(_MOST_STATES):
-        return Json(next(osama.solve_records([deal], passes=request.passes, seed=request.seed, grade=request.grade)))
+    budget = osama.Budget(_MOST_STATES)
+    (record,) = osama.solve_records(
+        [deal], passes=request.passes, seed=request.seed, grade=request.grade, budget=budget
+    )
+    return Json(record)
 
 
 @router.post("/deal", response_model=list[models.Dealt], dependencies=IN_TURN)
@@ -44,9 +46,10 @@ def deal(request: models.DealRequest) -> Json:
     deals: osama.Deals = osama.read_deals(texts=[f"seed:{seed}:{first}-{first + count - 1}"], rules=rules)
     if request.winnable is not None or request.detours is not None:
         detours = None if request.detours is None else parse_detours(str(request.detours))
-        deals = osama.DealsToOrder(count, seed, rules, first, request.winnable is not False, detours, jobs=1)
-    with at_most(_MOST_STATES):
-        return Json([record_of(index, each, {"deal": str(each)}) for index, each in enumerate(deals, 1)])
+        winnable, budget = request.winnable is not False, osama.Budget(_MOST_STATES)
+        # One worker, so that a request leaves the other cores to other requests.
+        deals = osama.DealsToOrder(count, seed, rules, first, winnable, detours, jobs=1, budget=budget)
+    return Json([record_of(index, each, {"deal": str(each)}) for index, each in enumerate(deals, 1)])
 
 
 @router.post("/hint", response_model=models.Advice, dependencies=IN_TURN)
@@ -59,9 +62,11 @@ def hint(request: models.HintRequest) -> Json:
 
 @router.post("/verify", response_model=models.Verified, dependencies=IN_TURN)
 def verify(record: Annotated[dict[str, Any], Body(examples=[_SPECIMEN])]) -> Json:
-    """Replay a record that `solve` wrote. One that can be read but does not hold is an answer, not an error."""
+    """Check a record that `solve` wrote. One that can be read but does not hold is an answer, not an error."""
     try:
-        return Json({"ok": True, "proves_win": osama.verify(record), "problem": None})
+        return Json(
+            {"ok": True, "proves_win": osama.verify(record, budget=osama.Budget(_MOST_STATES)), "problem": None}
+        )
     except osama.IllegalError as error:
         return Json({"ok": False, "proves_win": False, "problem": str(error)})
 

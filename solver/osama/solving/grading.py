@@ -11,6 +11,7 @@ import numpy as np
 from osama.engine.compositions import SafeTable, is_safe, safe_table
 from osama.engine.kernels import SCATTER, Bytes, Ints, kernel
 from osama.game.rules import MOST_CHOICES_A_PASS, OPENING, Rules
+from osama.solving.budget import Budget
 from osama.solving.offers import (
     AGE,
     BUDGET,
@@ -23,7 +24,6 @@ from osama.solving.offers import (
     key_of_three,
     taken_by,
 )
-from osama.solving.solver import spending
 
 UNGRADED = -1
 MOST_DETOURS = MOST_CHOICES_A_PASS
@@ -39,11 +39,13 @@ class _Workspace(NamedTuple):
     size: int  # of a deck
 
 
-def grade_rows(decks: Bytes, lines: Bytes, lengths: Ints, rules: Rules, most: int = MOST_DETOURS) -> Ints:
+def grade_rows(
+    decks: Bytes, lines: Bytes, lengths: Ints, rules: Rules, most: int = MOST_DETOURS, budget: Budget | None = None
+) -> Ints:
     """The detours of each solved row of values, or UNGRADED if it needs over `most`. A graded row gets its line."""
     detours, memo = np.full(len(decks), UNGRADED), np.zeros((1 << _MEMO_BITS, 2), np.int64)
     work = _Workspace(CardIndex.of(rules), safe_table(rules), memo, np.zeros(2, np.int64), len(rules.deck))
-    with spending(work.counters):
+    with (budget or Budget()).lent_to(work.counters):
         _grade(work, decks, lengths, most, lines, detours)
     return detours
 

@@ -13,6 +13,7 @@ from osama.errors import LimitError, MalformedError
 from osama.game.defaults import MAX_SEED, SEED
 from osama.game.rules import OPENING, STANDARD, Rules
 from osama.game.words import counted, quoted
+from osama.solving.budget import Budget
 from osama.solving.grading import MOST_DETOURS, grade_rows
 from osama.solving.solver import Searcher
 
@@ -35,6 +36,7 @@ class DealsToOrder(Deals):
     winnable: bool = True
     detours: int | range | None = None
     jobs: int | None = None
+    budget: Budget | None = None  # for all the searching that picks them
 
     def __post_init__(self) -> None:
         RandomDeals(self.count, self.seed, self.rules, self.first)  # which checks them
@@ -70,10 +72,10 @@ class DealsToOrder(Deals):
     def _fitting(self, chunk: Chunk) -> Batch:
         batch = chunk.load()
         decks = values_in(batch.decks)
-        lines, lengths = Searcher(self.rules).lines(decks, OPENING)
+        lines, lengths = Searcher(self.rules, budget=self.budget).lines(decks, OPENING)
         fits = (lengths == decks.shape[1] // 3) == self.winnable
         if grades := self._grades:
-            fits = np.isin(grade_rows(decks, lines, lengths, self.rules, grades[-1]), grades)
+            fits = np.isin(grade_rows(decks, lines, lengths, self.rules, grades[-1], self.budget), grades)
         names = [f"seed:{self.seed}:{batch.first + row}" for row in np.flatnonzero(fits).tolist()]
         return Batch(batch.decks[fits], self.rules, names)
 

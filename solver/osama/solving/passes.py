@@ -17,6 +17,7 @@ from osama.game.defaults import SEED
 from osama.game.lines import Line
 from osama.game.position import Position
 from osama.game.rules import Rules
+from osama.solving.budget import Budget
 from osama.solving.solver import end_states
 
 
@@ -30,7 +31,15 @@ class Game:
     won: bool
 
 
-def solve_game(deal: DealLike, passes: int, seed: int = SEED, *, index: int = 1, rules: Rules | None = None) -> Game:
+def solve_game(
+    deal: DealLike,
+    passes: int,
+    seed: int = SEED,
+    *,
+    index: int = 1,
+    rules: Rules | None = None,
+    budget: Budget | None = None,
+) -> Game:
     """Win in the fewest passes, knowing every reshuffle; or else leave the fewest safe cards after `passes`.
 
     Reshuffles depend only on `seed`, the deal's `index`, the pass and the end-state key, so only one
@@ -46,7 +55,7 @@ def solve_game(deal: DealLike, passes: int, seed: int = SEED, *, index: int = 1,
         starts, seen = [], set()
         for game in games:
             stock = cards if number == 1 else reshuffled(game.left, seed, index, number)
-            endings = _endings(game, Position.start(stock, rules))
+            endings = _endings(game, Position.start(stock, rules), budget)
             best = next(endings)
             if best.won:
                 yield best
@@ -73,18 +82,20 @@ def reshuffled(cards: Iterable[Card], seed: int, index: int, pass_number: int) -
     return decode(codes)
 
 
-def _endings(game: Game, start: Position) -> Iterator[Game]:
-    for line in end_states(start):
+def _endings(game: Game, start: Position, budget: Budget | None) -> Iterator[Game]:
+    for line in end_states(start, budget=budget):
         end = start.play(line)
         yield Game((*game.stocks, start.cards), (*game.lines, line), end.cards, end.is_won)
 
 
-def follow(deal: DealLike, line: str = "", dealt: int = 0, seed: int = SEED, *, index: int = 1) -> tuple[int, Position]:
+def follow(
+    deal: DealLike, line: str = "", dealt: int = 0, seed: int = SEED, *, index: int = 1, rules: Rules | None = None
+) -> tuple[int, Position]:
     """The pass and the position after a game's line, with at least `dealt` cards of that pass dealt.
 
     Each `|` in the line ends a pass, and reshuffles as `solve_game` would.
     """
-    cards, rules, _ = as_deal(deal)
+    cards, rules, _ = as_deal(deal, rules)
     first, *later = map(Line.parse, line.split("|"))
     position = Position.start(cards, rules).play(first)
     for number, steps in enumerate(later, 2):

@@ -1,8 +1,6 @@
 """Solve one pass exactly, the stock's order being known."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,16 +8,16 @@ import numpy as np
 from osama.deals.reader import DealLike, as_deal
 from osama.engine.compositions import key_of, safe_table
 from osama.engine.kernels import Bytes, Ints
-from osama.errors import LimitError
 from osama.game.cards import values_of
 from osama.game.lines import Line, Step
 from osama.game.position import Position
-from osama.game.rules import Move, Rules
+from osama.game.rules import OPENING, Move, Rules
+from osama.solving.budget import Budget
 from osama.solving.depth_first import MOST_REMOVALS, NO_LINE, Workspace, search
+from osama.solving.grading import UNGRADED, grade_rows
 
-_UNLIMITED = 2**62
-_STATES_A_CALL, _STATES_A_KEY = 10_000, 20  # what the work round a search costs, counted as states
-_states_left = ContextVar("states_left", default=_UNLIMITED)
+# The Python round a search takes as long as so many states: for each call, and for each end state excluded.
+_STATES_A_CALL, _STATES_A_KEY = 10_000, 20
 _MOVES = tuple(Move)
 
 
@@ -30,72 +28,55 @@ class Solution:
     winnable: bool
     cards_left: int
     line: Line
+    detours: int | None = None  # the fewest that a win needs, if the deal was graded and is winnable
 
 
-def solve(deal: DealLike, rules: Rules | None = None) -> Solution:
+def solve(deal: DealLike, rules: Rules | None = None, *, grade: bool = False, budget: Budget | None = None) -> Solution:
     """Solve a deal exactly. It is winnable if some line wins in the first pass, the stock's order being known.
 
-    No verdict rests on a limit or a guess, and the same deal always gets the same line.
+    No verdict rests on a guess, and the same deal always gets the same line. With `grade`, a winnable deal
+    gets its fewest detours, and a line that needs no more.
     """
     cards, rules, _ = as_deal(deal, rules)
-    line = next(end_states(Position.start(cards, rules)))
+    decks = np.array([values_of(cards)], np.uint8)
+    lines, lengths = Searcher(rules, budget=budget).lines(decks, OPENING)
+    detours = int(grade_rows(decks, lines, lengths, rules, budget=budget)[0]) if grade else UNGRADED
+    line = decode_line(lines[0, : lengths[0]])
     left = len(cards) - 3 * len(line)
-    return Solution(left == rules.goal, left, line)
+    return Solution(left == rules.goal, left, line, None if detours == UNGRADED else detours)
 
 
-def best_line(position: Position) -> Line | None:
+def best_line(position: Position, *, budget: Budget | None = None) -> Line | None:
     """The line from here that leaves the fewest safe cards, or None if the position is dead already."""
-    return next(end_states(position), None)
+    return next(end_states(position, budget=budget), None)
 
 
-def can_win(position: Position) -> bool:
+def can_win(position: Position, budget: Budget | None = None) -> bool:
     """Can this pass still be won?"""
-    return position.play(best_line(position) or ()).is_won
+    return position.play(best_line(position, budget=budget) or ()).is_won
 
 
-def end_states(position: Position) -> Iterator[Line]:
+def end_states(position: Position, *, budget: Budget | None = None) -> Iterator[Line]:
     """One line to each safe composition that this pass can leave, those with the fewest cards first."""
-    searcher = Searcher(position.rules, values_of(position.cards))
+    searcher = Searcher(position.rules, values_of(position.cards), budget)
     found: list[int] = []
     while (line := searcher.line_from(position, found)) is not None:
         yield line
         found.append(key_of(values_of(position.play(line).cards)))
 
 
-@contextmanager
-def at_most(states: int) -> Iterator[None]:
-    """Within this, searches raise LimitError once together they have tried so many states."""
-    token = _states_left.set(states)
-    try:
-        yield
-    finally:
-        _states_left.reset(token)
-
-
-@contextmanager
-def spending(counters: Ints, keys: int = 0) -> Iterator[int]:
-    """Let a kernel count down the states that are allowed, in the first of its counters. Gives their number."""
-    allowed = counters[0] = _states_left.get()
-    yield allowed
-    if counters[0] <= 0:
-        raise LimitError("this takes a longer search than is allowed here; the commands have no such limit")
-    if allowed < _UNLIMITED:
-        _states_left.set(int(counters[0]) - _STATES_A_CALL - keys * _STATES_A_KEY)
-
-
 class Searcher:
     """The compiled search with its memory, for any number of positions that come from the same cards."""
 
-    def __init__(self, rules: Rules, values: tuple[int, ...] | None = None) -> None:
-        self._rules, self.states_tried = rules, 0
+    def __init__(self, rules: Rules, values: tuple[int, ...] | None = None, budget: Budget | None = None) -> None:
+        self._rules, self._budget = rules, budget or Budget()
         self._work = Workspace.of(rules, safe_table(rules, values))
 
     def lines(self, decks: Bytes, opening: int, excluded_keys: Sequence[int] = ()) -> tuple[Bytes, Ints]:
         """The encoded best line, and its length, for each row of values."""
         lines, lengths = np.empty((len(decks), MOST_REMOVALS), np.uint8), np.empty(len(decks), np.int64)
-        with spending(self._work.counters, len(excluded_keys)) as allowed:
+        with self._budget.lent_to(self._work.counters, _STATES_A_CALL + len(excluded_keys) * _STATES_A_KEY):
             search(self._work, decks, opening, np.array(excluded_keys, np.int64), lines, lengths)
-        self.states_tried += allowed - int(self._work.counters[0])
         return lines, lengths
 
     def line_from(self, position: Position, excluded_keys: Sequence[int] = ()) -> Line | None:

@@ -26,6 +26,7 @@ from osama.game.cards import spell
 from osama.game.defaults import SEED
 from osama.game.rules import OPENING, Rules
 from osama.solving import readable
+from osama.solving.budget import Budget
 from osama.solving.bulk import Found, bulk_text
 from osama.solving.grading import UNGRADED, grade_rows
 from osama.solving.passes import solve_game
@@ -39,6 +40,7 @@ def solve_all(
     deals: DealsLike,
     output: Output = None,
     *,
+    rules: Rules | None = None,
     passes: int | None = None,
     seed: int = SEED,
     grade: bool = False,
@@ -53,7 +55,7 @@ def solve_all(
     """
     if only not in (None, *get_args(Only)):
         raise MalformedError(f"only may be {', '.join(get_args(Only))}")
-    deals = as_deals(deals)
+    deals = as_deals(deals, rules)
     names_files = deals.has_several_files and not (options.get("resume") and _began_without_files(output))
     progress = run(_Solve(deals.rules, passes, seed, grade, only, names_files), deals, output, **options)
     left, won_in, detours = (dict(sorted(counts.items())) for counts in progress.tally)
@@ -61,11 +63,17 @@ def solve_all(
 
 
 def solve_records(
-    deals: DealsLike, *, passes: int | None = None, seed: int = SEED, grade: bool = False
+    deals: DealsLike,
+    *,
+    rules: Rules | None = None,
+    passes: int | None = None,
+    seed: int = SEED,
+    grade: bool = False,
+    budget: Budget | None = None,
 ) -> Iterator[Record]:
     """The records that `solve_all` writes, as dictionaries."""
-    deals = as_deals(deals)
-    task = _Solve(deals.rules, passes, seed, grade, None, deals.has_several_files)
+    deals = as_deals(deals, rules)
+    task = _Solve(deals.rules, passes, seed, grade, None, deals.has_several_files, budget)
     for chunk in deals.chunks(task.chunk_size(remote=False)):
         found = task.search(batch := chunk.load())
         for start, stop, file in batch.by_file():
@@ -96,6 +104,7 @@ class _Solve(CountingTask[_Tally]):
     grade: bool
     only: Only | None
     names_files: bool
+    budget: Budget | None = None
 
     def options(self) -> dict[str, Any]:
         seed = self.seed if self.passes else None
@@ -141,8 +150,12 @@ class _Solve(CountingTask[_Tally]):
 
     def search(self, batch: Batch) -> Found:
         decks = values_in(batch.decks)
-        lines, lengths = Searcher(self.rules).lines(decks, OPENING)
-        detours = grade_rows(decks, lines, lengths, self.rules) if self.grade else np.full(len(decks), UNGRADED)
+        lines, lengths = Searcher(self.rules, budget=self.budget).lines(decks, OPENING)
+        detours = (
+            grade_rows(decks, lines, lengths, self.rules, budget=self.budget)
+            if self.grade
+            else np.full(len(decks), UNGRADED)
+        )
         return Found(lines, lengths, detours)
 
     def record(self, batch: Batch, found: Found, row: int, file: str | None) -> Record:
@@ -152,7 +165,7 @@ class _Solve(CountingTask[_Tally]):
             left = len(deal.cards) - 3 * len(line)
             findings = self._findings(str(deal), left == self.rules.goal, left, str(line), int(found.detours[row]))
             if self.passes and not findings["winnable"]:
-                game = solve_game(deal, self.passes, self.seed, index=index)
+                game = solve_game(deal, self.passes, self.seed, index=index, budget=self.budget)
                 later = [*map(spell, game.stocks[1:])]
                 findings |= _whole_game(game.won, len(game.left), " | ".join(map(str, game.lines)), later)
         return record_of(index, deal, findings) | ({"file": file} if file else {})

@@ -1,4 +1,8 @@
-"""Check results by replaying them with the plain rules, which share no code with the search."""
+"""Check results with the plain rules, which share no code with the search.
+
+A replay shows that a line is legal, but not that none is better. So the search is asked for a better one, and
+whatever it offers is replayed too: the search can overlook a false record, but cannot condemn a true one.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -16,13 +20,15 @@ from osama.deals.formats.documents import value_lines
 from osama.deals.notation import parse_cards
 from osama.deals.sources import Source, decoded, each_line, label, opened, regular_file
 from osama.errors import IllegalError, LimitError, MalformedError, OsamaError
-from osama.game.cards import Card, spell, values_of
-from osama.game.detours import detours_in
+from osama.game.cards import spell, values_of
+from osama.game.detours import count_detours
 from osama.game.lines import Line
 from osama.game.position import Position
 from osama.game.proof import can_leave_fewer
 from osama.game.rules import STANDARD, Rules
 from osama.game.words import quoted
+from osama.solving.budget import Budget
+from osama.solving.solver import best_line, solve
 
 _RECORDS_A_CHUNK, _PROOFS_A_CHUNK = 500, 8
 T = TypeVar("T", str, int, bool)
@@ -36,35 +42,36 @@ class Verdict(NamedTuple):
     problem: str | None = None
 
 
-def verify(record: Mapping[str, Any], rules: Rules = STANDARD, *, prove: bool = False) -> bool:
-    """Replay a record and say whether its first pass wins. Raises an OsamaError at the first thing wrong.
+def verify(
+    record: Mapping[str, Any], rules: Rules | None = None, *, prove: bool = False, budget: Budget | None = None
+) -> bool:
+    """Check a record, and say whether its first pass wins. Raises an OsamaError at the first thing wrong.
 
-    A replay proves a win. For an unwinnable deal it proves only that the line is legal and leaves
-    safe cards; to `prove` that no line does better, the plain rules try them all. A record that names its
-    variant is replayed under that.
+    A replay proves a win. A loss or a grade is searched again, and is wrong if that finds a better line. To
+    `prove` a loss without the search, the plain rules try every line. A record that names its variant is
+    checked under that.
     """
     if "targets" in record:
         rules = Rules.parse(_field(record, "targets", str), _field(record, "jokers", bool))
-    deal = whole_deck(parse_cards(_field(record, "deal", str)), rules)
-    end = _play(deal, _field(record, "line", str) if "line" in record else "", rules)
+    rules = rules or STANDARD
+    start = Position.start(whole_deck(parse_cards(_field(record, "deal", str)), rules), rules)
+    line = Line.parse(_field(record, "line", str) if "line" in record else "")
+    end = _play(start, line)
     _expect(record, "winnable", end.is_won)
     _expect(record, "cards_left", len(end.cards))
-    if record.get("detours") is not None:
-        _expect(
-            record,
-            "detours",
-            sum(map(len, detours_in(Position.start(deal, rules), Line.parse(record.get("line", ""))))),
-        )
-    if prove and not end.is_won and can_leave_fewer(values_of(deal), len(end.cards), rules):
+    if prove and not end.is_won and can_leave_fewer(values_of(start.cards), len(end.cards), rules):
         raise IllegalError(f"another line leaves fewer than {len(end.cards)} safe cards")
+    _refuse_if_beaten(start, len(end.cards), budget)
+    if record.get("detours") is not None:
+        _verify_grade(record, start, line, budget)
     if "game_line" in record:
-        _verify_game(record, deal, rules)
+        _verify_game(record, start, budget)
     return end.is_won
 
 
 def verify_file(
     source: Source,
-    rules: Rules = STANDARD,
+    rules: Rules | None = None,
     *,
     prove: bool = False,
     jobs: int | None = 1,
@@ -92,11 +99,11 @@ def _count_lines(file: Source) -> int:
         return sum(block.count("\n") for block in decoded(stream))
 
 
-def _verdicts(name: str, rules: Rules, prove: bool, records: list[tuple[int, Any]]) -> list[Verdict]:
+def _verdicts(name: str, rules: Rules | None, prove: bool, records: list[tuple[int, Any]]) -> list[Verdict]:
     return [_verdict(f"{name} line {number}", record, rules, prove) for number, record in records]
 
 
-def _verdict(place: str, record: Any, rules: Rules, prove: bool) -> Verdict:
+def _verdict(place: str, record: Any, rules: Rules | None, prove: bool) -> Verdict:
     if not isinstance(record, dict):
         return Verdict(place, "wrong", str(record) if isinstance(record, OsamaError) else "this is not a record")
     if "error" in record and "deal" not in record:
@@ -127,28 +134,52 @@ def _records(blocks: Iterator[str]) -> Iterator[tuple[int, Any]]:
         raise MalformedError("this is neither JSON Lines nor CSV with the columns deal and line")
 
 
-def _verify_game(record: Mapping[str, Any], cards: tuple[Card, ...], rules: Rules) -> None:
+def _refuse_if_beaten(start: Position, cards_left: int, budget: Budget | None) -> None:
+    """Raise IllegalError if some line of this pass leaves fewer safe cards."""
+    if cards_left == start.rules.goal:
+        return
+    line = best_line(start, budget=budget) or Line()
+    end = _play(start, line)
+    if len(end.cards) < cards_left:
+        does_better = "wins" if end.is_won else f"leaves {len(end.cards)} safe cards, and not {cards_left}"
+        raise IllegalError(f"another line {does_better}: {line}")
+
+
+def _verify_grade(record: Mapping[str, Any], start: Position, line: Line, budget: Budget | None) -> None:
+    claimed = count_detours(start, line)
+    _expect(record, "detours", claimed)
+    if claimed == 0:
+        return
+    easiest = solve(start.cards, start.rules, grade=True, budget=budget).line
+    if easiest != line and _play(start, easiest).is_won and count_detours(start, easiest) < claimed:
+        raise IllegalError(f"another line wins with fewer detours than {claimed}: {easiest}")
+
+
+def _verify_game(record: Mapping[str, Any], start: Position, budget: Budget | None) -> None:
+    """A record does not say how other end states would have been reshuffled, so each pass is judged by itself."""
     lines = _field(record, "game_line", str).split("|")
     reshuffles = record.get("reshuffles", [])
     reshuffles = reshuffles.split("|") if isinstance(reshuffles, str) else reshuffles
     if not isinstance(reshuffles, list) or len(reshuffles) != len(lines) - 1:
         raise MalformedError(f"{len(lines)} passes need {len(lines) - 1} reshuffles")
-    for number, (text, line) in enumerate(zip([spell(cards), *reshuffles], lines, strict=True), 1):
+    end, rules = start, start.rules
+    for number, (text, line) in enumerate(zip([spell(start.cards), *reshuffles], lines, strict=True), 1):
         try:
             stock = parse_cards(str(text))
-            if sorted(stock) != sorted(cards):
+            if sorted(stock) != sorted(end.cards):
                 raise IllegalError("its stock is not the cards that were left")
-            end = _play(stock, line, rules)
+            start = Position.start(stock, rules)
+            end = _play(start, Line.parse(line))
+            # An earlier pass may leave more cards for the sake of a better shuffle, but may not pass over a win.
+            _refuse_if_beaten(start, len(end.cards) if number == len(lines) else rules.goal + 3, budget)
         except OsamaError as error:
             raise type(error)(f"pass {number}: {error}") from None
-        cards = end.cards
     _expect(record, "won", end.is_won)
     _expect(record, "passes", len(lines))
-    _expect(record, "game_cards_left", len(cards))
+    _expect(record, "game_cards_left", len(end.cards))
 
 
-def _play(stock: tuple[Card, ...], text: str, rules: Rules) -> Position:
-    start, line = Position.start(stock, rules), Line.parse(text)
+def _play(start: Position, line: Line) -> Position:
     end = start.play(line)
     if not end.is_safe:
         fatal = next(number for number, (_, _, after) in enumerate(start.walk(line)) if not after.is_safe)

@@ -36,6 +36,8 @@ def test_answers_are_the_commands(api, command):
     assert api.post("/hint", json={"lineup": "3 7 9 7 9 K", "discarded": "5 K 5"}).json() == json.loads(hint)
     assert api.post("/verify", json=record).json()["ok"]
     assert "step 1" in api.post("/verify", json=record | {"line": "3:RRR"}).json()["problem"]
+    false_loss = {"deal": str(osama.parse_deal("ms:617")), "winnable": False, "cards_left": 52, "line": ""}
+    assert api.post("/verify", json=false_loss).json()["problem"].startswith("another line wins: 6:LRR")
     assert api.get("/rules", params={"targets": "9,19,29"}).json()["last_card"] == 7
 
 

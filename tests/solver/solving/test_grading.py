@@ -106,7 +106,8 @@ def test_a_proof_confirms_a_loss_and_exposes_a_false_one(command, tmp_path):
         return record | {"line": line, "winnable": False, "cards_left": record["cards_left"] + 3}
 
     (tmp_path / "out.jsonl").write_text("\n".join(map(json.dumps, [won, lost, cut_short(lost)])))
-    assert json.loads(command("verify", "out.jsonl", "--format", "json").stdout)["no_wins"] == 2
+    found = json.loads(command("verify", "out.jsonl", "--format", "json", status=1).stdout)
+    assert (found["no_wins"], found["losses_proved"], found["wrong"]) == (1, 0, 1)
     found = json.loads(command("verify", "out.jsonl", "--prove", "--format", "json", status=1).stdout)
     assert (found["wins"], found["losses_proved"], found["wrong"]) == (1, 1, 1)
     assert found["problems"] == [

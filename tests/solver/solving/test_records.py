@@ -108,6 +108,45 @@ def test_verify_checks_reshuffles():
         osama.verify(record)
 
 
-@pytest.mark.parametrize("cards_left", [43, 43.0, "43", "43.0"])
-def test_verify_takes_numbers_as_spreadsheets_save_them(cards_left):
-    assert osama.verify(GOOD | {"winnable": "FALSE", "cards_left": cards_left}) is False
+@pytest.mark.parametrize("spelling", [int, float, str, "{}.0".format])
+def test_verify_takes_numbers_as_spreadsheets_save_them(spelling):
+    (record,) = osama.solve_records([CLEAN[1]])
+    assert osama.verify(record | {"winnable": "FALSE", "cards_left": spelling(record["cards_left"])}) is False
+
+
+def cut_short(line, steps):
+    return " ".join(line.split()[:-steps])
+
+
+@pytest.mark.parametrize("steps", [1, 5, 17])
+def test_verify_refuses_a_false_loss_and_gives_the_win(steps):
+    (record,) = osama.solve_records(["ms:617"])
+    false = record | {"winnable": False, "cards_left": 1 + 3 * steps, "line": cut_short(record["line"], steps)}
+    with pytest.raises(osama.IllegalError, match=f"another line wins: {record['line']}"):
+        osama.verify(false)
+
+
+def test_verify_refuses_a_loss_that_leaves_more_cards_than_it_must():
+    (record,) = osama.solve_records([CLEAN[1]])
+    with pytest.raises(osama.IllegalError, match=f"another line leaves {record['cards_left']} safe cards"):
+        osama.verify(record | {"cards_left": record["cards_left"] + 3, "line": cut_short(record["line"], 1)})
+
+
+def test_verify_refuses_a_whole_game_that_passes_over_a_win():
+    (record,) = osama.solve_records([CLEAN[1]], passes=2)
+    false = record | {"won": False, "game_cards_left": 4, "game_line": cut_short(record["game_line"], 1)}
+    with pytest.raises(osama.IllegalError, match="pass 2: another line wins"):
+        osama.verify(false)
+
+
+def test_verify_refuses_a_grade_that_is_too_high():
+    deals = osama.RandomDeals(30)
+    refused = 0
+    for graded, plain in zip(osama.solve_records(deals, grade=True), osama.solve_records(deals), strict=True):
+        steps = osama.narrate(osama.Position.start(plain["deal"]), osama.Line.parse(plain["line"]), mark_detours=True)
+        detours = sum("Detour" in step for step in steps)
+        if plain["winnable"] and detours > graded["detours"]:
+            refused += 1
+            with pytest.raises(osama.IllegalError, match="fewer detours"):
+                osama.verify(plain | {"detours": detours})
+    assert refused > 5
