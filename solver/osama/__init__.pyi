@@ -1,5 +1,7 @@
 from .arena.checkup import Finding as Finding, check as check
 from .arena.comparing import compare as compare
+from .arena.comparison import Comparison as Comparison
+from .arena.differences import Difference as Difference
 from .arena.hosting.loading import Installed as Installed, installed_strategies as installed_strategies
 from .arena.hosting.marks import WHOLE_STOCK as WHOLE_STOCK, compiled as compiled, sees as sees
 from .arena.hosting.parameters import Between as Between
@@ -10,13 +12,9 @@ from .arena.report import (
     tuning_page as tuning_page,
     tuning_plots as tuning_plots,
 )
-from .arena.reviewing import Review as Review, Slip as Slip, review as review
-from .arena.standings import (
-    Comparison as Comparison,
-    Difference as Difference,
-    Failure as Failure,
-    Standing as Standing,
-)
+from .arena.reviewed import Review as Review, Slip as Slip, SlipKind as SlipKind
+from .arena.reviewing import review as review
+from .arena.standings import Failure as Failure, Standing as Standing
 from .arena.tuned import Trial as Trial, Tuning as Tuning
 from .arena.tuning import tune as tune
 from .batch.decks import write_deals as write_deals

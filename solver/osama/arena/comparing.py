@@ -4,28 +4,27 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
 from osama.arena import counting
+from osama.arena.comparison import Comparison
 from osama.arena.counting import Tally
 from osama.arena.hosting import rounds
 from osama.arena.hosting.host_process import Scores
 from osama.arena.hosting.hosted import HostedStrategy, StrategyLike, name_of
-from osama.arena.standings import Comparison
-from osama.arena.terms import Terms, warn_of_failures
+from osama.arena.terms import Terms, deals_to_play, warn_of_failures
 from osama.batch.build_id import build_id
 from osama.batch.output import Progress
 from osama.batch.records import Format, Record, as_text, record_of
-from osama.batch.runner import Output, RunOptions, Task, run
+from osama.batch.runner import Output, RunOptions, Task, check_options, run
 from osama.deals.batches import Batch, Deals
-from osama.deals.listed import DealsLike, as_deals
+from osama.deals.listed import DealsLike
 from osama.deals.shuffled import RandomDeals
 from osama.engine.kernels import Ints
 from osama.errors import MalformedError
 from osama.game.defaults import GAMES, MARGIN, MAX_PASSES, SEED, SEQUENTIAL_GAMES, TIME_LIMIT
-from osama.game.rules import OPENING, STANDARD, Rules
+from osama.game.rules import OPENING, Rules
 from osama.game.words import printable
 from osama.solving.solver import Searcher
 
@@ -40,7 +39,7 @@ def compare(
     games: int | None = None,
     seed: int = SEED,
     *,
-    rules: Rules = STANDARD,
+    rules: Rules | None = None,
     deals: DealsLike | None = None,
     max_passes: int = MAX_PASSES,
     time_limit: float = TIME_LIMIT,
@@ -49,7 +48,7 @@ def compare(
     output: Output = None,
     **options: Unpack[RunOptions],
 ) -> Comparison:
-    """Play every strategy on the same random games, 10,000 by default, or on `deals` under their own rules.
+    """Play every strategy on the same random games, 10,000 by default, or on `deals`.
 
     Reshuffles depend only on the seed, the game, the pass and the end-state key, so results do not depend
     on the number of workers, unless a game runs over `time_limit` seconds. A strategy that fails in play costs
@@ -59,8 +58,9 @@ def compare(
     A `sequential` comparison stops once each strategy is shown to be ahead of the next, or within `margin`
     points of it. `games` is then the most, and by default a million.
     """
+    check_options(options)
     games = games if games is not None else SEQUENTIAL_GAMES if sequential else GAMES
-    deals = RandomDeals(games, seed, rules) if deals is None else as_deals(deals, rules)
+    deals = deals_to_play(games, seed, rules, deals)
     if not isinstance(strategies, list | tuple | Mapping) or not strategies:
         raise MalformedError("give the strategies as a list, or as a dict by name")
     if sequential and len(strategies) < 2:
@@ -71,9 +71,7 @@ def compare(
         result = compare_hosted(players, deals, terms, output, margin if sequential else None, **options)
     for each in result.standings:
         if each.errors:
-            warn_of_failures(
-                each.name, each.errors, f"{each.failures[0].message}\nReplay it: {each.failures[0].replay}"
-            )
+            warn_of_failures(each.name, each.errors, str(each.failures[0]))
     return result
 
 
@@ -116,7 +114,7 @@ class _Compare(Task[_Played, Tally]):
 
     def __init__(self, players: list[HostedStrategy], deals: Deals, terms: Terms, margin: float | None) -> None:
         self._players, self._rules, self._terms, self._margin = players, deals.rules, terms, margin
-        self._deals = deals
+        self._deals, self._last_solved = deals, deals.first_index + SOLVED_GAMES - 1
         self._build = " ".join([build_id(), *(player.sources.release_digest for player in players)])
         self._stopped_at: dict[int, int] = {}  # only to save work: `collect` decides retirement, in game order
         self._chunk_size = min(50_000, max(250, deals.count // 48)) if isinstance(deals, RandomDeals) else 500
@@ -143,7 +141,7 @@ class _Compare(Task[_Played, Tally]):
         """Another release or other weights may play alike, so the first chunk is played again to see."""
         if not tally.players or tally.build == self._build:
             return None
-        skip = tally.first_game - (self._deals.first if isinstance(self._deals, RandomDeals) else 1)
+        skip = tally.first_game - self._deals.first_index
         again = self.work(next(self._deals.chunks(self._chunk_size, skip)).load(), None).tally.players
         changed = (place for place in again.keys() - tally.retired if again[place].trace != tally.players[place].trace)
         return next((f"{printable(self._players[place].name)} now plays differently" for place in changed), None)
@@ -157,8 +155,9 @@ class _Compare(Task[_Played, Tally]):
                 scores[place] = player.play(round)
                 if scores[place].stopped:
                     self._stopped_at = self._stopped_at | {place: batch.first}
-        _, removals = Searcher(self._rules).lines(decks[numbers <= SOLVED_GAMES], OPENING)
-        players = counting.count(scores, numbers, removals == decks.shape[1] // 3, self._rules)
+        _, removals = Searcher(self._rules).lines(decks[numbers <= self._last_solved], OPENING)
+        failures = {place: self._terms.failures(self._players[place], batch, each) for place, each in scores.items()}
+        players = counting.count(scores, failures, numbers, removals == decks.shape[1] // 3, self._rules)
         records = self._records(batch, numbers, scores) if format in ("jsonl", "csv") else ()
         by_game = sorted(records, key=lambda pair: pair[1]["index"])
         texts = [(place, as_text([record], format or "csv", self.columns)) for place, record in by_game]
@@ -171,20 +170,20 @@ class _Compare(Task[_Played, Tally]):
         return "".join(text for place, text in result.records if place not in gone).encode()
 
     def has_seen_enough(self, progress: Progress[Tally]) -> bool:
-        return self._margin is not None and progress.read > 0 and self.comparison(progress).is_settled
+        return self._margin is not None and progress.read > 0 and not self.comparison(progress).needs_more_games
 
     def footer(self, progress: Progress[Tally], format: Format) -> str:
         return json.dumps(self.comparison(progress).as_json()) + "\n" if format == "json" else ""
 
     def comparison(self, progress: Progress[Tally]) -> Comparison:
         tallies = progress.tally.players or counting.no_games(len(self._players), self._rules)
+        seed, max_passes, anytime = self._terms.seed, self._terms.max_passes, self._margin is not None
         standings = tuple(
-            counting.standing(tallies[place], player, partial(self._terms.replay_command, player))
-            for place, player in enumerate(self._players)
+            counting.standing(tallies[place], player, max_passes, anytime) for place, player in enumerate(self._players)
         )
-        run = progress.read, self._terms.seed, self._rules, self._terms.max_passes, progress.unread
+        differences = counting.differences(tallies, standings, anytime)
         return Comparison(
-            *run, standings, counting.differences(tallies, standings, self._margin is not None), self._margin
+            progress.read, seed, self._rules, max_passes, progress.unread, standings, differences, self._margin
         )
 
     def _records(self, batch: Batch, numbers: Ints, scores: dict[int, Scores]) -> Iterator[tuple[int | None, Record]]:

@@ -1,7 +1,7 @@
 """From a chunk's score sheets to a tally that can be added up, and from the sum to standings."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import combinations, permutations
 from zlib import crc32
@@ -9,13 +9,14 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from osama.arena.differences import MEASURES, Difference, corrected
 from osama.arena.hosting import rounds
-from osama.arena.hosting.host import FAILURES_SHOWN, KEPT_FAILING
+from osama.arena.hosting.host import FAILURES_SHOWN
 from osama.arena.hosting.host_process import Scores
 from osama.arena.hosting.hosted import HostedStrategy
-from osama.arena.standings import MEASURES, Difference, Failure, Standing, rank_key
-from osama.batch.sequential import AnytimePaired
-from osama.batch.stats import Mean, Paired, Rate, histogram, holm
+from osama.arena.standings import Failure, Standing, rank_key
+from osama.batch.sequential import AnytimeMean, AnytimePaired, AnytimeRate
+from osama.batch.stats import Mean, Paired, Rate, histogram
 from osama.engine.compiled_game import LOST, STALLED, WON
 from osama.engine.compositions import counts_of
 from osama.engine.kernels import Ints
@@ -33,7 +34,7 @@ class PlayerTally:
     winnable: Counter[bool]  # deals, by whether it won their first pass
     shared: Counter[int]  # by the other player: the games that both played
     ahead: dict[str, Counter[int]]  # by measure and the other player: the games that only this one won
-    failures: dict[int, str]  # by game
+    failures: list[Failure]  # the first few, and any that retired it
     retired: tuple[int, str] | None  # at which game, and why
     trace: int  # a hash of all its choices in its first chunk
 
@@ -46,9 +47,9 @@ class PlayerTally:
         for total, part in zip([self.shared, *self.ahead.values()], [later.shared, *later.ahead.values()], strict=True):
             total.update({other: games for other, games in part.items() if other not in gone})
         self.retired = later.retired
-        for game, text in later.failures.items():
-            if len(self.failures) < FAILURES_SHOWN or (later.retired and game == later.retired[0]):
-                self.failures[game] = text
+        for failure in later.failures:
+            if len(self.failures) < FAILURES_SHOWN or (later.retired and failure.game == later.retired[0]):
+                self.failures.append(failure)
 
 
 @dataclass
@@ -72,7 +73,13 @@ class Tally:
             self.players[place].add(later.players[place], gone)
 
 
-def count(scores: dict[int, Scores], games: Ints, winnable: NDArray[np.bool_], rules: Rules) -> dict[int, PlayerTally]:
+def count(
+    scores: dict[int, Scores],
+    failures: dict[int, list[Failure]],
+    games: Ints,
+    winnable: NDArray[np.bool_],
+    rules: Rules,
+) -> dict[int, PlayerTally]:
     """Count one chunk. `winnable` covers the first games, and fatal moves are explained for those alone."""
     tallies, won = {}, {}
     for place, score in scores.items():
@@ -88,7 +95,7 @@ def count(scores: dict[int, Scores], games: Ints, winnable: NDArray[np.bool_], r
             winnable=Counter(first_pass_wins[: len(solved)][solved].tolist()),
             shared=Counter(),
             ahead={measure: Counter() for measure in MEASURES},
-            failures={int(games[row]): text for row, text in score.failures.items()},
+            failures=failures.get(place, []),
             retired=(int(games[len(sheet) - 1]), score.stopped) if score.stopped else None,
             trace=crc32(sheet.tobytes()),
         )
@@ -101,26 +108,28 @@ def count(scores: dict[int, Scores], games: Ints, winnable: NDArray[np.bool_], r
 
 def no_games(players: int, rules: Rules) -> dict[int, PlayerTally]:
     empty = np.zeros((0, rounds.COLUMNS), np.int64)
-    return count(dict.fromkeys(range(players), Scores(empty, empty, {}, None)), empty, empty[:, 0] > 0, rules)
+    return count(dict.fromkeys(range(players), Scores(empty, empty, {}, None)), {}, empty, empty[:, 0] > 0, rules)
 
 
-def standing(own: PlayerTally, player: HostedStrategy, replay: Callable[[int, bool], str]) -> Standing:
-    """A player's results so far. `replay` gives the command that plays a game again, isolated if it crashed or hung."""
+def standing(own: PlayerTally, player: HostedStrategy, max_passes: int, anytime: bool) -> Standing:
+    """A player's results so far. With `anytime`, their intervals hold wherever the run stops."""
     games, won = own.outcomes.total(), own.outcomes[WON]
-    crashed_at = own.retired[0] if own.retired and own.retired[1] != KEPT_FAILING else None
+    rate = AnytimeRate if anytime else Rate
+    passes = sum(times * passes for passes, times in own.won_in.items())
+    squares = sum(times * passes**2 for passes, times in own.won_in.items())
     return Standing(
         name=player.name,
         sees=player.sees,
-        wins=Rate(won, games),
-        first_pass_wins=Rate(own.won_in[1], games),
-        passes=Mean(won, *(sum(times * passes**power for passes, times in own.won_in.items()) for power in (1, 2))),
+        wins=rate(won, games),
+        first_pass_wins=rate(own.won_in[1], games),
+        passes=AnytimeMean(won, passes, squares, 1, max_passes) if anytime else Mean(won, passes, squares),
         won_in=dict(sorted(own.won_in.items())),
-        converted=Rate(own.winnable[True], own.winnable.total()),
+        converted=rate(own.winnable[True], own.winnable.total()),
         lost=own.outcomes[LOST],
         fatal_causes=dict(sorted(own.fatal_causes.items(), key=lambda item: (-item[1], item[0]))),
         stalled=own.outcomes[STALLED],
         errors=own.outcomes[rounds.ERROR],
-        failures=tuple(Failure(game, text, replay(game, game == crashed_at)) for game, text in own.failures.items()),
+        failures=tuple(own.failures),
         retired=own.retired and f"at game {own.retired[0]:,}: it {own.retired[1]}",
     )
 
@@ -137,5 +146,4 @@ def differences(
         for a, b in combinations(ranked, 2)
         for measure in MEASURES
     }
-    corrected = holm([paired.p_value for paired in pairs.values()])
-    return tuple(Difference(*names, pairs[names], p) for names, p in zip(pairs, corrected, strict=True))
+    return corrected(pairs)

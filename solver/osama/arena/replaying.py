@@ -2,9 +2,9 @@
 
 import sys
 from bdb import BdbQuit
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,20 +14,21 @@ from osama.arena.hosting.here import Printed, loaded_here
 from osama.arena.hosting.host_process import Scores
 from osama.arena.hosting.hosted import HostedStrategy, StrategyLike, name_of
 from osama.arena.hosting.plain_player import own_traceback, play_plainly
-from osama.arena.terms import Terms, warn_of_failures
+from osama.arena.terms import Terms, deals_to_play, warn_of_failures
 from osama.blind.estimates import Estimate, estimate
 from osama.deals.batches import Batch
 from osama.deals.codes import encode
 from osama.deals.deal import Deal
-from osama.deals.listed import DealsLike, as_deals
-from osama.deals.shuffled import RandomDeals
+from osama.deals.listed import DealsLike
+from osama.deals.reader import DealLike, as_deal
 from osama.engine.plain_game import PlainGame
 from osama.engine.view import View
+from osama.errors import MalformedError
 from osama.game.cards import spell, values_of
 from osama.game.defaults import MAX_PASSES, SEED, TIME_LIMIT
 from osama.game.notebook import html
 from osama.game.position import Choice, Position
-from osama.game.rules import STANDARD, Rules
+from osama.game.rules import Rules
 from osama.game.words import counted, percent
 from osama.secret_rules.reasons import why_fatal
 from osama.solving.passes import reshuffled
@@ -95,22 +96,29 @@ def replay(
     game: int = 1,
     seed: int = SEED,
     *,
-    rules: Rules = STANDARD,
+    rules: Rules | None = None,
     deals: DealsLike | None = None,
+    deck: DealLike | None = None,
     max_passes: int = MAX_PASSES,
     time_limit: float = TIME_LIMIT,
     isolated: bool = False,
+    copy: int = 1,
+    settings: Mapping[str, Any] | None = None,
 ) -> Replay:
     """Play one game of a comparison again, and follow its choices with the plain rules.
 
+    The cards are those of that game among `deals`, by default the seed's own, or else the `deck` given.
     The strategy runs as Python in this process, so `breakpoint()` works. One that may crash or hang can be
-    `isolated`, as in a comparison; only then is there a time limit.
+    `isolated`, as in a comparison; only then is there a time limit. `copy` and `settings` do for a function
+    what `#2` and `:k=3` do for a name.
     """
-    deals = RandomDeals(game, seed, rules) if deals is None else as_deals(deals, rules)
-    deal = deals.deal(game)
+    if deck is not None and deals is not None:
+        raise MalformedError("give the deck, or the deals that it is among, but not both")
+    deals = deals_to_play(game, seed, rules, deals if deck is None else [as_deal(deck, rules)])
+    deal = deals.deal_of_game(game if deck is None else 1)
     codes = np.frombuffer(encode(deal.cards), np.uint8)[None]
     round = Terms.of(deals, seed, max_passes, time_limit).round(Batch(codes, deal.rules, first=game))
-    scores, sees, texts = (_play_apart if isolated else _play_here)(strategy, round)
+    scores, sees, texts = (_play_apart if isolated else _play_here)(strategy, round, copy, dict(settings or {}))
     choices, error = scores.choices(0), scores.failures.get(0)
     positions = _positions(deal, seed, game, max_passes, choices)
 
@@ -133,16 +141,22 @@ def name_of_choice(choice: Choice) -> str:
     return "deal on" if choice is None else choice.name
 
 
-def _play_apart(strategy: StrategyLike, round: rounds.Round) -> tuple[Scores, int, list[str]]:
-    with closing(HostedStrategy(strategy, round.rules)) as player:
+def _play_apart(
+    strategy: StrategyLike, round: rounds.Round, copy: int, settings: dict[str, Any]
+) -> tuple[Scores, int, list[str]]:
+    with closing(HostedStrategy(strategy, round.rules, copy=copy)) as loaded:
+        player = loaded.with_settings(loaded.settings | settings)
         return player.play(round), player.sees, []
 
 
-def _play_here(strategy: StrategyLike, round: rounds.Round) -> tuple[Scores, int, list[str]]:
+def _play_here(
+    strategy: StrategyLike, round: rounds.Round, copy: int, settings: dict[str, Any]
+) -> tuple[Scores, int, list[str]]:
     """The game, the cards that the strategy sees, and what it printed for each choice and then after the last."""
     sheet, log = rounds.sheet_and_log(np.zeros(rounds.memory_needed(round), np.int64), round)
     output, printed, failures = Printed(sys.stdout), [], {}
-    with redirect_stdout(output), loaded_here(strategy) as (loaded, copy):
+    with redirect_stdout(output), loaded_here(strategy) as (loaded, named_copy):
+        loaded, copy = replace(loaded, settings={**loaded.settings, **settings}), max(copy, named_copy)
         sees = loaded.sees
         try:
             play_plainly(loaded, copy, round, sheet, log[0], 0, lambda: printed.append(output.take()))

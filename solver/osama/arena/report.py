@@ -2,16 +2,18 @@
 
 import base64
 import io
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
+from typing import Any
 
 import jinja2
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from osama.arena.standings import Comparison, Standing
-from osama.arena.tables import NOTES, differences_table, fatal_moves_table, settling, standings_table, troubles
+from osama.arena.comparison import Comparison
+from osama.arena.standings import Standing
+from osama.arena.tables import NOTES, differences_table, fatal_moves_table, standings_table
 from osama.arena.tuned import Tuning
 from osama.batch.plot_style import BLUE, FAINT, GREEN, INK, RED, new_figure, tidy
 from osama.batch.stats import Rate
@@ -20,12 +22,13 @@ from osama.game.words import counted, percent, printable
 _PASSES_SHOWN = 10
 _WIDTH = 4.4  # inches: so narrow that the words can be read on a phone
 _LONGEST_NAME = 52
+_HUGE = 1e300  # Matplotlib's own arithmetic overflows a little beyond this
 
 
 def comparison_plots(comparison: Comparison) -> dict[str, Figure]:
     """Figures by their titles: the win rates, the paired differences, and the passes that wins took."""
     plots = {"Win rates": _rates(comparison.ranking)}
-    if comparison.differences:
+    if comparison.neighbours:
         plots["Paired differences in first-pass wins"] = _differences(comparison)
     return plots | {"Games won by each pass": _passes(comparison.ranking)}
 
@@ -47,21 +50,21 @@ def tuning_page(tuning: Tuning) -> str:
 
 
 def _effect(tuning: Tuning, name: str) -> Figure:
-    most = max(trial.games for trial in tuning.trials)
-    is_number = all(type(trial.settings[name]) in (int, float) for trial in tuning.trials)
-    place = (lambda value: value) if is_number else (lambda value: printable(str(value)).replace("$", r"\$"))
+    played = [trial for trial in tuning.trials if not trial.retired]
+    most = max(trial.games for trial in played)
+    place, label = _axis_for(name, [trial.settings[name] for trial in played])
     measures = {"wins": "Won", "first_pass_wins": "Won in the first pass"}
-    if all(trial.wins == trial.games for trial in tuning.trials):
+    if all(trial.wins == trial.games for trial in played):
         del measures["wins"]
     figure = new_figure(_WIDTH, 0.4 + 2.6 * len(measures))
     panels = figure.subplots(len(measures), squeeze=False)[:, 0]
     for axes, (measure, title) in zip(panels, measures.items(), strict=True):
-        for is_whole, colour, label in ((False, FAINT, "dropped early"), (True, BLUE, "played every game")):
-            trials = [trial for trial in tuning.trials if (trial.games == most) == is_whole]
+        for is_whole, colour, kind in ((False, FAINT, "dropped early"), (True, BLUE, "played every game")):
+            trials = [trial for trial in played if (trial.games == most) == is_whole]
             rates = [getattr(trial, measure) / trial.games for trial in trials]
-            axes.scatter([place(trial.settings[name]) for trial in trials], rates, 18, colour, label=label)
+            axes.scatter([place(trial.settings[name]) for trial in trials], rates, 18, colour, label=kind)
         axes.axvline(place(tuning.best[name]), color=GREEN, linewidth=1, label="the best")
-        axes.set_xlabel(name)
+        axes.set_xlabel(label)
         axes.yaxis.set_major_formatter(PercentFormatter(1, 1))
         axes.set_ylim(top=min(axes.get_ylim()[1], 1.002))
         tidy(axes, title)
@@ -76,17 +79,25 @@ def _effect(tuning: Tuning, name: str) -> Figure:
     return figure
 
 
+def _axis_for(name: str, values: list[Any]) -> tuple[Callable[[Any], Any], str]:
+    """Where each value of a parameter goes along an axis, and the axis's label."""
+    if all(type(value) in (int, float) for value in values):
+        unit = _HUGE if max(map(abs, values)) > _HUGE else 1
+        return (lambda value: value / unit), name if unit == 1 else f"{name} / {unit:g}"
+    return (lambda value: printable(str(value)).replace("$", r"\$")), name
+
+
 def _page(title: str, sentences: list[str], comparison: Comparison, plots: dict[str, Figure]) -> str:
     pages = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
     return pages.get_template("report.html").render(
         title=title,
         counted=counted,
-        sentences=[*sentences, *settling(comparison)],
+        sentences=[*sentences, *comparison.ending()],
         comparison=comparison,
-        standings=standings_table(comparison),
-        differences=differences_table(comparison),
-        fatal_moves=fatal_moves_table(comparison),
-        troubles=troubles(comparison),
+        standings=standings_table(comparison.ranking),
+        differences=differences_table(comparison.differences),
+        fatal_moves=fatal_moves_table(comparison.ranking),
+        troubles=comparison.troubles(),
         notes=NOTES,
         plots={title: _data_url(figure) for title, figure in plots.items()},
     )
@@ -115,11 +126,11 @@ def _bars(axes: Axes, title: str, rates: dict[str, Rate], colour: str) -> None:
 def _differences(comparison: Comparison) -> Figure:
     rows = [each for each in comparison.neighbours if each.measure == "first_pass_wins"]
     figure = new_figure(_WIDTH, 1.3 + 0.5 * len(rows))
-    axes = figure.add_subplot(xlabel="Points, with 95% intervals. Grey: too close to tell.")
+    axes = figure.add_subplot(xlabel="Points, with intervals. Grey: too close to tell.")
     axes.axvline(0, color=FAINT, linewidth=0.8)
     for row, each in enumerate(rows):
         colour = FAINT if not each.is_real else BLUE if each.paired.difference > 0 else RED
-        axes.plot([100 * end for end in each.paired.interval], [row, row], color=colour, linewidth=2)
+        axes.plot([100 * end for end in each.interval], [row, row], color=colour, linewidth=2)
         axes.plot(100 * each.paired.difference, row, "o", color=colour, markersize=5)
     _name_rows(axes, [f"{each.first} less {each.second}: {100 * each.paired.difference:+.2f}" for each in rows])
     tidy(axes, "Each less the next, in first-pass wins")

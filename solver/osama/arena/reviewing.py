@@ -1,13 +1,13 @@
-"""Where a strategy gives away first-pass chances, judged blind by the champion's estimate.
+"""Where a strategy gives away first-pass chances, judged by our best player who sees the same cards.
 
-A choice *loses* the estimated chance of the champion's choice less its own. Along a game these losses add up, on
-average, to the gap between the two players' first-pass rates, and luck plays no part in them.
+A choice *loses* the judge's chance after its own choice, less that after the strategy's. The cards that neither
+can see play no part, and so neither does hindsight.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
 from heapq import nlargest
 from typing import Any, NamedTuple
 
@@ -17,92 +17,27 @@ from osama.arena.hosting import rounds
 from osama.arena.hosting.host_process import Scores
 from osama.arena.hosting.hosted import HostedStrategy, StrategyLike
 from osama.arena.replaying import name_of_choice
-from osama.arena.terms import Terms, warn_of_failures
-from osama.batch.runner import Advance
+from osama.arena.reviewed import KINDS, STAGES, Review, Slip, SlipKind
+from osama.arena.standings import Failure
+from osama.arena.terms import Terms, deals_to_play, warn_of_failures
+from osama.batch.records import Format
+from osama.batch.runner import Advance, Task, run
 from osama.batch.stats import Mean
-from osama.batch.workers import in_order
-from osama.blind.estimates import estimate
-from osama.deals.batches import Chunk
-from osama.deals.listed import DealsLike, as_deals
-from osama.deals.shuffled import RandomDeals
-from osama.engine.plain_game import PlainGame
+from osama.blind.estimates import MOST_SEEN, estimate
+from osama.deals.batches import Batch
+from osama.deals.codes import decode
+from osama.deals.listed import DealsLike
+from osama.engine.view import View
 from osama.errors import MalformedError, StrategyError
 from osama.game.cards import Card, spell
 from osama.game.defaults import MAX_PASSES, REVIEW_GAMES, SEED, TIME_LIMIT
-from osama.game.notebook import html
-from osama.game.position import Choice
-from osama.game.rules import STANDARD, Rules
-from osama.game.words import counted
+from osama.game.position import Choice, Position
+from osama.game.rules import OPENING, Rules
+from osama.solving.solver import can_win
 
-STAGES = ("cards 1-13", "cards 14-26", "cards 27-39", "cards 40 on")
-KINDS = ("took when it should wait", "waited", "took the wrong one", "fatal")
 _WORST_KEPT = 5
 _GAMES_A_CHUNK = 100
-
-
-class Slip(NamedTuple):
-    """A choice that the champion would not have made."""
-
-    points: float  # of the chance of winning the first pass
-    game: int
-    dealt: int
-    lineup: str
-    choice: str
-    better: str
-    kind: str
-    replay: str
-
-
-@dataclass(frozen=True, repr=False)
-class Review:
-    """What a strategy gives away in the first pass, in percentage points a game."""
-
-    name: str
-    seed: int
-    total: Mean  # over the games
-    split: dict[str, dict[str, float]]  # by stage, and then by kind
-    worst: tuple[Slip, ...]
-    errors: int  # games that it failed in, which are left out
-    unread: int
-
-    @property
-    def points_lost(self) -> float:
-        return self.total.value or 0.0
-
-    @property
-    def by_stage(self) -> dict[str, float]:
-        return {stage: sum(kinds.values()) for stage, kinds in self.split.items()}
-
-    @property
-    def by_kind(self) -> dict[str, float]:
-        return {kind: sum(kinds[kind] for kinds in self.split.values()) for kind in KINDS}
-
-    def rows(self) -> list[dict[str, Any]]:
-        """A flat record for each stage and kind."""
-        return [{"stage": s, "kind": kind, "points_lost": self.split[s][kind]} for s in STAGES for kind in KINDS]
-
-    def sentence(self) -> str:
-        span = " (95% interval {:.2f} to {:.2f})".format(*self.total.interval) if self.total.interval else ""
-        games = f"{counted(self.total.count, 'game')} of seed {self.seed}"
-        return f"{self.name} loses {self.points_lost:.2f} points a game{span} to the champion's choices, over {games}."
-
-    def table(self) -> list[list[str]]:
-        kinds = {kind: [self.split[stage][kind] for stage in STAGES] for kind in KINDS}
-        rows = (kinds | {"all": [*self.by_stage.values()]}).items()
-        return [["Points lost", *STAGES, "all"], *([kind, *(f"{n:.2f}" for n in [*p, sum(p)])] for kind, p in rows)]
-
-    def as_json(self) -> dict[str, Any]:
-        run = {"name": self.name, "games": self.total.count, "seed": self.seed, "errors": self.errors}
-        total = {"points_lost": self.points_lost, "interval": self.total.interval}
-        parts = {"by_stage": self.by_stage, "by_kind": self.by_kind, "split": self.split}
-        return run | total | parts | {"worst": [slip._asdict() for slip in self.worst], "unread": self.unread}
-
-    def __repr__(self) -> str:
-        return f"<Review of {self.name}: {self.points_lost:.2f} points lost a game, over {self.total.count:,}>"
-
-    def _repr_html_(self) -> str:
-        worst = [[f"{slip.points:.1f}", *map(str, slip[1:])] for slip in self.worst]
-        return html([self.sentence()], self.table(), [Slip._fields, *worst])
+_CARDS_A_STAGE = 13
 
 
 def review(
@@ -110,63 +45,131 @@ def review(
     games: int = REVIEW_GAMES,
     seed: int = SEED,
     *,
-    rules: Rules = STANDARD,
+    rules: Rules | None = None,
     deals: DealsLike | None = None,
     time_limit: float = TIME_LIMIT,
     jobs: int | None = None,
     watch: Callable[[Advance], None] | None = None,
 ) -> Review:
-    """Judge each of a strategy's first-pass choices, in the games that `compare` would play."""
-    deals = RandomDeals(games, seed, rules) if deals is None else as_deals(deals, rules)
-    terms, split = Terms.of(deals, seed, MAX_PASSES, time_limit), {stage: dict.fromkeys(KINDS, 0.0) for stage in STAGES}
-    totals: list[float] = []
-    worst: list[Slip] = []
-    failures: list[str] = []
-    errors = unread = 0
+    """Judge each of a strategy's first-pass choices, in the games that `compare` would play.
+
+    The judge sees the cards that the strategy sees. That may be up to 16, or the whole stock; we have no judge
+    for a number between, which raises StrategyError.
+    """
+    deals = deals_to_play(games, seed, rules, deals)
+    terms = Terms.of(deals, seed, MAX_PASSES, time_limit)
     with closing(HostedStrategy(strategy, deals.rules)) as player:
-        for judged, scores, bad in in_order(partial(_judge_chunk, player, terms), deals.chunks(_GAMES_A_CHUNK), jobs):
-            for slips in judged:
-                totals.append(sum(slip.points for slip in slips))
-                worst = nlargest(_WORST_KEPT, [*worst, *slips], key=lambda slip: slip.points)
-                for slip in slips:
-                    split[STAGES[min((slip.dealt - 1) // 13, len(STAGES) - 1)]][slip.kind] += slip.points
-            errors, unread = errors + len(scores.sheet) - len(judged), unread + len(bad)
-            failures += scores.failures.values()
-            if scores.stopped:
-                raise StrategyError(f"{player.name} cannot be reviewed: it {scores.stopped}.\n{failures[-1]}")
-            if watch:
-                done = len(totals) + errors + unread
-                watch(Advance(done, deals.share_done(done), bad))
-    if errors:
-        warn_of_failures(player.name, errors, failures[0])
-    if not totals:
+        task = _Review(player, terms)
+        progress = run(task, deals, None, jobs=jobs, watch=watch)
+    found = progress.tally
+    if found.errors:
+        warn_of_failures(player.name, found.errors, str(found.failures[0]))
+    if not found.points:
         raise MalformedError("no game was played, so there is nothing to review")
-    means = {stage: {kind: points / len(totals) for kind, points in kinds.items()} for stage, kinds in split.items()}
-    worst = [slip._replace(replay=terms.replay_command(player, slip.game)) for slip in worst]
-    total = Mean(len(totals), sum(totals), sum(points**2 for points in totals))
-    return Review(player.name, seed, total, means, tuple(worst), errors, unread)
+    played = len(found.points)
+    total = Mean(played, sum(found.points), sum(points**2 for points in found.points))
+    split = {stage: {kind: found.split[stage, kind] / played for kind in KINDS} for stage in STAGES}
+    return Review(player.name, seed, total, split, tuple(found.worst), found.errors, progress.unread, task.judge)
 
 
-def _judge_chunk(player: HostedStrategy, terms: Terms, chunk: Chunk) -> tuple[list[list[Slip]], Scores, list[str]]:
-    """The slips in each game that was played to its end, the scores of them all, and the deals not read."""
-    batch = chunk.load()
-    round = terms.round(batch)._replace(max_passes=1, keeps_choices=True)
-    scores = player.play(round)
-    whole = np.flatnonzero(~np.isin(scores.sheet[:, rounds.OUTCOME], (rounds.ERROR, rounds.UNPLAYED)))
-    return [list(_slips(round, row, scores.choices(row))) for row in whole.tolist()], scores, [*batch.errors.values()]
+class _Judged(NamedTuple):
+    """A chunk of games."""
+
+    slips: list[list[Slip]]  # for each game that was played to its end
+    failures: list[Failure]
+    scores: Scores
 
 
-def _slips(round: rounds.Round, row: int, choices: list[Choice]) -> Iterator[Slip]:
-    number = int(round.numbers[row])
-    game = PlainGame(round.decks[row].tolist(), round.rules, round.seed, number, max_passes=1)
-    for choice in choices:
-        view = game.view
-        if view is None or not view.is_safe:
-            return
-        chances = {each.move: each.chance for each in estimate(view)}
-        if choice != (best := next(iter(chances))):
-            kind = KINDS[3 if choice not in chances else 0 if best is None else 1 if choice is None else 2]
-            where = number, len(round.rules.deck) - view.stock_size, spell(map(Card, view.lineup))
+@dataclass
+class _Found:
+    points: list[float] = field(default_factory=list)  # lost in each game
+    split: dict[tuple[str, str], float] = field(default_factory=lambda: defaultdict(float))  # by stage and kind
+    worst: list[Slip] = field(default_factory=list)
+    errors: int = 0
+    failures: list[Failure] = field(default_factory=list)
+
+
+class _Review(Task[_Judged, _Found]):
+    def __init__(self, player: HostedStrategy, terms: Terms) -> None:
+        self._player, self._terms = player, terms
+        self._sees_all = player.sees >= len(terms.rules.deck) - OPENING
+        if player.sees > MOST_SEEN and not self._sees_all:
+            raise StrategyError(
+                f"{player.name} sees {player.sees} cards, so it cannot be reviewed: our judges see up to {MOST_SEEN},"
+                " or the whole stock"
+            )
+        self.judge = "exhaustive" if self._sees_all else f"champion:k={player.sees}" if player.sees else "champion"
+
+    def chunk_size(self, remote: bool) -> int:
+        return _GAMES_A_CHUNK
+
+    def options(self) -> dict[str, Any]:
+        return {"command": "review"}
+
+    def new_tally(self) -> _Found:
+        return _Found()
+
+    def work(self, batch: Batch, format: Format | None) -> _Judged:
+        round = self._terms.round(batch)._replace(max_passes=1, keeps_choices=True)
+        scores = self._player.play(round)
+        is_whole = ~np.isin(scores.sheet[:, rounds.OUTCOME], (rounds.ERROR, rounds.UNPLAYED))
+        slips = [
+            list(self._slips(batch, int(round.numbers[row]), scores.choices(row)))
+            for row in np.flatnonzero(is_whole).tolist()
+        ]
+        return _Judged(slips, self._terms.failures(self._player, batch, scores), scores)
+
+    def collect(self, result: _Judged, tally: _Found) -> bytes:
+        if stopped := result.scores.stopped:
+            raise StrategyError(f"{self._player.name} cannot be reviewed: it {stopped}.\n{result.failures[-1]}")
+        for slips in result.slips:
+            tally.points.append(sum(slip.points for slip in slips))
+            tally.worst = nlargest(_WORST_KEPT, [*tally.worst, *slips], key=lambda slip: slip.points)
+            for slip in slips:
+                stage = STAGES[min((slip.dealt - 1) // _CARDS_A_STAGE, len(STAGES) - 1)]
+                tally.split[stage, slip.kind] += slip.points
+        tally.errors += len(result.scores.sheet) - len(result.slips)
+        tally.failures = tally.failures or result.failures
+        return b""
+
+    def _slips(self, batch: Batch, game: int, choices: list[Choice]) -> Iterator[Slip]:
+        position = Position.start(decode(batch.decks[game - batch.first]), batch.rules)
+        for choice in choices:
+            while not position.moves:
+                position = position.deal()
+            if not position.is_safe:
+                return
+            chances = self._chances(position)
+            best = next(iter(chances))
             points = 100 * (chances[best] - chances.get(choice, 0.0))
-            yield Slip(points, *where, name_of_choice(choice), name_of_choice(best), kind, "")
-        game.choose(choice)
+            # With the stock face up many choices win alike, and the judge has no favourite among them.
+            if choice != best and (points or not self._sees_all):
+                yield Slip(
+                    points=points,
+                    game=game,
+                    dealt=position.dealt,
+                    lineup=spell(Card(card.value) for card in position.lineup),
+                    choice=name_of_choice(choice),
+                    better=name_of_choice(best),
+                    kind=_kind_of_slip(choice, best, is_safe=choice in chances),
+                    replay=self._terms.replay_command(self._player, batch, game),
+                )
+            if choice in position.choices:  # which leaves out ending the pass
+                position = position.after(choice)
+
+    def _chances(self, position: Position) -> dict[Choice, float]:
+        """The judge's chance of winning this pass after each safe choice, best first."""
+        if not self._sees_all:
+            return {each.move: each.chance for each in estimate(View.of(position, sees=self._player.sees))}
+        afters = {choice: position.after(choice) for choice in position.choices}
+        chances = {choice: float(can_win(after)) for choice, after in afters.items() if after.is_safe}
+        chances.setdefault(None, 0.0)
+        return dict(sorted(chances.items(), key=lambda item: -item[1]))
+
+
+def _kind_of_slip(choice: Choice, best: Choice, is_safe: bool) -> SlipKind:
+    if not is_safe:
+        return SlipKind.FATAL
+    if best is None:
+        return SlipKind.TOOK
+    return SlipKind.WAITED if choice is None else SlipKind.WRONG_MOVE

@@ -1,79 +1,91 @@
-"""A comparison as rows of text, for the terminal and for pages alike."""
+"""Standings and differences as rows of text, for the terminal and for pages alike."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from math import ceil, floor, inf
 
-from osama.arena.standings import Comparison, Difference, Standing
-from osama.batch.stats import Rate
-from osama.game.words import percent, printable
+from osama.arena.differences import Difference
+from osama.arena.standings import Standing
+from osama.batch.stats import Mean, Rate
+from osama.game.words import percent, points, printable
 
 TextRows = list[list[str]]
 """Headings, then rows."""
 
 NOTES = (
-    "± spans the 95% interval. Sees: cards seen ahead. Passes: the mean over won games. "
+    "± or brackets span the 95% interval. Sees: cards seen ahead. Passes: the mean over won games. "
     "Converts: first-pass wins among winnable deals, those that can be won in one pass with the stock face up. "
     "Fatal: fatal moves, one to each lost game."
 )
 
 
-def standings_table(comparison: Comparison) -> TextRows:
-    """The ranking. Stalls and errors have columns only if there were any."""
-    extras = [name for name in ("stalled", "errors") if any(getattr(each, name) for each in comparison.standings)]
-    headings = ["Strategy", "Sees", "Won", "First pass", "Passes", "Converts", "Fatal", *map(str.title, extras)]
-    return [headings, *([*_row(each), *(f"{getattr(each, name):,}" for name in extras)] for each in comparison.ranking)]
+def standings_table(ranking: Sequence[Standing]) -> TextRows:
+    """A row for each strategy. Stalls and errors have columns only if there were any."""
+    columns = {
+        "Strategy": [printable(each.name) + (" (retired)" if each.retired else "") for each in ranking],
+        "Sees": [str(each.sees) for each in ranking],
+        "Won": [_share(each.wins) for each in ranking],
+        "First pass": [_share(each.first_pass_wins) for each in ranking],
+        "Passes": [_passes(each.passes) for each in ranking],
+        "Converts": [_share(each.converted) for each in ranking],
+        "Fatal": [f"{each.lost:,}" for each in ranking],
+    }
+    if any(each.stalled for each in ranking):
+        columns["Stalled"] = [f"{each.stalled:,}" for each in ranking]
+    if any(each.errors for each in ranking):
+        columns["Errors"] = [f"{each.errors:,}" for each in ranking]
+    return [list(columns), *map(list, zip(*columns.values(), strict=True))]
 
 
-def differences_table(comparison: Comparison, differences: Iterable[Difference] | None = None) -> TextRows:
-    """Paired differences, by default all of them."""
-    rows = [["Pair", "Measure", "Difference", "95% interval", "p (Holm)"]]
-    for each in comparison.differences if differences is None else differences:
-        low, high = (100 * end for end in each.paired.interval)
-        measure = "won" if each.measure == "wins" else "first pass"
-        p = "<0.0001" if each.p_holm < 1e-4 else f"{each.p_holm:.2g}"
-        pair = printable(f"{each.first} - {each.second}")
-        rows.append([pair, measure, f"{100 * each.paired.difference:+.2f}", f"{low:+.2f} to {high:+.2f}", p])
+def differences_table(differences: Iterable[Difference]) -> TextRows:
+    """A row for each paired difference."""
+    rows = [["Pair", "Measure", "Difference", "Interval", "p (Holm)"]]
+    for each in differences:
+        lead = each.lead_of(each.first)
+        rows.append(
+            [
+                printable(f"{each.first} - {each.second}"),
+                "won" if each.measure == "wins" else "first pass",
+                points(lead.points, "+"),
+                f"{points(lead.least, '+')} to {points(lead.most, '+')}",
+                _p_value(each.p_holm),
+            ]
+        )
     return rows
 
 
-def fatal_moves_table(comparison: Comparison, most: int = 5) -> TextRows:
+def fatal_moves_table(ranking: Iterable[Standing], most: int = 5) -> TextRows:
     """The commonest ways in which each strategy lost."""
     rows = [["Strategy", "Its fatal move left", "Share of its fatal moves"]]
-    for each in comparison.ranking:
+    for each in ranking:
         total = sum(each.fatal_causes.values())
         causes = [*each.fatal_causes.items()][:most]
         rows += [[printable(each.name), cause, _share(Rate(count, total))] for cause, count in causes]
     return rows
 
 
-def settling(comparison: Comparison) -> list[str]:
-    """A sentence on how a comparison stopped, if it was sequential."""
-    if comparison.margin is None:
-        return []
-    ending = "is settled" if comparison.is_settled else "was not settled when the games ran out"
-    return [f"The ranking {ending}, to within {comparison.margin:g} points."]
-
-
-def troubles(comparison: Comparison) -> list[str]:
-    """A paragraph for each failure that was kept, and for each retirement."""
-    found = []
-    for each in comparison.standings:
-        found += [
-            f"{each.name} failed in game {failure.game}:\n{failure.message}\nReplay it: {failure.replay}"
-            for failure in each.failures
-        ]
-        if each.retired:
-            found.append(f"{each.name} was retired {each.retired}. Its figures cover the games up to there.")
-    return found
-
-
-def _row(standing: Standing) -> list[str]:
-    mean, interval = standing.passes.value, standing.passes.interval
-    passes = "-" if mean is None else f"{mean:.2f}" + (f" ±{interval[1] - mean:.2f}" if interval else "")
-    rates = _share(standing.wins), _share(standing.first_pass_wins)
-    name = printable(standing.name) + (" (retired)" if standing.retired else "")
-    return [name, str(standing.sees), *rates, passes, _share(standing.converted), f"{standing.lost:,}"]
+def _p_value(p: float) -> str:
+    """Rounded down, so that one just under 0.05 never reads as 0.05."""
+    return "<0.0001" if p < 1e-4 else f"{floor(10_000 * p) / 10_000:g}"
 
 
 def _share(rate: Rate) -> str:
+    if not rate.trials:
+        return "-"
     low, high = rate.interval
-    return f"{percent(rate.value, 2)} ±{100 * max(rate.value - low, high - rate.value):.2f}" if rate.trials else "-"
+    return f"{percent(rate.value, 2)} {_spread(100 * rate.value, 100 * low, 100 * high, 0, 100)}"
+
+
+def _passes(mean: Mean) -> str:
+    if mean.value is None:
+        return "-"
+    if mean.interval is None:
+        return f"{mean.value:.2f}"
+    return f"{mean.value:.2f} {_spread(mean.value, *mean.interval, 1, inf)}"
+
+
+def _spread(value: float, low: float, high: float, lowest: float, highest: float) -> str:
+    """`±0.24`, or the interval's ends where ± would take in what cannot be."""
+    half = max(value - low, high - value)
+    if lowest <= value - half and value + half <= highest:
+        return f"±{points(half)}"
+    return f"({floor(100 * max(low, lowest)) / 100:g} to {ceil(100 * min(high, highest)) / 100:g})"

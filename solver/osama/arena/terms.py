@@ -1,18 +1,24 @@
 """The terms on which strategies play, and the command that plays one of those games again."""
 
+import re
 import shlex
 import subprocess
 import sys
 import warnings
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from osama.arena.hosting.host import KEPT_FAILING
+from osama.arena.hosting.host_process import Scores
 from osama.arena.hosting.hosted import HostedStrategy
+from osama.arena.hosting.loading import Spec
 from osama.arena.hosting.rounds import Round
+from osama.arena.standings import Failure
 from osama.deals.batches import Batch, Deals
 from osama.deals.codes import values_in
+from osama.deals.listed import DealsLike, as_deals
+from osama.deals.shuffled import RandomDeals
 from osama.engine.seeds import check_seed
 from osama.errors import MalformedError, StrategyWarning
 from osama.game.defaults import MAX_PASSES, TIME_LIMIT
@@ -22,16 +28,17 @@ from osama.game.words import counted, printable
 
 class Terms(NamedTuple):
     rules: Rules
-    seed: int
+    seed: int  # of the reshuffles, and of the strategies' own random numbers
     max_passes: int
     time_limit: float
-    source: Sequence[str] | None  # the options that give a command these deals, if any do
+    deal_seed: int | None  # of the deals, if they are random ones
 
     @classmethod
     def of(cls, deals: Deals, seed: int, max_passes: int, time_limit: float) -> "Terms":
         if not (1 <= max_passes <= 10_000 and 0 < time_limit <= 86_400):
             raise MalformedError("a game may have from 1 to 10,000 passes, and up to a day")
-        return cls(deals.rules, check_seed(seed), max_passes, float(time_limit), deals.as_options())
+        deal_seed = deals.seed if isinstance(deals, RandomDeals) else None
+        return cls(deals.rules, check_seed(seed), max_passes, float(time_limit), deal_seed)
 
     def options(self) -> dict[str, Any]:
         """What a resumed run must find unchanged."""
@@ -43,23 +50,64 @@ class Terms(NamedTuple):
         decks = values_in(batch.decks[rows] if batch.errors else batch.decks)
         return Round(decks, batch.first + rows, self.rules, self.seed, self.max_passes, self.time_limit)
 
-    def replay_command(self, player: HostedStrategy, game: int, isolated: bool = False) -> str:
-        """A command, or a call where no command could name the strategy or the deals."""
-        rules = self.rules
-        if player.text is None or self.source is None:
-            words = [player.name if player.text is None else repr(player.text), f"game={game}", f"seed={self.seed}"]
-            words += [f"rules=osama.{rules!r}"] if rules != STANDARD else []
-            words += ["deals=deals"] if self.source != [] else []
-            words += [f"max_passes={self.max_passes}"] if self.max_passes != MAX_PASSES else []
-            return f"osama.replay({', '.join([*words, 'isolated=True'] if isolated else words)})"
-        text = f"{player.text}#{player.copy}" if player.copy > 1 and "#" not in player.text else player.text
-        words = ["osama", "replay", text, "--seed", str(self.seed), "--game", str(game), *self.source]
-        words += ["--jokers"] if rules.jokers else []
-        words += ["--targets", rules.totals] if rules.target != STANDARD.target else []
-        words += ["--max-passes", str(self.max_passes)] if self.max_passes != MAX_PASSES else []
-        words += ["--isolated"] if isolated else []
-        words += ["--time-limit", f"{self.time_limit:g}"] if isolated and self.time_limit != TIME_LIMIT else []
-        return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+    def failures(self, player: HostedStrategy, batch: Batch, scores: Scores) -> list[Failure]:
+        """The failures that a round of this batch kept."""
+        games = batch.first + np.flatnonzero(batch.decks[:, 0])
+        crashed_at = max(scores.failures) if scores.stopped not in (None, KEPT_FAILING) else None
+        return [
+            Failure(int(games[row]), message, self.replay_command(player, batch, int(games[row]), row == crashed_at))
+            for row, message in scores.failures.items()
+        ]
+
+    def replay_command(self, player: HostedStrategy, batch: Batch, game: int, isolated: bool = False) -> str:
+        """What plays one of a batch's games again. It is a Python call if the strategy was given as an object.
+
+        It names the deck itself, since a file may change, and a list or a pipe cannot be named.
+        """
+        options: dict[str, Any] = {"seed": self.seed, "game": game}
+        if self.deal_seed is None:
+            options["deck"] = str(batch.deal(game - batch.first))
+        elif self.deal_seed != self.seed:
+            options["deck"] = f"seed:{self.deal_seed}:{game}"
+        if self.max_passes != MAX_PASSES:
+            options["max_passes"] = self.max_passes
+        if isolated:
+            options["isolated"] = True
+        if isolated and self.time_limit != TIME_LIMIT:
+            options["time_limit"] = self.time_limit
+        return (_as_call if player.text is None else _as_command)(player, self.rules, options)
+
+
+def deals_to_play(games: int, seed: int, rules: Rules | None, deals: DealsLike | None) -> Deals:
+    """The deals that were given, or else the seed's first `games`."""
+    return RandomDeals(games, seed, rules or STANDARD) if deals is None else as_deals(deals, rules)
+
+
+def _as_command(player: HostedStrategy, rules: Rules, options: dict[str, Any]) -> str:
+    text = str(player.text)
+    if player.copy != Spec.parse(text).copy:
+        text = re.sub(r"#[0-9]{1,3}$", "", text) + f"#{player.copy}"
+    words = ["osama", "replay", text]
+    for name, value in options.items():
+        option = "--" + name.replace("_", "-")
+        words += [option] if value is True else [option, str(value)]
+    if rules.jokers:
+        words.append("--jokers")
+    if rules.targets != STANDARD.targets:
+        words += ["--targets", rules.totals]
+    return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
+
+
+def _as_call(player: HostedStrategy, rules: Rules, options: dict[str, Any]) -> str:
+    words = [player.object_name if player.object_name.isidentifier() else "strategy"]
+    words += [f"{name}={value!r}" for name, value in options.items()]
+    if rules != STANDARD:
+        words.append(f"rules=osama.{rules!r}")
+    if player.copy > 1:
+        words.append(f"copy={player.copy}")
+    if player.is_tuned:
+        words.append(f"settings={player.settings!r}")
+    return f"osama.replay({', '.join(words)})"
 
 
 def warn_of_failures(name: str, errors: int, message: str) -> None:

@@ -1,49 +1,34 @@
-"""Search a strategy's parameters with Optuna, and judge the winner on games that the search never saw.
+"""Search a strategy's parameters, and judge the winner on games that the search never saw.
 
 Trials are made one at a time, and each one's games are shared among the workers, so the search is the same for
 any number of them. A resumed search makes the same trials again, and finds their scores already noted.
 """
 
 import json
+import logging
 import os
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from osama.arena.comparing import compare_hosted
-from osama.arena.hosting import rounds
+from osama.arena.comparison import Comparison
+from osama.arena.hosting.host import FAILURES_SHOWN
 from osama.arena.hosting.hosted import HostedStrategy, StrategyLike
-from osama.arena.hosting.parameters import Between
+from osama.arena.proposing import Proposer
 from osama.arena.terms import Terms, warn_of_failures
+from osama.arena.trials import Scorebook, Trials
 from osama.arena.tuned import Trial, Tuning
 from osama.batch.build_id import build_id
-from osama.batch.cluster import on_cluster
 from osama.batch.output import OutputFile, Progress, refuse_if_input
 from osama.batch.runner import Advance
-from osama.batch.workers import in_order
-from osama.deals.batches import Chunk
 from osama.deals.shuffled import RandomDeals
-from osama.engine.compiled_game import WON
 from osama.errors import MalformedError, OutputError, StrategyError
-from osama.game.defaults import MAX_PASSES, SEED, TIME_LIMIT, TRIALS, TUNING_GAMES
+from osama.game.defaults import FIRST_TRAINING_GAME, MAX_PASSES, SEED, TIME_LIMIT, TRIALS, TUNING_GAMES
 from osama.game.rules import STANDARD, Rules
 
-_STAGES = (16, 4, 1)  # a trial plays a sixteenth of the games, then a quarter, then all, unless it is dropped
 _HELD_OUT_SHARE = 2
-
-
-@dataclass
-class _Scores:
-    """By a setting and a stretch of games: the wins, the first-pass wins and the errors."""
-
-    build: str
-    known: dict[str, tuple[int, int, int]] = field(default_factory=dict)
-    failure: str = ""
 
 
 def tune(
@@ -52,7 +37,7 @@ def tune(
     seed: int = SEED,
     *,
     trials: int = TRIALS,
-    rules: Rules = STANDARD,
+    rules: Rules | None = None,
     max_passes: int = MAX_PASSES,
     time_limit: float = TIME_LIMIT,
     output: str | os.PathLike[str] | None = None,
@@ -64,113 +49,90 @@ def tune(
 ) -> Tuning:
     """Find the setting of the parameters with ranges that wins most games, and then most first passes.
 
-    A parameter that is given in the strategy's name stays fixed. Trials share the seed's first `games` games, and
-    the winner then meets the defaults on twice as many after those. `output` (.json) makes the run resumable.
+    A parameter that is given in the strategy's name stays fixed. Trials share `games` games that `compare` never
+    plays, and the winner then meets the defaults on twice as many more. `output` (.json) makes the run resumable.
     """
     if games < 1 or trials < 1:
         raise MalformedError("a search needs at least one game and one trial")
-    study = _new_study(seed)
-    held_out = RandomDeals(_HELD_OUT_SHARE * games, seed, rules, first=games + 1)
+    held_out = RandomDeals(_HELD_OUT_SHARE * games, seed, rules or STANDARD, first=FIRST_TRAINING_GAME + games)
     terms = Terms.of(held_out, seed, max_passes, time_limit)
     with ExitStack() as stack:
-        player = stack.enter_context(closing(HostedStrategy(strategy, rules)))
+        player = stack.enter_context(closing(HostedStrategy(strategy, terms.rules)))
         if not player.ranges:
             raise StrategyError(
                 f"{player.name} has no parameter to tune; give one a range, as in Annotated[int, range(5)],"
                 " Annotated[float, osama.Between(0, 1)], bool or Literal"
             )
-        progress = Progress(_Scores(build_id() + player.sources.release_digest))
-        file = None
+        proposer = Proposer(player.ranges, player.settings, trials, seed)
+        book, file = Scorebook(build_id() + player.sources.release_digest), None
         if output is not None:
-            run = {"input": f"{games} games", "rules": str(rules), "strategy": [player.name, player.sources.digest]}
-            file = stack.enter_context(
-                closing(_open(Path(output), run | terms.options(), progress, player, force, resume))
-            )
-            file.progress = progress = file.progress if file.progress.tally.build == progress.tally.build else progress
+            file = stack.enter_context(closing(_open(Path(output), player, terms, games, book, force, resume)))
+            book = file.progress.tally
 
-        def score(settings: dict[str, Any], start: int, stop: int) -> tuple[int, int, int]:
-            scores, key = progress.tally, repr([settings, start, stop])
-            if key not in scores.known:
-                chunks = RandomDeals(stop - start, seed, rules, start + 1).chunks(max(625, (stop - start) // 12))
-                work = partial(_play, player.with_settings(settings), terms)
-                found = list(on_cluster(work, chunks, scheduler) if scheduler else in_order(work, chunks, jobs))
-                scores.known[key] = tuple(np.sum([counts for counts, _ in found], axis=0).tolist())
-                scores.failure = scores.failure or next((text for _, text in found if text), "")
-                progress.done += 1
-                if file:
-                    file.write(b"")
-            return scores.known[key]
+        def note_stage() -> None:
+            if file:
+                file.progress.done += 1
+                file.write(b"")
 
-        study.enqueue_trial({name: value for name, value in player.settings.items() if value in player.ranges[name]})
-        tried = []
-        for number in range(1, trials + 1):
-            tried.append(_try_one(study, player.ranges, games, score))
+        search, tried = Trials(player, terms, games, book, note_stage, jobs, scheduler), []
+        for settings in proposer:
+            trial, worths = search.play(settings)
+            proposer.tell(settings, worths, is_whole=trial.games == games and not trial.retired)
+            tried.append(trial)
             if watch:
-                watch(Advance(number, number / (trials + 1), ()))
-        best = max(tried, key=lambda trial: trial[1:]).settings  # only a trial that played every game can be it
-        winner = player.with_settings(best)
-        players = [winner] if winner.settings == player.settings else [winner, player]
-        result = Tuning(
-            winner.name, best, tuple(tried), compare_hosted(players, held_out, terms, jobs=jobs, scheduler=scheduler)
-        )
-        in_trials = sum(errors for _, _, errors in progress.tally.known.values())
-        if errors := in_trials + sum(standing.errors for standing in result.held_out.standings):
-            warn_of_failures(player.name, errors, progress.tally.failure or "See the held-out comparison.")
+                watch(Advance(len(tried), min(1, len(tried) / (trials + 1)), ()))
+
+        winner = _winner(tried, search)
+        players = [player.with_settings(winner.settings), *([] if winner is tried[0] else [player])]
+        comparison = compare_hosted(players, held_out, terms, jobs=jobs, scheduler=scheduler)
+        if _defaults_prevail(comparison):
+            winner, comparison = tried[0], replace(comparison, standings=comparison.standings[::-1])
+        name, failures = player.with_settings(winner.settings).name, tuple(search.failures[:FAILURES_SHOWN])
+        result = Tuning(name, winner.settings, tuple(tried), comparison, failures)
+        if result.errors:
+            warn_of_failures(player.name, result.errors, result.troubles()[0])
         if file:
             file.finish(json.dumps(result.as_json(), default=repr).encode() + b"\n")
     return result
 
 
-def _new_study(seed: int) -> Any:
-    try:
-        import optuna
-    except ImportError:
-        raise StrategyError("tuning needs Optuna: install osama-solver with its extra [tune]") from None
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    sampler = optuna.samplers.TPESampler(seed=seed % 2**32)
-    pruner = optuna.pruners.PercentilePruner(50, n_startup_trials=2)
-    return optuna.create_study(direction="maximize", sampler=sampler, pruner=pruner)
+def _winner(tried: list[Trial], search: Trials) -> Trial:
+    """The best of those that played the most games. Of equals it is the earliest, so the defaults win a tie."""
+    finishers = [trial for trial in tried if not trial.retired]
+    if not finishers:
+        raise StrategyError(f"{search.player.name} could not finish a trial with any setting.\n{search.failures[0]}")
+    return max(finishers, key=lambda trial: (trial.games, trial.wins, trial.first_pass_wins))
 
 
-def _try_one(study: Any, ranges: dict[str, Any], games: int, score: Callable[..., tuple[int, int, int]]) -> Trial:
-    from optuna.trial import TrialState
-
-    asked = study.ask()
-    trial = Trial({name: _suggest(asked, name, allowed) for name, allowed in ranges.items()}, 0, 0, 0)
-    for stage, stop in enumerate(sorted({-(-games // share) for share in _STAGES})):
-        wins, first_pass_wins, _ = score(trial.settings, trial.games, stop)
-        trial = Trial(trial.settings, stop, trial.wins + wins, trial.first_pass_wins + first_pass_wins)
-        worth = (trial.wins + trial.first_pass_wins / (stop + 1)) / stop  # one win outweighs any first passes
-        asked.report(worth, stage)
-        if stop < games and asked.should_prune():
-            study.tell(asked, state=TrialState.PRUNED)
-            return trial
-    study.tell(asked, worth)
-    return trial
-
-
-def _suggest(asked: Any, name: str, allowed: Any) -> Any:
-    if isinstance(allowed, range):
-        return asked.suggest_int(name, *sorted([allowed[0], allowed[-1]]), step=abs(allowed.step))
-    if isinstance(allowed, Between):
-        value = asked.suggest_float(name, allowed.low, allowed.high)
-        short = float(f"{value:.4g}")  # so that the name to give `compare` is short, and is exactly what was played
-        return short if short in allowed and abs(short - value) < (allowed.high - allowed.low) / 1000 else value
-    return asked.suggest_categorical(name, allowed)
-
-
-def _play(player: HostedStrategy, terms: Terms, chunk: Chunk) -> tuple[list[int], str]:
-    scores = player.play(terms.round(chunk.load()))
-    outcomes, passes = scores.sheet[:, [rounds.OUTCOME, rounds.PASSES]].T
-    counts = outcomes == WON, (outcomes == WON) & (passes == 1), outcomes == rounds.ERROR
-    failure = next((f"As {player.name}: {text}" for text in scores.failures.values()), "")
-    return [int(each.sum()) for each in counts], failure
+def _defaults_prevail(held_out: Comparison) -> bool:
+    """Did the search's winner break down on the held-out games, or lose to the defaults beyond doubt?"""
+    if len(held_out.standings) == 1:
+        return False
+    winner, defaults = held_out.standings
+    if winner.retired or defaults.retired:
+        return not defaults.retired
+    telling = next((each for each in held_out.differences if each.is_real), None)
+    return telling is not None and telling.lead_of(defaults.name).points > 0
 
 
 def _open(
-    path: Path, run: dict[str, Any], progress: Progress[_Scores], player: HostedStrategy, force: bool, resume: bool
+    path: Path, player: HostedStrategy, terms: Terms, games: int, blank: Scorebook, force: bool, resume: bool
 ) -> OutputFile:
+    """The output file. Its progress holds the scores of an interrupted search, if those still count."""
     if path.suffix.lower() != ".json":
         raise OutputError(f"{path}: the name of the output file ends in .json")
     refuse_if_input(path, None, player.sources.named)
-    return OutputFile(path, {"command": "tune", **run}, progress, force=force, resume=resume)
+    run = {
+        "command": "tune",
+        "input": f"{games} games",
+        "rules": str(terms.rules),
+        "strategy": [player.name, player.sources.digest],
+        **terms.options(),
+    }
+    was_begun = resume and Path(f"{path}.resume").exists()
+    file = OutputFile(path, run, Progress(blank), force=force, resume=resume)
+    if file.progress.tally.made_by != blank.made_by:
+        file.progress = Progress(blank)
+    if was_begun and file.progress.tally is blank:
+        logging.getLogger("osama").warning("Another version of osama-solver began this search, so it starts again.")
+    return file

@@ -24,7 +24,7 @@ from osama.engine.files import try_to_lock, write_whole
 from osama.errors import OutputError
 from osama.game.words import printable
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _SECONDS_BETWEEN_NOTES = 0.5
 T = TypeVar("T")
 _GZIP_LEVEL = 1  # higher levels would take longer than the solving
@@ -147,7 +147,7 @@ class OutputFile:
             return False
         if self._run["input"] is None:
             return False
-        keys = {*run, *self._run} if progress else run.keys() - {"strategies"}
+        keys = run.keys() - {"strategies"} if note["version"] == 1 and not progress else {*run, *self._run}
         if changed := sorted(key for key in keys if run.get(key) != self._run.get(key)):
             raise self.error(f"cannot resume, because this is not the run that began it ({', '.join(changed)} changed)")
         if not progress:
@@ -170,10 +170,23 @@ def refuse_if_input(path: Path, deals: Deals | None, other_inputs: Iterable[Path
 
 
 def _upgraded(note: dict[str, Any]) -> dict[str, Any] | None:
-    """A note's progress in today's form, if it has one. Version 1 says enough only of `solve`."""
+    """A note's progress in today's form, if it has one. Otherwise the run begins again, and checks the file.
+
+    Version 1 says enough only of `solve`. Version 2 lacks the decks of a comparison's failures, and its `tune`
+    searched other games.
+    """
     progress: dict[str, Any] = note["progress"]
-    if note["version"] != 1 or note["run"]["command"] != "solve":
-        return progress if note["version"] == FORMAT_VERSION else None
+    version, command = note["version"], note["run"]["command"]
+    if (version, command) == (2, "compare"):
+        players = progress["tally"]["players"].values()
+        if any(player["failures"] for player in players):
+            return None
+        for player in players:
+            player["failures"] = []
+    if version == FORMAT_VERSION or (version == 2 and command != "tune"):
+        return progress
+    if (version, command) != (1, "solve"):
+        return None
     counts = progress["tally"]
     tally = [{key.split()[1]: n for key, n in counts.items() if key.startswith(kind)} for kind in ("left", "passes")]
     return progress | {"tally": [*tally, {}], "unread": counts.get("unread", 0)}

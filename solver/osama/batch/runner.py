@@ -3,7 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
@@ -120,7 +120,7 @@ def run(task: Task[Any, T], deals: Deals, output: Output, **options: Unpack[RunO
         header = task.header(format).encode() if format and not progress.size else b""
         scheduler, work = options.get("scheduler"), partial(_work, task, format)
         chunks = () if task.has_seen_enough(progress) else deals.chunks(task.chunk_size(bool(scheduler)), progress.done)
-        results = on_cluster(work, chunks, scheduler) if scheduler else in_order(work, chunks, options.get("jobs"))
+        results = spread(work, chunks, options.get("jobs"), scheduler)
         write = file.write if file else partial(_write_stream, output)
         for count, errors, result in stack.enter_context(closing(results)):
             progress.done, progress.unread = progress.done + count, progress.unread + len(errors)
@@ -133,6 +133,13 @@ def run(task: Task[Any, T], deals: Deals, output: Output, **options: Unpack[RunO
         ending = header + (task.footer(progress, format).encode() if format else b"")
         (file.finish if file else write)(ending)
     return progress
+
+
+def spread(
+    work: Callable[[Chunk], R], chunks: Iterable[Chunk], jobs: int | None, scheduler: str | None
+) -> Generator[R, None, None]:
+    """The result of each chunk, in order, from a cluster's workers or else from this machine's cores."""
+    return on_cluster(work, chunks, scheduler) if scheduler else in_order(work, chunks, jobs)
 
 
 def _work(task: Task[R, Any], format: Format | None, chunk: Chunk) -> tuple[int, list[str], R]:

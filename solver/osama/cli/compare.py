@@ -51,8 +51,6 @@ def compare(
 
     Example: osama compare mine.py:choose greedy --games 100000 --seed 1
     """
-    from osama.arena import tables
-
     if gate and len(strategies or ()) < 2:
         raise typer.BadParameter("--gate needs the strategy to judge, and then at least one other")
     keywords = given.keywords(games, defaults.SEQUENTIAL_GAMES if sequential else defaults.GAMES)
@@ -66,15 +64,17 @@ def compare(
         say(json.dumps(result.as_json()))
     else:
         _say_summary(result, aside=records is not None)
-    for trouble in tables.troubles(result):
+    for trouble in result.troubles():
         say(f"\n{trouble}", aside=True)
     if report and result.games:
         write_whole(report, osama.comparison_page(result).encode(errors="backslashreplace"))
-    passes_gate = gate is None or result.gate(gate, margin)
+    shortfalls = result.shortfalls(gate, margin) if gate else []
     if gate:
-        claim = f"{'is' if passes_gate else 'is not'} shown to be {gate.replace('-', ' ')} than the others"
+        claim = f"{'is not' if shortfalls else 'is'} shown to be {gate.replace('-', ' ')} than the others"
         say(f"\nGate: {result.standings[0].name} {claim}.", aside=format != "table")
-    raise typer.Exit(not passes_gate or bool(result.unread) or any(standing.errors for standing in result.standings))
+        for shortfall in shortfalls:
+            say_wrapped(shortfall, aside=format != "table")
+    raise typer.Exit(bool(shortfalls or result.unread or any(standing.errors for standing in result.standings)))
 
 
 def _say_summary(result: "osama.Comparison", aside: bool) -> None:
@@ -83,16 +83,16 @@ def _say_summary(result: "osama.Comparison", aside: bool) -> None:
     variant = f", {result.rules}" if result.rules != osama.STANDARD else ""
     unread = f" {counted(result.unread, 'deal')} could not be read." if result.unread else ""
     say(f"{counted(result.games, 'game')}, seed {result.seed}{variant}.{unread}\n", aside=aside)
-    for sentence in tables.settling(result):
+    for sentence in result.ending():
         say(f"{sentence}\n", aside=aside)
-    say_table(tables.standings_table(result), aside=aside)
+    say_table(tables.standings_table(result.ranking), aside=aside)
     if result.neighbours:
         say(aside=aside)
-        say_table(tables.differences_table(result, result.neighbours), left=2, aside=aside)
+        say_table(tables.differences_table(result.neighbours), left=2, aside=aside)
         say(aside=aside)
     for verdict in result.verdicts:
         say_wrapped(verdict, aside=aside)
-    if len(fatal_moves := tables.fatal_moves_table(result, most=2)) > 1:
+    if len(fatal_moves := tables.fatal_moves_table(result.ranking, most=2)) > 1:
         say(aside=aside)
         say_table(fatal_moves, left=2, aside=aside)
     say(aside=aside)

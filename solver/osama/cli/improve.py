@@ -1,6 +1,7 @@
 """osama tune and osama review"""
 
 import json
+import warnings
 from pathlib import Path
 from typing import Annotated
 
@@ -41,6 +42,7 @@ def tune(
     from osama.arena.tables import standings_table
 
     writing.check_report(report, [strategy])
+    warnings.simplefilter("ignore", osama.StrategyWarning)  # the failures are listed in full below
     with writing.running("trial", None) as run:
         del run["format"]
         run |= {"max_passes": max_passes, "time_limit": time_limit}
@@ -53,9 +55,11 @@ def tune(
         for sentence in found.sentences():
             say_wrapped(sentence)
         say()
-        say_table(standings_table(found.held_out))
+        say_table(standings_table(found.held_out.ranking))
         say(f"\nThe name to give compare:\n{found.name}")
-    raise typer.Exit(any(standing.errors for standing in found.held_out.standings))
+    for trouble in found.troubles():
+        say(f"\n{trouble}", aside=True)
+    raise typer.Exit(bool(found.errors))
 
 
 def review(
@@ -68,7 +72,7 @@ def review(
 ) -> None:
     """Show where a strategy gives away first-pass chances.
 
-    Each choice is judged by the champion's estimate, with the stock face down, and so not by hindsight.
+    Each choice is judged by the champion, who sees only what the strategy sees, and so not by hindsight.
 
     Example: osama review safe --games 2000
     """

@@ -58,7 +58,8 @@ def check(
 def replay(
     strategy: Strategy,
     given: opt.Games,
-    game: Annotated[int, opt.count("The game's number.", metavar="I")] = 1,
+    game: Annotated[int, opt.count("The game's number.", most=defaults.MAX_SEED - 1, metavar="I")] = 1,
+    deck: Annotated[str | None, opt.text("Play this deck as that game, with its reshuffles.")] = None,
     max_passes: opt.MaxPasses = defaults.MAX_PASSES,
     isolated: Annotated[
         bool, typer.Option("--isolated", help="Run it in another process, within the time limit.")
@@ -72,7 +73,12 @@ def replay(
     Example: osama replay greedy --seed 1 --game 7
     """
     warnings.simplefilter("ignore", osama.StrategyWarning)  # the failure is shown below
-    played = osama.replay(strategy, game, max_passes=max_passes, isolated=isolated, **given.keywords(None, game))
+    keywords = given.keywords(None, game)
+    if deck is not None:
+        if given.files or given.texts:
+            raise typer.BadParameter("--deck cannot go with --deals or --deal")
+        keywords |= {"deals": None, "deck": osama.parse_deal(deck, given.rules, bottom_first=given.bottom_first)}
+    played = osama.replay(strategy, game, max_passes=max_passes, isolated=isolated, **keywords)
     say(f"Game {game} of seed {given.seed}, played by {played.name} (sees {played.sees}).")
     say("\n".join(_story(played)))
     if played.error:

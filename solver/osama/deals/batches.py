@@ -154,8 +154,13 @@ class Deals(ABC):
 
     def deal(self, number: int) -> Deal:
         """One of the deals, counting from 1. Raises MalformedError if it is not there, or was not read."""
-        chunk = next(self.chunks(1, skip=number - 1), None) if number > 0 else None
-        deal = chunk.load().deal(0) if chunk else BadDeal(f"there is no game {number} among these deals")
+        return self.deal_of_game(self.first_index + number - 1)
+
+    def deal_of_game(self, index: int) -> Deal:
+        """The deal that has this index in records and comparisons."""
+        skip = index - self.first_index
+        chunk = next(self.chunks(1, skip), None) if skip >= 0 else None
+        deal = chunk.load().deal(0) if chunk else BadDeal(f"there is no game {index} among these deals")
         if isinstance(deal, BadDeal):
             raise MalformedError(deal.error)
         return deal

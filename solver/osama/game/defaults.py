@@ -14,5 +14,6 @@ MOST_RULES = 4
 MARGIN = 0.5  # points: a difference that does not matter
 TRIALS = 50
 TUNING_GAMES = 40_000
+FIRST_TRAINING_GAME = 10**15 + 1  # no comparison has so many games, so none is judged on what was trained on
 REVIEW_GAMES = 2000
 SEQUENTIAL_GAMES = 1_000_000  # at most

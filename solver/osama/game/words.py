@@ -23,6 +23,14 @@ def percent(share: float, digits: int = 1) -> str:
     return f"{share if share >= 1 else min(share, 1 - 0.1 ** (digits + 2)):.{digits}%}"
 
 
+def points(number: float, sign: str = "") -> str:
+    """`0.25`, or with the sign "+", `+0.25`. A small number gets more digits, so as never to read as zero."""
+    digits = 2
+    while digits < _MOST_DIGITS and number and not round(number, digits):
+        digits += 1
+    return f"{number:{sign}.{digits}f}"
+
+
 def printable(text: str) -> str:
     """The text with control characters spelled out, so that a terminal shows them and does not obey."""
     if text.isprintable():

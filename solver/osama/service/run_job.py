@@ -85,8 +85,8 @@ class _Run:
         for number, figure in enumerate(plots.values()):
             figure.savefig(self._folder.plot(number), dpi=200)
         return models.Summary(
-            sentences=[*tables.settling(result), *result.verdicts, tables.NOTES],
-            table=tables.standings_table(result),
+            sentences=[*result.ending(), *result.verdicts, tables.NOTES],
+            table=tables.standings_table(result.ranking),
             plots=[*plots],
         )
 

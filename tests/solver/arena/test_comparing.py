@@ -64,7 +64,7 @@ def test_verdicts():
     assert "won the same games" in osama.compare(["safe", "safe"], 100).verdicts[0]
     level = osama.compare(["random", "random"], 1000)
     (bound,) = re.findall(r"too close to tell in wins; any difference is under ([0-9.]+) points", level.verdicts[0])
-    assert 0 <= float(bound) - 100 * max(map(abs, level.differences[0].paired.interval)) < 0.01
+    assert 0 <= float(bound) - 100 * max(map(abs, level.differences[0].interval)) < 0.01
 
 
 @pytest.mark.parametrize("name", ["out.json", "out.csv"])

@@ -31,6 +31,20 @@ def test_each_kind_of_slip_is_told_apart_and_can_be_replayed(command):
     assert 100 * (turn.estimates[0].chance - chances.get(turn.choice, 0)) == pytest.approx(slip.points)
 
 
+@pytest.mark.parametrize("name", ["exhaustive", "champion:k=3"])
+def test_a_strategy_is_judged_with_the_cards_that_it_sees(name):
+    found = osama.review(name, 15)
+    assert (found.points_lost, found.worst, found.judge) == (0, (), name)
+
+
+def test_with_the_stock_face_up_the_points_lost_are_the_winnable_deals_lost():
+    greedy = osama.sees(osama.WHOLE_STOCK)(lambda view: view.moves[0])
+    converted = osama.compare([greedy], 50).standings[0].converted
+    assert osama.review(greedy, 50).points_lost == pytest.approx(2 * (converted.trials - converted.hits))
+    with pytest.raises(osama.StrategyError, match="sees 30 cards"):
+        osama.review(osama.sees(30)(lambda view: None), 5)
+
+
 DEBUGGED = """
 def choose(view):
     print("stock", view.stock_size)

@@ -53,3 +53,34 @@ def test_the_command_gates_and_labels(command):
     done = command("compare", "old=greedy", "safe", "--sequential", "--gate", "no-worse", "--format", "json", status=1)
     assert (json.loads(done.stdout)["ranking"], json.loads(done.stdout)["games"]) == (["safe", "old"], 250)
     assert "old is not shown to be no worse" in done.stderr
+
+
+@pytest.mark.parametrize("share", [0.002, 0.2, 0.995])
+def test_a_strategys_own_rate_is_held_at_every_look(share):
+    looks = np.unique(np.geomspace(250, 10**6, 25).astype(int))
+    hits = np.random.default_rng(2).binomial(np.diff(looks, prepend=0), share, (100, len(looks))).cumsum(axis=1)
+
+    def runs_held(rate):
+        intervals = ([rate(*look).interval for look in zip(run, looks, strict=True)] for run in hits.tolist())
+        return sum(all(low <= share <= high for low, high in run) for run in intervals)
+
+    assert runs_held(osama.AnytimeRate) >= 95
+    assert runs_held(osama.Rate) < 85  # which is why it is needed
+
+
+def test_a_strategys_mean_passes_are_held_at_every_look():
+    passes = np.arange(1, 101)
+    chances = 0.99 * 0.4 * 0.6 ** (passes - 1.0) + 0.01 * (passes == 100)  # a few games drag on
+    looks = np.unique(np.geomspace(10, 10**6, 25).astype(int))
+    runs = np.random.default_rng(3).multinomial(np.diff(looks, prepend=0), chances, (100, len(looks))).cumsum(axis=1)
+    means = [[osama.AnytimeMean(won.sum(), won @ passes, won @ passes**2, 1, 100) for won in run] for run in runs]
+    assert sum(all(each.interval[0] <= chances @ passes <= each.interval[1] for each in run) for run in means) >= 95
+    assert np.ptp(means[0][-1].interval) < 0.1
+
+
+def test_a_sequential_comparison_gives_such_intervals():
+    result = osama.compare(["greedy", "safe"], sequential=True)
+    greedy = result["greedy"]
+    assert greedy.as_json()["win_interval"] == osama.AnytimeRate(greedy.wins.hits, result.games).interval
+    assert {type(greedy.first_pass_wins), type(greedy.converted)} == {osama.AnytimeRate}
+    assert type(greedy.passes) is osama.AnytimeMean

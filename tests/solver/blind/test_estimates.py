@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 
@@ -93,3 +95,15 @@ def test_the_champion_wins_every_game_and_sooner_than_lookahead():
 
 def test_a_dead_position_has_no_safe_choice():
     assert osama.estimate(View.of(Position.start(osama.parse_cards("2 4 5 9 T T T")))) == []
+
+
+@pytest.mark.parametrize("budget", [300, 2000, 20_000])
+def test_an_estimate_does_not_depend_on_earlier_calls(budget):
+    views = [View.of(position) for position in turns_of_safe(VARIANTS[0], range(1, 12), 25)]
+
+    def estimates(views):
+        return [osama.estimate(view, budget=budget) for view in views]
+
+    with ThreadPoolExecutor(1) as fresh:
+        first = fresh.submit(estimates, views).result()
+        assert first == estimates(views[::-1])[::-1] == estimates(views)

@@ -31,6 +31,7 @@ class HostedStrategy:
         """Raises StrategyError if the strategy cannot be loaded."""
         self.name = name or name_of(strategy)
         self.text = strategy if isinstance(strategy, str) else None
+        self.object_name, self.is_tuned = name_of(strategy), False
         self._rules, self._token = rules, uuid.uuid4().hex
         self._spec = Spec.parse(strategy) if isinstance(strategy, str) else Spec()
         self._spec = self._spec._replace(copy=max(copy, self._spec.copy))
@@ -56,7 +57,7 @@ class HostedStrategy:
         typed = ",".join(f"{name}={_typed(value)}" for name, value in settings.items())
         given = [f"{name}={text}" for name, text in self._spec.settings.items()]
         name = f"{self._spec.target or self.name}:{','.join([*given, typed])}"
-        vars(other).update(vars(self), name=name, text=self.text and name, settings=settings)
+        vars(other).update(vars(self), name=name, text=self.text and name, settings=settings, is_tuned=True)
         other.sees = settings[self._sees_by] if self._sees_by else self.sees
         return other
 

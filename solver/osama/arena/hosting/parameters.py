@@ -28,6 +28,16 @@ class Between:
     def __contains__(self, value: object) -> bool:
         return isinstance(value, int | float) and self.low <= value <= self.high
 
+    def at(self, place: float) -> float:
+        """The value that is so far along, from 0 to 1. It has few digits, so that a tuned strategy's name is short."""
+        exact = min(max(self.low * (1 - place) + self.high * place, self.low), self.high)
+        short = float(f"{exact:.4g}")
+        return short if short in self and abs(self.place_of(short) - place) < 0.001 else float(exact)
+
+    def place_of(self, value: float) -> float:
+        """How far along a value is. Halving keeps the widest span from overflowing."""
+        return (value / 2 - self.low / 2) / (self.high / 2 - self.low / 2)
+
 
 Range = range | Between | tuple[Any, ...]
 
@@ -61,7 +71,8 @@ def settings_for(source: Callable[..., Any], typed: Mapping[str, str]) -> dict[s
         settings[name] = value = _read(typed[name], parameter) if name in typed else parameter.default
         if value is _EMPTY:
             raise StrategyError(f"it needs a value for {name}")
-        if isinstance(span := _range(parameter.annotation), range) and not (type(value) is int and value in span):
+        span = None if value is None and parameter.default is None else _range(parameter.annotation)
+        if isinstance(span, range) and not (type(value) is int and value in span):
             raise StrategyError(f"{name} is a whole number from {span[0]} to {span[-1]}, not {value!r}")
         if isinstance(span, Between) and value is not None:
             if value not in span:

@@ -1,0 +1,83 @@
+"""The difference between two strategies, on the games that both played."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from osama.batch.stats import Paired, holm, holm_levels
+
+MEASURES = {"wins": "wins", "first_pass_wins": "first-pass wins"}
+"""What strategies are compared in, and its name in words."""
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The first strategy's rate less the second's. In a comparison, the first is the higher ranked."""
+
+    first: str
+    second: str
+    measure: str  # "wins" or "first_pass_wins"
+    paired: Paired
+    p_holm: float  # corrected for all the differences in the comparison
+    level: float  # what that correction holds the uncorrected p-value to
+
+    @cached_property
+    def interval(self) -> tuple[float, float]:
+        """At least a 95% interval, widened by the same correction. It leaves out zero exactly when `is_real`."""
+        return self.paired.interval_at(self.level)
+
+    @cached_property
+    def is_real(self) -> bool:
+        """Do the games show that the two differ?"""
+        return self.paired.p_value < self.level
+
+    def lead_of(self, name: str) -> "Lead":
+        """The difference as one of the two sees it, in points."""
+        low, high = self.interval
+        if name == self.first:
+            return Lead(100 * self.paired.difference, 100 * low, 100 * high)
+        return Lead(-100 * self.paired.difference, -100 * high, -100 * low)
+
+    def as_json(self) -> dict[str, Any]:
+        paired = self.paired
+        return {
+            "first": self.first,
+            "second": self.second,
+            "measure": self.measure,
+            "games": paired.trials,
+            "only_first": paired.only_first,
+            "only_second": paired.only_second,
+            "difference": paired.difference,
+            "interval": self.interval,
+            "p": paired.p_value,
+            "p_holm": self.p_holm,
+            "significant": self.is_real,
+        }
+
+
+class Lead(NamedTuple):
+    """How far one strategy is ahead of another, in points, with the ends of the interval."""
+
+    points: float
+    least: float
+    most: float
+
+    @property
+    def furthest(self) -> float:
+        """The most by which either could be ahead."""
+        return max(-self.least, self.most)
+
+
+class Matchup(NamedTuple):
+    """Two strategies in both measures."""
+
+    wins: Difference
+    first_pass_wins: Difference
+
+
+def corrected(pairs: Mapping[tuple[str, str, str], Paired]) -> tuple[Difference, ...]:
+    """The differences of one comparison, from their counts by two names and a measure."""
+    p_values = [paired.p_value for paired in pairs.values()]
+    rows = zip(pairs.items(), holm(p_values), holm_levels(p_values), strict=True)
+    return tuple(Difference(*names, paired, p_holm, level) for (names, paired), p_holm, level in rows)

@@ -1,0 +1,82 @@
+"""What the games show about two strategies, in words. Every sentence is read off the same intervals."""
+
+from math import ceil
+from typing import Literal
+
+from osama.arena.differences import MEASURES, Difference, Matchup
+from osama.arena.standings import Standing
+from osama.game.words import counted, points
+
+Claim = Literal["better", "no-worse"]
+
+
+def verdict(first: Standing, second: Standing, matchup: Matchup) -> str:
+    """A few sentences on a strategy and the next in the ranking."""
+    sentences = [_beats(each) for each in matchup if each.is_real]
+    for each in matchup:
+        if not each.is_real and each.paired.only_first + each.paired.only_second:
+            sentences.append(_left_open(each) if matchup.wins.is_real else _too_close(each))
+    if not sentences:
+        sentences.append(f"{first.name} and {second.name} won the same games, and the same first passes.")
+    if first.sees != second.sees:
+        sentences.append("They do not see the same number of cards.")
+    for player in (first, second):
+        if player.errors:
+            sentences.append(f"{player.name} failed in {counted(player.errors, 'game')}, which count as not won.")
+    return " ".join(sentences)
+
+
+def is_decided(matchup: Matchup, margin: float) -> bool:
+    """Are the two told apart, in wins or else in first-pass wins, or within the margin in both?"""
+    for difference in matchup:
+        if difference.is_real:
+            return True
+        if difference.lead_of(difference.first).furthest > margin:
+            return False
+    return True
+
+
+def shortfall(claim: Claim, ours: str, theirs: str, matchup: Matchup, margin: float) -> str | None:
+    """What the games do not show of a claim, or None if they show it all."""
+    for difference in matchup:
+        lead, measure = difference.lead_of(ours), MEASURES[difference.measure]
+        if lead.least > 0:
+            return None
+        if lead.most < 0:
+            return _beats(difference)
+        if claim == "better" and difference is matchup.first_pass_wins:
+            return (
+                f"{ours} is not shown to be ahead of {theirs}. In {measure} its lead is between"
+                f" {points(lead.least, '+')} and {points(lead.most, '+')} points."
+            )
+        if lead.least < -margin:
+            return (
+                f"In {measure}, {ours} could still be {_rounded_up(-lead.least)} points behind {theirs}, and the"
+                f" margin is {margin:g}. More games would narrow that."
+            )
+    return None
+
+
+def _beats(difference: Difference) -> str:
+    ahead, behind = difference.first, difference.second
+    if difference.paired.difference < 0:
+        ahead, behind = behind, ahead
+    lead, measure = difference.lead_of(ahead), MEASURES[difference.measure]
+    span = f"{points(lead.least)} to {points(lead.most)}"
+    return f"{ahead} beats {behind} in {measure} by {points(lead.points)} points ({span})."
+
+
+def _too_close(difference: Difference) -> str:
+    pair, measure = f"{difference.first} and {difference.second}", MEASURES[difference.measure]
+    most = _rounded_up(difference.lead_of(difference.first).furthest)
+    return f"{pair} are too close to tell in {measure}; any difference is under {most} points."
+
+
+def _left_open(difference: Difference) -> str:
+    lead = difference.lead_of(difference.first)
+    span = f"{points(lead.least, '+')} to {points(lead.most, '+')} points"
+    return f"That decides their order; the games leave open which wins more first passes ({span})."
+
+
+def _rounded_up(bound: float) -> str:
+    return f"{ceil(100 * bound) / 100:.2f}"
