@@ -11,6 +11,6 @@ def build_id() -> str:
     from importlib.metadata import version
 
     home = Path(__file__).parents[1]
-    files = sorted((file for pattern in ("*.py", "*.npy", "*.json") for file in home.rglob(pattern)), key=Path.as_posix)
+    files = sorted((file for pattern in ("*.py", "*.npz", "*.json") for file in home.rglob(pattern)), key=Path.as_posix)
     digest = hashlib.sha256(b"".join(file.read_bytes().replace(b"\r\n", b"\n") for file in files))
     return f"osama-solver {version('osama-solver')} ({digest.hexdigest()[:12]})"

@@ -1,8 +1,11 @@
-"""What each choice is worth to a player who cannot see the stock."""
+"""What each choice is worth to a player who cannot see the stock.
+
+An estimate has three steps. Every choice is searched a little. Those that come out close are searched more deeply.
+With a small stock, those that are still close get their exact chances.
+"""
 
 import threading
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -23,11 +26,13 @@ BUDGET = 12_000_000
 MOST_SEEN = 16
 """The most of `view.upcoming` that is used: each card more makes the search half as large again."""
 
-_MARGINS = {12: (1, 0.03, 0.003), 20: (0.03, 0.003), 32: (0.006,), 54: (0.003,)}
-"""For so many unseen cards or fewer: how near the best a choice must be, 1, 2 and 3 cards deep, to be searched deeper.
+_EVERY_CHOICE = 1.0  # as a margin
+_MARGINS = {12: (_EVERY_CHOICE, 0.03, 0.003), 20: (0.03, 0.003), 32: (0.006,), 54: (0.003,)}
+"""By the most cards unseen. After depth d, search again those choices within `margins[d - 1]` of the best.
 
-Depth pays near the end of the stock, where the network is least sure. Later passes get none of it."""
-_EXACT_MARGIN, _EXACT_SHARE = 0.12, 5 / 12  # for working out chances exactly: how near, and how much of the budget
+Depth pays near the end of the stock, where the network is least sure."""
+_EXACT_MARGIN = 0.12  # choices this near the best get their exact chances
+_EXACT_SHARE = 5 / 12  # of the budget, for those
 
 
 class Estimate(NamedTuple):
@@ -38,60 +43,120 @@ class Estimate(NamedTuple):
     passes: float  # expected after this one, until the game is won
 
 
-def estimate(view: View, depth: int = 1, *, budget: int = BUDGET) -> list[Estimate]:
+def estimate(view: View, depth: int = 1, *, deepen: bool | None = None, budget: int = BUDGET) -> list[Estimate]:
     """Every choice that leaves the cards safe, dealing on included, best first.
 
-    The best has the highest chance, except that near ties go to the fewest further passes. All are searched through
-    `view.upcoming` and `depth` cards beyond, and those that are close more deeply, as far as a budget of states allows:
-    that is reached only where very many runs of removals are on offer. The same view always gets the same answer.
+    The best has the highest chance, except that near ties go to the fewest further passes. All are searched
+    through `view.upcoming` and `depth` cards beyond. With `deepen`, those that come out close are searched
+    further; by default that is done in the first pass, which is the one that strategies are told apart by.
+
+    The `budget` of states is reached only where very many runs of removals are on offer. The same view always gets
+    the same answer. Raises IllegalError if one deck lacks its cards.
     """
     view.check()
     if not view.is_safe:
         return []
-    work, stock, seen = _workspace(view.rules, threading.get_ident()), view.stock_size, view.upcoming[:MOST_SEEN]
-    views: dict[Choice, View] = {move: after for move in view.moves if (after := view.after(move)).is_safe}
-    views[None], unseen, counts = view, stock - len(seen), bytes(view.unseen)
-    work.memo_keys[:] = 0  # a hit costs no budget, so what an earlier call left would change how far this one gets
-    work.known[:] = 0
-    work.known[stock:unseen:-1] = seen
-
-    def searched(choices: Iterable[Choice], depth: int) -> list[Estimate]:
-        outlooks = {each: outlook_of(work, bytes(views[each].lineup), counts, depth, bool(each)) for each in choices}
-        return _ranked(Estimate(choice, *outlook) for choice, outlook in outlooks.items())
-
-    work.budget[0] = allowed = budget * 10 ** min(max(0, depth - 2), 9)
-    to_the_end = unseen + len(seen) // 2 <= EXACT
-    close = searched(views, unseen if to_the_end else depth)
-    if work.budget[0] < 0:
-        work.budget[0] = budget // 4
-        fewer = view._replace(upcoming=seen[: len(seen) // 2])
-        return estimate(fewer, depth, budget=budget) if seen else searched(views, 0)
-    if to_the_end or view.pass_number > 1:
-        return close
-
-    others: list[Estimate] = []
-    is_small = stock <= EXACT_STOCK and not seen
-    margins = (1,) if is_small else next(each for size, each in _MARGINS.items() if unseen <= size)
-    work.budget[0] = allowed // 3 ** len(seen)  # the more it sees, the more depth costs and the less it adds
-    for deeper, margin in enumerate(margins[depth - 1 :], depth + 1):
-        near = _within(margin, close)
-        better = searched(near, deeper) if len(near) > 1 else []
-        if not better or work.budget[0] < 0:
-            break
-        close, others = better, close[len(near) :] + others
-    if is_small and len(near := _within(_EXACT_MARGIN, close)) > 1:
-        with suppress(LimitError):
-            chances = chances_after(view._replace(rng=Rng()).sample(), near, int(budget * _EXACT_SHARE))
-            close[: len(near)] = _ranked(e._replace(chance=float(p)) for e, p in zip(close, chances, strict=False))
+    allowed = budget * 10 ** min(max(0, depth - 2), 9)
+    search, ranked = _search_every_choice(view, depth, allowed, budget)
+    if search is None or not (view.pass_number == 1 if deepen is None else deepen):
+        return ranked
+    if view.stock_size <= EXACT_STOCK and not search.seen:
+        close, others = _search_close_choices(search, ranked, depth, (_EVERY_CHOICE,), allowed)
+        return _with_exact_chances(view, close, int(budget * _EXACT_SHARE)) + others
+    margins = next(each for most, each in _MARGINS.items() if search.unseen <= most)
+    # The more cards it sees, the more depth costs and the less it adds.
+    close, others = _search_close_choices(search, ranked, depth, margins, allowed // 3 ** len(search.seen))
     return close + others
 
 
+class _Search:
+    """Expectimax on the safe choices of one view, with some of its next cards seen."""
+
+    def __init__(self, view: View, seen: tuple[int, ...]) -> None:
+        self.seen, self.unseen = seen, view.stock_size - len(seen)
+        self._counts = bytes(view.unseen)
+        afters = {move: view.after(move) for move in view.moves}
+        self._lineups: dict[Choice, bytes] = {move: bytes(each.lineup) for move, each in afters.items() if each.is_safe}
+        self._lineups[None] = bytes(view.lineup)
+        self._work = _workspace(view.rules, threading.get_ident())
+        self._work.memo_keys[:] = 0  # a hit costs no budget, so what an earlier call left would change the answer
+        self._work.known[:] = 0
+        self._work.known[view.stock_size : self.unseen : -1] = seen
+
+    def allow(self, states: int) -> None:
+        self._work.budget[0] = states
+
+    @property
+    def is_over_budget(self) -> bool:
+        return bool(self._work.budget[0] < 0)
+
+    def rank(self, depth: int, choices: Iterable[Choice] | None = None) -> list[Estimate]:
+        """Search some of the choices, by default all. After a move, further moves may follow before dealing."""
+        return _ranked(
+            Estimate(choice, *outlook_of(self._work, self._lineups[choice], self._counts, depth, choice is not None))
+            for choice in choices or self._lineups
+        )
+
+
+def _search_every_choice(view: View, depth: int, allowed: int, budget: int) -> tuple[_Search | None, list[Estimate]]:
+    """The choices in order, and the search if going deeper could add anything.
+
+    If the budget runs out, it tries again with half as many cards seen, and at last with no depth at all.
+    """
+    seen = view.upcoming[:MOST_SEEN]
+    while True:
+        search = _Search(view, seen)
+        search.allow(allowed)
+        reaches_the_end = search.unseen + len(seen) // 2 <= EXACT
+        ranked = search.rank(search.unseen if reaches_the_end else depth)
+        if not search.is_over_budget:
+            return None if reaches_the_end else search, ranked
+        if not seen:
+            search.allow(budget // 4)
+            return None, search.rank(0)
+        seen = seen[: len(seen) // 2]
+
+
+def _search_close_choices(
+    search: _Search, ranked: list[Estimate], depth: int, margins: tuple[float, ...], allowed: int
+) -> tuple[list[Estimate], list[Estimate]]:
+    """Go a card deeper for each margin. Gives the choices that were searched deepest, and those that fell behind."""
+    search.allow(allowed)
+    close, others = ranked, list[Estimate]()
+    for deeper, margin in enumerate(margins[depth - 1 :], depth + 1):
+        near = _within(margin, close)
+        if len(near) == 1:
+            break
+        again = search.rank(deeper, near)
+        if search.is_over_budget:
+            break
+        close, others = again, close[len(near) :] + others
+    return close, others
+
+
+def _with_exact_chances(view: View, ranked: list[Estimate], allowed: int) -> list[Estimate]:
+    """Put the exact chance in place of the estimate for the choices near the best, if the budget allows."""
+    near = _within(_EXACT_MARGIN, ranked)
+    if len(near) == 1:
+        return ranked
+    try:
+        chances = chances_after(view._replace(rng=Rng()).sample(), near, allowed)  # the stock's order plays no part
+    except LimitError:
+        return ranked
+    exact = (each._replace(chance=float(chance)) for each, chance in zip(ranked, chances, strict=False))
+    return _ranked(exact) + ranked[len(near) :]
+
+
+def _worth(estimate: Estimate) -> float:
+    return worth((estimate.chance, estimate.passes))
+
+
 def _ranked(estimates: Iterable[Estimate]) -> list[Estimate]:
-    return sorted(estimates, key=lambda each: -worth(each[1:]))
+    return sorted(estimates, key=_worth, reverse=True)
 
 
 def _within(margin: float, ranked: list[Estimate]) -> list[Choice]:
-    return [each.move for each in ranked if worth(ranked[0][1:]) - worth(each[1:]) < margin]
+    return [each.move for each in ranked if _worth(ranked[0]) - _worth(each) < margin]
 
 
 @lru_cache(maxsize=64)

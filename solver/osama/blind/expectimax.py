@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from osama.blind.features import MOST_ACTIVE, SCRATCH, list_features
+from osama.blind.features import MOST_ACTIVE, Residues, list_features
 from osama.blind.network import NARROW, WIDE, Floats, Network, forward
 from osama.blind.odds import exact_chance
 from osama.engine.compositions import SafeTable, is_safe, key_of, safe_table
@@ -47,7 +47,7 @@ class Workspace(NamedTuple):
     budget: Ints  # one number: the states that may still be searched
     known: Ints  # for each size of the stock, the value of its top card, or 0 if that has not been seen
     active: Ints
-    scratch: Ints
+    residues: Residues
     wide: Floats
     narrow: Floats
     pass_cost: float = PASS_COST
@@ -55,11 +55,22 @@ class Workspace(NamedTuple):
 
 def new_workspace(network: Network, rules: Rules) -> Workspace:
     """Fresh memory for searches with a network that will not change."""
-    memo = np.zeros(1 << _MEMO_BITS, np.int64), np.zeros(1 << _MEMO_BITS)
-    known, active, scratch = (np.zeros(size, np.int64) for size in (len(rules.deck) + 1, MOST_ACTIVE, SCRATCH))
-    lists = np.array([UNLIMITED]), known, active, scratch
-    layers = np.zeros(WIDE, np.float32), np.zeros(NARROW, np.float32)
-    return Workspace(network, rules.target, safe_table(rules), *_small_end_states(rules), *memo, *lists, *layers)
+    small_keys, small_passes = _small_end_states(rules)
+    return Workspace(
+        network=network,
+        target=rules.target,
+        safe=safe_table(rules),
+        small_keys=small_keys,
+        small_passes=small_passes,
+        memo_keys=np.zeros(1 << _MEMO_BITS, np.int64),
+        memo_passes=np.zeros(1 << _MEMO_BITS),
+        budget=np.array([UNLIMITED]),
+        known=np.zeros(len(rules.deck) + 1, np.int64),
+        active=np.zeros(MOST_ACTIVE, np.int64),
+        residues=Residues.blank(),
+        wide=np.zeros(WIDE, np.float32),
+        narrow=np.zeros(NARROW, np.float32),
+    )
 
 
 @lru_cache(maxsize=12)
@@ -85,32 +96,32 @@ def worth(outlook: Outlook, pass_cost: float = PASS_COST) -> float:
 
 
 @kernel
-def search(work: Workspace, spot: Packed, depth: int, may_remove: bool) -> Outlook:
+def search(work: Workspace, position: Packed, depth: int, may_remove: bool) -> Outlook:
     """The outlook of a safe position, `depth` unseen cards deep, if we deal on or, if we may, remove first.
 
     Once the budget is spent it looks no deeper, and tries only the first safe move.
     """
     work.budget[0] -= 1
-    if spot.length + spot.stock <= 4 and (may_remove or spot.stock):
+    if position.length + position.stock_size <= 4 and (may_remove or position.stock_size):
         return 1.0, 0.0  # in a lineup of four, any three cards can be taken together
-    if spot.stock == 0:
-        best = 0.0, passes_from(work, spot)
-    elif count_of(spot, work.known[spot.stock]) and work.budget[0] >= 0:
-        best = search(work, dealt(spot, work.known[spot.stock]), depth, True)
-    elif (depth <= 0 and spot.stock > TO_THE_END) or work.budget[0] < 0:
-        best = guess(work, spot)
+    if position.stock_size == 0:
+        best = 0.0, passes_from(work, position)
+    elif count_of(position, work.known[position.stock_size]) and work.budget[0] >= 0:
+        best = search(work, dealt(position, work.known[position.stock_size]), depth, True)
+    elif (depth <= 0 and position.stock_size > TO_THE_END) or work.budget[0] < 0:
+        best = guess(work, position)
     else:
         chance = passes = 0.0
         for value in range(1, TEN + 1):
-            cards = count_of(spot, value)
+            cards = count_of(position, value)
             if cards:
-                outlook = search(work, dealt(spot, value), depth - 1, True)
+                outlook = search(work, dealt(position, value), depth - 1, True)
                 chance, passes = chance + cards * outlook[0], passes + cards * outlook[1]
-        best = chance / spot.stock, passes / spot.stock
-    legal = offers(spot, totals_of(work.target)) if may_remove else 0
+        best = chance / position.stock_size, passes / position.stock_size
+    legal = offers(position, totals_of(work.target)) if may_remove else 0
     for move in range(4 if legal else 0):
-        if has_bit(legal, move) and is_safe(work.safe, removed(spot, move).key):
-            outlook = search(work, removed(spot, move), depth, may_remove)
+        if has_bit(legal, move) and is_safe(work.safe, removed(position, move).key):
+            outlook = search(work, removed(position, move), depth, may_remove)
             if worth(outlook, work.pass_cost) > worth(best, work.pass_cost):
                 best = outlook
             if work.budget[0] < 0:
@@ -119,25 +130,25 @@ def search(work: Workspace, spot: Packed, depth: int, may_remove: bool) -> Outlo
 
 
 @helper
-def guess(work: Workspace, spot: Packed) -> Outlook:
+def guess(work: Workspace, position: Packed) -> Outlook:
     """The network's outlook if we deal on."""
     work.budget[0] -= _GUESS_COST
-    count = list_features(spot, work.target, work.safe, work.active, work.scratch)
+    count = list_features(position, work.target, work.safe, work.active, work.residues)
     return forward(work.network, work.active, count, work.wide, work.narrow)
 
 
 @helper
-def passes_from(work: Workspace, spot: Packed) -> float:
+def passes_from(work: Workspace, position: Packed) -> float:
     """The expected further passes when one ends with this lineup, memoized on the end-state key."""
-    if spot.length <= 4:
+    if position.length <= 4:
         return 1.0
-    slot = ((spot.key * SCATTER) >> 40) & (len(work.memo_keys) - 1)
-    if work.memo_keys[slot] != spot.key:
-        work.memo_keys[slot] = spot.key
-        if spot.length <= 7:
-            work.memo_passes[slot] = work.small_passes[np.searchsorted(work.small_keys, spot.key)]
+    slot = ((position.key * SCATTER) >> 40) & (len(work.memo_keys) - 1)
+    if work.memo_keys[slot] != position.key:
+        work.memo_keys[slot] = position.key
+        if position.length <= 7:
+            work.memo_passes[slot] = work.small_passes[np.searchsorted(work.small_keys, position.key)]
         else:
-            work.memo_passes[slot] = 1 + guess(work, gathered(spot))[1]
+            work.memo_passes[slot] = 1 + guess(work, gathered(position))[1]
     return work.memo_passes[slot]  # type: ignore[no-any-return]
 
 

@@ -7,13 +7,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from osama.blind.features import FEATURES
+from osama.blind.layout import FEATURES, layout_hash
 from osama.engine.kernels import Ints, helper
+from osama.errors import MalformedError
 
 Floats = NDArray[np.float32]
 
 WIDE, NARROW = 128, 32
-SHIPPED = Path(__file__).with_name("network.npy")
+SHIPPED = Path(__file__).with_name("network.npz")
+LAYOUT = layout_hash(WIDE, NARROW)
 
 _ZERO = np.float32(0)
 
@@ -38,7 +40,21 @@ SIZE = FEATURES * WIDE + (WIDE + 1) * NARROW + (NARROW + 1) * 2
 @cache
 def shipped_network() -> Network:
     """The network that comes with the package."""
-    return Network.over(np.load(SHIPPED, allow_pickle=False).astype(np.float32))
+    return Network.over(load_weights(SHIPPED))
+
+
+def save_weights(path: Path, weights: Floats) -> None:
+    """Write them in half precision, with the hash of the layout that they were trained for."""
+    with path.open("wb") as file:
+        np.savez(file, weights=weights.astype(np.float16), layout=LAYOUT)
+
+
+def load_weights(path: Path) -> Floats:
+    """Raises MalformedError if they were trained for other features or layers, which would make them nonsense."""
+    with np.load(path, allow_pickle=False) as stored:
+        if stored["layout"] != LAYOUT:
+            raise MalformedError(f"{path}: these weights are for another layout of the network; run `make network`")
+        return np.asarray(stored["weights"], np.float32)
 
 
 @helper

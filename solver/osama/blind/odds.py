@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from fractions import Fraction
 from itertools import count
 from math import factorial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from osama.engine.compositions import SafeTable, is_safe, safe_table
-from osama.engine.kernels import SCATTER, Ints, helper, kernel
+from osama.engine.kernels import SCATTER, Ints, helper, kernel, records
 from osama.engine.packed import Packed, count_of, dealt, has_bit, offers, packed, removed, totals_of
 from osama.errors import LimitError
 from osama.game.cards import TEN, composition, values_of
@@ -24,13 +24,14 @@ EXACT_STOCK = 9
 
 _FIRST_BUDGET = 10_000_000
 _CARDS_IN_A_WORD = 15
+_ENTRY = ("lineup", "unseen", "winning_orders")
 _ORDERS = np.array([factorial(cards) for cards in range(11)], np.int64)  # a key has room for ten fresh cards
 
 
 class _Workspace(NamedTuple):
     totals: int
     safe: SafeTable
-    memo: Ints  # rows of (lineup, unseen, answer)
+    memo: Any  # an entry for each slot
     budget: Ints  # one number: the states that may still be searched
 
 
@@ -58,9 +59,9 @@ def _chance(position: Position, may_remove: bool, budget: Ints | None, most_card
         raise LimitError(f"exact chances need a stock of at most {most_cards} cards, not {stock}")
     if len(values) % 3 != position.rules.goal:
         return Fraction(0)
-    memo, safe = np.zeros((1 << max(10, 2 * stock), 3), np.int64), safe_table(position.rules, values)
+    memo, safe = records(1 << max(10, 2 * stock), _ENTRY), safe_table(position.rules, values)
     lineup, unseen = bytes(values_of(position.lineup)), bytes(composition(values_of(position.stock)))
-    # Without a budget the search still comes up for air, so that Ctrl-C is heard. The memo keeps its work.
+    # Even without a budget the search returns to Python now and then, so that Ctrl-C is heard. The memo keeps its work.
     for attempt in count():
         left = np.array([_FIRST_BUDGET * (1 + attempt)]) if budget is None else budget
         wins = _search(_Workspace(totals_of(position.rules.target), safe, memo, left), lineup, unseen, may_remove)
@@ -73,54 +74,58 @@ def _chance(position: Position, may_remove: bool, budget: Ints | None, most_card
 
 @kernel
 def _search(work: _Workspace, lineup: bytes, unseen: bytes, may_remove: bool) -> int:
-    spot = packed(lineup, unseen)
-    if not is_safe(work.safe, spot.key):
+    position = packed(lineup, unseen)
+    if not is_safe(work.safe, position.key):
         return 0
-    return _winning_orders(work, spot, 0, 0, may_remove)
+    return _winning_orders(work, position, 0, 0, may_remove)
 
 
 @kernel
-def _winning_orders(work: _Workspace, spot: Packed, gone: int, fresh: int, may_remove: bool) -> int:
+def _winning_orders(work: _Workspace, position: Packed, gone: int, fresh: int, may_remove: bool) -> int:
     """How many orders of the stock best play wins from a safe position. Means nothing if the budget runs out.
 
     `gone` cards have left the left end during this search, and the `fresh` cards at the right were dealt in it.
     """
-    if spot.length + spot.stock <= 4 and (may_remove or spot.stock):
-        return int(_ORDERS[spot.stock])  # in a lineup of four, any three cards can be taken together
+    if position.length + position.stock_size <= 4 and (may_remove or position.stock_size):
+        return int(_ORDERS[position.stock_size])  # in a lineup of four, any three cards can be taken together
     work.budget[0] -= 1
-    legal = offers(spot, work.totals) if may_remove else 0
-    if work.budget[0] < 0 or not (legal or spot.stock):
+    legal = offers(position, work.totals) if may_remove else 0
+    if work.budget[0] < 0 or not (legal or position.stock_size):
         return 0
-    key = _key(spot, gone, fresh)
-    mixed = (key * SCATTER + spot.unseen) * SCATTER
+    key = _key(position, gone, fresh)
+    mixed = (key * SCATTER + position.unseen) * SCATTER
     entry = work.memo[(mixed >> 32) & (len(work.memo) - 1)]
-    is_kept = may_remove and (spot.stock > 1 or legal & (legal - 1) > 0)  # elsewhere a look-up costs more than it saves
-    if is_kept and entry[0] == key and entry[1] == spot.unseen:
-        return int(entry[2])
+    is_kept = may_remove and (
+        position.stock_size > 1 or legal & (legal - 1) > 0
+    )  # elsewhere a look-up costs more than it saves
+    if is_kept and entry.lineup == key and entry.unseen == position.unseen:
+        return int(entry.winning_orders)
 
     best = 0
     for move in range(4):
-        if has_bit(legal, move) and best < _ORDERS[spot.stock]:
-            after = removed(spot, move)
+        if has_bit(legal, move) and best < _ORDERS[position.stock_size]:
+            after = removed(position, move)
             if is_safe(work.safe, after.key):
                 best = max(best, _winning_orders(work, after, gone + move, max(0, fresh - (3 - move)), True))
-    if best < _ORDERS[spot.stock]:
+    if best < _ORDERS[position.stock_size]:
         dealing = 0
         for value in range(1, TEN + 1):
-            if count_of(spot, value):
-                dealing += count_of(spot, value) * _winning_orders(work, dealt(spot, value), gone, fresh + 1, True)
+            if count_of(position, value):
+                dealing += count_of(position, value) * _winning_orders(
+                    work, dealt(position, value), gone, fresh + 1, True
+                )
         best = max(best, dealing)
     if is_kept and work.budget[0] >= 0:
-        entry[0], entry[1], entry[2] = key, spot.unseen, best
+        entry.lineup, entry.unseen, entry.winning_orders = key, position.unseen, best
     return best
 
 
 @helper
-def _key(spot: Packed, gone: int, fresh: int) -> int:
+def _key(position: Packed, gone: int, fresh: int) -> int:
     """A word that tells this lineup from every other in the search, and is never 0.
 
     A short lineup is its cards. A long one is a stretch of the first lineup, and then the fresh cards.
     """
-    if spot.length <= _CARDS_IN_A_WORD:
-        return (spot.lineup[0] & ((1 << (4 * spot.length)) - 1)) | (1 << 60)
-    return (spot.lineup[0] & ((1 << (4 * fresh)) - 1)) | (gone << 40) | (spot.length << 48) | (1 << 61)
+    if position.length <= _CARDS_IN_A_WORD:
+        return (position.lineup[0] & ((1 << (4 * position.length)) - 1)) | (1 << 60)
+    return (position.lineup[0] & ((1 << (4 * fresh)) - 1)) | (gone << 40) | (position.length << 48) | (1 << 61)

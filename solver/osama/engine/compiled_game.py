@@ -40,7 +40,7 @@ class Setup(NamedTuple):
 class Turn(NamedTuple):
     """A moment in a game."""
 
-    spot: Packed
+    position: Packed
     size: int  # the cards that this pass began with
     pass_number: int
     game: int  # its number, which with the seed names its reshuffles
@@ -72,32 +72,32 @@ def undealt_pass(setup: Setup, size: int, game: int) -> Turn:
 @inlined
 def step(setup: Setup, turn: Turn, choice: int) -> Turn:
     """Make one move, deal one card, or end the pass."""
-    spot, size, pass_number, game, first_left, dead_key, outcome = turn
+    position, size, pass_number, game, first_left, dead_key, outcome = turn
     if choice != DEAL_ON:
-        spot = removed(spot, choice)
-        if not (dead_key or is_safe(setup.safe, spot.key)):
-            dead_key = spot.key
-    elif spot.stock:
-        spot = dealt(spot, setup.stock[np.uint64(size - spot.stock)])
+        position = removed(position, choice)
+        if not (dead_key or is_safe(setup.safe, position.key)):
+            dead_key = position.key
+    elif position.stock_size:
+        position = dealt(position, setup.stock[np.uint64(size - position.stock_size)])
     else:
-        size = spot.length
+        size = position.length
         if pass_number == 1:
             first_left = size
         if dead_key or size == setup.goal or pass_number == setup.max_passes:
             outcome = LOST if dead_key else WON if size == setup.goal else STALLED
         else:
             pass_number += 1
-            sort_into(setup.stock, spot)
-            shuffle(setup.stock[:size], reshuffle_stream(setup.seed, game, pass_number, spot.key))
-            spot = undealt(setup.stock, size)
-    return Turn(spot, size, pass_number, game, first_left, dead_key, outcome)
+            sort_into(setup.stock, position)
+            shuffle(setup.stock[:size], reshuffle_stream(setup.seed, game, pass_number, position.key))
+            position = undealt(setup.stock, size)
+    return Turn(position, size, pass_number, game, first_left, dead_key, outcome)
 
 
 @inlined
 def _to_a_choice(setup: Setup, turn: Turn) -> Turn:
     while turn.outcome == PLAYING:
-        is_opened = turn.size - turn.spot.stock >= min(OPENING, turn.size)
-        if is_opened and offers(turn.spot, setup.totals):
+        is_opened = turn.size - turn.position.stock_size >= min(OPENING, turn.size)
+        if is_opened and offers(turn.position, setup.totals):
             break
         turn = step(setup, turn, DEAL_ON)
     return turn

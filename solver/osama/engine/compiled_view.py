@@ -40,7 +40,7 @@ class Surroundings(NamedTuple):
     goal: int
     pass_number: int
     safe: SafeTable
-    dice: Ints  # the strategy's stream, and how many numbers it has drawn
+    rng_state: Ints  # the strategy's stream, and how many numbers it has drawn
 
 
 class CompiledRules(NamedTuple):
@@ -79,9 +79,9 @@ _INTS = numba.int64[::1]
 _FROZEN_INTS = _INTS.copy(readonly=True)
 _AROUND = numba.types.NamedTuple([*[numba.int64] * 4, numba.uint32[::1].copy(readonly=True), _INTS], Surroundings)
 _View, make_view = _struct(
-    "View", spot=numba.typeof(Packed((0, 0, 0, 0), 0, 0, 0, 0)), around=_AROUND, ahead=_FROZEN_INTS
+    "View", position=numba.typeof(Packed((0, 0, 0, 0), 0, 0, 0, 0)), around=_AROUND, ahead=_FROZEN_INTS
 )
-_Rng, _make_rng = _struct("Rng", dice=_INTS)
+_Rng, _make_rng = _struct("Rng", rng_state=_INTS)
 
 
 def _frozen_as(kind: Any) -> Any:
@@ -121,16 +121,16 @@ _attribute, _method = _defines(overload_attribute, _View), _defines(overload_met
 
 @_attribute
 def lineup(view: Any) -> Any:
-    spot = view._spot
-    values = np.empty(spot.length, np.int64)
-    for place in range(spot.length):
-        values[place] = from_right(spot.lineup, spot.length - 1 - place)
+    position = view._position
+    values = np.empty(position.length, np.int64)
+    for place in range(position.length):
+        values[place] = from_right(position.lineup, position.length - 1 - place)
     return _frozen(values)
 
 
 @_attribute
 def moves(view: Any) -> Any:
-    legal = offers(view._spot, view._around.totals)
+    legal = offers(view._position, view._around.totals)
     return _as_moves(_MOVES[legal, : _MOVE_COUNTS[legal]])
 
 
@@ -138,18 +138,18 @@ def moves(view: Any) -> Any:
 def unseen(view: Any) -> Any:
     counts = np.empty(TEN + 1, np.int64)
     for value in range(TEN + 1):
-        counts[value] = count_of(view._spot, value)
+        counts[value] = count_of(view._position, value)
     return _frozen(counts)
 
 
 @_attribute
 def composition(view: Any) -> Any:
-    spot = view._spot
+    position = view._position
     counts = np.empty(TEN + 1, np.int64)
     for value in range(TEN + 1):
-        counts[value] = count_of(spot, value)
-    for place in range(spot.length):
-        counts[from_right(spot.lineup, place)] += 1
+        counts[value] = count_of(position, value)
+    for place in range(position.length):
+        counts[from_right(position.lineup, place)] += 1
     return _frozen(counts)
 
 
@@ -166,7 +166,7 @@ def rules(view: Any) -> Any:
 
 @_attribute
 def rng(view: Any) -> Any:
-    return _make_rng((view._around.dice,))
+    return _make_rng((view._around.rng_state,))
 
 
 @_attribute
@@ -176,22 +176,22 @@ def upcoming(view: Any) -> Any:
 
 @_attribute
 def stock_size(view: Any) -> Any:
-    return view._spot.stock
+    return view._position.stock_size
 
 
 @_attribute
 def cards_left(view: Any) -> Any:
-    return view._spot.length + view._spot.stock
+    return view._position.length + view._position.stock_size
 
 
 @_attribute
 def is_safe(view: Any) -> Any:
-    return compositions.is_safe(view._around.safe, view._spot.key)
+    return compositions.is_safe(view._around.safe, view._position.key)
 
 
 @_method
 def triplet(view: Any, move: int) -> Any:
-    return taken(view._spot, _checked(view._spot, view._around.totals, move))
+    return taken(view._position, _checked(view._position, view._around.totals, move))
 
 
 @_method
@@ -201,22 +201,24 @@ def is_fatal(view: Any, move: int) -> Any:
 
 @_method
 def after(view: Any, move: int) -> Any:
-    return make_view((removed(view._spot, _checked(view._spot, view._around.totals, move)), view._around, view._ahead))
+    return make_view(
+        (removed(view._position, _checked(view._position, view._around.totals, move)), view._around, view._ahead)
+    )
 
 
 @_method
 def dealing(view: Any, value: int) -> Any:
-    if not (1 <= value <= TEN and count_of(view._spot, value)):
+    if not (1 <= value <= TEN and count_of(view._position, value)):
         raise IllegalError("the stock has no card of that value")
-    return make_view((dealt(view._spot, value), view._around, view._ahead[1:]))
+    return make_view((dealt(view._position, value), view._around, view._ahead[1:]))
 
 
 @_defines(overload_method, _Rng)
 def below(rng: Any, bound: int) -> Any:
     if bound < 1:
         raise ValueError("the bound must be at least 1")
-    rng._dice[1] += 1
-    return seeds.below(rng._dice[0], rng._dice[1], bound)
+    rng._rng_state[1] += 1
+    return seeds.below(rng._rng_state[0], rng._rng_state[1], bound)
 
 
 @_defines(overload_method, _Rng)
@@ -231,7 +233,7 @@ def is_offered(legal: int, move: int) -> bool:
 
 
 @helper
-def _checked(spot: Packed, totals: int, move: int) -> int:
-    if not is_offered(offers(spot, totals), move + 0):
+def _checked(position: Packed, totals: int, move: int) -> int:
+    if not is_offered(offers(position, totals), move + 0):
         raise IllegalError("that move is not on offer")
     return move + 0  # an integer, even if it came as a Move

@@ -1,8 +1,11 @@
 """Compositions as integer keys, and a table that tells safe from dead in one look-up.
 
-A key is the sum of its cards' weights. Its low five bits count the tens, and the rest counts the
-other values in base five. The table has a word for each count of the other values, in which bit t
-says whether they are safe together with t tens.
+A key is the sum of its cards' weights: 1 for a ten, 32 for an ace, 32 * 5 for a 2, 32 * 25 for a 3, and so on. So
+its low five bits count the tens, and the rest counts the other values in base five. The key of A 2 2 T T T is
+32 * 11 + 3.
+
+The table has a word for each count of the other values. Bit t of that word says whether those cards are safe
+together with t tens.
 """
 
 from collections.abc import Iterable, Sequence

@@ -1,6 +1,7 @@
 """The one way in which this package is compiled, and the bit operations that its kernels share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
@@ -22,6 +23,19 @@ _OPTIONS = {"error_model": "numpy", "_nrt": False}
 
 SCATTER = 0x9E3779B97F4A7C15 - (1 << 64)
 """2**64 over the golden ratio, as an int64. Multiplying by it spreads a key over the high bits."""
+
+unsigned: Callable[[Any], Any] = np.uint64
+"""For an index in a hot loop: it spares Numba's test for a negative one."""
+
+
+def records(count: int, fields: Sequence[str]) -> Any:
+    """An array of zeroed records of int64 fields, which kernels read and write by name: `memo[slot].state`."""
+    return np.zeros(count, _record_type(tuple(fields)))
+
+
+@cache
+def _record_type(fields: tuple[str, ...]) -> np.dtype[Any]:
+    return np.dtype((np.record, np.dtype([(field, np.int64) for field in fields], align=True)))
 
 
 def kernel(function: F) -> F:

@@ -1,4 +1,14 @@
-"""A position in a few machine words, so that compiled strategies can try moves without allocating."""
+"""A position in a few machine words, so that compiled code can try moves without allocating.
+
+With the lineup 7 A 5 3, and a stock of 2 2 K:
+
+    lineup      the values, four bits each, ending in the rightmost   (0x7153, 0, 0, 0)
+    length      of the lineup                                         4
+    unseen      the stock's counts by value, five bits each           2 << 10 | 1 << 50
+    stock_size                                                        3
+    key         of the composition: see compositions.py
+    totals      a bit for each target                                 1 << 10 | 1 << 20 | 1 << 30
+"""
 
 from typing import NamedTuple
 
@@ -18,7 +28,7 @@ class Packed(NamedTuple):
     lineup: Lineup  # whatever lies beyond its length is stale
     length: int
     unseen: int  # the stock's counts by value, COUNT_BITS each
-    stock: int
+    stock_size: int
     key: int  # of the composition
 
 
@@ -30,15 +40,15 @@ def from_right(lineup: Lineup, place: int) -> int:
 
 
 @helper
-def count_of(spot: Packed, value: int) -> int:
+def count_of(position: Packed, value: int) -> int:
     """How many cards of a value the stock holds."""
-    return (spot.unseen >> (COUNT_BITS * value)) & _COUNT
+    return (position.unseen >> (COUNT_BITS * value)) & _COUNT
 
 
 @helper
-def taken(spot: Packed, move: int) -> tuple[int, int, int]:
+def taken(position: Packed, move: int) -> tuple[int, int, int]:
     """The values that a move takes, from left to right."""
-    lineup, left = spot.lineup, spot.length - 1
+    lineup, left = position.lineup, position.length - 1
     return (
         from_right(lineup, left if move > 0 else 2),
         from_right(lineup, left - 1 if move > 1 else 1),
@@ -52,41 +62,53 @@ def has_bit(bits: int, place: int) -> int:
 
 
 @helper
-def offers(spot: Packed, totals: int) -> int:
+def offers(position: Packed, totals: int) -> int:
     """A bit for each legal move. `totals` has a bit for each target."""
-    a, b, c = taken(spot, 3)
-    x, y, z = taken(spot, 0)
+    a, b, c = taken(position, 3)
+    x, y, z = taken(position, 0)
     rrr, lrr = has_bit(totals, x + y + z), has_bit(totals, a + y + z)
     llr, lll = has_bit(totals, a + b + z), has_bit(totals, a + b + c)
     legal = rrr | (lrr << 1) | (llr << 2) | (lll << 3)
-    return legal if spot.length > 3 else legal & 1 if spot.length == 3 else 0
+    return legal if position.length > 3 else legal & 1 if position.length == 3 else 0
 
 
 @helper
-def removed(spot: Packed, move: int) -> Packed:
+def removed(position: Packed, move: int) -> Packed:
     """The position after a legal move. Cards leave the left end just by the length falling."""
-    a, b, c = taken(spot, move)
-    lineup, bits = spot.lineup, 4 * (3 - move)
+    a, b, c = taken(position, move)
+    lineup, bits = position.lineup, 4 * (3 - move)
     lineup = (
         _across(lineup[1], lineup[0], bits),
         _across(lineup[2], lineup[1], bits),
         _across(lineup[3], lineup[2], bits),
         _across(0, lineup[3], bits),
     )
-    return Packed(lineup, spot.length - 3, spot.unseen, spot.stock, spot.key - WEIGHTS[a] - WEIGHTS[b] - WEIGHTS[c])
+    return Packed(
+        lineup,
+        position.length - 3,
+        position.unseen,
+        position.stock_size,
+        position.key - WEIGHTS[a] - WEIGHTS[b] - WEIGHTS[c],
+    )
 
 
 @helper
-def dealt(spot: Packed, value: int) -> Packed:
+def dealt(position: Packed, value: int) -> Packed:
     """The position after a card of this value is dealt."""
-    lineup = spot.lineup
+    lineup = position.lineup
     lineup = (
         (lineup[0] << 4) | value,
         _across(lineup[1], lineup[0], 60),
         _across(lineup[2], lineup[1], 60),
         _across(lineup[3], lineup[2], 60),
     )
-    return Packed(lineup, spot.length + 1, spot.unseen - (1 << (COUNT_BITS * value)), spot.stock - 1, spot.key)
+    return Packed(
+        lineup,
+        position.length + 1,
+        position.unseen - (1 << (COUNT_BITS * value)),
+        position.stock_size - 1,
+        position.key,
+    )
 
 
 @helper
@@ -112,18 +134,18 @@ def undealt(stock: Ints, size: int) -> Packed:
 
 
 @helper
-def gathered(spot: Packed) -> Packed:
+def gathered(position: Packed) -> Packed:
     """The start of the next pass: an empty lineup, and this one's cards as the stock."""
     unseen = 0
-    for place in range(spot.length):
-        unseen += 1 << (COUNT_BITS * from_right(spot.lineup, place))
-    return Packed((0, 0, 0, 0), 0, unseen, spot.length, spot.key)
+    for place in range(position.length):
+        unseen += 1 << (COUNT_BITS * from_right(position.lineup, place))
+    return Packed((0, 0, 0, 0), 0, unseen, position.length, position.key)
 
 
 @helper
-def sort_into(stock: Ints, spot: Packed) -> None:
+def sort_into(stock: Ints, position: Packed) -> None:
     """Put the lineup's values at the front of `stock` in order, ready for a reshuffle."""
-    size, cards = 0, gathered(spot)
+    size, cards = 0, gathered(position)
     for value in range(1, TEN + 1):
         for _ in range(count_of(cards, value)):
             stock[size] = value
@@ -132,14 +154,16 @@ def sort_into(stock: Ints, spot: Packed) -> None:
 
 @helper
 def packed(lineup: bytes, unseen: bytes) -> Packed:
-    """A lineup of values, and a stock given by its counts."""
+    """A lineup of values, and a stock given by its counts. All begin in the stock, and the lineup is dealt."""
     counts = size = key = 0
     for value in range(1, TEN + 1):
         cards = np.int64(unseen[value])
         for place in range(len(lineup)):
             cards += lineup[place] == value
-        counts, size, key = counts + (cards << (COUNT_BITS * value)), size + cards, key + cards * WEIGHTS[value]  # type: ignore[assignment]
-    spot = Packed((0, 0, 0, 0), 0, counts, size, key)
+        counts += int(cards) << (COUNT_BITS * value)
+        size += int(cards)
+        key += cards * WEIGHTS[value]
+    position = Packed((0, 0, 0, 0), 0, counts, size, key)
     for place in range(len(lineup)):
-        spot = dealt(spot, np.int64(lineup[place]))  # type: ignore[arg-type]
-    return spot
+        position = dealt(position, np.int64(lineup[place]))  # type: ignore[arg-type]
+    return position

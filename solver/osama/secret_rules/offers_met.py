@@ -87,17 +87,17 @@ def _play(setup: Setup, decks: Bytes, first: int, floor: int, only_fatal: bool, 
     for row in range(len(decks)):
         turn = first_turn(setup, decks[row], first + row)
         while turn.outcome == PLAYING and not turn.dead_key:
-            spot, legal, choice = turn.spot, offers(turn.spot, setup.totals), DEAL_ON
-            is_unseen = floor > 0 and turn.pass_number == 1 and spot.stock > 0
+            position, legal, choice = turn.position, offers(turn.position, setup.totals), DEAL_ON
+            is_unseen = floor > 0 and turn.pass_number == 1 and position.stock_size > 0
             if is_unseen and not only_fatal:
                 count = _note(met, count, turn.game, UNSEEN, UNSEEN)
             for move in range(4):
                 if choice == DEAL_ON and has_bit(legal, move):
-                    left = removed(spot, move).key
-                    if spot.length + spot.stock - 3 >= floor if is_unseen else is_safe(setup.safe, left):
+                    left = removed(position, move).key
+                    if position.length + position.stock_size - 3 >= floor if is_unseen else is_safe(setup.safe, left):
                         choice = move
                     if not is_unseen and (choice == DEAL_ON or not only_fatal):
-                        count = _note(met, count, turn.game, spot.key, left)
+                        count = _note(met, count, turn.game, position.key, left)
             turn = next_turn(setup, turn, choice)
         if turn.outcome != WON and only_fatal:
             count = _note(met, count, turn.game, UNSEEN, UNSEEN)

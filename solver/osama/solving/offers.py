@@ -1,7 +1,10 @@
-"""All that dealing on would offer from a state, at once.
+"""All that dealing on would offer from a state, at once. depth_first.py explains the words.
 
-Cards are numbered from 1 in dealing order, and a set of them is an integer with those bits set. *Offers*
-are one bit set for each move, in which bit d means "legal when d cards have been dealt".
+Dealing never changes the left end, and after three more cards the right end is a run of the deal itself. So a few
+sets of cards, made once for each deal, give every time at which each move would be legal. Card d is the last in the
+lineup when d cards have been dealt, so a set of cards is also a set of times.
+
+The values at the ends of a lineup are called  a b c ... x y z.
 """
 
 from typing import NamedTuple
@@ -9,32 +12,34 @@ from typing import NamedTuple
 import numpy as np
 
 from osama.engine.compositions import WEIGHTS
-from osama.engine.kernels import Bytes, Ints, helper, highest_bit, inlined, leading_zeros, lowest_bit
+from osama.engine.kernels import Bytes, Ints, helper, highest_bit, inlined, leading_zeros, lowest_bit, unsigned
 from osama.game.cards import TEN
 from osama.game.rules import Rules
 
 Offers = tuple[int, int, int, int]
+"""For RRR, LRR, LLR and LLL: a set in which bit d means "legal when d cards have been dealt"."""
+
 DEALT_SHIFT = 56
 """Where a state keeps the number dealt: above the bit of any card."""
 BUDGET, AGE = range(2)
 """A search's counters: the states that may still be tried, and an age that spares it clearing its memo."""
 
-_TOP_BIT, _LAST_VALUE = np.uint64(1 << 63), 65
+_TOP_BIT = np.uint64(1 << 63)
 _MOST_TOTAL = 3 * TEN
 _LAST_DIGIT = np.arange(_MOST_TOTAL + TEN + 1, dtype=np.uint8) % 10
-_ONE, _TWO, _RUNS = 0, 2 * TEN + 1, 4 * TEN + 2  # where each part of `needed` begins
-_COMPLETES = _RUNS + 1
+
+_ONE = 0  # needed[_ONE + s] is the set of cards that complete a pair totalling s
+_TWO = _ONE + 2 * TEN + 1  # needed[_TWO + v] is those that, with the card dealt before them, complete a card worth v
+_RUNS = _TWO + 2 * TEN + 1  # needed[_RUNS] is those that end a triplet of three cards dealt in a row
+_COMPLETES = _RUNS + 1  # needed[_COMPLETES + t] has every bit set if t is a target, and otherwise none
+
+_OF_LAST = 65  # value[_OF_LAST + leading_zeros(lineup)] is that of the lineup's last card, or 0 if it is empty
 
 
 class CardIndex(NamedTuple):
-    """What is looked up about one deal. `needed` is one array, so that the search holds one address.
+    """What is looked up about one deal. `needed` is four tables in one array, so that the search holds one address."""
 
-    From _ONE, by a total of two: the cards that complete it. From _TWO, by value: those that complete it
-    together with the card dealt before them. At _RUNS: those that end a triplet of three dealt in a row.
-    From _COMPLETES, by a total of three: all bits if it is a target, else none.
-    """
-
-    value: Bytes  # by card number, and from _LAST_VALUE by the leading zeros of a lineup that ends in it; else 0
+    value: Bytes  # value[n] is that of card n, or 0 if there is no such card
     needed: Ints
     target: int
 
@@ -42,7 +47,7 @@ class CardIndex(NamedTuple):
     def of(cls, rules: Rules) -> "CardIndex":
         needed = np.zeros(_COMPLETES + _MOST_TOTAL + 1, np.int64)
         needed[_COMPLETES + rules.target % 10 :: 10] = -1
-        return cls(np.zeros(2 * _LAST_VALUE, np.uint8), needed, rules.target)
+        return cls(np.zeros(2 * _OF_LAST, np.uint8), needed, rules.target)
 
 
 @helper
@@ -54,103 +59,124 @@ def index_cards(index: CardIndex, deck: Bytes) -> None:
     runs = previous = pair = 0
     for place in range(len(deck)):
         worth, card = np.int64(deck[place]), 2 << place
-        index.value[np.uint64(place + 1)] = index.value[np.uint64(_LAST_VALUE + 62 - place)] = worth
-        short = _MOST_TOTAL + index.target - worth
-        needed[_ONE + _LAST_DIGIT[np.uint64(short)]] |= card
-        needed[_TWO + _LAST_DIGIT[np.uint64(short - previous)]] |= card
-        runs |= needed[np.uint64(_COMPLETES + pair + worth)] & card
+        index.value[unsigned(place + 1)] = index.value[unsigned(_OF_LAST + 62 - place)] = worth
+        lacking = _MOST_TOTAL + index.target - worth  # only its last digit counts; the 30 keeps it positive
+        needed[_ONE + _LAST_DIGIT[unsigned(lacking)]] |= card
+        needed[_TWO + _LAST_DIGIT[unsigned(lacking - previous)]] |= card
+        runs |= needed[unsigned(_COMPLETES + pair + worth)] & card
         previous, pair = worth, previous + worth  # type: ignore[assignment]
-    for total in range(TEN, 2 * TEN + 1):
+    for total in range(TEN, 2 * TEN + 1):  # totals that are ten apart need the same cards
         needed[_ONE + total], needed[_TWO + total] = needed[_ONE + total - TEN], needed[_TWO + total - TEN]
     needed[_RUNS] = runs
 
 
 @inlined
 def offers_of(index: CardIndex, cards: int, dealt: int, opening: int, window: int) -> tuple[Offers, int, int]:
-    """A state's offers at the times in `window`, the places that they depend on, and the cards at its ends.
-
-    Dealing never changes the left end, and after three more cards the right end is a run of the deal itself.
-    """
+    """A state's offers at the times in `window`, the places that they depend on, and the cards at its ends."""
     value, needed = index.value, index.needed
     one_needed, two_needed, completes = needed[_ONE:], needed[_TWO:], needed[_COMPLETES:]
-    now, lineup = 1 << dealt, cards & ((2 << dealt) - 1)
-    from_second = cards & (cards - 1)
-    from_third = from_second & (from_second - 1)
-    to_before = lineup & ~_last_of(lineup)
-    to_earlier = to_before & ~_last_of(to_before)
-    second, last_value = lowest_bit(from_second), value[_LAST_VALUE:]
-    a, b = value[lowest_bit(cards)], value[second]
-    y, z = last_value[leading_zeros(to_before)], last_value[leading_zeros(lineup)]
-    earlier = highest_bit(to_earlier | 1)
+    lineup = _lineup(cards, dealt)
+    from_b = _without_leftmost(cards)
+    from_c = _without_leftmost(from_b)
+    up_to_y = lineup & ~_rightmost(lineup)
+    up_to_x = up_to_y & ~_rightmost(up_to_y)
+    place_of_b, place_of_x = lowest_bit(from_b), highest_bit(up_to_x | 1)
+    value_of_last = value[_OF_LAST:]
+    a, b = value[lowest_bit(cards)], value[place_of_b]
+    y, z = value_of_last[leading_zeros(up_to_y)], value_of_last[leading_zeros(lineup)]
 
-    rrr = (one_needed[y + z] & (now << 1)) | (two_needed[z] & (now << 2)) | (needed[_RUNS] & (-now << 3))
-    lrr = (completes[a + y + z] & now) | (one_needed[a + z] & (now << 1)) | (two_needed[a] & (-now << 2))
-    llr = (completes[a + b + z] & now) | (one_needed[a + b] & (-now << 1))
-    lll, left, right = 0, second, highest_bit(to_before | 1)
-    # Three neighbours could have gone by RRR as the third was dealt, with the same outcome, unless that was
-    # in the opening lineup. Only then are RRR and LLL of any use on cards that are already on the table.
-    if second < opening:
-        left = lowest_bit(from_third)
-        lll = completes[a + b + value[left]] & now if left < opening else 0
+    now = 1 << dealt
+    in_one, in_two = now << 1, now << 2  # the times when one and two more cards have been dealt
+    from_one, from_two, from_three = -now << 1, -now << 2, -now << 3  # those times and every later one
+    rrr = (one_needed[y + z] & in_one) | (two_needed[z] & in_two) | (needed[_RUNS] & from_three)
+    lrr = (completes[a + y + z] & now) | (one_needed[a + z] & in_one) | (two_needed[a] & from_two)
+    llr = (completes[a + b + z] & now) | (one_needed[a + b] & from_one)
+
+    # Three neighbours on the table were the right end when the third of them was dealt, and taking them then has
+    # the same outcome. So LLL, and RRR without dealing, are tried only on cards of the opening lineup.
+    lll, innermost_left, innermost_right = 0, place_of_b, highest_bit(up_to_y | 1)
+    if place_of_b < opening:
+        innermost_left = lowest_bit(from_c)
+        lll = completes[a + b + value[innermost_left]] & now if innermost_left < opening else 0
     if lineup < (2 << opening):
-        right = earlier
-        rrr |= completes[value[earlier] + y + z] & now
+        innermost_right = place_of_x
+        rrr |= completes[value[place_of_x] + y + z] & now
 
-    between = ((1 << right) - 1) & (-2 << left) if left < right else 0
-    four_or_more = window & (window - 1)
+    not_looked_at = ((1 << innermost_right) - 1) & (-2 << innermost_left) if innermost_left < innermost_right else 0
+    four_or_more = window & (window - 1)  # at the window's first time the lineup has three cards, and so only RRR
     offers = rrr & window, lrr & four_or_more, llr & four_or_more, lll & four_or_more
-    return offers, ~between, (cards ^ from_third) | (lineup & (-1 << earlier))
+    ends = (cards ^ from_c) | (lineup & (-1 << place_of_x))  # a, b, x, y and z
+    return offers, ~not_looked_at, ends
 
 
 @inlined
 def all_offers(index: CardIndex, cards: int, dealt: int, size: int) -> Offers:
     """Every legal move at every time from now to the end of the stock, with none left out as redundant."""
-    from_second = cards & (cards - 1)
-    from_third = from_second & (from_second - 1)
-    from_fourth, in_pass = from_third & (from_third - 1), (2 << size) - 1
-    three_or_more = in_pass & -(from_third & -from_third)
-    four_or_more = in_pass & -(from_fourth & -from_fourth) & (-1 << dealt)
+    from_b = _without_leftmost(cards)
+    from_c = _without_leftmost(from_b)
+    in_pass = (2 << size) - 1
+    three_or_more = in_pass & -_leftmost(from_c)  # the times at which the lineup has so many cards
+    four_or_more = in_pass & -_leftmost(_without_leftmost(from_c)) & (-1 << dealt)
     rrr, lrr, llr, _ = offers_of(index, cards, dealt, size, three_or_more)[0]  # as if all were in the opening lineup
-    total = index.value[lowest_bit(cards)] + index.value[lowest_bit(from_second)] + index.value[lowest_bit(from_third)]
+    total = index.value[lowest_bit(cards)] + index.value[lowest_bit(from_b)] + index.value[lowest_bit(from_c)]
     return rrr, lrr & four_or_more, llr & four_or_more, index.needed[_COMPLETES + total] & four_or_more
+
+
+@inlined
+def has_any(offers: Offers) -> bool:
+    return offers[0] | offers[1] | offers[2] | offers[3] != 0
 
 
 @helper
 def first_of(offers: Offers) -> tuple[int, int, Offers]:
-    """The earliest offer, as the cards dealt and the move, and the other offers."""
+    """The earliest offer, as the cards dealt and the move, and the other offers. It has no branch."""
     rrr, lrr, llr, lll = offers
     dealt = lowest_bit(rrr | lrr | llr | lll)
+    # The move's number counts the moves before it in the order, none of which is on offer at that time.
+    move = ((~rrr >> dealt) & 1) + ((~(rrr | lrr) >> dealt) & 1) + ((~(rrr | lrr | llr) >> dealt) & 1)
+    # A move keeps its bit for that time only if one before it has the bit too.
     later = ~(1 << dealt)
-    passed = ~rrr, ~(rrr | lrr), ~(rrr | lrr | llr)
-    move = ((passed[0] >> dealt) & 1) + ((passed[1] >> dealt) & 1) + ((passed[2] >> dealt) & 1)
     return dealt, move, (rrr & later, lrr & (rrr | later), llr & (rrr | lrr | later), lll & (rrr | lrr | llr | later))
 
 
 @helper
 def taken_by(move: int, cards: int, dealt: int) -> int:
     """The cards that a move takes."""
-    lineup = cards & ((2 << dealt) - 1)
-    last = _last_of(lineup)
-    before = _last_of(lineup ^ last)
-    from_second = cards & (cards - 1)
-    from_third = from_second & (from_second - 1)
+    lineup = _lineup(cards, dealt)
+    card_z = _rightmost(lineup)
+    card_y = _rightmost(lineup ^ card_z)
+    card_x = _rightmost(lineup ^ card_z ^ card_y)
+    from_b = _without_leftmost(cards)
     return (
-        _either(move > 0, cards & -cards, _last_of(lineup ^ last ^ before))
-        | _either(move > 1, from_second & -from_second, before)
-        | _either(move > 2, from_third & -from_third, last)
+        _either(move > 0, _leftmost(cards), card_x)
+        | _either(move > 1, _leftmost(from_b), card_y)
+        | _either(move > 2, _leftmost(_without_leftmost(from_b)), card_z)
     )
 
 
-@helper
-def _either(condition: bool, one: int, other: int) -> int:
-    """`one if condition else other`, with no branch for the processor to guess wrong."""
-    return other ^ ((one ^ other) & -np.int64(condition))  # type: ignore[return-value]
+@inlined
+def all_cards(size: int) -> int:
+    return (2 << size) - 2
 
 
-@helper
-def _last_of(lineup: int) -> int:
-    """The rightmost card, as a set. For an empty lineup it is a bit that no card has."""
-    return np.int64(_TOP_BIT >> np.uint64(leading_zeros(lineup) & 63))  # type: ignore[return-value]
+@inlined
+def state_of(cards: int, dealt: int) -> int:
+    return cards | (dealt << DEALT_SHIFT)
+
+
+@inlined
+def step_of(dealt: int, move: int) -> int:
+    return 4 * dealt + move
+
+
+@inlined
+def dealt_at(step: int) -> int:
+    return step >> 2
+
+
+@inlined
+def move_at(step: int) -> int:
+    return step & 3
 
 
 @helper
@@ -158,11 +184,39 @@ def key_of_cards(index: CardIndex, cards: int) -> int:
     key = 0
     while cards:
         key += WEIGHTS[index.value[lowest_bit(cards)]]
-        cards &= cards - 1
+        cards = _without_leftmost(cards)
     return key
 
 
 @helper
 def key_of_three(index: CardIndex, cards: int) -> int:
-    first, second, third = lowest_bit(cards), lowest_bit(cards & (cards - 1)), highest_bit(cards)
+    first, second, third = lowest_bit(cards), lowest_bit(_without_leftmost(cards)), highest_bit(cards)
     return WEIGHTS[index.value[first]] + WEIGHTS[index.value[second]] + WEIGHTS[index.value[third]]  # type: ignore[no-any-return]
+
+
+@inlined
+def _lineup(cards: int, dealt: int) -> int:
+    return cards & ((2 << dealt) - 1)
+
+
+@inlined
+def _leftmost(cards: int) -> int:
+    """The leftmost card, as a set."""
+    return cards & -cards
+
+
+@inlined
+def _without_leftmost(cards: int) -> int:
+    return cards & (cards - 1)
+
+
+@helper
+def _rightmost(lineup: int) -> int:
+    """The rightmost card, as a set. For an empty lineup it is a bit that no card has."""
+    return np.int64(_TOP_BIT >> unsigned(leading_zeros(lineup) & 63))  # type: ignore[return-value]
+
+
+@helper
+def _either(condition: bool, one: int, other: int) -> int:
+    """`one if condition else other`, with no branch for the processor to guess wrong."""
+    return other ^ ((one ^ other) & -np.int64(condition))  # type: ignore[return-value]

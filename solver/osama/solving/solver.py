@@ -13,8 +13,11 @@ from osama.game.lines import Line, Step
 from osama.game.position import Position
 from osama.game.rules import OPENING, Move, Rules
 from osama.solving.budget import Budget
-from osama.solving.depth_first import MOST_REMOVALS, NO_LINE, Workspace, search
+from osama.solving.depth_first import search
+from osama.solving.full_round import NO_LINE
 from osama.solving.grading import UNGRADED, grade_rows
+from osama.solving.offers import dealt_at, move_at
+from osama.solving.workspace import MOST_REMOVALS, Workspace
 
 # The Python round a search takes as long as so many states: for each call, and for each end state excluded.
 _STATES_A_CALL, _STATES_A_KEY = 10_000, 20
@@ -92,4 +95,4 @@ class Searcher:
 
 def decode_line(steps: Bytes, gone: int = 0) -> Line:
     """A line from the search's encoding. `gone` cards of this pass were discarded before the search began."""
-    return Line(Step(gone + step // 4, _MOVES[step % 4]) for step in steps.tolist())
+    return Line(Step(gone + dealt_at(step), _MOVES[move_at(step)]) for step in steps.tolist())

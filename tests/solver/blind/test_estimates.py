@@ -70,8 +70,8 @@ def test_each_card_seen_helps_the_champion():
 def test_the_network_follows_the_exact_chance():
     pairs = []
     for position in turns_of_safe(VARIANTS[0], [8], 150):
-        exact = chances(position)  # a later pass gets no exact search of this many cards
-        pairs += [(exact[each.move], each.chance) for each in osama.estimate(View.of(position, 2), depth=2)]
+        exact = chances(position)
+        pairs += [(exact[each.move], each.chance) for each in osama.estimate(View.of(position), depth=2, deepen=False)]
     exact, estimated = np.array(pairs).T
     assert len(pairs) > 60
     assert np.abs(exact - estimated).mean() < np.abs(exact - exact.mean()).mean() / 5
@@ -81,7 +81,7 @@ def test_the_network_follows_the_exact_chance():
 def test_a_fresh_deal_is_rated_at_what_a_search_of_one_card_wins():
     """That is how the network was trained. The champion searches deeper, and so does better than it expects."""
     (fresh,) = osama.estimate(View.of(Position((), osama.STANDARD.deck, 0)))
-    shallow = {"shallow": lambda view: osama.estimate(view._replace(pass_number=2))[0].move}
+    shallow = {"shallow": lambda view: osama.estimate(view, deepen=False)[0].move}
     low, high = osama.compare(shallow, 1500, seed=2, max_passes=1)["shallow"].first_pass_wins.interval
     assert low < fresh.chance < high
 

@@ -48,9 +48,9 @@ class CompiledPlayer:
 
     def play(self, strategy: Strategy, round: Round, sheet: Ints, log: Ints, start: int, stop: int) -> None:
         """Play the games in these rows. Whatever the strategy raises is passed on."""
-        setup, dice = Setup.of(round.rules, round.seed, round.max_passes), np.zeros(2, np.int64)
+        setup, rng_state = Setup.of(round.rules, round.seed, round.max_passes), np.zeros(2, np.int64)
         games = round.decks[start:stop], round.numbers[start:stop], sheet[start:stop]
-        self._loop(setup, strategy.sees, self._copy, tuple(strategy.settings.values()), dice, log, *games)
+        self._loop(setup, strategy.sees, self._copy, tuple(strategy.settings.values()), rng_state, log, *games)
 
 
 def _loop(choose: Callable[..., Any]) -> Any:
@@ -60,7 +60,7 @@ def _loop(choose: Callable[..., Any]) -> Any:
         sees: int,
         copy: int,
         arguments: Any,
-        dice: Ints,
+        rng_state: Ints,
         log: Ints,
         decks: Bytes,
         games: Ints,
@@ -68,17 +68,17 @@ def _loop(choose: Callable[..., Any]) -> Any:
     ) -> None:
         # Arrays that own no memory need no reference counting as they are passed around in views.
         totals, target, goal, seed, max_passes, safe, stock = setup
-        safe, stock, dice, decks = _borrowed(safe), _borrowed(stock), _borrowed(dice), _borrowed(decks)
+        safe, stock, rng_state, decks = _borrowed(safe), _borrowed(stock), _borrowed(rng_state), _borrowed(decks)
         setup = Setup(totals, target, goal, seed, max_passes, safe, stock)
         for row in range(len(decks)):
-            dice[0], dice[1] = stream_of_player(seed, games[row], copy), 0
+            rng_state[0], rng_state[1] = stream_of_player(seed, games[row], copy), 0
             turn, count, trace = first_turn(setup, decks[row], games[row]), 0, 0
             while turn.outcome == PLAYING:
-                sheet[row, rounds.PASSES], dealt = turn.pass_number, turn.size - turn.spot.stock
-                around = Surroundings(totals, target, goal, turn.pass_number, safe, dice)
-                view = make_view((turn.spot, around, stock[dealt : min(turn.size, dealt + sees)]))
+                sheet[row, rounds.PASSES], dealt = turn.pass_number, turn.size - turn.position.stock_size
+                around = Surroundings(totals, target, goal, turn.pass_number, safe, rng_state)
+                view = make_view((turn.position, around, stock[dealt : min(turn.size, dealt + sees)]))
                 move = _as_integer(choose(view, *arguments))
-                if move != _NONE and not is_offered(offers(turn.spot, totals), move):
+                if move != _NONE and not is_offered(offers(turn.position, totals), move):
                     raise IllegalError("the strategy returned a move that is not on offer")
                 log[count] = choice = DEAL_ON if move == _NONE else move
                 sheet[row, rounds.CHOICES] = count = count + 1

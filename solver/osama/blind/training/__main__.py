@@ -3,9 +3,7 @@
 import argparse
 from pathlib import Path
 
-import numpy as np
-
-from osama.blind.network import SHIPPED
+from osama.blind.network import SHIPPED, save_weights
 from osama.blind.training import GENERATIONS, SEED, train
 
 parser = argparse.ArgumentParser(description=__doc__)
@@ -14,4 +12,4 @@ parser.add_argument("--generations", type=int, default=GENERATIONS)
 parser.add_argument("--jobs", type=int)
 parser.add_argument("--output", type=Path, default=SHIPPED)
 options = parser.parse_args()
-np.save(options.output, train(options.seed, options.generations, options.jobs).astype(np.float16))
+save_weights(options.output, train(options.seed, options.generations, options.jobs))

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from osama.blind.features import MOST_ACTIVE
+from osama.blind.layout import PADDING
 from osama.blind.network import NARROW, SIZE, WIDE, Floats, Network, forward
 from osama.blind.training.self_play import Lessons
 from osama.engine.kernels import Ints, kernel
@@ -39,7 +40,7 @@ class Learner:
             self._steps += 1
             unbiased = rate * math.sqrt(1 - 0.999**self._steps) / (1 - 0.9**self._steps)
             _adam(self.weights, gradient, self._momentum, self._scale, unbiased)
-            self.network.first[0] = 0  # the feature that pads lists
+            self.network.first[PADDING] = 0
 
 
 @kernel

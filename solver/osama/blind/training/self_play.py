@@ -54,31 +54,31 @@ def _self_play(
         for number in range(_MOST_PASSES):
             turn, start = undealt_pass(setup, size, 0), count
             for place in range(size):
-                if turn.spot.stock > TO_THE_END:
-                    notes[place, 0], notes[place, 1] = guess(work, turn.spot)
-                    _note_lesson(work, turn.spot, lessons, count)
+                if turn.position.stock_size > TO_THE_END:
+                    notes[place, 0], notes[place, 1] = guess(work, turn.position)
+                    _note_lesson(work, turn.position, lessons, count)
                     count += 1
                 draw = 64 * number + place
                 explore_move = below(stream, 1000 + draw, 5) if below(stream, draw, EXPLORE) == 0 else _NO_EXPLORING
                 notes[place + 1, _PLAYED_BEST] = explore_move == _NO_EXPLORING
                 turn = _remove(work, setup, step(setup, turn, DEAL_ON), explore_move)
             _pass_back_surprises(lessons.outlooks[start:count], notes)
-            size = turn.spot.length
+            size = turn.position.length
             if size <= 4:
                 wins += number == 0
                 break
             for place in range(size):
-                setup.stock[place] = from_right(turn.spot.lineup, place)
+                setup.stock[place] = from_right(turn.position.lineup, place)
             shuffle(setup.stock[:size], stream + 1 + number)
     return count, wins
 
 
 @helper
-def _note_lesson(work: Workspace, spot: Packed, lessons: Lessons, row: int) -> None:
-    lessons.counts[row] = list_features(spot, work.target, work.safe, work.active, work.scratch)
+def _note_lesson(work: Workspace, position: Packed, lessons: Lessons, row: int) -> None:
+    lessons.counts[row] = list_features(position, work.target, work.safe, work.active, work.residues)
     for at in range(lessons.counts[row]):
         lessons.features[row, at] = work.active[at]
-    lessons.outlooks[row, 0], lessons.outlooks[row, 1] = search(work, spot, 1, False)
+    lessons.outlooks[row, 0], lessons.outlooks[row, 1] = search(work, position, 1, False)
 
 
 @helper
@@ -93,11 +93,11 @@ def _pass_back_surprises(outlooks: NDArray[np.float64], notes: NDArray[np.float6
 @helper
 def _remove(work: Workspace, setup: Setup, turn: Turn, explore_move: int) -> Turn:
     """Remove while that looks best. An `explore_move` is made instead if it is safe, and is the last."""
-    while explore_move != DEAL_ON and offers(turn.spot, setup.totals):
-        best, most = DEAL_ON, worth(search(work, turn.spot, 0, False))
+    while explore_move != DEAL_ON and offers(turn.position, setup.totals):
+        best, most = DEAL_ON, worth(search(work, turn.position, 0, False))
         for move in range(4):
-            after = removed(turn.spot, move)
-            if has_bit(offers(turn.spot, setup.totals), move) and is_safe(work.safe, after.key):
+            after = removed(turn.position, move)
+            if has_bit(offers(turn.position, setup.totals), move) and is_safe(work.safe, after.key):
                 if move == explore_move:
                     return step(setup, turn, move)
                 value = worth(search(work, after, 0, True))

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 import osama
-from osama.blind.network import Network
+from osama.blind.layout import layout_hash
+from osama.blind.network import Network, load_weights, save_weights, shipped_network
 from osama.blind.training import train
 from osama.blind.training.fitting import PASSES_WEIGHT, Learner
 from osama.blind.training.self_play import self_play
@@ -14,7 +15,23 @@ def test_training_depends_only_on_its_seed():
     weights = train(seed=1, generations=1, jobs=1)
     assert np.array_equal(weights, train(seed=1, generations=1, jobs=2))
     assert np.isfinite(weights).all()
-    assert weights.astype(np.float16).nbytes < 2_000_000
+    assert not np.array_equal(weights, train(seed=2, generations=1))
+
+
+def test_a_little_training_brings_the_network_nearer_to_its_lessons():
+    before, after = Learner(seed=1).weights, train(seed=1, generations=8)
+    lessons, _ = self_play(shipped_network(), osama.RandomDeals(20))
+    rows = np.arange(len(lessons.counts))
+    assert loss(after, lessons, rows) < 0.8 * loss(before, lessons, rows)
+
+
+def test_weights_are_refused_unless_they_were_made_for_this_layout(tmp_path):
+    weights = Learner(seed=1).weights
+    save_weights(tmp_path / "ours.npz", weights)
+    assert load_weights(tmp_path / "ours.npz") == pytest.approx(weights, abs=1e-3)
+    np.savez(tmp_path / "other.npz", weights=weights, layout=layout_hash(64, 64))
+    with pytest.raises(osama.MalformedError, match="another layout"):
+        load_weights(tmp_path / "other.npz")
 
 
 def loss(weights, lessons, rows):
