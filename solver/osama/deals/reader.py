@@ -128,8 +128,8 @@ def as_deal(deal: DealLike, rules: Rules | None = None) -> Deal:
 
 
 def _sheet_parts(stream: io.BufferedReader, reading: Reading) -> Iterator[Part]:
-    for name, text in workbooks.sheets(stream):
-        yield from parts_in([text], reading._replace(label=f"{reading.label} sheet {quoted(name)}"))
+    for name, blocks in workbooks.sheets(stream):
+        yield from parts_in(blocks, reading._replace(label=f"{reading.label} sheet {quoted(name)}"))
 
 
 def _guarded(parts: Iterable[Part], reading: Reading) -> Iterator[Part]:

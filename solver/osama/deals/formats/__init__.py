@@ -7,6 +7,6 @@
     card_tables    the same with a row for each card, which `card_columns` and `card_rows` read
     plain          anything else: `page` and `lines` take lines apart, and `wrapped` groups them into decks
 
-`workbooks` turns a sheet into CSV first, and `delimited` splits CSV. `fields` picks the field that holds the
-cards. `boards` and `unknown` recognise what we refuse.
+`workbooks` turns a sheet into CSV first, once `workbook_parts` and `workbook_size` have measured it. `delimited`
+splits CSV. `fields` picks the field that holds the cards. `boards` and `unknown` recognise what we refuse.
 """

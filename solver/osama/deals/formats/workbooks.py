@@ -2,61 +2,80 @@
 
 import csv
 import io
-import re
 import zlib
 from collections.abc import Iterator
-from typing import Any, BinaryIO
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, BinaryIO
 
-from osama.errors import LimitError, MalformedError
+from osama.errors import MalformedError
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 
 SIGNATURE = b"PK\x03\x04"
-LARGEST_WORKBOOK = 256_000_000  # bytes, unpacked
-MOST_CELLS = 10_000_000  # in the rectangle that holds a sheet, which the library makes whole
-
-_CELL = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)([0-9]+)["']""")
+_BLOCK_CHARACTERS = 1 << 20
 
 
-def sheets(stream: BinaryIO) -> Iterator[tuple[str, str]]:
-    """The name and text of each visible sheet. Raises MalformedError if this is not a workbook."""
-    import zipfile
+def sheets(stream: BinaryIO) -> Iterator[tuple[str, Iterator[str]]]:
+    """The name of each visible sheet, and its text in blocks.
 
+    Raises MalformedError if this is not a workbook, and LimitError, before any sheet is read, if it is too large.
+    """
     import python_calamine as calamine
 
-    packed = io.BytesIO(stream.read(LARGEST_WORKBOOK + 1))
-    try:
-        _check_size(packed)
-        packed.seek(0)
-        book = calamine.CalamineWorkbook.from_filelike(packed)
+    from osama.deals.formats.workbook_parts import measured_copy
+
+    with _refusing_damage():
+        book = calamine.CalamineWorkbook.from_filelike(measured_copy(stream))
         for sheet in book.sheets_metadata:
             if sheet.typ == calamine.SheetTypeEnum.WorkSheet and sheet.visible == calamine.SheetVisibleEnum.Visible:
-                rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(skip_empty_area=False)
-                text = io.StringIO()
-                csv.writer(text, lineterminator="\n").writerows(map(_text, cells) for cells in rows)
-                yield sheet.name, text.getvalue()
-    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError):
+                yield sheet.name, _blocks(book.get_sheet_by_name(sheet.name, load_merged_cells=False))
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    from xml.parsers.expat import ExpatError
+    from zipfile import BadZipFile
+
+    from python_calamine import CalamineError
+
+    damage = (CalamineError, BadZipFile, zlib.error, EOFError, RuntimeError, ExpatError, LookupError, ValueError)
+    try:
+        yield
+    except BaseException as error:
+        is_panic = type(error).__name__ == "PanicException"  # the library's, whose class cannot be imported
+        if not (is_panic or isinstance(error, damage)):
+            raise
         raise MalformedError("this is not text, nor an .xlsx workbook that can be opened; save it as CSV") from None
 
 
-def _check_size(packed: io.BytesIO) -> None:
-    import zipfile
-
-    too_large = LimitError(f"a workbook may have {LARGEST_WORKBOOK:,} bytes, unpacked; save it as CSV for more")
-    if len(packed.getbuffer()) > LARGEST_WORKBOOK:
-        raise too_large
-    with zipfile.ZipFile(packed) as archive:
-        archive.getinfo("xl/workbook.xml")
-        if sum(member.file_size for member in archive.infolist()) > LARGEST_WORKBOOK:
-            raise too_large
-        for member in archive.infolist():
-            width = height = 0
-            for cell in _CELL.finditer(archive.read(member)):
-                width, height = max(width, _column(cell[1][:8])), max(height, int(cell[2][:12]))
-            if width * height > MOST_CELLS:
-                raise LimitError(f"a sheet may span {MOST_CELLS:,} cells; save it as CSV for more")
+def _blocks(sheet: "CalamineSheet") -> Iterator[str]:
+    block: list[str] = []
+    characters = 0
+    with _refusing_damage():
+        for line in _lines(sheet):
+            block.append(line)
+            characters += len(line)
+            if characters >= _BLOCK_CHARACTERS:
+                yield "".join(block)
+                block, characters = [], 0
+    yield "".join(block)
 
 
-def _column(letters: bytes) -> int:
-    return sum(26**place * (letter & 31) for place, letter in enumerate(reversed(letters)))
+def _lines(sheet: "CalamineSheet") -> Iterator[str]:
+    if sheet.start is None:
+        return
+    margin = [""] * sheet.start[1]  # the library leaves out blank columns on the left, though not blank rows
+    blank_row = [""] * sheet.width
+    blank_line = _line(margin + blank_row)
+    for cells in sheet.iter_rows():
+        yield blank_line if cells == blank_row else _line([*margin, *map(_text, cells)])
+
+
+def _line(cells: list[str]) -> str:
+    line = io.StringIO()
+    csv.writer(line, lineterminator="\n").writerow(cells)
+    return line.getvalue()
 
 
 def _text(cell: Any) -> str:

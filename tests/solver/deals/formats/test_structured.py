@@ -192,14 +192,6 @@ def test_every_sheet_is_read_and_errors_name_it():
     assert "sheet 'Sheet2' line 2: 51 cards" in deals[1].error
 
 
-def test_a_sheet_with_one_far_cell_is_refused_before_it_is_laid_out():
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    book.active["A1"] = book.active["XFD1048576"] = CLEAN[0]
-    book.save(file)
-    with pytest.raises(osama.LimitError, match="cells"):
-        read(file.getvalue())
-
-
 def test_numbers_as_numpy_saves_them():
     (deal,) = read(" ".join(f"{card.rank:.18e}" for card in DECKS[0]))
     assert deal.cards == tuple(Card(card.rank) for card in DECKS[0])
