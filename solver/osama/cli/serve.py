@@ -1,6 +1,7 @@
 """osama serve"""
 
 import socket
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -50,6 +51,7 @@ def serve(
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
             await super().startup(sockets)
-            say(f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
+            with suppress(OSError):  # a log on a full disk must not keep us from deleting jobs
+                say(f"Serving on http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/")
 
     Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=3)).run([listener])

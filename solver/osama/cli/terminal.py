@@ -4,7 +4,7 @@ import os
 import sys
 import textwrap
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 import typer
@@ -41,8 +41,9 @@ def say_table(rows: Sequence[Sequence[str]], *, left: int = 1, aside: bool = Fal
 
 
 def warn(message: str) -> None:
-    """Print an error."""
-    say(f"osama: {message}", aside=True)
+    """Print an error, if it can be: a log on a full disk is no reason to stop."""
+    with suppress(OSError):
+        say(f"osama: {message}", aside=True)
 
 
 @contextmanager

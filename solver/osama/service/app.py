@@ -1,5 +1,6 @@
 """The application: the API under /v1, and the page."""
 
+import os
 from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -11,7 +12,7 @@ from typing import Any
 import anyio
 from fastapi import FastAPI, Request, Security
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse
+from fastapi.responses import FileResponse, Response
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from starlette.requests import ClientDisconnect
@@ -25,6 +26,7 @@ from osama.service.models import Json, Problem
 from osama.service.queue import Queue
 
 _PAGE = Path(__file__).with_name("page")
+_PAGE_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _PROBLEMS = {
     400: "The body cannot be read",
     401: "The server's token is missing or wrong",
@@ -33,6 +35,15 @@ _PROBLEMS = {
     413: "Past one of the server's limits",
     422: "Bad input; the detail says what to fix",
 }
+
+
+class _PageFiles(StaticFiles):
+    """Types are fixed, since the system's own list can call a script plain text, which no browser will run."""
+
+    def file_response(self, full_path: str | os.PathLike[str], *args: Any, **kwargs: Any) -> Response:
+        response = super().file_response(full_path, *args, **kwargs)
+        response.headers["Content-Type"] = f"{_PAGE_TYPES.get(Path(full_path).suffix, 'text/plain')}; charset=utf-8"
+        return response
 
 
 def create_app(
@@ -57,16 +68,17 @@ def create_app(
         title="osama-solver", version=version("osama-solver"), lifespan=lifespan, docs_url=None, redoc_url=None
     )
     app.state.queue, app.state.searches = queue, defaultdict(partial(anyio.Semaphore, cores()))  # for each endpoint
+    app.state.upload_checks = anyio.Semaphore(max(2, cores()))  # so that one slow file holds up no other
     app.add_middleware(Guard, token=token, limits=limits)
     problems: dict[int | str, Any] = {code: {"model": Problem, "description": text} for code, text in _PROBLEMS.items()}
     security = [Security(HTTPBearer(auto_error=False))] if token else []
     for router in (answers.router, table.router, jobs.router):
         app.include_router(router, prefix="/v1", responses=problems, dependencies=security)
-    app.mount("/page", StaticFiles(directory=_PAGE))
+    app.mount("/page", _PageFiles(directory=_PAGE))
 
     @app.get("/", include_in_schema=False)
     async def page() -> FileResponse:
-        return FileResponse(_PAGE / "index.html")
+        return FileResponse(_PAGE / "index.html", media_type=_PAGE_TYPES[".html"])
 
     @app.get("/healthz", responses={403: problems[403]})
     async def healthz() -> dict[str, str]:

@@ -12,11 +12,9 @@ from fastapi.responses import FileResponse
 import osama
 from osama.arena.hosting.loading import Spec
 from osama.arena.hosting.parameters import literal
-from osama.deals.formats import workbooks
-from osama.deals.numbered import deals_in_ranges
-from osama.deals.sources import Renamed, decoded
 from osama.game.words import printable, quoted
 from osama.service import answers, models
+from osama.service.check_upload import check_upload
 from osama.service.listing import Kind, listed
 from osama.service.queue import Queue
 from osama.service.store import ID, JobFolder
@@ -63,13 +61,13 @@ def _download(*media: str) -> dict[str, Any]:
     return {"response_class": FileResponse, "responses": {200: {"content": {kind: {} for kind in media}}, **problems}}
 
 
-_FULL, _MISSING = _problems(_429="The queue is full"), _problems(_404="No such job")
+_FULL = _problems(_429="The queue is full", _507="The disk is full")
+_MISSING = _problems(_404="No such job")
 
 
 @router.post("/solve", status_code=202, responses=_FULL, openapi_extra={"requestBody": _FILE})
 async def solve_file(request: Request, options: Annotated[models.Upload, Query()], queue: TheQueue) -> models.Job:
     """Solve a file of deals, sent as the body, in any notation and layout."""
-    rules = options.rules
     with queue.new_job() as folder:
         room = await run_in_threadpool(queue.room)
         async with await anyio.open_file(folder.upload, "wb") as upload:
@@ -77,7 +75,8 @@ async def solve_file(request: Request, options: Annotated[models.Upload, Query()
                 if (room := room - len(block)) < 0:
                     raise queue.no_room()
                 await upload.write(block)
-        await run_in_threadpool(_check_upload, folder.upload, options.name, rules, queue.limits)
+        async with request.app.state.upload_checks:
+            await run_in_threadpool(check_upload, folder.upload, options, queue.limits)
         folder.accept("solve", printable(options.name), options.model_dump())
     return folder.job()
 
@@ -151,19 +150,6 @@ def _file(folder: JobFolder, path: FilePath, media: str) -> FileResponse:
     if not path.exists():
         raise HTTPException(404, "this job has no such file")
     return FileResponse(path, media_type=media, filename=f"osama-{folder.id[:8]}-{path.name}")
-
-
-def _check_upload(path: FilePath, name: str, rules: osama.Rules, limits: osama.Limits) -> None:
-    """Refuse now what the reader would refuse outright, and ranges that stand for too many deals."""
-    with path.open("rb") as file:
-        deals = size = 0
-        for block in () if file.peek(4).startswith(workbooks.SIGNATURE) else decoded(file):
-            deals, size = deals + (deals_in_ranges(block) if ":" in block else 0), size + len(block)
-            if deals > limits.deals_per_job:
-                raise osama.LimitError(f"a job may have at most {limits.deals_per_job:,} deals")
-            if size > limits.upload_bytes:
-                raise osama.LimitError(f"an upload may have at most {limits.upload_bytes:,} bytes, unpacked")
-    next(iter(osama.read_deals(Renamed(path, name), rules=rules)))
 
 
 def _installed(text: str) -> str:

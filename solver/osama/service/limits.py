@@ -12,3 +12,4 @@ class Limits:
     unfinished_jobs: int = 20
     stored_bytes: int = 8_000_000_000
     stall_seconds: float = 20
+    check_seconds: float = 120

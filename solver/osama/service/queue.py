@@ -11,13 +11,13 @@ from pathlib import Path
 from queue import SimpleQueue
 
 from fastapi import HTTPException
-from filelock import FileLock, Timeout
 
+from osama.engine.files import try_to_lock
 from osama.errors import OutputError
 from osama.game.words import counted
 from osama.service import models
 from osama.service.limits import Limits
-from osama.service.store import JobFolder, bytes_in, folders_in
+from osama.service.store import JobFolder, Status, bytes_in, ids_in, is_disk_full, reason_for
 
 
 class Queue:
@@ -25,11 +25,11 @@ class Queue:
         """Take over a data folder. Raises OutputError if another server has it."""
         self.limits, self._scheduler, self._home = limits, scheduler, data.resolve() / "jobs"
         self._home.mkdir(parents=True, exist_ok=True, mode=0o700)
-        self._ownership = FileLock(data / "server.lock", thread_local=False)
-        try:
-            self._ownership.acquire(blocking=False)
-        except Timeout:
-            raise OutputError(f"{data}: another server is using this folder; choose one with --data") from None
+        self._ownership = (data / "server.lock").open("ab")  # it stays, empty, so that a restart needs no room
+        if not try_to_lock(self._ownership):
+            self._ownership.close()
+            raise OutputError(f"{data}: another server is using this folder; choose one with --data")
+        self._unwritten: dict[str, Status] = {}
         self._waiting: SimpleQueue[JobFolder | None] = SimpleQueue()
         self._lock, self._stopping = threading.Lock(), threading.Event()
         self._running: dict[str, subprocess.Popen[bytes]] = {}
@@ -37,12 +37,13 @@ class Queue:
     @contextmanager
     def working(self) -> Iterator[None]:
         """Run jobs, starting with those that the last server left unfinished."""
-        for folder in folders_in(self._home):
+        for folder in self._folders():
             if not folder.is_accepted():
                 shutil.rmtree(folder.path)  # an upload that was cut off, and never accepted
         for job in reversed(self.jobs()):
             if self.folder(job.id).is_unfinished():
-                self.folder(job.id).note("queued", done=job.done, total=job.total, share=job.share)
+                with suppress(OSError):  # the job will fail for that in its turn
+                    self.folder(job.id).note("queued", done=job.done, total=job.total, share=job.share)
                 self._waiting.put(self.folder(job.id))
         worker = threading.Thread(target=self._work, name="jobs", daemon=True)
         worker.start()
@@ -53,15 +54,16 @@ class Queue:
             self._waiting.put(None)
             self._kill(*self._running)
             worker.join()
-            self._ownership.release()
+            self._write_endings()
+            self._ownership.close()
 
     def folder(self, id: str) -> JobFolder:
-        return JobFolder(self._home / id)
+        return JobFolder(self._home / id, self._unwritten)
 
     def jobs(self) -> list[models.Job]:
         """Newest first."""
         jobs = []
-        for folder in folders_in(self._home):
+        for folder in self._folders():
             with suppress(FileNotFoundError):
                 jobs.append(folder.job())
         return sorted(jobs, key=lambda job: -job.created)
@@ -73,23 +75,28 @@ class Queue:
     @contextmanager
     def new_job(self) -> Iterator[JobFolder]:
         """A folder to fill and `accept`. It is then queued, or on any error removed."""
+        folder = self.folder(uuid.uuid4().hex)
+        try:
+            self._make_place_for(folder)
+            yield folder
+        except BaseException as error:
+            shutil.rmtree(folder.path, ignore_errors=True)
+            if isinstance(error, OSError) and is_disk_full(error):
+                raise HTTPException(507, reason_for(error)) from None
+            raise
+        self._waiting.put(folder)
+
+    def _make_place_for(self, folder: JobFolder) -> None:
         with self._lock:
-            folders = folders_in(self._home)
-            waiting = sum(folder.is_unfinished() for folder in folders)
-            arriving = sum(not folder.is_accepted() for folder in folders)
+            folders = self._folders()
+            waiting = sum(each.is_unfinished() for each in folders)
+            arriving = sum(not each.is_accepted() for each in folders)
             if waiting + arriving >= self.limits.unfinished_jobs:
                 held = f"{counted(waiting, 'job')} and {counted(arriving, 'upload')} under way"
                 raise HTTPException(429, f"the queue is full, with {held}; try again when one has finished")
             if self.room() <= 0:
                 raise self.no_room()
-            folder = self.folder(uuid.uuid4().hex)
             folder.path.mkdir()
-        try:
-            yield folder
-        except BaseException:
-            shutil.rmtree(folder.path)
-            raise
-        self._waiting.put(folder)
 
     def no_room(self) -> HTTPException:
         return HTTPException(413, f"the server may store at most {self.limits.stored_bytes:,} bytes; delete some jobs")
@@ -104,29 +111,44 @@ class Queue:
         self.cancel(id)
         with self._lock:
             shutil.rmtree(self.folder(id).path)
+            self._unwritten.pop(id, None)
+        self._write_endings()
+
+    def _folders(self) -> list[JobFolder]:
+        return [self.folder(id) for id in ids_in(self._home)]
+
+    def _write_endings(self) -> None:
+        with self._lock:
+            for id in self._unwritten.keys() - self._running.keys():
+                self.folder(id).write_ending()
 
     def _work(self) -> None:
         for folder in iter(self._waiting.get, None):
             try:
-                self._run(folder)
-            except OSError as error:  # no room for a process or a file: the next job may do better
-                with suppress(OSError):
-                    folder.note("failed", error=error.strerror)
+                reason = self._run(folder)
+            except OSError as error:  # no room for a process: the next job may do better
+                reason = reason_for(error)
+            with self._lock:
+                self._running.pop(folder.id, None)
+                if folder.is_unfinished() and not self._stopping.is_set():
+                    folder.fail(reason)
+            self._write_endings()
 
-    def _run(self, folder: JobFolder) -> None:
+    def _run(self, folder: JobFolder) -> str:
+        """Returns why the job failed, should it be left unfinished."""
         limits = map(str, (self.limits.deals_per_job, self.limits.stored_bytes))
         with self._lock:
             if self._stopping.is_set() or not folder.is_unfinished():
-                return
+                return ""
             command = [sys.executable, "-P", "-m", "osama.service.run_job", *limits, self._scheduler or ""]
-            process = subprocess.Popen(command, cwd=folder.path, stdin=subprocess.PIPE, start_new_session=True)
+            pipe = subprocess.PIPE
+            process = subprocess.Popen(command, cwd=folder.path, stdin=pipe, stdout=pipe, start_new_session=True)
             self._running[folder.id] = process
         with process:
+            assert process.stdout
+            reason = process.stdout.read().decode(errors="replace")
             process.wait()
-        with self._lock:
-            del self._running[folder.id]
-            if folder.is_unfinished() and not self._stopping.is_set():
-                folder.note("failed", error=f"the job's process ended with status {process.returncode}")
+        return reason or f"the job's process ended with status {process.returncode}"
 
     def _kill(self, *ids: str) -> None:
         with self._lock:

@@ -1,4 +1,7 @@
-"""One job, as a process that can be killed at any moment and started again."""
+"""One job, as a process that can be killed at any moment and started again.
+
+If it fails it tells the server why on standard output, since the disk may have no room for that.
+"""
 
 import os
 import sys
@@ -12,7 +15,7 @@ from osama.arena import tables
 from osama.deals.sources import Renamed
 from osama.service import models
 from osama.service.listing import listed
-from osama.service.store import JobFolder, bytes_in
+from osama.service.store import JobFolder, bytes_in, reason_for
 
 _SECONDS_BETWEEN_NOTES = 0.25
 _ERRORS_SHOWN = 5
@@ -28,15 +31,11 @@ class _Run:
         asked = self._folder.asked()
         self._folder.note("running")
         try:
-            try:
-                summary = self._run(asked, resume=True)
-            except osama.OutputError:  # what an earlier run left cannot be continued
-                self._folder.results().unlink(missing_ok=True)
-                summary = self._run(asked)
-        except (osama.OsamaError, OSError) as error:
-            self._folder.note("failed", done=self._done, error=getattr(error, "strerror", None) or str(error))
-        else:
-            self._folder.note("done", done=self._done, total=self._total, share=1, summary=summary.model_dump())
+            summary = self._run(asked, resume=True)
+        except osama.OutputError:  # what an earlier run left cannot be continued
+            self._folder.results().unlink(missing_ok=True)
+            summary = self._run(asked)
+        self._folder.note("done", done=self._done, total=self._total, share=1, summary=summary.model_dump())
 
     def _run(self, asked: dict[str, Any], **how: Any) -> models.Summary:
         if asked["kind"] == "solve":
@@ -104,11 +103,20 @@ def _end_with_the_server(pipe: int) -> None:
     os._exit(1)
 
 
-if __name__ == "__main__":
+def _main(most_deals: str, most_bytes: str, scheduler: str) -> None:
     # On Windows, a thread that waits on standard input itself would hang the loading of SciPy's libraries.
-    server = os.dup(0)
+    from_server, to_server = os.dup(0), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    threading.Thread(target=_end_with_the_server, args=(server,), daemon=True).start()
+    os.dup2(2, 1)  # whatever else is printed joins standard error
+    threading.Thread(target=_end_with_the_server, args=(from_server,), daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(15)  # requests come first
-    _Run(JobFolder(Path.cwd()), int(sys.argv[1]), int(sys.argv[2]), sys.argv[3]).finish()
+    try:
+        _Run(JobFolder(Path.cwd()), int(most_deals), int(most_bytes), scheduler).finish()
+    except (osama.OsamaError, OSError) as error:
+        reason = reason_for(error) if isinstance(error, OSError) else str(error)
+        os.write(to_server, reason.encode(errors="replace"))
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])

@@ -7,6 +7,7 @@ upload        the deals, for a solve
 results.*     the answer; for a comparison also report.html and plot-N.png
 """
 
+import errno
 import json
 import os
 import re
@@ -21,10 +22,13 @@ from osama.service import models
 FORMAT_VERSION = 1
 ID = r"^[0-9a-f]{32}$"
 
+Status = dict[str, Any]
+
 
 class JobFolder:
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, path: Path, unwritten: dict[str, Status] | None = None) -> None:
+        """`unwritten` is where the server remembers, by id, how jobs ended when the disk had no room to say so."""
+        self.path, self._unwritten = path, {} if unwritten is None else unwritten
         self.upload, self.report = path / "upload", path / "report.html"
 
     @property
@@ -50,7 +54,26 @@ class JobFolder:
         self._write("status.json", {"state": state, **fields})
 
     def cancel(self) -> None:
-        (self.path / "cancelled").touch()
+        try:
+            (self.path / "cancelled").touch()
+        except OSError:
+            self._unwritten[self.id] = {"state": "cancelled"}
+
+    def fail(self, error: str) -> None:
+        """What the job has written so far can never be fetched, so its room goes to the other jobs."""
+        self._unwritten[self.id] = {"state": "failed", "error": error}
+        with suppress(OSError):
+            for pattern in ("results.*", self.report.name, "plot-*.png"):
+                for file in self.path.glob(pattern):
+                    file.unlink()
+        self.write_ending()
+
+    def write_ending(self) -> None:
+        """Store how the job ended, if that is only remembered and there is now room."""
+        if self.id in self._unwritten:
+            with suppress(OSError):
+                self._write("status.json", self._status())
+                del self._unwritten[self.id]
 
     def is_accepted(self) -> bool:
         return (self.path / "job.json").exists()
@@ -69,12 +92,14 @@ class JobFolder:
         except (ValueError, KeyError, TypeError):
             return _failed(known, "this job's files are damaged")
 
-    def _status(self) -> dict[str, Any]:
+    def _status(self) -> Status:
+        ending = self._unwritten.get(self.id, {})  # looked up first, as it is forgotten once it is in the file
         status = {"state": "queued"}
         with suppress(FileNotFoundError):
             status = json.loads((self.path / "status.json").read_bytes())
-        is_stopped = status["state"] in ("queued", "running") and (self.path / "cancelled").exists()
-        return status | {"state": "cancelled"} if is_stopped else status
+        if status["state"] not in ("queued", "running"):
+            return status
+        return status | ({"state": "cancelled"} if (self.path / "cancelled").exists() else ending)
 
     def is_unfinished(self) -> bool:
         with suppress(FileNotFoundError):
@@ -89,9 +114,21 @@ def _failed(known: dict[str, Any], error: str) -> models.Job:
     return models.Job.model_validate(known | {"state": "failed", "error": error})
 
 
-def folders_in(home: Path) -> list[JobFolder]:
-    """Every job's folder, accepted or not."""
-    return [JobFolder(path) for path in home.iterdir() if re.match(ID, path.name)]
+def ids_in(home: Path) -> list[str]:
+    """Those of every job's folder, accepted or not."""
+    return [path.name for path in home.iterdir() if re.match(ID, path.name)]
+
+
+def is_disk_full(error: OSError) -> bool:
+    """A quota, or a limit on the size of files, is a full disk to us."""
+    return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def reason_for(error: OSError) -> str:
+    """In words for the server's users, who are not told its paths."""
+    if is_disk_full(error):
+        return f"the server's disk is full ({error.strerror}); delete some jobs"
+    return error.strerror or str(error)
 
 
 def bytes_in(home: Path) -> int:

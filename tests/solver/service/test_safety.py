@@ -1,4 +1,5 @@
 import gzip
+import mimetypes
 import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +11,8 @@ from fastapi import FastAPI
 from fastapi.testclient import TestClient
 
 import osama
-from support import CLEAN, wait_for
+from support import CLEAN, ROOT, wait_for
+from workbooks import cell, row, shared, workbook
 
 TOKEN = "a token for the tests"
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
@@ -105,3 +107,48 @@ def test_a_whole_game_past_the_budget_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr("osama.service.answers._MOST_STATES", 1000)
     client = TestClient(osama.create_app(tmp_path), "http://localhost")
     assert client.post("/v1/solve", json={"deal": CLEAN[1], "passes": 3}).status_code == 413
+
+
+@pytest.mark.slow
+def test_the_server_answers_an_upload_without_parsing_it(tmp_path, monkeypatch):
+    for reader in ("formats.workbooks.sheets", "sources._blocks", "reader.parts_in"):
+        monkeypatch.delattr(f"osama.deals.{reader}")
+    client = TestClient(osama.create_app(tmp_path), "http://localhost")
+    uploads = [
+        workbook(row(cell(CLEAN[0]))),
+        CLEAN[0],
+        workbook(row(shared(0)) * 200_000, texts=["x" * 30_000]),
+        workbook(row(cell("Some notes"))),
+    ]
+    answers = [client.post("/v1/jobs/solve", params={"name": "mine"}, content=content) for content in uploads]
+    assert [answer.status_code for answer in answers] == [202, 202, 413, 422]
+    assert answers[2].json()["detail"].startswith("mine: a workbook of this size may hold")
+    assert answers[3].json()["detail"].startswith("mine: there are no deals")
+    assert len(client.get("/v1/jobs").json()) == 2
+
+
+@pytest.mark.parametrize(
+    ("fault", "status", "detail"),
+    [("os._exit(9)", 422, "the reader ended with status 9"), ("time.sleep(60)", 413, "at most 0.5 seconds")],
+    ids=["crash", "hang"],
+)
+def test_an_upload_that_stops_its_reader_is_refused(tmp_path, monkeypatch, fault, status, detail):
+    (tmp_path / "sitecustomize.py").write_text(f"import os, time; {fault}")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    limits = osama.Limits(check_seconds=0.5) if status == 413 else None
+    client = TestClient(osama.create_app(tmp_path, limits=limits), "http://localhost")
+    answer = client.post("/v1/jobs/solve", content=CLEAN[0])
+    assert (answer.status_code, client.get("/v1/jobs").json()) == (status, [])
+    assert detail in answer.json()["detail"]
+
+
+def test_the_pages_files_have_their_types_whatever_the_system_says(tmp_path, monkeypatch):
+    types = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+    mimetypes.init()
+    for suffix in types:
+        monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")
+    assert mimetypes.guess_type("main.js")[0] == "text/plain"
+    client = TestClient(osama.create_app(tmp_path), "http://localhost")
+    files = {f"/page/{file.name}": file.suffix for file in (ROOT / "solver/osama/service/page").iterdir()}
+    for path, suffix in (files | {"/": ".html"}).items():
+        assert client.get(path).headers["Content-Type"] == f"{types[suffix]}; charset=utf-8"

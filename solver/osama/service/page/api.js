@@ -40,7 +40,8 @@ async function send(path, { body, type, method = body ? "POST" : "GET", patience
   }
   if (response.ok) return { blob, headers: response.headers };
   const { detail } = await parsed(blob, response.status);
-  throw typeof detail === "string" && response.status < 500 ? new Refusal(capitalised(forPlayers(detail))) : trouble(response.status);
+  const isRefusal = response.status < 500 || response.status === 507; // a full disk
+  throw typeof detail === "string" && isRefusal ? new Refusal(capitalised(forPlayers(detail))) : trouble(response.status);
 }
 
 async function showingWait(answer) {
