@@ -27,13 +27,14 @@ class Finding(NamedTuple):
 
 
 def check(
-    strategy: StrategyLike, seed: int = SEED, *, rules: Rules = STANDARD, time_limit: float = TIME_LIMIT
+    strategy: StrategyLike, seed: int = SEED, *, rules: Rules | None = None, time_limit: float = TIME_LIMIT
 ) -> list[Finding]:
     """Test a strategy for legal play, repeatability, state kept between games, and speed.
 
     A compiled strategy is also run as Python, and must play alike. Checks that a failure makes
     meaningless are left out.
     """
+    rules = rules or STANDARD
 
     def play(player: HostedStrategy, count: int, order: int = 1, plain: bool = False) -> tuple[Scores, float]:
         deals = RandomDeals(count, seed, rules)

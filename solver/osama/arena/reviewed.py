@@ -34,6 +34,7 @@ class Slip(NamedTuple):
     better: str
     kind: SlipKind
     replay: str
+    position: str  # as text, for `hint`
 
 
 @dataclass(frozen=True, repr=False)

@@ -153,6 +153,7 @@ class _Review(Task[_Judged, _Found]):
                     better=name_of_choice(best),
                     kind=_kind_of_slip(choice, best, is_safe=choice in chances),
                     replay=self._terms.replay_command(self._player, batch, game),
+                    position=str(position),
                 )
             if choice in position.choices:  # which leaves out ending the pass
                 position = position.after(choice)

@@ -46,7 +46,7 @@ def record_of(index: int, deal: Deal | BadDeal, findings: Mapping[str, Any]) -> 
     return {"index": index, **body, **({"name": deal.name} if deal.name else {})}
 
 
-def records_of(batch: Batch, findings: Callable[[Deal], Record]) -> list[Record]:
+def records_of(batch: Batch, findings: Callable[[Deal], Mapping[str, Any]]) -> list[Record]:
     """A record for each deal of a batch."""
     deals = enumerate(batch, batch.first)
     return [record_of(index, deal, findings(deal) if isinstance(deal, Deal) else {}) for index, deal in deals]
@@ -87,15 +87,20 @@ def spelled_names(names: Sequence[str | None], format: Format) -> list[str]:
     texts = [name or "" for name in names]
     if (joined := "\n".join([*texts, ""])).count("\n") == len(texts) and _PLAIN_CELLS.fullmatch(joined):
         return texts
-    cells = as_text(({"name": text} for text in texts), format, ["name"]).split("\n")
-    return [cell if text else "" for cell, text in zip(cells, texts, strict=False)]
+    rows = as_text(({"name": text} for text in texts), format, ["name", "next"])
+    return rows.split(",\n")[:-1]  # no name holds a line break, since control characters are spelled out
+
+
+def csv_cell(value: Any) -> str:
+    """A value as `as_text` would write it between two commas."""
+    return as_text([{"value": value}], "csv", ["value", "next"]).removesuffix(",\n")
 
 
 def _cell(value: Any) -> Any:
-    if isinstance(value, bool):
-        return json.dumps(value)
-    if isinstance(value, list):
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return " | ".join(value)
+    if isinstance(value, bool | list):
+        return json.dumps(value)
     if isinstance(value, str):
         return ("'" if value.lstrip(" ").startswith(FORMULA_STARTS) else "") + printable(value)
     return value

@@ -1,5 +1,6 @@
 """Advice in mid-game."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -11,7 +12,7 @@ from osama.blind.odds import chances_after
 from osama.deals.notation import parse_cards
 from osama.engine.view import View
 from osama.errors import LimitError, MalformedError
-from osama.game.cards import Card, spell
+from osama.game.cards import Card, spell, values_of
 from osama.game.lines import Line, Step
 from osama.game.position import Choice, Position
 from osama.game.reachable import position_from
@@ -20,10 +21,13 @@ from osama.secret_rules.reasons import why_fatal
 from osama.solving.budget import Budget
 from osama.solving.solver import best_line
 
-Cards = str | Sequence[Card]
+CardsLike = str | Sequence[Card]
+"""Some cards, or their text."""
 
 FACE_UP_BUDGET, FACE_DOWN_BUDGET = 50_000_000, 15_000_000
 """The states that a hint may search for exact answers, before it settles for estimates."""
+
+_POSITION_ENDING = re.compile(r" / [^/]* / -?[0-9]+( / [^/]*)?$")  # a lineup may have slashes too, between its cards
 
 
 @dataclass(frozen=True)
@@ -71,31 +75,53 @@ class Hint:
 
 
 def hint(
-    lineup: Cards,
-    discarded: Cards | None = None,
-    stock: Cards | None = None,
-    rules: Rules = STANDARD,
+    lineup: CardsLike | Position,
+    discarded: CardsLike | None = None,
+    stock: CardsLike | None = None,
+    rules: Rules | None = None,
     *,
-    unseen: Cards | None = None,
+    unseen: CardsLike | None = None,
+    blind: bool = False,
 ) -> Hint:
     """Weigh every choice. Raises IllegalError, with the reason, if no game could reach the position.
 
-    Give the cards discarded so far in the game, or the stock: from the top down, or as its `unseen` cards in
-    no order. Lines count every card that has left the stock as dealt.
+    Give a Position, or its text. Or else give the lineup, and either the cards discarded so far in the game, or the
+    stock: from the top down, or as its `unseen` cards in no order. Lines then count every card that has left the
+    stock as dealt. With `blind`, the stock's order is not used even if it is given.
     """
-    if stock is not None and unseen is not None:
-        raise MalformedError("give the stock in order, or its unseen cards, but not both")
-    gone, known, hidden = (None if cards is None else _cards(cards) for cards in (discarded, stock, unseen))
-    position = position_from(_cards(lineup), gone, known if hidden is None else tuple(sorted(hidden)), rules)
+    if isinstance(lineup, Position) or (isinstance(lineup, str) and _POSITION_ENDING.search(lineup)):
+        if (discarded, stock, unseen) != (None, None, None):
+            raise MalformedError("a position has its own stock, so give no discards, stock or unseen cards with it")
+        position, is_face_up = _checked(lineup, rules), not blind
+    else:
+        position = _from_piles(lineup, discarded, stock, unseen, rules or STANDARD)
+        is_face_up = stock is not None and not blind
+    if not is_face_up:
+        position = position._replace(stock=tuple(sorted(position.stock)))
     options = [_option(position, choice) for choice in (() if position.is_won else (*position.moves, None))]
     with suppress(LimitError):
-        if stock is not None:
+        if is_face_up:
             budget = Budget(FACE_UP_BUDGET)
             return Hint(position, tuple(_face_up(position, option, budget) for option in options))
         chances = chances_after(position, [option.move for option in options], FACE_DOWN_BUDGET)
         return Hint(position, tuple(replace(each, chance=p) for each, p in zip(options, chances, strict=True)))
     estimates = {each.move: each.chance for each in estimate(View.of(position), depth=2)}
     return Hint(position, tuple(replace(option, estimate=estimates.get(option.move, 0.0)) for option in options))
+
+
+def _checked(given: Position | str, rules: Rules | None) -> Position:
+    position = Position.parse(given, rules) if isinstance(given, str) else given._replace(rules=rules or given.rules)
+    position.rules.check_values(values_of(position.cards))
+    return position_from(position.lineup, None, position.stock, position.rules)._replace(dealt=position.dealt)
+
+
+def _from_piles(
+    lineup: CardsLike, discarded: CardsLike | None, stock: CardsLike | None, unseen: CardsLike | None, rules: Rules
+) -> Position:
+    if stock is not None and unseen is not None:
+        raise MalformedError("give the stock in order, or its unseen cards, but not both")
+    gone, left = (None if cards is None else _cards(cards) for cards in (discarded, unseen if stock is None else stock))
+    return position_from(_cards(lineup), gone, left, rules)
 
 
 def _option(position: Position, choice: Choice) -> Option:
@@ -113,5 +139,5 @@ def _face_up(position: Position, option: Option, budget: Budget) -> Option:
     return replace(option, wins=position.play(line).is_won, line=line)
 
 
-def _cards(cards: Cards) -> tuple[Card, ...]:
+def _cards(cards: CardsLike) -> tuple[Card, ...]:
     return parse_cards(cards) if isinstance(cards, str) else tuple(cards)

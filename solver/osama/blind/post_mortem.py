@@ -8,7 +8,7 @@ from typing import NamedTuple
 from osama.blind.estimates import estimate
 from osama.engine.view import View
 from osama.errors import LimitError
-from osama.game.lines import Line
+from osama.game.lines import Line, LineLike, as_line
 from osama.game.position import Choice, Position
 from osama.secret_rules.reasons import why_fatal
 from osama.solving.budget import Budget
@@ -37,10 +37,10 @@ class PostMortem:
     best: Line  # from the start; it goes as the pass did up to `lost_at`
 
 
-def post_mortem(start: Position, line: Line, dealt: int | None = None) -> PostMortem:
+def post_mortem(start: Position, line: LineLike, dealt: int | None = None) -> PostMortem:
     """Review a pass that was played to its end, or only until so many cards were `dealt`."""
     turns: list[tuple[Position, Choice]] = []
-    now = start
+    now, line = start, as_line(line)
     for before, move, after in start.walk(line):
         turns += [*((now.deal(count), None) for count in range(before.dealt - now.dealt)), (before, move)]
         now = after

@@ -14,10 +14,12 @@ from osama.game.words import counted, percent
 
 def hint(
     rules: opt.Variant,
-    lineup: Annotated[str, opt.text("The lineup, from left to right.")],
+    text: Annotated[str | None, typer.Argument(metavar="[POSITION]", help="As review or a failure prints it.")] = None,
+    lineup: Annotated[str | None, opt.text("The lineup, from left to right, in place of a position.")] = None,
     discarded: Annotated[str | None, opt.text("All cards discarded in this game.")] = None,
     stock: Annotated[str | None, opt.text("The stock from the top, if you know it.")] = None,
     unseen: Annotated[str | None, opt.text("The stock's cards in any order, in place of the discards.")] = None,
+    blind: Annotated[bool, typer.Option("--blind", help="Do not use the stock's order.")] = False,
     show: opt.Show = False,
     format: opt.Report = "table",
     bottom_first: opt.BottomFirst = False,
@@ -30,10 +32,14 @@ def hint(
 
     Example: osama hint --lineup "3 7 9 7 9 K" --discarded "5 K 5"
     """
-    if show and stock is None:
+    if (text is None) == (lineup is None):
+        raise typer.BadParameter("give a position, or else --lineup")
+    if show and (blind or (stock is None and text is None)):
         raise typer.BadParameter("--show needs --stock: there is no line to show while its order is unknown")
     cards = None if stock is None else osama.parse_cards(stock)[:: -1 if bottom_first else 1]
-    advice = osama.hint(lineup, discarded, cards, rules, unseen=unseen)
+    variant = None if rules == osama.STANDARD else rules  # a position names its own
+    given = osama.Position.parse(text, variant) if text is not None else str(lineup)
+    advice = osama.hint(given, discarded, cards, variant, unseen=unseen, blind=blind)
     if format == "json":
         say(json.dumps(advice.as_json()))
         return

@@ -88,4 +88,5 @@ def review(
         for slip in found.worst:
             say(f"{slip.points:5.1f} points at card {slip.dealt}: {slip.choice}, not {slip.better}, on {slip.lineup}")
             say(f"      {slip.replay}")
+            say(f'      osama hint {"" if found.judge == "exhaustive" else "--blind "}"{slip.position}"')
     raise typer.Exit(bool(found.errors or found.unread))

@@ -26,7 +26,7 @@ def verify(
 
     Example: osama verify results.jsonl
     """
-    outcomes: Counter[str] = Counter()
+    kinds, outcomes = osama.VerdictKind, Counter[osama.VerdictKind]()
     problems = []
     with watching("record") as watch:
         for file in files:
@@ -38,18 +38,18 @@ def verify(
                     warn(f"{verdict.place}: {verdict.problem}")
     if format == "json":
         counts = {
-            "wins": outcomes["win"],
-            "no_wins": outcomes["no win"],
-            "losses_proved": outcomes["no win"] if prove else 0,
+            "wins": outcomes[kinds.WIN],
+            "no_wins": outcomes[kinds.NO_WIN],
+            "losses_proved": outcomes[kinds.NO_WIN] if prove else 0,
         }
-        counts |= {"wrong": outcomes["wrong"], "unread": outcomes["unread"]}
+        counts |= {"wrong": outcomes[kinds.WRONG], "unread": outcomes[kinds.UNREAD]}
         say(json.dumps({"records": outcomes.total(), **counts, "problems": problems}))
         raise typer.Exit(bool(problems))
-    say(f"Replayed {counted(outcomes.total() - outcomes['unread'], 'record')}: {outcomes['wrong']:,} wrong.")
+    say(f"Replayed {counted(outcomes.total() - outcomes[kinds.UNREAD], 'record')}: {outcomes[kinds.WRONG]:,} wrong.")
     others = "Losses proved, with the fewest cards" if prove else "Losses that a new search confirms"
-    say(f"Wins proved: {outcomes['win']:,}. {others}: {outcomes['no win']:,}.")
-    if outcomes["unread"]:
-        say(f"Passed over: {counted(outcomes['unread'], 'deal')} that solve could not read.")
-    if outcomes["no win"] and not prove:
+    say(f"Wins proved: {outcomes[kinds.WIN]:,}. {others}: {outcomes[kinds.NO_WIN]:,}.")
+    if outcomes[kinds.UNREAD]:
+        say(f"Passed over: {counted(outcomes[kinds.UNREAD], 'deal')} that solve could not read.")
+    if outcomes[kinds.NO_WIN] and not prove:
         say("To prove the losses without relying on the solver's search, add --prove.")
-    raise typer.Exit(bool(outcomes["wrong"]))
+    raise typer.Exit(bool(outcomes[kinds.WRONG]))

@@ -1,7 +1,7 @@
 """Play a file of deals as Clock."""
 
 from collections import Counter
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, TypedDict, Unpack
 
 from osama.batch.records import Format, Record, as_text, for_people, records_of
 from osama.batch.runner import CountingTask, Output, RunOptions, run
@@ -20,12 +20,27 @@ class ClockSummary(NamedTuple):
     unread: int
 
 
-def clock_record(deal: DealLike) -> Record:
+class ClockRecord(TypedDict):
+    """What `clock play` finds of a deal."""
+
+    deal: str
+    won: bool
+    turned: int
+    last_card: str
+    cycle: str | None
+
+
+def clock_record(deal: DealLike) -> ClockRecord:
     """What `clock play` writes of a deal. `cycle` lists the piles to blame for a loss, and is None after a win."""
     deal = as_deal(deal)
     game, cycle = play_clock(deal), clock_cycle(deal)
-    outcome = {"won": game.won, "turned": len(game.turned), "last_card": str(game.turned[-1])}
-    return {"deal": str(deal), **outcome, "cycle": cycle and spell(map(Card, cycle))}
+    return ClockRecord(
+        deal=str(deal),
+        won=game.won,
+        turned=len(game.turned),
+        last_card=str(game.turned[-1]),
+        cycle=None if cycle is None else spell(map(Card, cycle)),
+    )
 
 
 def play_clocks(deals: DealsLike, output: Output = None, **options: Unpack[RunOptions]) -> ClockSummary:

@@ -93,7 +93,7 @@ class ReadDeals(Deals):
 def read_deals(
     *sources: Source,
     texts: Iterable[str] = (),
-    rules: Rules = STANDARD,
+    rules: Rules | None = None,
     bottom_first: bool = False,
     ranks: bool = False,
 ) -> ReadDeals:
@@ -102,10 +102,10 @@ def read_deals(
     A deck that is not whole, or lacks `ranks` if they are asked for, becomes a BadDeal, and the rest are
     still read. A source that holds no deals at all raises MalformedError or LimitError when it is read.
     """
-    return ReadDeals(sources, list(texts), Reading("", rules, bottom_first, ranks))
+    return ReadDeals(sources, list(texts), Reading("", rules or STANDARD, bottom_first, ranks))
 
 
-def parse_deal(text: str, rules: Rules = STANDARD, *, bottom_first: bool = False) -> Deal:
+def parse_deal(text: str, rules: Rules | None = None, *, bottom_first: bool = False) -> Deal:
     """One deal, in any notation. Raises MalformedError, saying what to fix."""
     deal, *others = islice(read_deals(texts=[text], rules=rules, bottom_first=bottom_first), 2)
     if isinstance(deal, BadDeal):
@@ -118,7 +118,7 @@ def parse_deal(text: str, rules: Rules = STANDARD, *, bottom_first: bool = False
 def as_deal(deal: DealLike, rules: Rules | None = None) -> Deal:
     """A checked Deal from text, cards or a Deal. `rules` takes the place of a Deal's own."""
     if isinstance(deal, str):
-        return parse_deal(deal, rules or STANDARD)
+        return parse_deal(deal, rules)
     if isinstance(deal, BadDeal):
         raise MalformedError(deal.error)
     cards, own, name = deal if isinstance(deal, Deal) else Deal(tuple(deal))

@@ -1,6 +1,7 @@
 """Lines: the removals of a pass, written `4:LRR 10:RRR 10:LLR`."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from osama.errors import MalformedError
@@ -38,3 +39,11 @@ class Line(tuple[Step, ...]):
 
     def __repr__(self) -> str:
         return f"Line.parse('{self}')"
+
+
+LineLike = Iterable[Step] | str
+"""A line's steps, or its text."""
+
+
+def as_line(line: LineLike) -> Line:
+    return Line.parse(line) if isinstance(line, str) else Line(line)

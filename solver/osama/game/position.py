@@ -1,13 +1,15 @@
 """A moment in a pass, and how dealing and removing change it."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
-from osama.errors import IllegalError
+from osama.errors import IllegalError, MalformedError
 from osama.game.cards import Card, spell, values_of
-from osama.game.lines import Step
+from osama.game.lines import LineLike, as_line
 from osama.game.notebook import html, html_cards
 from osama.game.rules import OPENING, STANDARD, Move, Rules
+from osama.game.words import quoted
 
 if TYPE_CHECKING:
     from osama.deals.reader import DealLike
@@ -15,9 +17,17 @@ if TYPE_CHECKING:
 Choice = Move | None
 """A move, or None to deal on."""
 
+_TEXT = re.compile(
+    r"(?P<lineup>[^/]*)/(?P<stock>[^/]*)/\s*(?P<dealt>-?[0-9]{1,2})"
+    r"(\s*/\s*(?P<targets>[0-9]+,[0-9]+,[0-9]+)?\s*(?P<jokers>jokers)?)?"
+)
+
 
 class Position(NamedTuple):
-    """The lineup from left to right, the stock with its next card first, and the cards dealt in this pass."""
+    """The lineup from left to right, the stock with its next card first, and the cards dealt in this pass.
+
+    Its text, which `parse` reads back, has those three parts and then any variant: `7D AD 5C / 8C 2D / 50`.
+    """
 
     lineup: tuple[Card, ...]
     stock: tuple[Card, ...]
@@ -38,6 +48,23 @@ class Position(NamedTuple):
         rules = rules or STANDARD
         rules.check_values(values_of(cards))
         return cls((), cards, 0, rules).deal(min(OPENING, len(cards)))
+
+    @classmethod
+    def parse(cls, text: str, rules: Rules | None = None) -> "Position":
+        """Read what `str` gives. An empty pile is `-`, and a variant is written like `9,19,29` or `5,15,25 jokers`.
+
+        Raises MalformedError if it is not of that form, and IllegalError if one deck lacks the cards.
+        """
+        from osama.deals.notation import parse_cards
+
+        if not (match := _TEXT.fullmatch(text.strip())):
+            raise MalformedError(f"{quoted(text)} is not a position like '7D AD 5C / 8C 2D / 50': lineup, stock, dealt")
+        lineup, stock = (
+            () if pile.strip() in ("", "-") else parse_cards(pile) for pile in match.group("lineup", "stock")
+        )
+        rules = rules or Rules.parse(match["targets"] or STANDARD.totals, bool(match["jokers"]))
+        rules.check_values(values_of(lineup + stock))
+        return cls(lineup, stock, int(match["dealt"]), rules)
 
     @property
     def cards(self) -> tuple[Card, ...]:
@@ -73,6 +100,12 @@ class Position(NamedTuple):
             for n, c in enumerate(cards, 1)
         ]
 
+    def __str__(self) -> str:
+        parts = [spell(self.lineup) or "-", spell(self.stock) or "-", str(self.dealt)]
+        if self.rules != STANDARD:
+            parts.append(self.rules.totals + (" jokers" if self.rules.jokers else ""))
+        return " / ".join(parts)
+
     def __repr__(self) -> str:
         return f"<Position {spell(self.lineup) or 'empty'}, {len(self.stock)} in the stock>"
 
@@ -104,10 +137,10 @@ class Position(NamedTuple):
         """Make a move, or deal one card."""
         return self.deal() if choice is None else self.remove(choice)
 
-    def walk(self, line: Iterable[Step]) -> Iterator[tuple["Position", Move, "Position"]]:
+    def walk(self, line: LineLike) -> Iterator[tuple["Position", Move, "Position"]]:
         """Each move of a line with the positions round it. Raises IllegalError naming the first bad step."""
         after = self
-        for number, step in enumerate(line, 1):
+        for number, step in enumerate(as_line(line), 1):
             try:
                 before = after.deal(step.dealt - after.dealt)
                 after = before.remove(step.move)
@@ -115,6 +148,6 @@ class Position(NamedTuple):
                 raise IllegalError(f"step {number} ({step}): {error}") from None
             yield before, step.move, after
 
-    def play(self, line: Iterable[Step]) -> "Position":
+    def play(self, line: LineLike) -> "Position":
         """The position after a line."""
         return [self, *(after for _, _, after in self.walk(line))][-1]

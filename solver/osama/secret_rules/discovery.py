@@ -25,7 +25,7 @@ EFFORT_GAMES = 20_000  # at most; steps are counted at every offer, and not only
 
 
 def discover(
-    rules: Rules = STANDARD,
+    rules: Rules | None = None,
     games: int = DISCOVERY_GAMES,
     seed: int = SEED,
     *,
@@ -37,6 +37,7 @@ def discover(
     The card has the first `most_rules` of them. They are measured on the seed's first `games` deals, and learned from
     others, so `games` does not change them. The card's `never_counting` is for a player who does not count cards.
     """
+    rules = rules or STANDARD
     student, (compositions, is_safe) = Student(rules, seed, jobs), all_compositions(rules)
     trial, safe = RandomDeals(games, seed, rules), compositions[is_safe]
 

@@ -34,7 +34,7 @@ def solve(request: models.SolveRequest) -> Json:
     deal = osama.parse_deal(request.deal, request.rules, bottom_first=request.bottom_first)
     budget = osama.Budget(_MOST_STATES)
     (record,) = osama.solve_records(
-        [deal], passes=request.passes, seed=request.seed, grade=request.grade, budget=budget
+        [deal], passes=request.passes, seed=request.seed, grade=request.grade, steps=request.steps, budget=budget
     )
     return Json(record)
 
@@ -55,9 +55,11 @@ def deal(request: models.DealRequest) -> Json:
 @router.post("/hint", response_model=models.Advice, dependencies=IN_TURN)
 def hint(request: models.HintRequest) -> Json:
     """What `osama hint --format json` prints."""
-    return Json(
-        osama.hint(request.lineup, request.discarded, request.stock, request.rules, unseen=request.unseen).as_json()
+    rules = None if request.rules == osama.STANDARD else request.rules  # a position names its own
+    advice = osama.hint(
+        request.lineup, request.discarded, request.stock, rules, unseen=request.unseen, blind=request.blind
     )
+    return Json(advice.as_json())
 
 
 @router.post("/verify", response_model=models.Verified, dependencies=IN_TURN)

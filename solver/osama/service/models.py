@@ -53,11 +53,20 @@ class SolveOptions(Variant):
     bottom_first: bool = False
     passes: Passes | None = None
     grade: Annotated[bool, Field(description="Also find the fewest detours")] = False
+    steps: Annotated[bool, Field(description="Also give the cards that each move takes")] = False
     seed: Seed = defaults.SEED
 
 
 class SolveRequest(SolveOptions, Body):
     deal: DealText
+
+
+class Step(BaseModel):
+    dealt: int
+    move: MoveName
+    cards: str
+    detour: bool | None = None
+    passed_over: str | None = None
 
 
 class Solved(BaseModel):
@@ -75,6 +84,8 @@ class Solved(BaseModel):
     game_cards_left: int | None = None
     game_line: str | None = None
     reshuffles: list[str] | None = None
+    steps: list[Step] | None = None
+    game_steps: list[list[Step]] | None = None
 
 
 class DealRequest(Variant, Body):
@@ -93,12 +104,13 @@ class Dealt(BaseModel):
 
 class Verified(BaseModel):
     ok: bool
-    proves_win: bool = Field(description="A replay proves a win, but not that a deal is unwinnable")
+    proves_win: bool = Field(description="A replay proves a win; a loss is only searched again")
     problem: str | None
 
 
 class HintRequest(Variant, Body):
-    lineup: Annotated[Text, Field(examples=["3 7 9 7 9 K"])]
+    lineup: Annotated[Text, Field(description="Or a whole position, as text", examples=["3 7 9 7 9 K"])]
+    blind: Annotated[bool, Field(description="Do not use the stock's order")] = False
     discarded: Annotated[Text | None, Field(examples=["5 K 5"])] = None
     stock: Annotated[Text | None, Field(description="From the top, if its order is known")] = None
     unseen: Annotated[Text | None, Field(description="The stock's cards, in any order")] = None

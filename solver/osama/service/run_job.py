@@ -55,6 +55,7 @@ class _Run:
             passes=request.passes,
             seed=request.seed,
             grade=request.grade,
+            steps=request.steps,
             **self._options,
             **how,
         )

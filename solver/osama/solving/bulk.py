@@ -1,27 +1,41 @@
-"""Write the records of a whole batch in one kernel, since Python takes longer over that than the search."""
+"""Write the records of a whole batch in one kernel, since Python takes longer over that than the search.
 
-import re
-from collections.abc import Callable
+A *template* is a record with blanks for the values that differ from deal to deal. As text, it is fixed pieces with a
+blank after each:
+
+    {"index": INDEX, "deal": "DEAL", "winnable": true, "cards_left": CARDS_LEFT, "line": "LINE"}
+"""
+
+import json
+from enum import IntEnum
 from functools import lru_cache
-from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from osama.batch.records import Format, Record, spelled_names
+from osama.batch.records import Format, Record, csv_cell, spelled_names
 from osama.deals.batches import Batch
 from osama.deals.codes import SPELLING
-from osama.engine.kernels import Bytes, Ints, inlined, kernel
+from osama.engine.kernels import Bytes, Ints, inlined, kernel, unsigned
 from osama.game.rules import Move
+from osama.solving.fields import Asked
+from osama.solving.offers import dealt_at, move_at
 
-Specimen = Callable[[Format, Record, bool], str]
+
+class Blank(IntEnum):
+    """What the kernel writes after a fixed piece."""
+
+    INDEX = 0
+    DEAL = 1
+    CARDS_LEFT = 2
+    LINE = 3
+    DETOURS = 4
+    OWN_TEXT = 5  # the deal's name; or its whole record, where no template fits
+    END = 6
+
 
 _MOVE_NAMES = np.array([list(move.name.encode()) for move in Move], np.uint8)
-_FIELDS = {"index": 111111, "deal": "DEAL", "cards_left": 222222, "line": "LINE", "name": "NAME", "detours": 333333}
-"""What a specimen has in place of each field that differs from deal to deal."""
-_INDEX, _DEAL, _LEFT, _LINE, _OWN, _DETOURS, _END = range(7)
-_BLANK = re.compile('(111111)|(DEAL)|(222222)|(LINE)|("?NAME"?)|(333333)')
-_LONGEST_FIELDS = 30 + 3 * 54 + 2 * 7 * 18
+_LONGEST_BLANKS = 30 + 3 * 54 + 2 * 7 * 18  # the numbers, a deck, and a line twice over
 _SPACE, _COLON, _ZERO = b" :0"
 
 
@@ -31,6 +45,9 @@ class Found(NamedTuple):
     lines: Bytes
     lengths: Ints
     detours: Ints
+
+    def part(self, start: int, stop: int) -> "Found":
+        return Found(self.lines[start:stop], self.lengths[start:stop], self.detours[start:stop])
 
 
 class _Texts(NamedTuple):
@@ -45,73 +62,103 @@ class _Texts(NamedTuple):
         return cls(text, np.concatenate(([0], np.flatnonzero(text == 0) + 1)))
 
 
-class _Pieces(NamedTuple):
-    fixed: _Texts  # of all the templates, one after another
-    fields: Ints  # what follows each fixed piece
-    own: _Texts  # for each deal: its name, or its whole record
-    templates: Ints  # for each deal: its first fixed piece
+class _Templates(NamedTuple):
+    """All of a run's templates, one after another."""
+
+    fixed: _Texts
+    blanks: Ints  # one after each fixed piece
+    firsts: Ints  # the first piece of each template: by whether the deal has a name, and whether it is winnable
+    given: int  # the first piece of a template that is just the deal's own text
 
 
 def bulk_text(
-    batch: Batch, found: Found, format: Format, specimen: Specimen, texts: dict[int, str], file: str | None
+    batch: Batch, found: Found, asked: Asked, format: Format, texts: dict[int, str], file: str | None
 ) -> bytes:
-    """The text of a batch's records, of which some rows' `texts` are given.
-
-    The rest are filled into what `specimen` writes for a deal that is winnable or not, so the two cannot drift apart.
-    """
-    fixed, fields, firsts = _templates(specimen, format, file)
+    """The text of a batch's records, of which some rows' `texts` are given."""
+    templates = _templates(asked, format, file)
     own = spelled_names(batch.names, format) if batch.names else [""] * len(batch)
     is_named = np.fromiter(map(bool, own), np.int64) if batch.names else 0
-    templates = firsts[2 * is_named + (found.lengths == len(batch.rules.deck) // 3)]
+    is_winnable = (found.lengths == len(batch.rules.deck) // 3).astype(np.int64)
+    first_pieces = templates.firsts[is_named, is_winnable]
     for row, text in texts.items():
-        own[row], templates[row] = text, firsts[-1]
-    pieces = _Pieces(fixed, fields, _Texts.of(own), templates)
-    longest = _LONGEST_FIELDS + np.diff(fixed.starts[firsts]).max()
-    room = np.empty(len(batch) * longest + len(pieces.own.text), np.uint8)
-    return room[: _write(room, pieces, batch.first, batch.decks, found)].tobytes()
+        own[row], first_pieces[row] = text, templates.given
+    own_texts = _Texts.of(own)
+    longest = _LONGEST_BLANKS + np.diff(templates.fixed.starts[[*templates.firsts.flat, templates.given]]).max()
+    room = np.empty(len(batch) * longest + len(own_texts.text), np.uint8)
+    return room[: _write(room, templates, first_pieces, own_texts, batch.first, batch.decks, found)].tobytes()
 
 
 @lru_cache(maxsize=8)
-def _templates(specimen: Specimen, format: Format, file: str | None) -> tuple[_Texts, Ints, Ints]:
-    """The fixed pieces, the field after each, and where each template begins. The last is for a given text."""
+def _templates(asked: Asked, format: Format, file: str | None) -> _Templates:
     fixed: list[str] = []
-    fields, firsts = [], []
-    stand_in, spelled_file = spelled_names(["FILE", file], format)
-    for name, winnable in product((None, _FIELDS["name"]), (False, True)):
-        firsts.append(len(fixed))
-        text = specimen(format, _FIELDS | {"name": name, "file": file and "FILE"}, winnable)
-        fixed += [piece.replace(stand_in, spelled_file) for piece in _BLANK.split(text)[:: _END + 1]]
-        fields += [*((blank.lastindex or 0) - 1 for blank in _BLANK.finditer(text)), _END]
-    return _Texts.of([*fixed, "", ""]), np.array([*fields, _OWN, _END]), np.array([*firsts, len(fixed)])
+    blanks: list[Blank] = []
+    firsts = np.zeros((2, 2), np.int64)
+    for is_named, is_winnable in np.ndindex(2, 2):
+        findings = asked.first_pass(Blank.DEAL, bool(is_winnable), Blank.CARDS_LEFT, Blank.LINE, Blank.DETOURS)
+        record: Record = {"index": Blank.INDEX, **findings}
+        record |= {"name": Blank.OWN_TEXT} if is_named else {}
+        record |= {"file": file} if file else {}
+        firsts[is_named, is_winnable], piece = len(fixed), ""
+        for part in _as_json(record) if format == "jsonl" else _as_csv(record, asked.columns):
+            if isinstance(part, Blank):
+                fixed.append(piece)
+                blanks.append(part)
+                piece = ""
+            else:
+                piece += part
+    return _Templates(_Texts.of([*fixed, "", ""]), np.array([*blanks, Blank.OWN_TEXT, Blank.END]), firsts, len(fixed))
+
+
+def _as_json(record: Record) -> list[str | Blank]:
+    parts: list[Any] = []
+    for field, value in record.items():
+        parts.append(f"{', ' if parts else '{'}{json.dumps(field)}: ")
+        if value is Blank.DEAL or value is Blank.LINE:
+            parts += ['"', value, '"']
+        else:
+            parts.append(value if isinstance(value, Blank) else json.dumps(value))
+    return [*parts, "}\n", Blank.END]
+
+
+def _as_csv(record: Record, columns: list[str]) -> list[str | Blank]:
+    parts: list[Any] = []
+    for value in map(record.get, columns):
+        parts += [value if isinstance(value, Blank) else csv_cell(value), ","]
+    return [*parts[:-1], "\n", Blank.END]
 
 
 @kernel
-def _write(text: Bytes, pieces: _Pieces, first: int, decks: Bytes, found: Found) -> int:
+def _write(
+    text: Bytes, templates: _Templates, first_pieces: Ints, own: _Texts, first: int, decks: Bytes, found: Found
+) -> int:
+    """Fill in a template for each deal. Like each `_put` below, it returns where the text now ends."""
     at = 0
     for row in range(len(decks)):
-        piece, field = pieces.templates[row], _INDEX
-        while field != _END:
-            at, field, piece = _put(text, at, pieces.fixed, piece), pieces.fields[piece], piece + 1
-            if field == _DEAL:
+        for piece in range(first_pieces[row], len(templates.blanks)):
+            at, blank = _put(text, at, templates.fixed, piece), templates.blanks[piece]
+            if blank == Blank.END:
+                break
+            if blank == Blank.DEAL:
                 at = _put_cards(text, at, decks[row])
-            elif field == _LINE:
+            elif blank == Blank.LINE:
                 at = _put_line(text, at, found.lines[row, : found.lengths[row]])
-            elif field == _OWN:
-                at = _put(text, at, pieces.own, row)
-            elif field != _END:
-                left = decks.shape[1] - 3 * found.lengths[row]
-                at = _put_number(
-                    text, at, first + row if field == _INDEX else left if field == _LEFT else found.detours[row]
-                )
+            elif blank == Blank.OWN_TEXT:
+                at = _put(text, at, own, row)
+            elif blank == Blank.INDEX:
+                at = _put_number(text, at, first + row)
+            elif blank == Blank.CARDS_LEFT:
+                at = _put_number(text, at, decks.shape[1] - 3 * found.lengths[row])
+            else:
+                at = _put_number(text, at, found.detours[row])
     return at
 
 
 @inlined
 def _put(text: Bytes, at: int, pieces: _Texts, piece: int) -> int:
-    start = pieces.starts[np.uint64(piece)]
-    length = pieces.starts[np.uint64(piece + 1)] - 1 - start
+    start = pieces.starts[unsigned(piece)]
+    length = pieces.starts[unsigned(piece + 1)] - 1 - start
     for place in range(length):
-        text[np.uint64(at + place)] = pieces.text[np.uint64(start + place)]
+        text[unsigned(at + place)] = pieces.text[unsigned(start + place)]
     return at + length  # type: ignore[no-any-return]
 
 
@@ -119,8 +166,8 @@ def _put(text: Bytes, at: int, pieces: _Texts, piece: int) -> int:
 def _put_cards(text: Bytes, at: int, deck: Bytes) -> int:
     for code in deck:
         suit = SPELLING[code, 1]
-        text[np.uint64(at)], text[np.uint64(at + 2)] = SPELLING[code, 0], _SPACE
-        text[np.uint64(at + 1)] = suit or _SPACE
+        text[unsigned(at)], text[unsigned(at + 2)] = SPELLING[code, 0], _SPACE
+        text[unsigned(at + 1)] = suit or _SPACE
         at += 2 + (suit > 0)
     return at - 1
 
@@ -128,13 +175,13 @@ def _put_cards(text: Bytes, at: int, deck: Bytes) -> int:
 @inlined
 def _put_line(text: Bytes, at: int, steps: Bytes) -> int:
     for step in steps:
-        dealt, move = step >> 2, step & 3
-        text[np.uint64(at)] = _ZERO + dealt // 10
-        at += dealt >= 10
-        text[np.uint64(at)], text[np.uint64(at + 1)] = _ZERO + dealt % 10, _COLON
+        dealt, move = dealt_at(step), move_at(step)
+        text[unsigned(at)] = _ZERO + dealt // 10
+        at += dealt >= 10  # otherwise that leading zero is written over
+        text[unsigned(at)], text[unsigned(at + 1)] = _ZERO + dealt % 10, _COLON
         for letter in range(3):
-            text[np.uint64(at + 2 + letter)] = _MOVE_NAMES[move, letter]
-        text[np.uint64(at + 5)] = _SPACE
+            text[unsigned(at + 2 + letter)] = _MOVE_NAMES[move, letter]
+        text[unsigned(at + 5)] = _SPACE
         at += 6
     return at - (len(steps) > 0)
 

@@ -14,7 +14,7 @@ from osama.engine.seeds import check_seed, reshuffle
 from osama.errors import MalformedError
 from osama.game.cards import Card, values_of
 from osama.game.defaults import SEED
-from osama.game.lines import Line
+from osama.game.lines import Line, LineLike
 from osama.game.position import Position
 from osama.game.rules import Rules
 from osama.solving.budget import Budget
@@ -89,14 +89,14 @@ def _endings(game: Game, start: Position, budget: Budget | None) -> Iterator[Gam
 
 
 def follow(
-    deal: DealLike, line: str = "", dealt: int = 0, seed: int = SEED, *, index: int = 1, rules: Rules | None = None
+    deal: DealLike, line: LineLike = "", dealt: int = 0, seed: int = SEED, *, index: int = 1, rules: Rules | None = None
 ) -> tuple[int, Position]:
     """The pass and the position after a game's line, with at least `dealt` cards of that pass dealt.
 
     Each `|` in the line ends a pass, and reshuffles as `solve_game` would.
     """
     cards, rules, _ = as_deal(deal, rules)
-    first, *later = map(Line.parse, line.split("|"))
+    first, *later = map(Line.parse, line.split("|")) if isinstance(line, str) else [line]
     position = Position.start(cards, rules).play(first)
     for number, steps in enumerate(later, 2):
         position = Position.start(reshuffled(position.cards, check_seed(seed), index, number), rules).play(steps)

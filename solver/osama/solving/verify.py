@@ -4,8 +4,10 @@ A replay shows that a line is legal, but not that none is better. So the search 
 whatever it offers is replayed too: the search can overlook a false record, but cannot condemn a true one.
 """
 
+import json
 import re
 from collections.abc import Callable, Iterator, Mapping
+from enum import StrEnum
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple, TypeVar
@@ -28,17 +30,27 @@ from osama.game.proof import can_leave_fewer
 from osama.game.rules import STANDARD, Rules
 from osama.game.words import quoted
 from osama.solving.budget import Budget
+from osama.solving.fields import steps_of
 from osama.solving.solver import best_line, solve
 
 _RECORDS_A_CHUNK, _PROOFS_A_CHUNK = 500, 8
 T = TypeVar("T", str, int, bool)
 
 
+class VerdictKind(StrEnum):
+    """What a record turned out to be."""
+
+    WIN = "win"
+    NO_WIN = "no win"
+    UNREAD = "unread"  # the record of a deal that `solve` could not read
+    WRONG = "wrong"
+
+
 class Verdict(NamedTuple):
-    """What a replay showed about the record at a place in a file."""
+    """What a check showed about the record at a place in a file."""
 
     place: str
-    outcome: str  # "win", "no win", "unread" or "wrong"
+    outcome: VerdictKind
     problem: str | None = None
 
 
@@ -64,6 +76,7 @@ def verify(
     _refuse_if_beaten(start, len(end.cards), budget)
     if record.get("detours") is not None:
         _verify_grade(record, start, line, budget)
+    _expect_steps(record, "steps", lambda: steps_of(start, line, mark_detours=record.get("detours") is not None))
     if "game_line" in record:
         _verify_game(record, start, budget)
     return end.is_won
@@ -105,13 +118,15 @@ def _verdicts(name: str, rules: Rules | None, prove: bool, records: list[tuple[i
 
 def _verdict(place: str, record: Any, rules: Rules | None, prove: bool) -> Verdict:
     if not isinstance(record, dict):
-        return Verdict(place, "wrong", str(record) if isinstance(record, OsamaError) else "this is not a record")
+        return Verdict(
+            place, VerdictKind.WRONG, str(record) if isinstance(record, OsamaError) else "this is not a record"
+        )
     if "error" in record and "deal" not in record:
-        return Verdict(place, "unread")
+        return Verdict(place, VerdictKind.UNREAD)
     try:
-        return Verdict(place, "win" if verify(record, rules, prove=prove) else "no win")
+        return Verdict(place, VerdictKind.WIN if verify(record, rules, prove=prove) else VerdictKind.NO_WIN)
     except OsamaError as error:
-        return Verdict(place, "wrong", str(error))
+        return Verdict(place, VerdictKind.WRONG, str(error))
 
 
 def _records(blocks: Iterator[str]) -> Iterator[tuple[int, Any]]:
@@ -162,7 +177,7 @@ def _verify_game(record: Mapping[str, Any], start: Position, budget: Budget | No
     reshuffles = reshuffles.split("|") if isinstance(reshuffles, str) else reshuffles
     if not isinstance(reshuffles, list) or len(reshuffles) != len(lines) - 1:
         raise MalformedError(f"{len(lines)} passes need {len(lines) - 1} reshuffles")
-    end, rules = start, start.rules
+    end, rules, passes = start, start.rules, []
     for number, (text, line) in enumerate(zip([spell(start.cards), *reshuffles], lines, strict=True), 1):
         try:
             stock = parse_cards(str(text))
@@ -170,6 +185,7 @@ def _verify_game(record: Mapping[str, Any], start: Position, budget: Budget | No
                 raise IllegalError("its stock is not the cards that were left")
             start = Position.start(stock, rules)
             end = _play(start, Line.parse(line))
+            passes.append((start, Line.parse(line)))
             # An earlier pass may leave more cards for the sake of a better shuffle, but may not pass over a win.
             _refuse_if_beaten(start, len(end.cards) if number == len(lines) else rules.goal + 3, budget)
         except OsamaError as error:
@@ -177,6 +193,7 @@ def _verify_game(record: Mapping[str, Any], start: Position, budget: Budget | No
     _expect(record, "won", end.is_won)
     _expect(record, "passes", len(lines))
     _expect(record, "game_cards_left", len(end.cards))
+    _expect_steps(record, "game_steps", lambda: [steps_of(*each) for each in passes])
 
 
 def _play(start: Position, line: Line) -> Position:
@@ -190,6 +207,12 @@ def _play(start: Position, line: Line) -> Position:
 def _expect(record: Mapping[str, Any], key: str, found: T) -> None:
     if (claimed := _field(record, key, type(found))) != found:
         raise IllegalError(f"{key} is {claimed}, but the replay gives {found}".lower())
+
+
+def _expect_steps(record: Mapping[str, Any], key: str, find: Callable[[], list[Any]]) -> None:
+    """If the record has these steps, they must be those of its line. CSV holds them as JSON."""
+    if key in record and record[key] not in (steps := find(), json.dumps(steps)):
+        raise IllegalError(f"its {key} are not those of its line")
 
 
 def _field(record: Mapping[str, Any], key: str, kind: type[T]) -> T:

@@ -8,6 +8,7 @@ import signal
 import sys
 from pathlib import Path
 
+import numpy as np
 import psutil
 import pytest
 
@@ -150,9 +151,11 @@ def test_resuming_is_refused_for_other_weights_and_not_for_a_new_release(command
         shutil.copytree(ROOT / package, tmp_path / "new" / Path(package).name)
     with open("new/osama_strategies/champion.py", "a") as source:
         source.write("# A new release.\n")
-    (weights,) = (tmp_path / "new").rglob("network.npy")
+    (weights,) = (tmp_path / "new").rglob("network.npz")
     shipped, args = weights.read_bytes(), ("compare", "champion", "--games", 500, "-o", "out.json", "--resume")
-    weights.write_bytes(shipped[:-40] + bytes(40))
+    stored = dict(np.load(weights))
+    stored["weights"][-20:] = 0
+    np.savez(weights, **stored)
     env = os.environ | {"PYTHONPATH": str(tmp_path / "new")}
     assert "champion now plays differently" in command(*args, env=env, status=1).stderr
     weights.write_bytes(shipped)
