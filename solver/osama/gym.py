@@ -1,6 +1,7 @@
 """Osama as a Gymnasium environment: `gymnasium.make("osama.gym:Osama-v0")`. It needs the extra `gym`."""
 
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Any, ClassVar
 
 import gymnasium
@@ -13,6 +14,7 @@ from osama.engine.compiled_game import DEAL_ON, STALLED, WON
 from osama.engine.plain_game import PlainGame
 from osama.game.cards import TEN, Card, values_of
 from osama.game.defaults import MAX_PASSES, MAX_SEED
+from osama.game.position import Choice
 
 Observation = dict[str, NDArray[np.int8]]
 
@@ -24,6 +26,7 @@ class OsamaEnv(gymnasium.Env[Observation, Any]):
 
     Actions 0 to 3 are RRR, LRR, LLR and LLL, and 4 deals on; so does a move that is not on offer.
     `reset(seed=S)` begins game 1 of `osama compare --seed S`, and each later `reset()` the next game.
+    It can be copied or pickled at any point, and the copy goes on as it would.
     """
 
     metadata: ClassVar[dict[str, Any]] = {"render_modes": ["ansi"], "render_fps": 1}  # type: ignore[misc]
@@ -40,6 +43,8 @@ class OsamaEnv(gymnasium.Env[Observation, Any]):
         self._whole_game, self._max_passes = whole_game, max_passes if whole_game else 1
         self._seed: int | None = None
         self._number, size = 0, len(rules.deck)
+        self._game: PlainGame | None = None
+        self._choices: tuple[Choice, ...] = ()  # in this episode
         self.action_space = spaces.Discrete(DEAL_ON + 1)
         shapes = {"lineup": (TEN, size), "unseen": (_MOST_OF_A_VALUE, TEN + 1), "pass_number": (127, 1)}
         shapes |= {"upcoming": (TEN, sees)} if sees else {}
@@ -54,17 +59,17 @@ class OsamaEnv(gymnasium.Env[Observation, Any]):
         if seed is not None or self._seed is None:
             self._seed, self._number = int(self.np_random.integers(MAX_SEED)) if seed is None else seed, 0
         self._number = (options or {}).get("game", self._number + 1)
-        deal = osama.RandomDeals(self._number, self._seed, self._rules).deal(self._number)
-        self._game = PlainGame(
-            values_of(deal.cards), self._rules, self._seed, self._number, self._max_passes, self._sees
-        )
+        self._choices = ()
+        self._game = self._replayed(self._seed)
         observation = self._observation()
         return observation, {"action_mask": observation["action_mask"].copy()}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        game = self._game
+        game = self._episode()
         if game.view:
-            game.choose(_choice(game.view, action))
+            choice = _choice(game.view, action)
+            game.choose(choice)
+            self._choices += (choice,)
         truncated = self._whole_game and game.outcome == STALLED
         terminated = not game.view and not truncated
         observation = self._observation()
@@ -76,13 +81,37 @@ class OsamaEnv(gymnasium.Env[Observation, Any]):
         return self._observation()["action_mask"] > 0
 
     def render(self) -> Any:
-        view = self._game.view
+        view = self._episode().view
         text = f"{osama.spell(map(Card, view.lineup))} ({view.stock_size} to come)" if view else "The episode is over."
         return text if self.render_mode else None
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A game in play is a generator, which cannot be copied. Its choices are enough to play it again."""
+        generator = deepcopy(self.np_random)  # which picks the seed, if `reset` is given none
+        return vars(self) | {"_game": None, "_np_random": generator}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        if self._seed is not None:
+            self._game = self._replayed(self._seed)
+
+    def _replayed(self, seed: int) -> PlainGame:
+        """This episode's game, after the choices made so far."""
+        deal = osama.RandomDeals(self._number, seed, self._rules).deal(self._number)
+        game = PlainGame(values_of(deal.cards), self._rules, seed, self._number, self._max_passes, self._sees)
+        for choice in self._choices:
+            game.choose(choice)
+        return game
+
+    def _episode(self) -> PlainGame:
+        if self._game is None:
+            raise gymnasium.error.ResetNeeded("call reset() first")
+        return self._game
+
     def _observation(self) -> Observation:
-        over = osama.View((), (), (), self._game.pass_number, self._rules, osama.Rng())
-        return observation_of(self._game.view or over, self._sees)
+        game = self._episode()
+        over = osama.View((), (), (), game.pass_number, self._rules, osama.Rng())
+        return observation_of(game.view or over, self._sees)
 
 
 def observation_of(view: osama.View, sees: int = 0) -> Observation:
@@ -115,4 +144,5 @@ def _choice(view: osama.View, action: Any) -> osama.Move | None:
     return next((move for move in view.moves if move == int(action)), None)
 
 
-gymnasium.register("Osama-v0", entry_point="osama.gym:OsamaEnv")
+# Without its two checking wrappers, which would hide `action_masks`, `gymnasium.make` returns the environment itself.
+gymnasium.register("Osama-v0", entry_point="osama.gym:OsamaEnv", order_enforce=False, disable_env_checker=True)

@@ -1,10 +1,12 @@
+import copy
 import io
 import json
+import pickle
 
 import gymnasium
 import numpy as np
 import pytest
-from gymnasium.utils.env_checker import check_env
+from gymnasium.utils.env_checker import check_env, data_equivalence
 
 import osama
 from osama.gym import as_strategy
@@ -29,7 +31,7 @@ def test_it_plays_the_arenas_games(whole_game):
         observation, _ = env.reset(seed=None if game else 7)
         over = False
         while not over:
-            assert (env.unwrapped.action_masks() == observation["action_mask"]).all()
+            assert (env.action_masks() == observation["action_mask"]).all()
             observation, reward, over, _, _ = env.step(policy(observation))
         ends.append((reward, observation["pass_number"][0]))
     records = io.BytesIO()
@@ -37,3 +39,47 @@ def test_it_plays_the_arenas_games(whole_game):
     games = map(json.loads, records.getvalue().splitlines())
     assert ends == [(game["outcome"] == "won", game["passes"]) for game in games]
     assert {reward for reward, _ in ends} == {0, 1}
+
+
+def play_on(env):
+    """What the environment says to one more step, or to a reset once the episode is over."""
+    mask = env.action_masks()
+    return (mask, env.step(mask.argmax())) if mask[:4].any() else (mask, env.reset())
+
+
+def pickled(env):
+    return pickle.loads(pickle.dumps(env))
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, pickled])
+def test_a_copy_made_at_any_point_goes_on_identically(duplicate):
+    env = gymnasium.make("osama.gym:Osama-v0", whole_game=True, sees=2, max_passes=3, rules=VARIANTS[10])
+    assert data_equivalence(duplicate(env).reset(), env.reset(), exact=True)
+    env.reset(seed=3)
+    passes, early_twin, said = set(), duplicate(env), []
+    for _ in range(200):
+        twin = duplicate(env)
+        said.append(play_on(env))
+        assert data_equivalence(play_on(twin), said[-1], exact=True)
+        passes.add(int(said[-1][1][0]["pass_number"][0]))
+    assert passes == {1, 2, 3}
+    assert all(data_equivalence(play_on(early_twin), each, exact=True) for each in said)
+
+
+def test_a_model_that_holds_the_environment_can_be_compared():
+    class Model:
+        def __init__(self):
+            self.env = gymnasium.wrappers.RecordEpisodeStatistics(gymnasium.make("osama.gym:Osama-v0"))
+            self.env.reset(seed=1)
+            self.env.step(self.env.get_wrapper_attr("action_masks")().argmax())
+
+        def predict(self, observation):
+            return observation["action_mask"].argmax()
+
+    model, greedy = osama.compare([as_strategy(Model().predict), "greedy"], 100).standings
+    assert (model.wins, model.passes, model.errors) == (greedy.wins, greedy.passes, 0)
+
+
+def test_it_needs_a_reset_first():
+    with pytest.raises(gymnasium.error.ResetNeeded):
+        gymnasium.make("osama.gym:Osama-v0").step(0)
