@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
+import psutil
 from hypothesis import strategies as st
 
 import osama
@@ -103,6 +104,13 @@ def serving(data, *options, **popen):
 def holding_up(deals):
     """A file of deals with so many bad ones after them that `solve` waits there until its errors are read."""
     return f"ms:1-{deals}\n" + "ms:0\n" * 2000
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def wait_for(condition, seconds=90):

@@ -21,6 +21,7 @@ from osama.arena.terms import Terms, warn_of_failures
 from osama.arena.trials import Scorebook, Trials
 from osama.arena.tuned import Trial, Tuning
 from osama.batch.build_id import build_id
+from osama.batch.cluster import one_run
 from osama.batch.output import OutputFile, Progress, refuse_if_input
 from osama.batch.runner import Advance
 from osama.deals.shuffled import RandomDeals
@@ -74,6 +75,7 @@ def tune(
                 file.progress.done += 1
                 file.write(b"")
 
+        stack.enter_context(one_run(scheduler))
         search, tried = Trials(player, terms, games, book, note_stage, jobs, scheduler), []
         for settings in proposer:
             trial, worths = search.play(settings)

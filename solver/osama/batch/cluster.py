@@ -1,12 +1,14 @@
 """`in_order`, on a Dask cluster."""
 
 import logging
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import closing
+from contextlib import closing, contextmanager, nullcontext, suppress
+from contextvars import ContextVar
 from functools import partial
 from typing import Any, TypeVar
 
+from osama.batch.belongings import end_run, working_for
 from osama.batch.build_id import build_id
 from osama.batch.workers import AHEAD, results_of
 from osama.errors import ClusterError, OsamaError
@@ -17,16 +19,20 @@ R = TypeVar("R")
 
 _SECONDS_TO_CONNECT = 10
 
+_shared_client = ContextVar[Any]("client", default=None)
+
 
 def on_cluster(work: Callable[[T], R], chunks: Iterable[T], scheduler: str) -> Generator[R, None, None]:
     """Results in order. Dask runs a lost worker's chunks again; any other loss raises ClusterError."""
-    with closing(connect(scheduler)) as client:
+    shared = _shared_client.get()
+    with nullcontext(shared) if shared else _client_for_run(scheduler) as client:
         from distributed import KilledWorker
         from distributed.comm.core import CommClosedError
 
         try:
             _check_workers(client)
-            futures = (client.submit(partial(_if_same, build_id(), work, chunk), pure=False) for chunk in chunks)
+            tasks = (partial(_on_worker, build_id(), client.id, work, chunk) for chunk in chunks)
+            futures = (client.submit(task, pure=False) for task in tasks)
             yield from results_of(futures, AHEAD * max(2, sum(client.nthreads().values())))
         except KilledWorker:
             raise ClusterError("the cluster gave up on a chunk of work, which its workers did not survive") from None
@@ -37,6 +43,28 @@ def on_cluster(work: Callable[[T], R], chunks: Iterable[T], scheduler: str) -> G
             if isinstance(error, OsamaError) or not is_lost:
                 raise
             raise ClusterError(f"lost the scheduler at {printable(scheduler)}") from None
+
+
+@contextmanager
+def one_run(scheduler: str | None) -> Iterator[None]:
+    """Make the calls of `on_cluster` within this one run, so that workers keep what they load from call to call."""
+    with _client_for_run(scheduler) if scheduler else nullcontext() as client:
+        token = _shared_client.set(client)
+        try:
+            yield
+        finally:
+            _shared_client.reset(token)
+
+
+@contextmanager
+def _client_for_run(scheduler: str) -> Iterator[Any]:
+    with closing(connect(scheduler)) as client:
+        try:
+            yield client
+        finally:
+            if client.status == "running":
+                with suppress(Exception):  # a worker that we cannot tell sees for itself that the client has gone
+                    client.run(end_run, client.id, callback_timeout=_SECONDS_TO_CONNECT)
 
 
 def connect(scheduler: str) -> Any:
@@ -71,7 +99,8 @@ def _check_workers(client: Any) -> None:
             raise ClusterError(f"the worker at {worker} has another version: {theirs}, and not {build_id()}")
 
 
-def _if_same(ours: str, work: Callable[[T], R], chunk: T) -> R:
+def _on_worker(ours: str, run: str, work: Callable[[T], R], chunk: T) -> R:
     if build_id() != ours:
         raise ClusterError(f"a worker joined with another version: {build_id()}, and not {ours}")
-    return work(chunk)
+    with working_for(run):
+        return work(chunk)

@@ -1,16 +1,19 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from contextlib import ExitStack
 from pathlib import Path
 
 import httpx
+import psutil
 import pytest
 from distributed import Client
 
-from support import ROOT, holding_up, serving, wait_for
+import osama
+from support import ROOT, has_ended, holding_up, serving, wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -41,6 +44,10 @@ class Cluster(ExitStack):
             workers = [self._start("worker", *options, env=os.environ | env) for _ in range(count)]
             client.wait_for_workers(before + count, timeout=60)
         return workers
+
+    def hosts(self):
+        """The processes that the workers have started."""
+        return [child for worker in self.workers for child in psutil.Process(worker.pid).children(recursive=True)]
 
     def _start(self, *args, **options):
         command = [
@@ -114,3 +121,34 @@ def test_a_server_runs_its_jobs_on_a_cluster(command, tmp_path, cluster):
 def test_tuning_is_the_same_on_a_cluster(command, cluster):
     args = "tune", "peek:depth=0,exact=0", "--trials", 3, "--games", 200, "--format", "json"
     assert command(*args, "--scheduler", cluster.address).stdout == command(*args).stdout
+
+
+def test_workers_load_a_plugin_once_a_run_and_keep_no_host_after_it(tmp_path, cluster):
+    loads, plugin = tmp_path / "loads", tmp_path / "mine.py"
+    plugin.write_text(
+        f"print('loaded', file=open({str(loads)!r}, 'a'), flush=True)\n"
+        "def choose(view, last: bool = False): return view.moves[-last]"
+    )
+    osama.tune(str(plugin), 200, trials=2, scheduler=cluster.address)
+    assert not cluster.hosts()
+    assert loads.read_text().count("loaded") <= 1 + len(cluster.workers)
+    for sequential in (False, True):
+        osama.compare(["safe", "greedy"], 3000, sequential=sequential, scheduler=cluster.address)
+        assert not cluster.hosts()
+
+
+@pytest.mark.parametrize(
+    ("name", "ending"), [("compare", signal.SIGINT), ("compare", signal.SIGKILL), ("tune", signal.SIGKILL)]
+)
+def test_no_host_outlives_a_run_that_is_stopped_in_mid_game(command, tmp_path, cluster, name, ending):
+    playing = tmp_path / "playing"
+    (tmp_path / "mine.py").write_text(
+        f"import time\ndef choose(view, last: bool = False): open({str(playing)!r}, 'w'); time.sleep(600)"
+    )
+    with command.start(name, "mine.py", "--time-limit", 600, "--scheduler", cluster.address) as run:
+        wait_for(playing.exists)
+        hosts = cluster.hosts()
+        run.send_signal(ending)
+    assert hosts
+    wait_for(lambda: all(map(has_ended, hosts)) and not cluster.hosts())
+    assert osama.compare(["greedy"], 500, scheduler=cluster.address).standings[0].wins.trials == 500

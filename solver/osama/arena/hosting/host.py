@@ -1,7 +1,7 @@
 """The process in which a strategy runs, so that nothing it does can bring down or garble a comparison.
 
 The host loads the strategy once, and forks for each round, any number at a time: every round then starts
-from the same state, and shares the host's memory. Where there is no fork, a host plays one round and ends.
+from the same state, and shares the host's memory. A host that is not to fork plays one round and ends.
 A round has a folder of its own, in which its scores are written as they are made, so that they outlive a crash.
 """
 
@@ -19,7 +19,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
@@ -30,6 +30,7 @@ from osama.arena.hosting.parameters import Range, ranges_of
 from osama.arena.hosting.plain_player import flush, open_files, own_traceback, play_plainly, prepare
 from osama.arena.hosting.rounds import Round
 from osama.arena.hosting.sources import Sources
+from osama.arena.hosting.threads import has_threads
 from osama.arena.hosting.watchdog import Watchdog
 from osama.engine.kernels import Ints
 from osama.errors import StrategyError
@@ -38,6 +39,8 @@ from osama.game.rules import Rules
 REQUEST, ANSWER, SCORES, FAULTS, FAILURE, DONE = "request", "answer", "scores", "faults", "failure-", "done"
 """The files in the folder of a request. The pipes carry only its name."""
 LOAD, COMPILING = "load", "compiling"
+FORKING, ONE_ROUND = "forking", "one-round"
+"""The two kinds of host."""
 MOST_FAILURES_IN_A_ROW = 25
 KEPT_FAILING = f"failed {MOST_FAILURES_IN_A_ROW} games in a row"
 FAILURES_SHOWN = 3
@@ -54,13 +57,14 @@ class Loaded(NamedTuple):
     ranges: dict[str, Range]  # of the parameters that were not given
     settings: dict[str, Any]  # of those
     sees_by: str | None  # the one of those that says how many cards it sees
+    has_threads: bool  # that a fork would lack
 
 
 class Host:
     """Reads the name of a request from each line of standard input. Answers with that name and an exit status."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, forks: bool) -> None:
+        self._folder, self._forks = folder, forks
         self._requests, self._replies = os.fdopen(os.dup(0)), os.dup(1)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)  # what the strategy prints joins standard error
@@ -76,16 +80,23 @@ class Host:
             if name == LOAD:
                 (folder / ANSWER).write_bytes(pickle.dumps(self._try_to_load(folder)))
                 self._reply(name, 0)
-            elif not hasattr(os, "fork"):
-                self._play(folder)
-                return
+            elif not self._forks:
+                threading.Thread(target=self._end_with_comparison, daemon=True).start()
+                self._play_and_exit(folder)
             elif child := os.fork():
                 threading.Thread(target=self._await, args=(name, child), daemon=True).start()
             else:
-                try:
-                    self._play(folder)
-                finally:
-                    os._exit(0)
+                self._play_and_exit(folder)
+
+    def _play_and_exit(self, folder: Path) -> NoReturn:
+        try:
+            self._play(folder)
+        finally:
+            os._exit(0)
+
+    def _end_with_comparison(self) -> None:
+        self._requests.read()
+        end(self._folder)
 
     def _await(self, name: str, child: int) -> None:
         self._reply(name, os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
@@ -131,7 +142,7 @@ class Host:
         ranges = {name: each for name, each in ranges_of(self._strategy.source).items() if name not in spec.settings}
         settings, sees = {name: self._strategy.settings[name] for name in ranges}, self._strategy.declared_sees
         sees_by = sees if isinstance(sees, str) and sees in ranges else None
-        return Loaded(self._strategy.sees, bool(self._compiled), sources, ranges, settings, sees_by)
+        return Loaded(self._strategy.sees, bool(self._compiled), sources, ranges, settings, sees_by, has_threads())
 
     def _play(self, folder: Path) -> None:
         self._watchdog.report_to(folder / FAULTS)
@@ -186,13 +197,18 @@ def _raised_plainly(play: Callable[[int], None], row: int, error: BaseException)
     return error
 
 
+def end(folder: Path) -> NoReturn:
+    """End a host that has outlived its comparison, when there may be no one else to tidy up."""
+    shutil.rmtree(folder, ignore_errors=True)
+    if hasattr(os, "killpg"):
+        os.killpg(0, signal.SIGKILL)  # its own group: any rounds, and any processes that the strategy started
+    os._exit(0)  # without waiting for threads that the strategy may have started
+
+
 if __name__ == "__main__":
     from osama.arena.hosting import host  # under its own name, so that what it pickles can be found
 
     try:
-        host.Host(Path(sys.argv[1])).serve()
+        host.Host(Path(sys.argv[1]), forks=sys.argv[2] == FORKING).serve()
     finally:
-        if hasattr(os, "fork"):  # it has outlived its requests, so there may be no one else to tidy up
-            shutil.rmtree(sys.argv[1], ignore_errors=True)
-            os.killpg(0, signal.SIGKILL)  # its own group: any rounds, and any processes that the strategy started
-        os._exit(0)  # without waiting for threads that the strategy may have started
+        end(Path(sys.argv[1]))

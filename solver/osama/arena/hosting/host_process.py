@@ -20,9 +20,11 @@ import numpy as np
 
 from osama.arena.hosting import host, rounds
 from osama.arena.hosting.rounds import Round
+from osama.arena.hosting.threads import environment_without_pools
 from osama.engine.code_cache import announce_compiling
 from osama.engine.compiled_game import DEAL_ON
 from osama.engine.kernels import Ints
+from osama.errors import StrategyError
 from osama.game.position import Choice
 from osama.game.rules import Move
 
@@ -42,17 +44,21 @@ class Scores(NamedTuple):
 
 
 class HostProcess:
-    """Any number of threads may ask it to play at once."""
+    """One that `forks` plays for any number of threads at once. Any other plays a single round."""
 
-    def __init__(self) -> None:
+    def __init__(self, forks: bool) -> None:
         folder = tempfile.TemporaryDirectory(prefix="osama-", ignore_cleanup_errors=True)
         self.folder = Path(folder.name)
-        command = [sys.executable, "-P", "-m", "osama.arena.hosting.host", folder.name]
-        env = os.environ | {"PYTHONHASHSEED": "0"}  # or a set of strings would have another order in each host
+        kind = host.FORKING if forks else host.ONE_ROUND
+        command = [sys.executable, "-P", "-m", "osama.arena.hosting.host", folder.name, kind]
+        env = environment_without_pools()
+        env["PYTHONHASHSEED"] = "0"  # or a set of strings would have another order in each host
         pipe = subprocess.PIPE
         self._child = subprocess.Popen(command, 0, stdin=pipe, stdout=pipe, env=env, start_new_session=True)
         self._rounds, self._waiting, self._ended = itertools.count(), dict[str, Future[int]](), Future[int]()
         threading.Thread(target=_listen, args=(self._child, self._waiting, self._ended), daemon=True).start()
+        if not forks:
+            threading.Thread(target=_end_group_after, args=(self._child,), daemon=True).start()
         self.close = weakref.finalize(self, _end, self._child, folder)
         """Ends the host, its rounds, and any processes that they started."""
 
@@ -60,12 +66,17 @@ class HostProcess:
     def is_alive(self) -> bool:
         return self._child.poll() is None
 
-    def load(self, *request: Any) -> host.Loaded | str:
-        """What the host found, or why it could not load the strategy."""
+    def load(self, *request: Any) -> None:
+        """Sets `loaded` to what the host found. Raises StrategyError if it could not load the strategy."""
+        answer: host.Loaded | str
         with self._asking(host.LOAD, request) as (folder, status):
             if (folder / host.ANSWER).exists():
-                return pickle.loads((folder / host.ANSWER).read_bytes())  # type: ignore[no-any-return]
-            return f"loading it {_fault(folder, status, host.SECONDS_TO_IMPORT)}"
+                answer = pickle.loads((folder / host.ANSWER).read_bytes())
+            else:
+                answer = f"loading it {_fault(folder, status, host.SECONDS_TO_IMPORT)}"
+        if isinstance(answer, str):
+            raise StrategyError(answer)
+        self.loaded = answer
 
     def play(self, round: Round) -> Scores:
         with self._asking(str(next(self._rounds)), round, 8 * rounds.memory_needed(round)) as (folder, status):
@@ -121,11 +132,21 @@ def _fault(folder: Path, status: int, seconds: float) -> str:
     return "\n".join([f"{what}.", *(["Traceback (most recent call last):", *where] if where else [])])
 
 
-def _end(child: "subprocess.Popen[bytes]", folder: "tempfile.TemporaryDirectory[str]") -> None:
+def _end_group_after(child: "subprocess.Popen[bytes]") -> None:
+    """Processes that the strategy forked would hold the host's pipe open, and hide that it has ended."""
+    child.wait()
+    _kill_group(child)
+
+
+def _kill_group(child: "subprocess.Popen[bytes]") -> None:
     with suppress(OSError):
         if hasattr(os, "killpg"):
             os.killpg(child.pid, signal.SIGKILL)
         child.kill()
+
+
+def _end(child: "subprocess.Popen[bytes]", folder: "tempfile.TemporaryDirectory[str]") -> None:
+    _kill_group(child)
     child.wait()
     assert child.stdin
     child.stdin.close()

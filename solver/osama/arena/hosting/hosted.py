@@ -3,19 +3,18 @@
 import os
 import pickle
 import sys
-import threading
 import uuid
 from collections.abc import Callable
-from contextlib import closing
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from osama.arena.hosting import host, snapshot
+from osama.arena.hosting import snapshot
 from osama.arena.hosting.host_process import HostProcess, Scores
+from osama.arena.hosting.hosts import Hosts
 from osama.arena.hosting.loading import Spec
 from osama.arena.hosting.parameters import literal
 from osama.arena.hosting.rounds import Round
+from osama.batch.belongings import kept_for_run
 from osama.errors import StrategyError
 from osama.game.rules import Rules
 from osama.game.words import printable
@@ -40,8 +39,10 @@ class HostedStrategy:
             self._packed = None if isinstance(strategy, str) else snapshot.pack(strategy)
         except (TypeError, pickle.PicklingError) as error:
             raise StrategyError(f"{self.name}: it cannot be sent to another process: {error}") from None
-        self._seat = _Seat()
-        self._seat.process, loaded = self._start_host({})
+        self._files: dict[str, bytes] = {}  # as they were first loaded
+        self._hosts: Hosts | None = self._new_hosts()  # None on a cluster's worker
+        loaded = self._hosts.shared().loaded
+        self._files = loaded.sources.files
         self.sees = min(loaded.sees, len(rules.deck))
         self.is_compiled, self.sources = loaded.is_compiled, loaded.sources
         self.ranges, self.settings, self._sees_by = loaded.ranges, loaded.settings, loaded.sees_by
@@ -63,44 +64,32 @@ class HostedStrategy:
 
     def play(self, round: Round) -> Scores:
         """Play a round in a fresh process."""
-        round = round._replace(settings=self.settings)
-        if not hasattr(os, "fork"):
-            with closing(self._start_host(self.sources.files)[0]) as process:
-                return process.play(round)
-        seat = self._seat
-        with seat.lock:
-            if seat.is_closed:
-                raise StrategyError("the run has ended")
-            if seat.process is None or not seat.process.is_alive:
-                seat.process = self._start_host(self.sources.files)[0]
-            process = seat.process
-        return process.play(round)
+        hosts = self._hosts or kept_for_run(self._token, self._new_hosts)
+        return hosts.play(round._replace(settings=self.settings))
 
     def close(self) -> None:
         """End its processes, even those in mid-round."""
-        self._seat.is_closed = True
-        if self._seat.process:
-            self._seat.process.close()
+        if self._hosts:
+            self._hosts.close()
 
-    def _start_host(self, files: dict[str, bytes]) -> tuple[HostProcess, host.Loaded]:
-        process, spec = HostProcess(), self._spec
+    def _new_hosts(self) -> Hosts:
+        return Hosts(self.name, self._load)
+
+    def _load(self, process: HostProcess) -> None:
+        spec, files = self._spec, self._files
         if spec.file and not _holds(spec.file[0].resolve().parent, files):
             # On another machine, or after an edit in mid-run: play the files as they were first loaded.
             for name, content in files.items():
                 (process.folder / "plugin" / name).parent.mkdir(parents=True, exist_ok=True)
                 (process.folder / "plugin" / name).write_bytes(content)
             spec = spec._replace(target=f"{process.folder / 'plugin' / spec.file[0].resolve().name}:{spec.file[1]}")
-        loaded = process.load(spec, self._packed, self._search_path, self._rules)
-        if isinstance(loaded, str):
-            process.close()
-            raise StrategyError(f"{printable(self.name)}: {loaded}")
-        return process, loaded
+        try:
+            process.load(spec, self._packed, self._search_path, self._rules)
+        except StrategyError as error:
+            raise StrategyError(f"{printable(self.name)}: {error}") from None
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_seat": None}
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _seat=_seat_on_this_worker(state["_token"]))
+        return vars(self) | {"_hosts": None}
 
 
 def name_of(strategy: StrategyLike) -> str:
@@ -115,17 +104,3 @@ def _typed(value: Any) -> str:
 
 def _holds(folder: Path, files: dict[str, bytes]) -> bool:
     return all((folder / name).is_file() and (folder / name).read_bytes() == text for name, text in files.items())
-
-
-class _Seat:
-    """A strategy's one host on this machine."""
-
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
-        self.process: HostProcess | None = None
-        self.is_closed = False
-
-
-@lru_cache(maxsize=16)
-def _seat_on_this_worker(token: str) -> _Seat:
-    return _Seat()

@@ -1,0 +1,25 @@
+"""A fork has only the thread that made it, so a pool that was started at import may hang or crash in a round."""
+
+import os
+from contextlib import suppress
+
+import numba
+import psutil
+
+_POOL_SIZES = "OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"
+
+
+def environment_without_pools() -> dict[str, str]:
+    """Ours, with numerical libraries held to one thread. The rounds already use every core.
+
+    Numba's size is a ceiling, above which `set_num_threads` raises, so it gets a pool that survives a fork instead.
+    """
+    return {"NUMBA_THREADING_LAYER": "forksafe", **os.environ, **dict.fromkeys(_POOL_SIZES, "1")}
+
+
+def has_threads() -> bool:
+    """Does this process have threads, or a pool for them, that a fork would leave behind?"""
+    with suppress(ValueError):  # Numba has no pool
+        if numba.threading_layer() == "omp":  # which refuses to run in a fork, even with one thread
+            return True
+    return bool(psutil.Process().num_threads() > 1)
