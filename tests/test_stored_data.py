@@ -1,6 +1,7 @@
 """What a released version stored still opens, and what it began can be finished."""
 
 import csv
+import gzip
 import io
 import json
 import tarfile
@@ -14,12 +15,29 @@ from support import CLEAN, DATA, wait_for
 
 STRATEGIES = ["mine.py:choose:place=-1", "safe", "secret-rules:file=card.json"]
 
+only_version_1 = pytest.mark.parametrize("version", [1], indirect=True)
+only_version_2 = pytest.mark.parametrize("version", [2], indirect=True)
 
-@pytest.fixture(autouse=True)
-def version_1(tmp_path, monkeypatch):
-    with tarfile.open(DATA / "version-1" / "files.tar.xz") as files:
+
+@pytest.fixture(autouse=True, params=[1, 2])
+def version(request, tmp_path, monkeypatch):
+    """Work in a copy of the files that a release wrote."""
+    with tarfile.open(DATA / f"version-{request.param}" / "files.tar.xz") as files:
         files.extractall(tmp_path, filter="data")
     monkeypatch.chdir(tmp_path)
+    return request.param
+
+
+def content(name):
+    data = Path(name).read_bytes()
+    return gzip.decompress(data) if name.endswith(".gz") else data
+
+
+def counts_in(name):
+    """What a comparison's summary counted. Its intervals and verdicts may improve from release to release."""
+    summary = json.loads(content(name))
+    keys = "wins", "won_in_passes", "converted", "lost"
+    return summary["games"], summary["ranking"], [[each[key] for key in keys] for each in summary["strategies"]]
 
 
 @pytest.mark.parametrize("name", ["results.jsonl", "results.csv"])
@@ -31,11 +49,10 @@ def test_results_verify_and_are_read_as_deals(name):
 
 
 def test_a_rule_card_loads_whole():
-    assert json.loads(json.dumps(osama.RuleCard.load("card.json").as_json())) == json.loads(
-        Path("card.json").read_text()
-    )
+    assert json.loads(json.dumps(osama.RuleCard.load("card.json").as_json())) == json.loads(content("card.json"))
 
 
+@only_version_1
 def test_a_rule_card_plays_as_it_did():
     path = DATA / "version-1" / "nines.json"
     card = osama.RuleCard.load(path)
@@ -46,29 +63,46 @@ def test_a_rule_card_plays_as_it_did():
 
 
 @pytest.mark.parametrize("keep_note", [True, False])
-def test_an_interrupted_solve_is_finished(keep_note):
+@pytest.mark.parametrize(("version", "ending"), [(1, "jsonl"), (2, "jsonl"), (2, "csv.gz")], indirect=["version"])
+def test_an_interrupted_solve_is_finished(version, ending, keep_note):
     if not keep_note:
-        Path("solve.jsonl.resume").unlink()
-    deals = osama.read_deals("bad_typo.txt", "clean.txt", "named.csv", texts=["ms:1-300"])
-    summary = osama.solve_all(deals, "solve.jsonl", resume=True)
-    assert Path("solve.jsonl").read_bytes() == Path("solve-whole.jsonl").read_bytes()
+        Path(f"solve.{ending}.resume").unlink()
+    if version == 1:
+        deals = osama.read_deals("bad_typo.txt", "clean.txt", "named.csv", texts=["ms:1-300"])
+    else:
+        deals = osama.read_deals("bad_typo.txt", "same.txt", "named.csv")
+    assert content(f"solve.{ending}") != content(f"solve-whole.{ending}")
+    summary = osama.solve_all(deals, f"solve.{ending}", resume=True)
+    assert content(f"solve.{ending}") == content(f"solve-whole.{ending}")
     assert summary == osama.solve_all(deals)
 
 
 def test_an_interrupted_comparison_is_finished():
     osama.compare(STRATEGIES, 750, 3, output="compare.csv", resume=True)
-    assert Path("compare.csv").read_bytes() == Path("compare-whole.csv").read_bytes()
+    assert content("compare.csv") == content("compare-whole.csv")
     with pytest.raises(osama.OutputError, match="seed"):
         osama.compare(STRATEGIES, 750, 4, output="compare.json", resume=True)
     osama.compare(STRATEGIES, 750, 3, output="compare.json", resume=True)
-    ours, theirs = (json.loads(Path(name).read_text()) for name in ("compare.json", "compare-whole.json"))
-    for key in ("games", "ranking"):
-        assert ours[key] == theirs[key]
-    for key in ("wins", "won_in_passes", "converted", "lost"):
-        assert [each[key] for each in ours["strategies"]] == [each[key] for each in theirs["strategies"]]
+    assert counts_in("compare.json") == counts_in("compare-whole.json")
 
 
-def test_stored_jobs_open_and_the_unfinished_ones_finish():
+@only_version_2
+def test_an_interrupted_sequential_comparison_is_finished():
+    for name in ("sequential.csv", "sequential.json"):
+        osama.compare(["mine.py:choose:place=-1", "greedy"], 750, 3, sequential=True, output=name, resume=True)
+    assert content("sequential.csv") == content("sequential-whole.csv")
+    assert counts_in("sequential.json") == counts_in("sequential-whole.json")
+
+
+@only_version_2
+def test_an_interrupted_search_ends_as_a_new_one_does():
+    osama.tune("tunable.py:choose", 160, 3, trials=6, output="tune.json", resume=True)
+    osama.tune("tunable.py:choose", 160, 3, trials=6, output="new.json")
+    assert content("tune.json") == content("new.json")
+    assert not Path("tune.json.resume").exists()
+
+
+def test_stored_jobs_open_and_the_unfinished_ones_finish(version):
     with TestClient(osama.create_app(Path("data")), "http://localhost/v1") as api:
         wait_for(lambda: sorted(job["state"] for job in api.get("/jobs").json()) == ["cancelled"] + ["done"] * 4)
         jobs = {job["name"]: job for job in api.get("/jobs").json()}
@@ -76,5 +110,6 @@ def test_stored_jobs_open_and_the_unfinished_ones_finish():
         assert api.get(f"/jobs/{jobs['greedy']['id']}/plots/0").content.startswith(b"\x89PNG")
     assert [json.loads(results[name])["games"] for name in ("greedy", "safe, greedy")] == [300, 500]
     assert len(results["done"].splitlines()) == 3
-    assert [int(row["index"]) for row in csv.DictReader(io.StringIO(results["running"]))] == list(range(1, 9002))
+    indexes = [int(row["index"]) for row in csv.DictReader(io.StringIO(results["running"]))]
+    assert indexes == list(range(1, {1: 9001, 2: 12_001}[version] + 1))
     assert "running line 1" in jobs["running"]["summary"]["sentences"][-1]
