@@ -1,16 +1,16 @@
 """Chunks of work on several cores, with results in order and memory bounded."""
 
-import os
-import signal
-import threading
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent import futures
 from concurrent.futures import Future
+from contextlib import contextmanager
 from functools import partial
 from typing import TypeVar
 
 from more_itertools import peekable
+
+from osama.batch.processes import Submit, worker_processes
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -32,13 +32,8 @@ def in_order(
         return
     jobs = jobs or cores()
     jobs = len(waiting[:jobs])
-    pool = (
-        futures.ProcessPoolExecutor(jobs, initializer=_follow_parent) if processes else futures.ThreadPoolExecutor(jobs)
-    )
-    try:
-        yield from results_of((pool.submit(partial(work, chunk)) for chunk in waiting), AHEAD * jobs)
-    finally:
-        pool.shutdown(wait=processes, cancel_futures=True)
+    with worker_processes(jobs) if processes else _threads(jobs) as submit:
+        yield from results_of((submit(partial(work, chunk)) for chunk in waiting), AHEAD * jobs)
 
 
 def results_of(submitted: Iterable[Future[R]], most_pending: int) -> Generator[R, None, None]:
@@ -52,16 +47,13 @@ def results_of(submitted: Iterable[Future[R]], most_pending: int) -> Generator[R
         yield pending.popleft().result()
 
 
-def _follow_parent() -> None:
-    """Leave Ctrl-C to the parent, and end when it does."""
-    import multiprocessing
-
-    def await_parent() -> None:
-        multiprocessing.parent_process().join()  # type: ignore[union-attr]
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=await_parent, daemon=True).start()
+@contextmanager
+def _threads(count: int) -> Iterator[Submit]:
+    pool = futures.ThreadPoolExecutor(count)
+    try:
+        yield pool.submit
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def cores() -> int:

@@ -1,0 +1,87 @@
+"""Worker processes that any program can start, and that never outlive it.
+
+Python's own start methods either fork the caller, threads and all, or run its script again. loky does neither.
+"""
+
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+from weakref import WeakSet
+
+Submit = Callable[[Callable[[], Any]], Future[Any]]
+
+_SAFE_PATH = "PYTHONSAFEPATH"
+
+
+@contextmanager
+def worker_processes(count: int) -> Iterator[Submit]:
+    """Gives a function that hands a call to a worker. At the end, the calls that are still waiting are dropped."""
+    from multiprocessing import Pipe
+
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    submitted: WeakSet[Future[Any]] = WeakSet()
+
+    def submit(call: Callable[[], Any]) -> Future[Any]:
+        future: Future[Any] = pool.submit(call)
+        submitted.add(future)
+        return future
+
+    with ExitStack() as stack:
+        lifeline, _our_end = map(stack.enter_context, Pipe(duplex=False))
+        with _safe_path():
+            pool = stack.enter_context(ProcessPoolExecutor(count, initializer=_follow_parent, initargs=(lifeline,)))
+            with _ctrl_c_blocked():
+                submit(os.getpid)  # the first call starts all the workers
+        try:
+            yield submit
+        finally:
+            for future in submitted:
+                future.cancel()
+
+
+@contextmanager
+def _safe_path() -> Iterator[None]:
+    """A Python that starts meanwhile does not take a random.py in the current folder for its own."""
+    before = os.environ.get(_SAFE_PATH)
+    os.environ[_SAFE_PATH] = "1"
+    try:
+        yield
+    finally:
+        if before is None:
+            os.environ.pop(_SAFE_PATH, None)
+        else:
+            os.environ[_SAFE_PATH] = before
+
+
+@contextmanager
+def _ctrl_c_blocked() -> Iterator[None]:
+    """A process that starts meanwhile inherits the block, which covers the time until it can ignore Ctrl-C."""
+    if sys.platform == "win32":
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # starting it later would lift the block
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _follow_parent(lifeline: Any) -> None:
+    """Leave Ctrl-C to the parent, and end when it does."""
+
+    def await_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()  # the parent holds the other end, and sends nothing
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=await_parent, daemon=True).start()
