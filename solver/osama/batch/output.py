@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, Generic, TypeVar
 
+from osama.batch.leftover import Leftover, MismatchError
 from osama.batch.records import is_gzip
 from osama.deals.batches import Deals
 from osama.deals.sources import is_same_file
@@ -56,7 +57,7 @@ class OutputFile:
         self._file: BinaryIO | None = None
         self._held: BinaryIO | None = None  # the text so far, while the file still has its old contents
         self._noted_at = 0.0
-        self._unchecked = 0  # the bytes at the end of the file that this run has yet to match
+        self._leftover: Leftover | None = None  # while the file has text that this run has yet to match
         self._has_old_end = path.exists()
         if not self._has_old_end:
             return
@@ -66,7 +67,10 @@ class OutputFile:
             if not (force or resume):
                 raise self.error("it already exists; use --force to overwrite it, or --resume to finish it")
             if resume and not self._take_up_note(file):
-                self._unchecked = path.stat().st_size
+                try:
+                    self._leftover = Leftover(file, is_gzip(path))
+                except MismatchError:
+                    raise self._changed() from None
             elif not self.progress.size and path.stat().st_size:
                 self._held = self._files.enter_context(tempfile.SpooledTemporaryFile(1 << 22))  # type: ignore[assignment]
             file.seek(self.progress.size)
@@ -75,7 +79,7 @@ class OutputFile:
     def write(self, text: bytes) -> None:
         """Add the text for the deals that `progress` has just counted."""
         self._add(text)
-        is_in_file = not self._unchecked and not (self._held and (self.progress.size or not self.progress.read))
+        is_in_file = not self._leftover and not (self._held and (self.progress.size or not self.progress.read))
         if is_in_file and time.monotonic() > self._noted_at + _SECONDS_BETWEEN_NOTES:
             self._write_note()
 
@@ -86,7 +90,7 @@ class OutputFile:
             if self._noted_at:
                 self._note.unlink(missing_ok=True)
             raise self.error("no deal could be read, so it is left as it was")
-        if self._unchecked:
+        if self._leftover:
             raise self._changed()
         self._note.unlink(missing_ok=True)
 
@@ -98,18 +102,23 @@ class OutputFile:
 
     def _add(self, text: bytes, is_last: bool = False) -> None:
         file = self._file or self._open("xb")
+        if self._leftover:
+            try:
+                self._leftover.check(text)
+            except MismatchError:
+                raise self._changed() from None
+            if not self._leftover.is_checked:
+                return
+            self.progress.size, self.progress.crc = _size_and_crc(file, self._leftover.sound_size)
+            text, self._leftover = bytes(self._leftover.missing), None
         if is_gzip(self.path) and (text or (is_last and not self.progress.size)):
             text = gzip.compress(text, _GZIP_LEVEL, mtime=0)  # a member by itself, so the file can be cut after it
         if self._held and text and self.progress.read:
             self._held.seek(0)
             shutil.copyfileobj(self._held, file)
             self._held = None
-        known = min(self._unchecked, len(text))
-        if known and file.read(known) != text[:known]:
-            raise self._changed()
-        self._unchecked -= known
-        (self._held or file).write(text[known:])
-        if self._has_old_end and not (self._held or self._unchecked):
+        (self._held or file).write(text)
+        if self._has_old_end and not self._held:
             self._has_old_end = False
             file.truncate()
         file.flush()
@@ -152,10 +161,7 @@ class OutputFile:
             raise self.error(f"cannot resume, because this is not the run that began it ({', '.join(changed)} changed)")
         if not progress:
             return False
-        crc = size = 0
-        while block := file.read(min(1 << 20, progress.size - size)):
-            crc, size = zlib.crc32(block, crc), size + len(block)
-        if (size, crc) == (progress.size, progress.crc):
+        if _size_and_crc(file, progress.size) == (progress.size, progress.crc):
             self.progress = progress
         return self.progress is progress
 
@@ -167,6 +173,15 @@ def refuse_if_input(path: Path, deals: Deals | None, other_inputs: Iterable[Path
     """Raise OutputError if writing here would destroy what the run reads."""
     if (deals and deals.come_from(path)) or any(is_same_file(each, path) for each in other_inputs):
         raise OutputError(f"{printable(str(path))}: this is an input file, and will not be overwritten")
+
+
+def _size_and_crc(file: BinaryIO, most: int) -> tuple[int, int]:
+    """Of the start of a file, which is left at the end of what was read."""
+    file.seek(0)
+    crc = size = 0
+    while block := file.read(min(1 << 20, most - size)):
+        crc, size = zlib.crc32(block, crc), size + len(block)
+    return size, crc
 
 
 def _upgraded(note: dict[str, Any]) -> dict[str, Any] | None:

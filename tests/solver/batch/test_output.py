@@ -99,6 +99,51 @@ def test_gzip_is_written_resumed_and_read(deals, tmp_path, keep_note):
     assert osama.solve_all(osama.read_deals(out)) == unbroken(deals)[0]
 
 
+def packed_elsewhere(*texts):
+    """gzip members with other headers and other compression than ours, as another Python or zlib may write."""
+    return b"".join(gzip.compress(text, 9, mtime=1) for text in texts)
+
+
+def test_gzip_that_was_packed_differently_is_resumed_wherever_it_was_cut(tmp_path):
+    deals, out = osama.RandomDeals(3), tmp_path / "out.csv.gz"
+    summary, text = unbroken(deals)
+    packed = packed_elsewhere(text[:100], b"", text[100:])
+    for size in [*range(0, len(packed), 7), len(packed) - 1, len(packed)]:
+        out.write_bytes(packed[:size])
+        assert osama.solve_all(deals, out, resume=True) == summary
+        assert gzip.decompress(out.read_bytes()) == text
+    assert out.read_bytes() == packed
+
+
+def test_gzip_that_was_packed_differently_can_be_interrupted_again(deals, tmp_path):
+    out = tmp_path / "out.csv.gz"
+    summary, text = unbroken(deals)
+    out.write_bytes(packed_elsewhere(text[:1000], text[1000 : len(text) // 2])[:-100])
+    with pytest.raises(Interruption):
+        osama.solve_all(deals, out, resume=True, watch=stop_after(30_000))
+    seen = []
+    assert osama.solve_all(deals, out, resume=True, watch=seen.append) == summary
+    assert seen[0].done > COUNT // 2
+    assert gzip.decompress(out.read_bytes()) == text
+
+
+@pytest.mark.parametrize("content", ["other text", "other text, cut short", "more text", "not gzip", "damaged"])
+def test_gzip_that_holds_something_else_is_refused_and_unharmed(tmp_path, content):
+    deals, out = osama.RandomDeals(3), tmp_path / "out.csv.gz"
+    text, other = unbroken(deals)[1], unbroken(osama.RandomDeals(3, seed=2))[1]
+    before = {
+        "other text": packed_elsewhere(other),
+        "other text, cut short": packed_elsewhere(other)[:-20],
+        "more text": packed_elsewhere(text, b"more"),
+        "not gzip": text,
+        "damaged": packed_elsewhere(text)[:-8] + bytes(8),
+    }[content]
+    out.write_bytes(before)
+    with pytest.raises(osama.OutputError, match="cannot resume"):
+        osama.solve_all(deals, out, resume=True)
+    assert out.read_bytes() == before
+
+
 @pytest.mark.parametrize("name", ["d.parquet", "d.xlsx", "d.json", "d.txt.zip", "d.json.gz"])
 def test_a_format_that_we_do_not_write_is_refused(tmp_path, name):
     for write in (osama.write_deals, osama.solve_all, osama.play_clocks):
