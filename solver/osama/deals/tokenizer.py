@@ -167,8 +167,8 @@ def _card(text: Bytes, word: int, at: int, kind: int, value: int, after: int) ->
         other_kind, other_value, other, end = _next_atom(text, of_end)
         if other_kind != _SUIT or is_spaced != (other > of_end):
             return 0, _ANY_STYLE, at
-    # The halves of a card with a gap in it must be words by themselves.
-    is_joined = not is_spaced or (word == at and _ends_word(text, end))
+    # The halves of a card with a gap in it must be words by themselves. Nothing is read past the line's end.
+    is_joined = not is_spaced or (word == at and other_kind != _END and _ends_word(text, end))
     if kind == _RANK and other_kind == _SUIT and is_joined:
         return _suited(value, other_value), _RANK_FIRST, end
     if kind == _SUIT and other_kind == _RANK and is_joined:
