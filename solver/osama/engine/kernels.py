@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from llvmlite.ir import IntType
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
@@ -49,8 +50,22 @@ def checked(function: Callable[..., Any]) -> Any:
     return _Dispatcher(function, {}, {"nopython": True, "boundscheck": True, "forceinline": True})
 
 
+def may_compile_strategies() -> bool:
+    """NUMBA_DISABLE_JIT asks for one's own code to run as Python, for a debugger or for coverage."""
+    return not numba.config.DISABLE_JIT
+
+
 class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
     """Compiles once for each list of types. Numba would for each constant, and such copies cannot recurse if cached."""
+
+    def compile(self, signature: Any) -> Any:
+        """Also under NUMBA_DISABLE_JIT: kernels rely on machine arithmetic, and cannot run as Python."""
+        with global_compiler_lock:
+            was_disabled, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False
+            try:
+                return super().compile(signature)
+            finally:
+                numba.config.DISABLE_JIT = was_disabled
 
     def fold_argument_types(self, args: Any, kws: Any) -> Any:
         signature, types = self._compiler.fold_argument_types(args, kws)

@@ -32,7 +32,7 @@ from osama.arena.hosting.rounds import Round
 from osama.arena.hosting.sources import Sources
 from osama.arena.hosting.threads import has_threads
 from osama.arena.hosting.watchdog import Watchdog
-from osama.engine.kernels import Ints
+from osama.engine.kernels import Ints, may_compile_strategies
 from osama.errors import StrategyError
 from osama.game.rules import Rules
 
@@ -130,7 +130,7 @@ class Host:
         self._strategy, self._copy = Strategy.of(source, spec.settings), spec.copy
         sources = Sources.of(source, spec, packed, self._strategy.settings)
         self._compiled = None
-        if isinstance(source, Compiled):
+        if isinstance(source, Compiled) and may_compile_strategies():
             from osama.arena.hosting.compiled_player import CompiledPlayer
 
             self._compiled = CompiledPlayer(self._strategy, spec.copy)
