@@ -75,7 +75,8 @@ class CodeCache:
 
     def _name(self, signature: Any, context: Any) -> str:
         machine = sys.implementation.cache_tag, numba.__version__, context.codegen().magic_tuple()
-        return f"{self._stem}-{code_digest(machine, str(signature))[:16]}-{self._digest}.nbc"
+        settings = numba.config.BOUNDSCHECK, numba.config.OPT  # a run for debugging keeps its code apart
+        return f"{self._stem}-{code_digest(machine, settings, str(signature))[:16]}-{self._digest}.nbc"
 
     def _folders(self) -> Iterator[Path]:
         """From the best place to the last resort."""
@@ -91,7 +92,7 @@ class CodeCache:
 
     @staticmethod
     def _drop_older(file: Path) -> None:
-        """Remove what earlier code left for the same function, types and machine."""
+        """Remove what earlier code left for the same function, types, machine and settings."""
         for other in file.parent.glob(file.name.rpartition("-")[0] + "-*.nbc"):
             if other != file:
                 other.unlink()
