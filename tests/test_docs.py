@@ -4,11 +4,13 @@ A `console` block is commands and their standard output, a `pycon` block is a do
 block whose first line is `# NAME.py` is saved as that file. `...` stands for any text.
 """
 
+import ast
 import doctest
 import os
 import re
 import shutil
 import subprocess
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -51,6 +53,24 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_every_public_name_is_in_the_manual_and_has_a_docstring():
+def written_docstrings():
+    """The top-level names in the source that someone wrote a docstring for, unlike those that Python makes up."""
+    for file in (ROOT / "solver").rglob("*.py"):
+        for node, after in pairwise([*ast.parse(file.read_text()).body, None]):
+            if isinstance(node, ast.FunctionDef | ast.ClassDef) and ast.get_docstring(node):
+                yield file, node.name
+            elif isinstance(node, ast.Assign) and isinstance(getattr(after, "value", None), ast.Constant):
+                yield from [(file, ast.unparse(node.targets[0]))] if isinstance(after, ast.Expr) else []
+
+
+def test_every_public_name_is_in_the_manual():
     manual = (ROOT / "docs" / "python.md").read_text()
-    assert [name for name in osama.__all__ if f"`{name}`" not in manual or not getattr(osama, name).__doc__] == []
+    assert [name for name in osama.__all__ if f"`{name}`" not in manual] == []
+
+
+def test_every_public_name_has_a_docstring_of_its_own():
+    package = ROOT / "solver" / "osama"
+    imports = ast.parse((package / "__init__.pyi").read_text()).body
+    public = {(package / f"{each.module.replace('.', '/')}.py", name.name) for each in imports for name in each.names}
+    assert len(public) == len(osama.__all__)
+    assert sorted(name for _, name in public - set(written_docstrings())) == []

@@ -13,6 +13,7 @@ from osama.batch.workers import in_order
 from osama.blind.expectimax import new_workspace, outlook_of
 from osama.blind.network import shipped_network
 from osama.blind.odds import chances_after
+from osama.game.detours import obvious_choice
 from osama.game.position import Choice
 
 EXACT_JUDGE = 10
@@ -25,6 +26,27 @@ def peeking() -> Any:
     players = [f"champion:k={k}" for k in (0, 1, 2, 3, 4, 6, 8)]
     result = osama.compare(players, 10_000, SEED, max_passes=1, time_limit=600)
     return {"games": result.games, "first_pass_wins": {each.sees: each.wins.hits for each in result.standings}}
+
+
+def network() -> Any:
+    """How far the bare network is from the exact chance, where `safe` deals on with eight cards to come."""
+    work, errors = new_workspace(shipped_network(), osama.STANDARD), []
+
+    def guess(position: Position) -> float:
+        view = View.of(position)
+        return outlook_of(work, bytes(view.lineup), bytes(view.unseen), 0, False)[0]
+
+    for deal in osama.RandomDeals(2000, SEED):
+        position = Position.start(deal)
+        while (move := obvious_choice(position)) or len(position.stock) > 8:
+            position = position.after(move)
+        errors.append(guess(position) - float(osama.chance_after(position, None)))
+    fresh = guess(Position((), osama.STANDARD.deck, 0))
+    return {
+        "error": _sums(np.abs(errors)),
+        "root_mean_square": np.sqrt(np.mean(np.square(errors))),
+        "fresh_deal": fresh,
+    }
 
 
 def champion_turns(position: Position) -> Iterator[tuple[Position, osama.Move | None]]:

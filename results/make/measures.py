@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from results.make import SEED
-from results.make.blind import declines, give_away, peeking
+from results.make.blind import declines, give_away, network, peeking
 from results.make.cards import cards, frontier
 
 import osama
@@ -61,5 +61,6 @@ def clock() -> Any:
     return {"games": sizes, "wins": wins, "judge_after": 26, "judge": osama.judge_clock(26, 10**7, SEED)._asdict()}
 
 
-_ALL = (cards, frontier, compositions, clock, plain, peeking, declines, give_away, leaderboard, winnability, grades)
+_ALL = [cards, frontier, compositions, clock, plain, winnability, grades]
+_ALL += [network, peeking, declines, give_away, leaderboard]
 MEASURES = {measure.__name__: measure for measure in _ALL}

@@ -1,10 +1,12 @@
 from .arena.checkup import Finding as Finding, check as check
 from .arena.comparing import compare as compare
 from .arena.comparison import Comparison as Comparison
-from .arena.differences import Difference as Difference
+from .arena.differences import Difference as Difference, Lead as Lead, Measure as Measure
+from .arena.hosting.hosted import StrategyLike as StrategyLike
 from .arena.hosting.loading import Installed as Installed, installed_strategies as installed_strategies
 from .arena.hosting.marks import WHOLE_STOCK as WHOLE_STOCK, compiled as compiled, sees as sees
-from .arena.hosting.parameters import Between as Between
+from .arena.hosting.parameters import Between as Between, Parameter as Parameter
+from .arena.hosting.rounds import FailureKind as FailureKind, Outcome as Outcome
 from .arena.replaying import Replay as Replay, Turn as Turn, replay as replay
 from .arena.report import (
     comparison_page as comparison_page,
@@ -17,16 +19,23 @@ from .arena.reviewing import review as review
 from .arena.standings import Failure as Failure, Standing as Standing
 from .arena.tuned import Trial as Trial, Tuning as Tuning
 from .arena.tuning import tune as tune
+from .arena.verdicts import Claim as Claim
 from .batch.decks import write_deals as write_deals
-from .batch.runner import Advance as Advance
+from .batch.records import Format as Format
+from .batch.runner import Advance as Advance, Output as Output, RunOptions as RunOptions
 from .batch.sequential import AnytimeMean as AnytimeMean, AnytimePaired as AnytimePaired, AnytimeRate as AnytimeRate
 from .batch.stats import Mean as Mean, Paired as Paired, Rate as Rate, holm as holm
 from .blind.estimates import Estimate as Estimate, estimate as estimate
-from .blind.hints import Hint as Hint, Option as Option, hint as hint
+from .blind.hints import CardsLike as CardsLike, Hint as Hint, Option as Option, hint as hint
 from .blind.odds import EXACT_STOCK as EXACT_STOCK, chance_after as chance_after, exact_chance as exact_chance
 from .blind.post_mortem import Moment as Moment, PostMortem as PostMortem, post_mortem as post_mortem
 from .clock.game import ClockGame as ClockGame, clock_cycle as clock_cycle, play_clock as play_clock
-from .clock.playing import ClockSummary as ClockSummary, clock_record as clock_record, play_clocks as play_clocks
+from .clock.playing import (
+    ClockRecord as ClockRecord,
+    ClockSummary as ClockSummary,
+    clock_record as clock_record,
+    play_clocks as play_clocks,
+)
 from .clock.proof import ClockProof as ClockProof, prove_clock as prove_clock
 from .clock.simulating import (
     ClockRun as ClockRun,
@@ -34,11 +43,18 @@ from .clock.simulating import (
     judge_clock as judge_clock,
     simulate_clock as simulate_clock,
 )
-from .deals.batches import Deals as Deals
+from .deals.batches import Batch as Batch, Chunk as Chunk, Deals as Deals
 from .deals.deal import BadDeal as BadDeal, Deal as Deal
+from .deals.listed import DealsLike as DealsLike
 from .deals.notation import parse_cards as parse_cards
-from .deals.reader import parse_deal as parse_deal, read_deals as read_deals
+from .deals.reader import (
+    DealLike as DealLike,
+    ReadDeals as ReadDeals,
+    parse_deal as parse_deal,
+    read_deals as read_deals,
+)
 from .deals.shuffled import RandomDeals as RandomDeals
+from .deals.sources import Source as Source
 from .engine.view import Rng as Rng, View as View
 from .errors import (
     ClusterError as ClusterError,
@@ -50,23 +66,25 @@ from .errors import (
     StrategyError as StrategyError,
     StrategyWarning as StrategyWarning,
 )
-from .game.cards import JOKER as JOKER, Card as Card, spell as spell
-from .game.lines import Line as Line, Step as Step
+from .game.cards import JOKER as JOKER, Card as Card, Composition as Composition, spell as spell
+from .game.lines import Line as Line, LineLike as LineLike, Step as Step
 from .game.narrate import narrate as narrate
-from .game.position import Position as Position
-from .game.rules import STANDARD as STANDARD, Move as Move, Rules as Rules
+from .game.position import Choice as Choice, Position as Position
+from .game.rules import STANDARD as STANDARD, Move as Move, Rules as Rules, Triplet as Triplet
 from .secret_rules.card import RuleCard as RuleCard, SecretRule as SecretRule
 from .secret_rules.discovery import discover as discover
+from .secret_rules.forms import Check as Check, Form as Form
 from .secret_rules.printing import card_page as card_page
 from .secret_rules.reasons import why_fatal as why_fatal
 from .service.app import create_app as create_app
 from .service.limits import Limits as Limits
 from .solving.budget import Budget as Budget
 from .solving.drawing import draw_win as draw_win
+from .solving.fields import SolveRecord as SolveRecord, StepRecord as StepRecord
 from .solving.graph import WinningGraph as WinningGraph, winning_graph as winning_graph
 from .solving.ordering import DealsToOrder as DealsToOrder
 from .solving.passes import Game as Game, follow as follow, reshuffled as reshuffled, solve_game as solve_game
 from .solving.solver import Solution as Solution, best_line as best_line, end_states as end_states, solve as solve
 from .solving.summary import Summary as Summary
-from .solving.task import solve_all as solve_all, solve_records as solve_records
-from .solving.verify import Verdict as Verdict, verify as verify, verify_file as verify_file
+from .solving.task import Only as Only, solve_all as solve_all, solve_records as solve_records
+from .solving.verify import Verdict as Verdict, VerdictKind as VerdictKind, verify as verify, verify_file as verify_file

@@ -3,11 +3,16 @@
 import inspect
 import io
 import json
+import os
+import typing
+from types import SimpleNamespace
 
 import pytest
+from hypothesis import given
 
 import osama
 from osama import Card, Line, Move, Position, View, parse_cards
+from support import small_positions
 
 NINES = osama.Rules.parse("9,19,29")
 FUNCTIONS = {name: each for name in osama.__all__ if inspect.isfunction(each := getattr(osama, name))}
@@ -99,3 +104,80 @@ def test_counts_that_one_deck_lacks_are_refused(counts):
 def test_a_position_starts_from_a_deal_under_its_rules():
     deal = osama.parse_deal("ms:617", NINES)
     assert Position.start(deal) == Position.start("ms:617", NINES) == Position.start(deal.cards, NINES)
+
+
+def signatures():
+    """The functions, classes, methods and properties that are public."""
+    for each in (getattr(osama, name) for name in osama.__all__):
+        if inspect.isfunction(each) or inspect.isclass(each):
+            yield each
+        for name, member in vars(each).items() if inspect.isclass(each) else ():
+            function = getattr(member, "fget", None) or getattr(member, "func", getattr(member, "__func__", member))
+            if inspect.isfunction(function) and (name == "__init__" or not name.startswith("_")):
+                yield function
+
+
+def classes_in(hint):
+    if inspect.isclass(hint):
+        yield hint
+    for part in hint if isinstance(hint, list) else [*typing.get_args(hint), *filter(None, [typing.get_origin(hint)])]:
+        yield from classes_in(part)
+
+
+def test_every_type_in_a_public_signature_can_be_imported():
+    names = {name: getattr(osama, name) for name in osama.__all__} | {
+        "nx": SimpleNamespace(DiGraph=list)
+    }  # not generic when run
+    hints = [hint for each in signatures() for hint in typing.get_type_hints(each, localns=names).values()]
+    ours = {each for hint in hints for each in classes_in(hint) if each.__module__.startswith("osama.")}
+    assert len(ours) > 50
+    assert sorted(each.__name__ for each in ours if names.get(each.__name__) is not each) == []
+
+
+def test_rules_are_passed_in_one_way():
+    found = [inspect.signature(each).parameters.get("rules") for each in [*FUNCTIONS.values(), Position.start]]
+    assert {(each.default, each.annotation) for each in found if each} == {(None, osama.Rules | None)}
+
+
+def test_text_will_do_for_a_deal_or_a_line():
+    line = osama.solve("ms:617").line
+    start = Position.start("ms:617")
+    assert start.play("6:LRR") == start.play(line[:1]) == osama.follow("ms:617", line[:1])[1]
+    assert list(osama.narrate(start, str(line))) == list(osama.narrate(start, line))
+    assert osama.post_mortem(start, "6:LRR", 7) == osama.post_mortem(start, Line(line[:1]), 7)
+    with pytest.raises(osama.MalformedError, match="step 1"):
+        start.play("LRR")
+
+
+@given(small_positions())
+def test_a_positions_text_reads_back(position):
+    assert Position.parse(str(position)) == position
+
+
+@pytest.mark.parametrize("text", ["", "7D AD", "7D / 8C", "7D / 8C / x", "7D / 8X / 3", "7D / 8C / 3 / 1,2"])
+def test_other_text_is_no_position(text):
+    with pytest.raises(osama.MalformedError):
+        Position.parse(text)
+
+
+def test_a_printed_position_goes_to_hint(command):
+    slip = osama.review("greedy", 10, rules=NINES).worst[0]
+    advice = json.loads(command("hint", "--blind", slip.position, "--format", "json").stdout)
+    assert advice == osama.hint(slip.position, blind=True).as_json()
+    assert [option["wins"] for option in advice["options"]] == [None] * len(advice["options"])
+    assert osama.hint(Position.parse(slip.position)).options[-1].wins is not None
+    assert (Position.parse(slip.position).rules, Position.parse(slip.position).dealt) == (NINES, slip.dealt)
+
+
+def test_a_failure_has_its_kind_and_its_position():
+    def raises(view):
+        if view.pass_number == 2:
+            raise ValueError(view.lineup)
+
+    def crashes(view):
+        return os._exit(3) if view.pass_number == 2 else None
+
+    raised, crashed = (each.failures[0] for each in osama.compare([raises, crashes], 1).standings)
+    assert (raised.kind, crashed.kind) == (osama.FailureKind.RAISED, osama.FailureKind.CRASHED)
+    assert raised.position == crashed.position
+    assert raised.message.endswith(str(View.of(Position.parse(raised.position)).lineup))

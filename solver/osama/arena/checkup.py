@@ -35,10 +35,10 @@ def check(
     meaningless are left out.
     """
     rules = rules or STANDARD
+    terms = Terms.of(RandomDeals(_MOST_GAMES, seed, rules), seed, MAX_PASSES, time_limit)
 
     def play(player: HostedStrategy, count: int, order: int = 1, plain: bool = False) -> tuple[Scores, float]:
-        deals = RandomDeals(count, seed, rules)
-        round = Terms.of(deals, seed, MAX_PASSES, time_limit).round(deals.load())
+        round = terms.round(RandomDeals(count, seed, rules).load())
         round = round._replace(decks=round.decks[::order].copy(), numbers=round.numbers[::order].copy(), plain=plain)
         start = time.perf_counter()
         return player.play(round), time.perf_counter() - start
@@ -54,8 +54,8 @@ def check(
 
     with closing(HostedStrategy(strategy, rules)) as player:
         scores, seconds = sample(player, _MOST_GAMES)
-        for row, text in scores.failures.items():
-            return [Finding("legal", False, f"game {row + 1} of seed {seed} failed:\n{text}")]
+        for failure in terms.failures(player, RandomDeals(len(scores.sheet), seed, rules).load(), scores):
+            return [Finding("legal", False, f"game {failure.game} of seed {seed} failed:\n{failure}")]
         sheet, count = scores.sheet, len(scores.sheet)
         findings = [Finding("legal", True, f"no errors in {count:,} games")]
         with closing(HostedStrategy(strategy, rules)) as again:

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, get_args
 
-from osama.arena.differences import MEASURES, Difference, Matchup
+from osama.arena.differences import Difference, Matchup, Measure
 from osama.arena.standings import Standing, rank_key
 from osama.arena.tables import standings_table
 from osama.arena.verdicts import Claim, is_decided, shortfall, verdict
@@ -135,4 +135,4 @@ class Comparison:
 
     def _between(self, one: Standing, other: Standing) -> Matchup:
         pair = frozenset([one.name, other.name])
-        return Matchup(*(self._by_pair[pair, measure] for measure in MEASURES))
+        return Matchup(*(self._by_pair[pair, measure] for measure in Measure))

@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from osama.arena.differences import MEASURES, Difference, corrected
+from osama.arena.differences import Difference, Measure, corrected
 from osama.arena.hosting import rounds
 from osama.arena.hosting.host import FAILURES_SHOWN
 from osama.arena.hosting.host_process import Scores
@@ -94,14 +94,14 @@ def count(
             fatal_causes=count_reasons(counts_of(dead), rules) if len(dead) else Counter(),
             winnable=Counter(first_pass_wins[: len(solved)][solved].tolist()),
             shared=Counter(),
-            ahead={measure: Counter() for measure in MEASURES},
+            ahead={measure: Counter() for measure in Measure},
             failures=failures.get(place, []),
             retired=(int(games[len(sheet) - 1]), score.stopped) if score.stopped else None,
             trace=crc32(sheet.tobytes()),
         )
     for one, other in permutations(scores, 2):
         tallies[one].shared[other] = both = min(len(won[one][0]), len(won[other][0]))
-        for measure, ours, theirs in zip(MEASURES, won[one], won[other], strict=True):
+        for measure, ours, theirs in zip(Measure, won[one], won[other], strict=True):
             tallies[one].ahead[measure][other] = int(np.count_nonzero(ours[:both] > theirs[:both]))
     return tallies
 
@@ -144,6 +144,6 @@ def differences(
             players[a].shared[b], players[a].ahead[measure][b], players[b].ahead[measure][a]
         )
         for a, b in combinations(ranked, 2)
-        for measure in MEASURES
+        for measure in Measure
     }
     return corrected(pairs)

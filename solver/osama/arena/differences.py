@@ -2,13 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from osama.batch.stats import Paired, holm, holm_levels
 
-MEASURES = {"wins": "wins", "first_pass_wins": "first-pass wins"}
-"""What strategies are compared in, and its name in words."""
+
+class Measure(StrEnum):
+    """What strategies are compared in."""
+
+    WINS = "wins"
+    FIRST_PASS_WINS = "first_pass_wins"
+
+    @property
+    def in_words(self) -> str:
+        return "wins" if self is Measure.WINS else "first-pass wins"
 
 
 @dataclass(frozen=True)
@@ -17,7 +26,7 @@ class Difference:
 
     first: str
     second: str
-    measure: str  # "wins" or "first_pass_wins"
+    measure: Measure
     paired: Paired
     p_holm: float  # corrected for all the differences in the comparison
     level: float  # what that correction holds the uncorrected p-value to
@@ -76,7 +85,7 @@ class Matchup(NamedTuple):
     first_pass_wins: Difference
 
 
-def corrected(pairs: Mapping[tuple[str, str, str], Paired]) -> tuple[Difference, ...]:
+def corrected(pairs: Mapping[tuple[str, str, Measure], Paired]) -> tuple[Difference, ...]:
     """The differences of one comparison, from their counts by two names and a measure."""
     p_values = [paired.p_value for paired in pairs.values()]
     rows = zip(pairs.items(), holm(p_values), holm_levels(p_values), strict=True)

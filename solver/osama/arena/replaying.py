@@ -2,7 +2,7 @@
 
 import sys
 from bdb import BdbQuit
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import closing, redirect_stdout
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from osama.arena.hosting.here import Printed, loaded_here
 from osama.arena.hosting.host_process import Scores
 from osama.arena.hosting.hosted import HostedStrategy, StrategyLike, name_of
 from osama.arena.hosting.plain_player import own_traceback, play_plainly
+from osama.arena.hosting.rounds import FailureKind, Fault, Outcome
 from osama.arena.terms import Terms, deals_to_play, warn_of_failures
 from osama.blind.estimates import Estimate, estimate
 from osama.deals.batches import Batch
@@ -21,17 +22,15 @@ from osama.deals.codes import encode
 from osama.deals.deal import Deal
 from osama.deals.listed import DealsLike
 from osama.deals.reader import DealLike, as_deal
-from osama.engine.plain_game import PlainGame
 from osama.engine.view import View
 from osama.errors import MalformedError
-from osama.game.cards import spell, values_of
+from osama.game.cards import spell
 from osama.game.defaults import MAX_PASSES, SEED, TIME_LIMIT
 from osama.game.notebook import html
 from osama.game.position import Choice, Position
 from osama.game.rules import Rules
 from osama.game.words import counted, percent
 from osama.secret_rules.reasons import why_fatal
-from osama.solving.passes import reshuffled
 from osama.solving.solver import can_win
 
 
@@ -60,7 +59,7 @@ class Replay:
     deal: Deal
     winnable: bool
     turns: tuple[Turn, ...]
-    outcome: str  # "won", "lost", "stalled" or "error"
+    outcome: Outcome
     passes: int
     end: Position  # where the game stopped
     error: str | None
@@ -117,10 +116,12 @@ def replay(
     deals = deals_to_play(game, seed, rules, deals if deck is None else [as_deal(deck, rules)])
     deal = deals.deal_of_game(game if deck is None else 1)
     codes = np.frombuffer(encode(deal.cards), np.uint8)[None]
-    round = Terms.of(deals, seed, max_passes, time_limit).round(Batch(codes, deal.rules, first=game))
+    terms = Terms.of(deals, seed, max_passes, time_limit)
+    round = terms.round(Batch(codes, deal.rules, first=game))
     scores, sees, texts = (_play_apart if isolated else _play_here)(strategy, round, copy, dict(settings or {}))
-    choices, error = scores.choices(0), scores.failures.get(0)
-    positions = _positions(deal, seed, game, max_passes, choices)
+    fault = scores.failures.get(0)
+    choices, error = (fault.choices, fault.message) if fault else (scores.choices(0), None)
+    positions = terms.positions(deal.cards, game, choices)
 
     winnable = is_open = can_win(Position.start(deal.cards, deal.rules))
     turns, printed = [], iter(texts)
@@ -163,19 +164,6 @@ def _play_here(
         except BdbQuit:
             raise KeyboardInterrupt from None
         except (Exception, SystemExit) as failure:
-            sheet[0, rounds.OUTCOME], failures[0] = rounds.ERROR, own_traceback(failure)
+            sheet[0, rounds.OUTCOME] = rounds.ERROR
+            failures[0] = Fault(FailureKind.RAISED, own_traceback(failure), rounds.logged_choices(sheet, log, 0))
     return Scores(sheet, log, failures, None), sees, [*printed, output.take()]
-
-
-def _positions(deal: Deal, seed: int, index: int, passes: int, choices: list[Choice]) -> Iterator[tuple[int, Position]]:
-    """The pass and the position, with its suits, before each choice and after the last."""
-    game = PlainGame(values_of(deal.cards), deal.rules, seed, index, passes)
-    number, position = 1, Position.start(deal.cards, deal.rules)
-    for choice in [*choices, None]:
-        while number < game.pass_number:
-            number += 1
-            position = Position.start(reshuffled(position.cards, seed, index, number), deal.rules)
-        position = position.deal(len(position.stock) - (game.view.stock_size if game.view else 0))
-        yield number, position
-        game.choose(choice)
-        position = position if choice is None else position.remove(choice)

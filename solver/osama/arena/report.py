@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from osama.arena.comparison import Comparison
+from osama.arena.differences import Measure
 from osama.arena.standings import Standing
 from osama.arena.tables import NOTES, differences_table, fatal_moves_table, standings_table
 from osama.arena.tuned import Tuning
@@ -124,7 +125,7 @@ def _bars(axes: Axes, title: str, rates: dict[str, Rate], colour: str) -> None:
 
 
 def _differences(comparison: Comparison) -> Figure:
-    rows = [each for each in comparison.neighbours if each.measure == "first_pass_wins"]
+    rows = [each for each in comparison.neighbours if each.measure is Measure.FIRST_PASS_WINS]
     figure = new_figure(_WIDTH, 1.3 + 0.5 * len(rows))
     axes = figure.add_subplot(xlabel="Points, with intervals. Grey: too close to tell.")
     axes.axvline(0, color=FAINT, linewidth=0.8)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from osama.arena.hosting.rounds import FailureKind
 from osama.batch.stats import Mean, Rate
 
 
@@ -12,9 +13,11 @@ class Failure(NamedTuple):
     game: int
     message: str  # with the traceback
     replay: str  # the command, or call, that plays that game again
+    kind: FailureKind
+    position: str  # in which it failed, as `Position.parse` reads it
 
     def __str__(self) -> str:
-        return f"{self.message}\nReplay it: {self.replay}"
+        return f"{self.message}\nPosition: {self.position}\nReplay it: {self.replay}"
 
 
 @dataclass(frozen=True)

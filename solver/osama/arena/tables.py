@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from math import ceil, floor, inf
 
-from osama.arena.differences import Difference
+from osama.arena.differences import Difference, Measure
 from osama.arena.standings import Standing
 from osama.batch.stats import Mean, Rate
 from osama.game.words import percent, points, printable
@@ -44,7 +44,7 @@ def differences_table(differences: Iterable[Difference]) -> TextRows:
         rows.append(
             [
                 printable(f"{each.first} - {each.second}"),
-                "won" if each.measure == "wins" else "first pass",
+                "won" if each.measure is Measure.WINS else "first pass",
                 points(lead.points, "+"),
                 f"{points(lead.least, '+')} to {points(lead.most, '+')}",
                 _p_value(each.p_holm),

@@ -5,25 +5,29 @@ import shlex
 import subprocess
 import sys
 import warnings
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from osama.arena.hosting.host import KEPT_FAILING
 from osama.arena.hosting.host_process import Scores
 from osama.arena.hosting.hosted import HostedStrategy
 from osama.arena.hosting.loading import Spec
-from osama.arena.hosting.rounds import Round
+from osama.arena.hosting.rounds import FailureKind, Round
 from osama.arena.standings import Failure
 from osama.deals.batches import Batch, Deals
-from osama.deals.codes import values_in
+from osama.deals.codes import decode, values_in
 from osama.deals.listed import DealsLike, as_deals
 from osama.deals.shuffled import RandomDeals
+from osama.engine.plain_game import PlainGame
 from osama.engine.seeds import check_seed
 from osama.errors import MalformedError, StrategyWarning
+from osama.game.cards import Card, values_of
 from osama.game.defaults import MAX_PASSES, TIME_LIMIT
+from osama.game.position import Choice, Position
 from osama.game.rules import STANDARD, Rules
 from osama.game.words import counted, printable
+from osama.solving.passes import reshuffled
 
 
 class Terms(NamedTuple):
@@ -52,12 +56,28 @@ class Terms(NamedTuple):
 
     def failures(self, player: HostedStrategy, batch: Batch, scores: Scores) -> list[Failure]:
         """The failures that a round of this batch kept."""
-        games = batch.first + np.flatnonzero(batch.decks[:, 0])
-        crashed_at = max(scores.failures) if scores.stopped not in (None, KEPT_FAILING) else None
-        return [
-            Failure(int(games[row]), message, self.replay_command(player, batch, int(games[row]), row == crashed_at))
-            for row, message in scores.failures.items()
-        ]
+        rows, found = np.flatnonzero(batch.decks[:, 0]).tolist(), []
+        for played, fault in scores.failures.items():
+            game, cards = batch.first + rows[played], decode(batch.decks[rows[played]])
+            *_, (_, position) = self.positions(cards, game, fault.choices)
+            # A failure of any other kind would not show, or could not be survived, in the caller's own process.
+            replay = self.replay_command(player, batch, game, isolated=fault.kind != FailureKind.RAISED)
+            found.append(Failure(game, fault.message, replay, fault.kind, str(position)))
+        return found
+
+    def positions(self, cards: Sequence[Card], game: int, choices: list[Choice]) -> Iterator[tuple[int, Position]]:
+        """A game's pass and position, with its suits, before each choice and after the last."""
+        plain = PlainGame(values_of(cards), self.rules, self.seed, game, self.max_passes)
+        number, position = 1, Position.start(cards, self.rules)
+        for choice in [*choices, None]:
+            while number < plain.pass_number:
+                number += 1
+                position = Position.start(reshuffled(position.cards, self.seed, game, number), self.rules)
+            position = position.deal(len(position.stock) - (plain.view.stock_size if plain.view else 0))
+            yield number, position
+            if plain.view:
+                plain.choose(choice)
+            position = position if choice is None else position.remove(choice)
 
     def replay_command(self, player: HostedStrategy, batch: Batch, game: int, isolated: bool = False) -> str:
         """What plays one of a batch's games again. It is a Python call if the strategy was given as an object.

@@ -14,7 +14,7 @@ from osama.arena.proposing import Settings
 from osama.arena.standings import Failure
 from osama.arena.terms import Terms
 from osama.arena.tuned import Trial
-from osama.batch.runner import spread
+from osama.batch.runner import Spread
 from osama.deals.batches import Chunk
 from osama.deals.shuffled import RandomDeals
 from osama.engine.compiled_game import WON
@@ -68,8 +68,7 @@ class Trials:
     games: int
     book: Scorebook
     on_stage: Callable[[], None]  # called when the book has grown
-    jobs: int | None
-    scheduler: str | None
+    spread: Spread
     failures: list[Failure] = field(default_factory=list)
     _rivals: dict[int, list[float]] = field(default_factory=lambda: defaultdict(list))  # earlier worths, by the games
 
@@ -96,7 +95,7 @@ class Trials:
             deals = RandomDeals(stop - start, self.terms.seed, self.terms.rules, FIRST_TRAINING_GAME + start)
             chunks = deals.chunks(max(_SMALLEST_CHUNK, deals.count // _CHUNKS_A_STAGE))
             work, score = partial(_play, self.player.with_settings(settings), self.terms), Score()
-            with closing(spread(work, chunks, self.jobs, self.scheduler)) as parts:
+            with closing(self.spread(work, chunks)) as parts:
                 for part in parts:
                     if (score := score.then(part)).retired:
                         break

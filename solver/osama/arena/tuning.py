@@ -21,9 +21,8 @@ from osama.arena.terms import Terms, warn_of_failures
 from osama.arena.trials import Scorebook, Trials
 from osama.arena.tuned import Trial, Tuning
 from osama.batch.build_id import build_id
-from osama.batch.cluster import one_run
 from osama.batch.output import OutputFile, Progress, refuse_if_input
-from osama.batch.runner import Advance
+from osama.batch.runner import Advance, workers
 from osama.deals.shuffled import RandomDeals
 from osama.errors import MalformedError, OutputError, StrategyError
 from osama.game.defaults import FIRST_TRAINING_GAME, MAX_PASSES, SEED, TIME_LIMIT, TRIALS, TUNING_GAMES
@@ -75,8 +74,8 @@ def tune(
                 file.progress.done += 1
                 file.write(b"")
 
-        stack.enter_context(one_run(scheduler))
-        search, tried = Trials(player, terms, games, book, note_stage, jobs, scheduler), []
+        spread = stack.enter_context(workers(jobs, scheduler))
+        search, tried = Trials(player, terms, games, book, note_stage, spread), []
         for settings in proposer:
             trial, worths = search.play(settings)
             proposer.tell(settings, worths, is_whole=trial.games == games and not trial.retired)

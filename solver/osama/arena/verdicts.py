@@ -3,11 +3,12 @@
 from math import ceil
 from typing import Literal
 
-from osama.arena.differences import MEASURES, Difference, Matchup
+from osama.arena.differences import Difference, Matchup
 from osama.arena.standings import Standing
 from osama.game.words import counted, points
 
 Claim = Literal["better", "no-worse"]
+"""What a gate asks to be shown."""
 
 
 def verdict(first: Standing, second: Standing, matchup: Matchup) -> str:
@@ -39,7 +40,7 @@ def is_decided(matchup: Matchup, margin: float) -> bool:
 def shortfall(claim: Claim, ours: str, theirs: str, matchup: Matchup, margin: float) -> str | None:
     """What the games do not show of a claim, or None if they show it all."""
     for difference in matchup:
-        lead, measure = difference.lead_of(ours), MEASURES[difference.measure]
+        lead, measure = difference.lead_of(ours), difference.measure.in_words
         if lead.least > 0:
             return None
         if lead.most < 0:
@@ -61,13 +62,13 @@ def _beats(difference: Difference) -> str:
     ahead, behind = difference.first, difference.second
     if difference.paired.difference < 0:
         ahead, behind = behind, ahead
-    lead, measure = difference.lead_of(ahead), MEASURES[difference.measure]
+    lead, measure = difference.lead_of(ahead), difference.measure.in_words
     span = f"{points(lead.least)} to {points(lead.most)}"
     return f"{ahead} beats {behind} in {measure} by {points(lead.points)} points ({span})."
 
 
 def _too_close(difference: Difference) -> str:
-    pair, measure = f"{difference.first} and {difference.second}", MEASURES[difference.measure]
+    pair, measure = f"{difference.first} and {difference.second}", difference.measure.in_words
     most = _rounded_up(difference.lead_of(difference.first).furthest)
     return f"{pair} are too close to tell in {measure}; any difference is under {most} points."
 

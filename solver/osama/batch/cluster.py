@@ -1,10 +1,9 @@
 """`in_order`, on a Dask cluster."""
 
 import logging
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError
-from contextlib import closing, contextmanager, nullcontext, suppress
-from contextvars import ContextVar
+from contextlib import closing, suppress
 from functools import partial
 from typing import Any, TypeVar
 
@@ -19,16 +18,19 @@ R = TypeVar("R")
 
 _SECONDS_TO_CONNECT = 10
 
-_shared_client = ContextVar[Any]("client", default=None)
 
+class Cluster:
+    """A Dask cluster, for one run. Its workers keep what they load from one call of `map` to the next."""
 
-def on_cluster(work: Callable[[T], R], chunks: Iterable[T], scheduler: str) -> Generator[R, None, None]:
-    """Results in order. Dask runs a lost worker's chunks again; any other loss raises ClusterError."""
-    shared = _shared_client.get()
-    with nullcontext(shared) if shared else _client_for_run(scheduler) as client:
+    def __init__(self, scheduler: str) -> None:
+        self._scheduler, self._client = scheduler, connect(scheduler)
+
+    def map(self, work: Callable[[T], R], chunks: Iterable[T]) -> Generator[R, None, None]:
+        """Results in order. Dask runs a lost worker's chunks again; any other loss raises ClusterError."""
         from distributed import KilledWorker
         from distributed.comm.core import CommClosedError
 
+        client = self._client
         try:
             _check_workers(client)
             tasks = (partial(_on_worker, build_id(), client.id, work, chunk) for chunk in chunks)
@@ -42,26 +44,11 @@ def on_cluster(work: Callable[[T], R], chunks: Iterable[T], scheduler: str) -> G
             )
             if isinstance(error, OsamaError) or not is_lost:
                 raise
-            raise ClusterError(f"lost the scheduler at {printable(scheduler)}") from None
+            raise ClusterError(f"lost the scheduler at {printable(self._scheduler)}") from None
 
-
-@contextmanager
-def one_run(scheduler: str | None) -> Iterator[None]:
-    """Make the calls of `on_cluster` within this one run, so that workers keep what they load from call to call."""
-    with _client_for_run(scheduler) if scheduler else nullcontext() as client:
-        token = _shared_client.set(client)
-        try:
-            yield
-        finally:
-            _shared_client.reset(token)
-
-
-@contextmanager
-def _client_for_run(scheduler: str) -> Iterator[Any]:
-    with closing(connect(scheduler)) as client:
-        try:
-            yield client
-        finally:
+    def close(self) -> None:
+        """End the run, and whatever it keeps on the workers."""
+        with closing(self._client) as client:
             if client.status == "running":
                 with suppress(Exception):  # a worker that we cannot tell sees for itself that the client has gone
                     client.run(end_run, client.id, callback_timeout=_SECONDS_TO_CONNECT)

@@ -3,13 +3,13 @@
 import os
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, Generic, NamedTuple, TypedDict, TypeVar, Unpack
 
-from osama.batch.cluster import on_cluster
+from osama.batch.cluster import Cluster
 from osama.batch.output import OutputFile, Progress, refuse_if_input
 from osama.batch.records import Format, format_of
 from osama.batch.workers import in_order
@@ -17,7 +17,8 @@ from osama.deals.batches import Batch, Chunk, Deals
 
 Output = str | os.PathLike[str] | BinaryIO | None
 """A path, an open binary stream, or None to keep only the counts."""
-
+Spread = Callable[[Callable[[Chunk], Any], Iterable[Chunk]], Generator[Any, None, None]]
+"""Like `map`, on several workers."""
 
 R = TypeVar("R")
 T = TypeVar("T")
@@ -120,7 +121,7 @@ def run(task: Task[Any, T], deals: Deals, output: Output, **options: Unpack[RunO
         header = task.header(format).encode() if format and not progress.size else b""
         scheduler, work = options.get("scheduler"), partial(_work, task, format)
         chunks = () if task.has_seen_enough(progress) else deals.chunks(task.chunk_size(bool(scheduler)), progress.done)
-        results = spread(work, chunks, options.get("jobs"), scheduler)
+        results = stack.enter_context(workers(options.get("jobs"), scheduler))(work, chunks)
         write = file.write if file else partial(_write_stream, output)
         for count, errors, result in stack.enter_context(closing(results)):
             progress.done, progress.unread = progress.done + count, progress.unread + len(errors)
@@ -135,11 +136,14 @@ def run(task: Task[Any, T], deals: Deals, output: Output, **options: Unpack[RunO
     return progress
 
 
-def spread(
-    work: Callable[[Chunk], R], chunks: Iterable[Chunk], jobs: int | None, scheduler: str | None
-) -> Generator[R, None, None]:
-    """The result of each chunk, in order, from a cluster's workers or else from this machine's cores."""
-    return on_cluster(work, chunks, scheduler) if scheduler else in_order(work, chunks, jobs)
+@contextmanager
+def workers(jobs: int | None, scheduler: str | None) -> Iterator[Spread]:
+    """A cluster's workers, or else this machine's cores, for the length of a run."""
+    if scheduler:
+        with closing(Cluster(scheduler)) as cluster:
+            yield cluster.map
+    else:
+        yield partial(in_order, jobs=jobs)
 
 
 def _work(task: Task[R, Any], format: Format | None, chunk: Chunk) -> tuple[int, list[str], R]:

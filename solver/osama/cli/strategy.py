@@ -107,6 +107,7 @@ def _story(played: "osama.Replay") -> Iterator[str]:
     yield from (f"            | {line}" for line in played.printed.splitlines())
     if played.error:
         yield f"\nThe strategy failed in pass {played.passes}, on the lineup {osama.spell(played.end.lineup)}."
+        yield f"Position: {played.end}"
     else:
         left = osama.spell(played.end.cards) or "no cards"
         yield f"\n{played.outcome.title()} after {counted(played.passes, 'pass')}, leaving {left}."

@@ -18,6 +18,7 @@ from osama.game.rules import STANDARD, Rules
 from osama.game.words import quoted
 
 DealLike = Deal | str | Sequence[Card]
+"""A Deal, its text in any notation, or its cards."""
 
 
 class ReadDeals(Deals):

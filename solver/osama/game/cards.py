@@ -31,6 +31,7 @@ class Card(NamedTuple):
 
 
 JOKER = Card(len(RANKS) + 1)
+"""Worth ten, and written JK."""
 DECK = tuple(Card(rank, suit) for rank in range(1, len(RANKS) + 1) for suit in SUITS)
 
 

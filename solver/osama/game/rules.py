@@ -18,6 +18,7 @@ MOST_CHOICES_A_PASS = 54 + 18  # one for each card, and one for each removal
 
 T = TypeVar("T")
 Triplet = tuple[int, ...]
+"""Three values that total a target, lowest first."""
 
 
 class Move(IntEnum):
@@ -169,3 +170,4 @@ def _splits(counts: Composition, triplets: tuple[Triplet, ...]) -> bool:
 
 
 STANDARD = Rules()
+"""Osama as it was invented: no jokers, and totals of 10, 20 or 30."""

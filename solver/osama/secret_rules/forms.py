@@ -19,6 +19,8 @@ ALWAYS = 54
 
 
 class Form(IntEnum):
+    """The shapes that a secret rule can take."""
+
     MINIMUM = 0  # at least `number` cards of `values`
     ORPHAN = 1  # a card of this value needs one set of partners
     RATIO = 2  # at most `number` cards of `values` for each card of `others`
@@ -29,6 +31,8 @@ class Form(IntEnum):
 
 
 class Check(NamedTuple):
+    """One test that a rule makes of the cards that a move would leave."""
+
     form: Form
     values: tuple[int, ...]
     others: tuple[int, ...] = ()

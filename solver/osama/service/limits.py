@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Limits:
+    """The most that a server allows. docs/service.md says how each is refused."""
+
     body_bytes: int = 100_000
     upload_bytes: int = 256_000_000
     deals_per_job: int = 5_000_000

@@ -45,7 +45,7 @@ def test_verify_says_the_same_on_any_number_of_workers(command, tmp_path):
 
 def test_verify_passes_our_results_and_fails_altered_ones(command, tmp_path):
     command("solve", "--random", 300, "--jokers", "--passes", 3, "-o", "out.csv")
-    assert 'not an "unwinnable"' in command("verify", "out.csv").stdout
+    assert "Losses that a new search confirms" in command("verify", "out.csv").stdout
     (tmp_path / "out.csv").write_text((tmp_path / "out.csv").read_text().replace(":LRR", ":LLL", 1))
     assert "out.csv line 2: step" in command("verify", "out.csv", status=1).stderr
 

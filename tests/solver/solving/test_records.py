@@ -150,3 +150,34 @@ def test_verify_refuses_a_grade_that_is_too_high():
             with pytest.raises(osama.IllegalError, match="fewer detours"):
                 osama.verify(plain | {"detours": detours})
     assert refused > 5
+
+
+@pytest.mark.parametrize("format", ["jsonl", "csv"])
+def test_steps_show_a_solution_without_the_rules(format):
+    deals = [*CLEAN, *map(str, osama.RandomDeals(10))]
+    records = list(osama.solve_records(deals, steps=True, grade=True, passes=3))
+    for record in records:
+        steps = record["steps"]
+        assert " ".join(f"{step['dealt']}:{step['move']}" for step in steps) == record["line"]
+        left = set(record["deal"].split()).difference(*(step["cards"].split() for step in steps))
+        assert len(left) == record["cards_left"]
+        assert sum(len(step.get("passed_over", "").split()) for step in steps) == (record["detours"] or 0)
+        assert any(step.get("detour") for step in steps) == bool(record["detours"])
+        assert sum(map(len, record["game_steps"])) == 17
+    text = written(deals, format, steps=True, grade=True, passes=3)
+    assert [str(deal) for deal in read(text)] == deals
+    assert [each.problem for each in osama.verify_file(io.BytesIO(text.encode()))] == [None] * len(deals)
+    with pytest.raises(osama.IllegalError, match="steps are not"):
+        osama.verify(records[0] | {"steps": records[2]["steps"]})
+
+
+def test_one_deal_is_graded_as_in_a_batch():
+    for deal, record in zip(CLEAN, osama.solve_records(CLEAN, grade=True), strict=True):
+        solution = osama.solve(deal, grade=True)
+        assert (solution.detours, str(solution.line)) == (record["detours"], record["line"])
+
+
+def test_a_budget_holds_on_any_number_of_workers():
+    with pytest.raises(osama.LimitError, match="longer search"):
+        list(osama.DealsToOrder(1000, winnable=False, jobs=2, budget=osama.Budget(100_000)))
+    assert osama.solve("ms:617", budget=osama.Budget(100_000)).winnable

@@ -28,7 +28,7 @@ from osama.arena.hosting.loading import Spec, Strategy, find
 from osama.arena.hosting.marks import Compiled
 from osama.arena.hosting.parameters import Range, ranges_of
 from osama.arena.hosting.plain_player import flush, open_files, own_traceback, play_plainly, prepare
-from osama.arena.hosting.rounds import Round
+from osama.arena.hosting.rounds import FailureKind, Fault, Round
 from osama.arena.hosting.sources import Sources
 from osama.arena.hosting.threads import has_threads
 from osama.arena.hosting.watchdog import Watchdog
@@ -41,6 +41,8 @@ REQUEST, ANSWER, SCORES, FAULTS, FAILURE, DONE = "request", "answer", "scores", 
 LOAD, COMPILING = "load", "compiling"
 FORKING, ONE_ROUND = "forking", "one-round"
 """The two kinds of host."""
+CANNOT_WRITE = 122
+"""The status of a request whose files could not be written, which is no fault of the strategy's."""
 MOST_FAILURES_IN_A_ROW = 25
 KEPT_FAILING = f"failed {MOST_FAILURES_IN_A_ROW} games in a row"
 FAILURES_SHOWN = 3
@@ -78,8 +80,7 @@ class Host:
         for name in map(str.strip, self._requests):
             folder = self._folder / name
             if name == LOAD:
-                (folder / ANSWER).write_bytes(pickle.dumps(self._try_to_load(folder)))
-                self._reply(name, 0)
+                self._reply(name, self._answer_load(folder))
             elif not self._forks:
                 threading.Thread(target=self._end_with_comparison, daemon=True).start()
                 self._play_and_exit(folder)
@@ -91,6 +92,8 @@ class Host:
     def _play_and_exit(self, folder: Path) -> NoReturn:
         try:
             self._play(folder)
+        except OSError:  # ours, since the strategy's errors are all caught
+            os._exit(CANNOT_WRITE)
         finally:
             os._exit(0)
 
@@ -108,6 +111,13 @@ class Host:
     def _reply(self, name: str, status: int) -> None:
         with suppress(BrokenPipeError):
             os.write(self._replies, f"{name} {status}\n".encode())  # one short write, which no other can split
+
+    def _answer_load(self, folder: Path) -> int:
+        try:
+            (folder / ANSWER).write_bytes(pickle.dumps(self._try_to_load(folder)))
+        except OSError:
+            return CANNOT_WRITE
+        return 0
 
     def _try_to_load(self, folder: Path) -> Loaded | str:
         self._watchdog.report_to(folder / FAULTS)
@@ -171,8 +181,10 @@ class Host:
             except BaseException as error:
                 row += int(np.argmin(sheet[row:stop, rounds.OUTCOME] != rounds.UNPLAYED))
                 if (failures := failures + 1) <= FAILURES_SHOWN:
-                    text = own_traceback(_raised_plainly(plain, row, error) if compiled else error)
-                    (folder / f"{FAILURE}{row}").write_bytes(pickle.dumps(text))
+                    fault = Fault(FailureKind.RAISED, own_traceback(error), rounds.logged_choices(sheet, log, row))
+                    if compiled:
+                        fault = _as_python(fault, plain, row)
+                    (folder / f"{FAILURE}{row}").write_bytes(pickle.dumps(fault))
                 sheet[row, rounds.OUTCOME] = rounds.ERROR
                 row += 1
                 if keeps_failing(sheet, row):
@@ -188,13 +200,13 @@ def keeps_failing(sheet: Ints, played: int) -> bool:
     return int((latest == rounds.ERROR).sum()) == MOST_FAILURES_IN_A_ROW
 
 
-def _raised_plainly(play: Callable[[int], None], row: int, error: BaseException) -> BaseException:
+def _as_python(fault: Fault, play: Callable[[int], None], row: int) -> Fault:
     """Compiled code leaves no traceback, so try for the same failure as Python."""
     try:
         play(row)
-    except BaseException as plain_error:
-        return plain_error
-    return error
+    except BaseException as error:
+        return fault._replace(message=own_traceback(error))
+    return fault._replace(kind=FailureKind.RAISED_COMPILED)
 
 
 def end(folder: Path) -> NoReturn:

@@ -1,5 +1,6 @@
 """A host, seen from the comparison that started it."""
 
+import errno
 import itertools
 import os
 import pickle
@@ -19,14 +20,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from osama.arena.hosting import host, rounds
-from osama.arena.hosting.rounds import Round
+from osama.arena.hosting.rounds import FailureKind, Fault, Round
 from osama.arena.hosting.threads import environment_without_pools
 from osama.engine.code_cache import announce_compiling
-from osama.engine.compiled_game import DEAL_ON
 from osama.engine.kernels import Ints
 from osama.errors import StrategyError
 from osama.game.position import Choice
-from osama.game.rules import Move
 
 
 class Scores(NamedTuple):
@@ -34,13 +33,12 @@ class Scores(NamedTuple):
 
     sheet: Ints
     log: Ints
-    failures: dict[int, str]  # the first few, by row
+    failures: dict[int, Fault]  # the first few, by row
     stopped: str | None  # why the strategy must be retired, if the round was cut short
 
     def choices(self, row: int) -> list[Choice]:
         """Those of a game, if the round kept them."""
-        codes = self.log[row, : self.sheet[row, rounds.CHOICES]].tolist()
-        return [None if code == DEAL_ON else Move(code) for code in codes]
+        return rounds.logged_choices(self.sheet, self.log, row)
 
 
 class HostProcess:
@@ -73,7 +71,8 @@ class HostProcess:
             if (folder / host.ANSWER).exists():
                 answer = pickle.loads((folder / host.ANSWER).read_bytes())
             else:
-                answer = f"loading it {_fault(folder, status, host.SECONDS_TO_IMPORT)}"
+                _, what, where = _ending(folder, status, host.SECONDS_TO_IMPORT)
+                answer = f"loading it {what}.{where}"
         if isinstance(answer, str):
             raise StrategyError(answer)
         self.loaded = answer
@@ -85,9 +84,9 @@ class HostProcess:
             failures = {row: pickle.loads(kept[row].read_bytes()) for row in sorted(kept)}
             played, stopped = int(np.count_nonzero(sheet[:, rounds.OUTCOME])), None
             if not (folder / host.DONE).exists() and played < len(sheet):
-                fault = _fault(folder, status, round.time_limit)
-                failures[played], sheet[played, rounds.OUTCOME] = f"It {fault}", rounds.ERROR
-                stopped = fault.partition("\n")[0].rstrip(".")
+                kind, stopped, where = _ending(folder, status, round.time_limit)
+                failures[played] = Fault(kind, f"It {stopped}.{where}", rounds.logged_choices(sheet, log, played))
+                sheet[played, rounds.OUTCOME] = rounds.ERROR
             elif host.keeps_failing(sheet, played):
                 stopped = host.KEPT_FAILING
         return Scores(sheet, log, failures, stopped)
@@ -103,7 +102,10 @@ class HostProcess:
         with suppress(OSError, ValueError):  # the host has ended, as the status will say
             self._child.stdin.write(f"{name}\n".encode())
         wait([status, self._ended], return_when=FIRST_COMPLETED)
-        yield folder, (status if status.done() else self._ended).result()
+        ended_with = (status if status.done() else self._ended).result()
+        if ended_with == host.CANNOT_WRITE:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.folder.parent))
+        yield folder, ended_with
         shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -119,17 +121,17 @@ def _listen(child: "subprocess.Popen[bytes]", waiting: dict[str, Future[int]], e
     ended.set_result(child.wait())
 
 
-def _fault(folder: Path, status: int, seconds: float) -> str:
-    """What ended a process, and where the strategy was at the time."""
+def _ending(folder: Path, status: int, seconds: float) -> tuple[FailureKind, str, str]:
+    """What ended a process, as a kind and in words, and where the strategy was at the time."""
     path = folder / host.FAULTS
     dump = path.read_text(errors="replace").splitlines() if path.exists() else []
     frames = [line for line in dump if line.startswith("  File") and str(Path(__file__).parent) not in line]
     where = [line for line in reversed(frames) if "<frozen " not in line]
+    traceback = "\n".join(["", "Traceback (most recent call last):", *where]) if where else ""
     if dump and dump[0].startswith("Timeout"):
-        what = f"took more than {seconds:g} seconds"
-    else:
-        what = f"crashed its process ({signal.strsignal(-status) if status < 0 else f'exit status {status}'})"
-    return "\n".join([f"{what}.", *(["Traceback (most recent call last):", *where] if where else [])])
+        return FailureKind.TIMED_OUT, f"took more than {seconds:g} seconds", traceback
+    cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
+    return FailureKind.CRASHED, f"crashed its process ({cause})", traceback
 
 
 def _end_group_after(child: "subprocess.Popen[bytes]") -> None:

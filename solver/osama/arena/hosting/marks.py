@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast, overload
 F = TypeVar("F", bound=Callable[..., Any])
 
 WHOLE_STOCK = 54
+"""For `sees`: every card of the stock."""
 
 
 def sees(cards: int | str) -> Callable[[F], F]:
