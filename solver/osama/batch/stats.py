@@ -39,12 +39,17 @@ class Rate:
 
     def with_interval(self) -> str:
         """The rate in words, saying what its interval is."""
-        return str(self).replace("(", "(95% interval ")
+        return share_in_words(self.value, self.interval, "95% interval ")
 
     def __str__(self) -> str:
-        low, high = self.interval
-        digits = min(4, max(1, ceil(-log10(high - low)) - 1))
-        return "{} ({} to {})".format(*(percent(share, digits) for share in (self.value, low, high)))
+        return share_in_words(self.value, self.interval)
+
+
+def share_in_words(share: float, interval: tuple[float, float], label: str = "") -> str:
+    """`18.4% (18.2% to 18.6%)`, with as many digits as the interval can tell."""
+    low, high = interval
+    digits = min(4, max(1, ceil(-log10(high - low)) - 1))
+    return f"{percent(share, digits)} ({label}{percent(low, digits)} to {percent(high, digits)})"
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ _MARGINS = {12: (_EVERY_CHOICE, 0.03, 0.003), 20: (0.03, 0.003), 32: (0.006,), 5
 
 Depth pays near the end of the stock, where the network is least sure."""
 _EXACT_MARGIN = 0.12  # choices this near the best get their exact chances
-_EXACT_SHARE = 5 / 12  # of the budget, for those
+_EXACT_SHARE = 1 / 12  # of the budget, for those; each of their states takes several times as long
 
 
 class Estimate(NamedTuple):

@@ -5,17 +5,17 @@ A position's *outlook* is a pair: the chance of winning this pass, and the expec
 
 from functools import lru_cache
 from itertools import combinations_with_replacement
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from osama.blind.features import MOST_ACTIVE, Residues, list_features
-from osama.blind.network import NARROW, WIDE, Floats, Network, forward
+from osama.blind.network import Layers, Network, forward
 from osama.blind.odds import exact_chance
 from osama.engine.compositions import SafeTable, is_safe, key_of, safe_table
-from osama.engine.kernels import SCATTER, Ints, helper, kernel
-from osama.engine.packed import Packed, count_of, dealt, gathered, has_bit, offers, packed, removed, totals_of
+from osama.engine.kernels import SCATTER, Ints, helper, kernel, unsigned
+from osama.engine.packed import Packed, count_of, dealt, gathered, has_bit, hash_of, offers, packed, removed, totals_of
 from osama.game.cards import TEN, Card, composition, values_of
 from osama.game.position import Position
 from osama.game.rules import Rules
@@ -32,6 +32,8 @@ UNLIMITED = 2**62
 
 _GUESS_COST = 150  # asking the network takes as long as this many states
 _MEMO_BITS = 14
+_GUESS_BITS = 14
+_GUESS = np.dtype([("position", np.int64), ("chance", np.float32), ("passes", np.float32)], align=True)
 
 
 class Workspace(NamedTuple):
@@ -48,8 +50,8 @@ class Workspace(NamedTuple):
     known: Ints  # for each size of the stock, the value of its top card, or 0 if that has not been seen
     active: Ints
     residues: Residues
-    wide: Floats
-    narrow: Floats
+    layers: Layers
+    guesses: Any  # what the network said lately, in a slot for each position
     pass_cost: float = PASS_COST
 
 
@@ -68,8 +70,8 @@ def new_workspace(network: Network, rules: Rules) -> Workspace:
         known=np.zeros(len(rules.deck) + 1, np.int64),
         active=np.zeros(MOST_ACTIVE, np.int64),
         residues=Residues.blank(),
-        wide=np.zeros(WIDE, np.float32),
-        narrow=np.zeros(NARROW, np.float32),
+        layers=Layers.of(network),
+        guesses=np.zeros(1 << _GUESS_BITS, _GUESS),
     )
 
 
@@ -131,10 +133,15 @@ def search(work: Workspace, position: Packed, depth: int, may_remove: bool) -> O
 
 @helper
 def guess(work: Workspace, position: Packed) -> Outlook:
-    """The network's outlook if we deal on."""
+    """The network's outlook if we deal on. One that is remembered costs the budget as much as a new one."""
     work.budget[0] -= _GUESS_COST
-    count = list_features(position, work.target, work.safe, work.active, work.residues)
-    return forward(work.network, work.active, count, work.wide, work.narrow)
+    name = hash_of(position)
+    entry = work.guesses[unsigned(name) >> unsigned(64 - _GUESS_BITS)]
+    if entry.position != name:
+        count = list_features(position, work.target, work.safe, work.active, work.residues)
+        entry.position = name
+        entry.chance, entry.passes = forward(work.network, work.active, count, work.layers)
+    return np.float64(entry.chance), np.float64(entry.passes)
 
 
 @helper

@@ -24,7 +24,7 @@ from osama.solving.solver import best_line
 CardsLike = str | Sequence[Card]
 """Some cards, or their text."""
 
-FACE_UP_BUDGET, FACE_DOWN_BUDGET = 50_000_000, 15_000_000
+FACE_UP_BUDGET, FACE_DOWN_BUDGET = 50_000_000, 3_000_000
 """The states that a hint may search for exact answers, before it settles for estimates."""
 
 _POSITION_ENDING = re.compile(r" / [^/]* / -?[0-9]+( / [^/]*)?$")  # a lineup may have slashes too, between its cards

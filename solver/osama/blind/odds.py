@@ -1,43 +1,64 @@
 """The exact chance of winning a pass with the stock face down.
 
-Expectimax in whole numbers: a position's worth is how many of the n! orders of its n unseen cards
-best play wins.
+Expectimax in whole numbers: a position's worth is how many of the n! orders of its n unseen cards best play wins.
+Nearly all the positions below it cannot be won at all, and clearing.py tells most of those at a glance.
 """
 
+import threading
 from collections.abc import Sequence
 from fractions import Fraction
-from itertools import count
+from functools import lru_cache
 from math import factorial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from osama.engine.compositions import SafeTable, is_safe, safe_table
-from osama.engine.kernels import SCATTER, Ints, helper, kernel, records
-from osama.engine.packed import Packed, count_of, dealt, has_bit, offers, packed, removed, totals_of
+from osama.blind.clearing import (
+    FIRST,
+    MOST_HELPERS,
+    Table,
+    can_clear,
+    cover,
+    lay_out,
+    moves_on,
+    next_value,
+    put,
+    uncover,
+)
+from osama.engine.kernels import SCATTER, Ints, helper, inlined, kernel, lowest_bit, records, unsigned
+from osama.engine.packed import COUNT_BITS, Packed, packed
 from osama.errors import LimitError
-from osama.game.cards import TEN, composition, values_of
+from osama.game.cards import composition, values_of
 from osama.game.position import Choice, Position
 
 EXACT_STOCK = 9
 """The most unseen cards for which the chance is worked out exactly."""
 
-_FIRST_BUDGET = 10_000_000
-_CARDS_IN_A_WORD = 15
-_ENTRY = ("lineup", "unseen", "winning_orders")
-_ORDERS = np.array([factorial(cards) for cards in range(11)], np.int64)  # a key has room for ten fresh cards
+BUDGET, SEARCH = range(2)
+"""The counters: the states that may still be searched, and a number that tells this search's entries from older ones."""
+ORDERS = np.array([factorial(cards) for cards in range(MOST_HELPERS + 1)], np.int64)
+
+_STATES_AT_A_TIME = 3_000_000
+_MEMO_BITS = 16
+_ENTRY = ("search", "lineup", "unseen", "winning_orders")
+_CARDS_IN_A_KEY = 15
 
 
-class _Workspace(NamedTuple):
-    totals: int
-    safe: SafeTable
+class Workspace(NamedTuple):
+    """What one search needs. Threads cannot share one."""
+
+    table: Table
     memo: Any  # an entry for each slot
-    budget: Ints  # one number: the states that may still be searched
+    counters: Ints
+
+    @classmethod
+    def of(cls, target: int, osama: int | None) -> "Workspace":
+        return cls(Table.of(target, osama or 0), records(1 << _MEMO_BITS, _ENTRY), np.zeros(2, np.int64))
 
 
 def exact_chance(position: Position) -> Fraction:
     """The chance that best play wins this pass, knowing which cards the stock holds but not their order."""
-    return _chance(position, True, None, EXACT_STOCK)
+    return _chance(position, True, None, EXACT_STOCK)[0]
 
 
 def chance_after(position: Position, choice: Choice) -> Fraction:
@@ -49,83 +70,113 @@ def chances_after(
     position: Position, choices: Sequence[Choice], most_states: int | None = None, most_cards: int = EXACT_STOCK
 ) -> list[Fraction]:
     """`chance_after` each choice. Raises LimitError if together they take more than `most_states` states."""
-    budget = None if most_states is None else np.array([most_states])
-    return [_chance(position.remove(each) if each else position, bool(each), budget, most_cards) for each in choices]
+    chances = []
+    for choice in choices:
+        after = position if choice is None else position.remove(choice)
+        chance, most_states = _chance(after, choice is not None, most_states, most_cards)
+        chances.append(chance)
+    return chances
 
 
-def _chance(position: Position, may_remove: bool, budget: Ints | None, most_cards: int) -> Fraction:
-    stock, values = len(position.stock), values_of(position.cards)
-    if stock > most_cards:
-        raise LimitError(f"exact chances need a stock of at most {most_cards} cards, not {stock}")
-    if len(values) % 3 != position.rules.goal:
-        return Fraction(0)
-    memo, safe = records(1 << max(10, 2 * stock), _ENTRY), safe_table(position.rules, values)
+def _chance(position: Position, may_remove: bool, budget: int | None, most_cards: int) -> tuple[Fraction, int | None]:
+    """The chance, and what is left of any budget."""
+    rules, stock_size, values = position.rules, len(position.stock), values_of(position.cards)
+    if stock_size > most_cards:
+        raise LimitError(f"exact chances need a stock of at most {most_cards} cards, not {stock_size}")
+    rules.check_values(values)
+    osama = None if rules.jokers else rules.last_value(values)
+    if len(values) % 3 != rules.goal or (rules.jokers and rules.last_value(values) != 10):
+        return Fraction(0), budget
+    work = _workspace(rules.target, osama, threading.get_ident())
+    work.counters[SEARCH] += 1
     lineup, unseen = bytes(values_of(position.lineup)), bytes(composition(values_of(position.stock)))
     # Even without a budget the search returns to Python now and then, so that Ctrl-C is heard. The memo keeps its work.
-    for attempt in count():
-        left = np.array([_FIRST_BUDGET * (1 + attempt)]) if budget is None else budget
-        wins = _search(_Workspace(totals_of(position.rules.target), safe, memo, left), lineup, unseen, may_remove)
-        if left[0] >= 0:
-            break
+    allowed = 0
+    while True:
+        allowed = work.counters[BUDGET] = allowed + _STATES_AT_A_TIME if budget is None else budget
+        wins = _search(work, lineup, unseen, may_remove)
+        if work.counters[BUDGET] >= 0:
+            return Fraction(wins, factorial(stock_size)), None if budget is None else int(work.counters[BUDGET])
         if budget is not None:
             raise LimitError("the exact chance would take too many states")
-    return Fraction(wins, factorial(stock))
+
+
+@lru_cache(maxsize=16)
+def _workspace(target: int, osama: int | None, thread: int) -> Workspace:
+    return Workspace.of(target, osama)
 
 
 @kernel
-def _search(work: _Workspace, lineup: bytes, unseen: bytes, may_remove: bool) -> int:
-    position = packed(lineup, unseen)
-    if not is_safe(work.safe, position.key):
-        return 0
-    return _winning_orders(work, position, 0, 0, may_remove)
-
-
-@kernel
-def _winning_orders(work: _Workspace, position: Packed, gone: int, fresh: int, may_remove: bool) -> int:
-    """How many orders of the stock best play wins from a safe position. Means nothing if the budget runs out.
-
-    `gone` cards have left the left end during this search, and the `fresh` cards at the right were dealt in it.
-    """
-    if position.length + position.stock_size <= 4 and (may_remove or position.stock_size):
-        return int(_ORDERS[position.stock_size])  # in a lineup of four, any three cards can be taken together
-    work.budget[0] -= 1
-    legal = offers(position, work.totals) if may_remove else 0
-    if work.budget[0] < 0 or not (legal or position.stock_size):
-        return 0
-    key = _key(position, gone, fresh)
-    mixed = (key * SCATTER + position.unseen) * SCATTER
-    entry = work.memo[(mixed >> 32) & (len(work.memo) - 1)]
-    is_kept = may_remove and (
-        position.stock_size > 1 or legal & (legal - 1) > 0
-    )  # elsewhere a look-up costs more than it saves
-    if is_kept and entry.lineup == key and entry.unseen == position.unseen:
-        return int(entry.winning_orders)
-
-    best = 0
-    for move in range(4):
-        if has_bit(legal, move) and best < _ORDERS[position.stock_size]:
-            after = removed(position, move)
-            if is_safe(work.safe, after.key):
-                best = max(best, _winning_orders(work, after, gone + move, max(0, fresh - (3 - move)), True))
-    if best < _ORDERS[position.stock_size]:
-        dealing = 0
-        for value in range(1, TEN + 1):
-            if count_of(position, value):
-                dealing += count_of(position, value) * _winning_orders(
-                    work, dealt(position, value), gone, fresh + 1, True
-                )
-        best = max(best, dealing)
-    if is_kept and work.budget[0] >= 0:
-        entry.lineup, entry.unseen, entry.winning_orders = key, position.unseen, best
-    return best
+def _search(work: Workspace, lineup: bytes, unseen: bytes, may_remove: bool) -> int:
+    return winning_orders(work, packed(lineup, unseen), may_remove)
 
 
 @helper
-def _key(position: Packed, gone: int, fresh: int) -> int:
-    """A word that tells this lineup from every other in the search, and is never 0.
+def winning_orders(work: Workspace, position: Packed, may_remove: bool) -> int:
+    """How many orders of the stock best play wins. It means nothing if the budget runs out.
 
-    A short lineup is its cards. A long one is a stretch of the first lineup, and then the fresh cards.
+    Positions may share a search's number, and so its memo, only if their lineups differ in just the last card.
     """
-    if position.length <= _CARDS_IN_A_WORD:
-        return (position.lineup[0] & ((1 << (4 * position.length)) - 1)) | (1 << 60)
-    return (position.lineup[0] & ((1 << (4 * fresh)) - 1)) | (gone << 40) | (position.length << 48) | (1 << 61)
+    end = lay_out(work.table, position)
+    if position.stock_size == 0 and not may_remove:
+        return int(position.length <= 1)
+    if not can_clear(work.table, FIRST, end, position.stock_size):
+        return 0
+    return _winning_orders(work, FIRST, end, position.unseen, position.stock_size, may_remove)
+
+
+@kernel
+def _winning_orders(work: Workspace, left: int, end: int, unseen: int, stock_size: int, may_remove: bool) -> int:
+    """The same, of a lineup on the table that `can_clear`."""
+    table = work.table
+    if stock_size <= 1 and may_remove:
+        return 1  # with so few helpers, `can_clear` is exact
+    work.counters[BUDGET] -= 1
+    if work.counters[BUDGET] < 0:
+        return 0
+    lineup = _key(table, left, end)
+    entry = work.memo[_slot(lineup, unseen)]
+    if may_remove and entry.lineup == lineup and entry.unseen == unseen and entry.search == work.counters[SEARCH]:
+        return entry.winning_orders  # type: ignore[no-any-return]
+
+    best, legal = 0, moves_on(table, left, end) if may_remove else 0
+    while legal and best < ORDERS[unsigned(stock_size)]:
+        move, legal = lowest_bit(legal), legal & (legal - 1)
+        if can_clear(table, left + move, end - 3 + move, stock_size):
+            best = max(best, _winning_orders(work, left + move, end - 3 + move, unseen, stock_size, True))
+
+    # Dealing on is given up once it could not match the best move, even if every card left to try won for certain.
+    dealing, untried, cards_untried = 0, unseen, stock_size
+    cover(table, end + 1, stock_size - 1)
+    while untried and dealing + cards_untried * ORDERS[unsigned(stock_size - 1)] > best:
+        value, cards, untried = next_value(untried)
+        cards_untried -= cards
+        rest = unseen - (1 << (COUNT_BITS * value))
+        put(table, end + 1, value, rest, stock_size - 1)
+        if can_clear(table, left, end + 1, stock_size - 1):
+            dealing += cards * (
+                1 if stock_size <= 2 else _winning_orders(work, left, end + 1, rest, stock_size - 1, True)
+            )
+    uncover(table, end + 1, stock_size - 1)
+
+    best = max(best, dealing)
+    if may_remove and work.counters[BUDGET] >= 0:
+        entry.search, entry.lineup, entry.unseen, entry.winning_orders = work.counters[SEARCH], lineup, unseen, best
+    return best
+
+
+@inlined
+def _key(table: Table, left: int, end: int) -> int:
+    """A word that tells this lineup from every other in the search.
+
+    A short lineup is its cards. A long one is a stretch of the first lineup, and then at most MOST_HELPERS others.
+    """
+    tail, length = table.cards[unsigned(end)].tail, end - left
+    if length <= _CARDS_IN_A_KEY:
+        return tail & ((1 << (4 * length)) - 1)  # type: ignore[no-any-return]
+    return (tail & ((1 << (4 * MOST_HELPERS)) - 1)) | (left << 48) | (length << 54) | (1 << 61)  # type: ignore[no-any-return]
+
+
+@inlined
+def _slot(lineup: int, unseen: int) -> int:
+    return unsigned((lineup * SCATTER + unseen) * SCATTER) >> unsigned(64 - _MEMO_BITS)  # type: ignore[no-any-return]

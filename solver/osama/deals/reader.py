@@ -24,9 +24,11 @@ DealLike = Deal | str | Sequence[Card]
 class ReadDeals(Deals):
     """The deals in some files and then some texts. See `read_deals`."""
 
-    def __init__(self, sources: Sequence[Source], texts: Sequence[str], reading: Reading) -> None:
-        self.rules, self.has_several_files = reading.rules, len(sources) > 1
-        self._sources, self._texts, self._reading = sources, texts, reading
+    def __init__(
+        self, sources: Sequence[Source], texts: Sequence[str], rules: Rules, bottom_first: bool, ranks: bool
+    ) -> None:
+        self.rules, self.has_several_files = rules, len(sources) > 1
+        self._sources, self._texts, self._reading = sources, texts, Reading("", rules, bottom_first, ranks)
         self._files = [regular_file(source) for source in sources]
         self._bytes = sum(file.stat().st_size for file in self._files if file)
         self._bytes_read = self._deals_read = 0
@@ -56,7 +58,7 @@ class ReadDeals(Deals):
         return (self._bytes_read / self._bytes if self._bytes else 1) * done / max(self._deals_read, done, 1)
 
     def under(self, rules: Rules) -> "ReadDeals":
-        return ReadDeals(self._sources, self._texts, self._reading._replace(rules=rules))
+        return ReadDeals(self._sources, self._texts, rules, self._reading.bottom_first, self._reading.ranks)
 
     def come_from(self, path: Path) -> bool:
         return any(is_same_file(source, path) for source in self._sources)
@@ -103,7 +105,7 @@ def read_deals(
     A deck that is not whole, or lacks `ranks` if they are asked for, becomes a BadDeal, and the rest are
     still read. A source that holds no deals at all raises MalformedError or LimitError when it is read.
     """
-    return ReadDeals(sources, list(texts), Reading("", rules or STANDARD, bottom_first, ranks))
+    return ReadDeals(sources, list(texts), rules or STANDARD, bottom_first, ranks)
 
 
 def parse_deal(text: str, rules: Rules | None = None, *, bottom_first: bool = False) -> Deal:

@@ -15,7 +15,8 @@ from typing import NamedTuple
 import numpy as np
 
 from osama.engine.compositions import WEIGHTS
-from osama.engine.kernels import Ints, helper
+from osama.engine.kernels import Bytes, Ints, helper
+from osama.engine.seeds import draw
 from osama.game.cards import TEN
 
 COUNT_BITS = 5
@@ -118,13 +119,23 @@ def _across(high: int, low: int, bits: int) -> int:
 
 
 @helper
+def hash_of(position: Packed) -> int:
+    """Sixty-four bits that two positions share only by a chance too small to matter."""
+    name = draw(position.unseen, position.length)
+    for word in range((position.length + 15) // 16):
+        stale_bits = max(0, 64 * (word + 1) - 4 * position.length)
+        name = draw(name, position.lineup[word] << stale_bits)
+    return name
+
+
+@helper
 def totals_of(target: int) -> int:
     """A bit for each target."""
     return (1 | (1 << 10) | (1 << 20)) << target
 
 
 @helper
-def undealt(stock: Ints, size: int) -> Packed:
+def undealt(stock: Ints | Bytes, size: int) -> Packed:
     """An empty lineup, and the first `size` of these values as the stock."""
     unseen = key = 0
     for place in range(size):

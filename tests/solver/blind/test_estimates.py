@@ -5,6 +5,8 @@ import pytest
 
 import osama
 from osama import Position, View
+from osama.blind.expectimax import new_workspace, outlook_of
+from osama.blind.network import SHIPPED, Network, load_weights
 from support import VARIANTS
 
 
@@ -107,3 +109,15 @@ def test_an_estimate_does_not_depend_on_earlier_calls(budget):
     with ThreadPoolExecutor(1) as fresh:
         first = fresh.submit(estimates, views).result()
         assert first == estimates(views[::-1])[::-1] == estimates(views)
+
+
+@pytest.mark.parametrize("rules", [VARIANTS[0], VARIANTS[1], VARIANTS[10]], ids=str)
+def test_whole_number_weights_rate_as_the_trained_ones_do_even_on_the_strangest_lineups(rules):
+    trained = Network.over(load_weights(SHIPPED))
+    works = [new_workspace(network, rules) for network in (trained, trained.for_play())]
+    positions = list(turns_of_safe(rules, range(4, 50), 10))
+    for deck in (rules.deck, rules.deck[::-1]):
+        positions += [Position((), deck, 0, rules).deal(dealt) for dealt in range(48)]
+    for view in map(View.of, positions):
+        exact, rounded = (outlook_of(work, bytes(view.lineup), bytes(view.unseen), 0, False) for work in works)
+        assert rounded == pytest.approx(exact, abs=0.02)

@@ -84,8 +84,9 @@ def test_the_player_who_never_counts_does_not_use_the_first_stocks_cards(counts)
         while position.stock:
             view = osama.View.of(position)
             choice = secret_rules(view, counts=counts)
-            all_aces = view._replace(unseen=(0, view.stock_size, *[0] * 9))
-            differs += choice != secret_rules(all_aces, counts=counts)
+            lowest = sorted((Counter(values(osama.STANDARD.deck)) - Counter(view.lineup)).elements())[: view.stock_size]
+            other_stock = view._replace(unseen=tuple(map(lowest.count, range(11))))
+            differs += choice != secret_rules(other_stock, counts=counts)
             asked, position = asked + bool(view.moves), position.after(choice)
     assert asked > 1000
     assert bool(differs) == counts

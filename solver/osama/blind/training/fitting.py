@@ -6,7 +6,7 @@ import numpy as np
 
 from osama.blind.features import MOST_ACTIVE
 from osama.blind.layout import PADDING
-from osama.blind.network import NARROW, SIZE, WIDE, Floats, Network, forward
+from osama.blind.network import NARROW, SIZE, WIDE, Floats, Layers, Network, forward
 from osama.blind.training.self_play import Lessons
 from osama.engine.kernels import Ints, kernel
 from osama.engine.seeds import TRAINING, below, shuffle, stream_for
@@ -23,8 +23,7 @@ class Learner:
         _randomise(self.weights, seed)
         self.network = Network.over(self.weights)
         self._seed, self._steps = seed, 0
-        wide, narrow = np.zeros((2, WIDE), np.float32), np.zeros((2, NARROW), np.float32)
-        self._scratch = np.zeros(MOST_ACTIVE, np.int64), wide[0], narrow[0], wide[1], narrow[1]
+        self._scratch = np.zeros(MOST_ACTIVE, np.int64), Layers.of(self.network), Layers.of(self.network)
 
     def gradient(self, lessons: Lessons, rows: Ints) -> Floats:
         """Of the loss on some lessons. It is cleared by the next step."""
@@ -49,15 +48,16 @@ def _add_gradients(
     gradient: Network,
     lessons: Lessons,
     rows: Ints,
-    scratch: tuple[Ints, Floats, Floats, Floats, Floats],
+    scratch: tuple[Ints, Layers, Layers],
 ) -> None:
     """Back-propagate cross-entropy on the chance, and squared error on the passes."""
-    active, wide, narrow, wide_error, narrow_error = scratch
+    active, levels, errors = scratch
+    wide, narrow, wide_error, narrow_error = levels.wide, levels.narrow, errors.wide, errors.narrow
     for row in rows:
         count = lessons.counts[row]
         for at in range(count):
             active[at] = lessons.features[row, at]
-        chance, passes = forward(network, active, count, wide, narrow)
+        chance, passes = forward(network, active, count, levels)
         one = np.float32(chance - lessons.outlooks[row, 0])
         other = np.float32(PASSES_WEIGHT * (passes - lessons.outlooks[row, 1]))
         gradient.last[NARROW, 0] += one
@@ -69,7 +69,7 @@ def _add_gradients(
             gradient.second[WIDE, unit] += narrow_error[unit]
         for at in range(WIDE):
             error, level = np.float32(0), wide[at]
-            if level:
+            if level > 0:
                 weights, slopes = network.second[at], gradient.second[at]
                 for unit in range(NARROW):
                     slopes[unit] += level * narrow_error[unit]

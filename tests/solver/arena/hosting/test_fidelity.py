@@ -7,6 +7,7 @@ import shutil
 import signal
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -193,10 +194,7 @@ def test_no_process_outlives_a_comparison_and_workers_share_one_host(command, bl
 
 
 def test_replay_commands_are_quoted_for_windows_there(monkeypatch):
-    def watch(advance):
-        monkeypatch.setattr(sys, "platform", "win32")
-
+    monkeypatch.setattr("osama.arena.terms.sys", SimpleNamespace(platform="win32"))
     Path("my plugin.py").write_text("def choose(view): 1 / 0")
-    osama.Paired(2, 1, 1).p_value  # noqa: B018 (so that SciPy is imported on the real platform)
-    (standing,) = osama.compare(["my plugin.py"], 1, watch=watch).standings
+    (standing,) = osama.compare(["my plugin.py"], 1).standings
     assert standing.failures[0].replay.startswith('osama replay "my plugin.py" ')
