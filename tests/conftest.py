@@ -1,3 +1,5 @@
+import math
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -5,6 +7,12 @@ from support import Command
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
+
+
+@pytest.fixture
+def every_chunk_noted(monkeypatch):
+    """A run in this process writes its resume note after each chunk, however quick the chunks are."""
+    monkeypatch.setattr("osama.batch.output._SECONDS_BETWEEN_NOTES", -math.inf)
 
 
 @pytest.fixture

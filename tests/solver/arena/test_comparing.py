@@ -1,7 +1,6 @@
 import io
 import json
 import re
-import time
 from collections import Counter
 
 import numpy as np
@@ -69,9 +68,9 @@ def test_verdicts():
 
 @pytest.mark.parametrize("name", ["out.json", "out.csv"])
 @pytest.mark.slow
+@pytest.mark.usefixtures("every_chunk_noted")
 def test_a_comparison_resumes_with_its_errors_and_retirements(tmp_path, name):
     def interrupt(advance):
-        time.sleep(0.3)
         if advance.done > 1000:
             raise KeyboardInterrupt
 

@@ -46,12 +46,12 @@ def test_a_planted_optimum_is_found_and_judged_on_other_games(planted):
 
 
 @pytest.mark.slow
-def test_a_search_is_the_same_on_any_workers_and_after_an_interruption(planted, tmp_path, monkeypatch):
+@pytest.mark.usefixtures("every_chunk_noted")
+def test_a_search_is_the_same_on_any_workers_and_after_an_interruption(planted, tmp_path):
     def interrupt(advance):
         if advance.done == 5:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr("osama.batch.output._SECONDS_BETWEEN_NOTES", 0)
     name, out = f"{planted}:gear=3", tmp_path / "out.json"
     whole = osama.tune(name, 1600, trials=8, jobs=1)
     with pytest.raises(KeyboardInterrupt):

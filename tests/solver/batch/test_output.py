@@ -11,6 +11,8 @@ import pytest
 import osama
 from support import CLEAN, holding_up, wait_for
 
+pytestmark = pytest.mark.usefixtures("every_chunk_noted")
+
 COUNT = 36_000  # several chunks
 
 
@@ -22,7 +24,6 @@ def stop_after(count):
     def watch(advance):
         if advance.done >= count:
             raise Interruption
-        time.sleep(0.3)  # long enough for the next chunks to be noted
 
     return watch
 
