@@ -9,6 +9,7 @@ from results.make.cards import VARIANTS
 
 from osama import Mean, Rate, Reshuffling, RuleCard, card_page
 from osama.batch.stats import Z
+from osama.secret_rules.ladders import DOUBLE
 
 PUBLISHED = {False: Rate(984_315, 10**6), True: Rate(980_945, 10**6)}
 """From solitairewinrates.com/TenTwentyThirty.html, without and with jokers."""
@@ -33,6 +34,7 @@ def write_page(home: Path, data: dict[str, Any]) -> None:
         Rate=Rate,
         Mean=Mean,
         Z=Z,
+        DOUBLE=DOUBLE,
         shipped=[RuleCard.shipped(rules) for rules in VARIANTS],
         greedy=greedy,
         players={each["name"]: each for each in data["leaderboard"]["strategies"]},
