@@ -37,7 +37,7 @@ def play_clock(deal: DealLike) -> ClockGame:
 
 
 def clock_cycle(deal: DealLike) -> tuple[int, ...] | None:
-    """Decide a deal unplayed: None if it is won, or else the ranks of piles whose bottom cards lead round in a circle.
+    """Decide a deal without playing it. Returns None for a win, and for a loss the ranks of the piles in a cycle.
 
     Point each hour pile at the pile of its bottom card. The deal is won exactly when that is a tree
     leading to the kings. Each pile points at one other, so anything else has a cycle.

@@ -11,40 +11,63 @@ RANKS, SUITS = 13, 4
 CARDS, KING = RANKS * SUITS, RANKS - 1
 ARRAYS, QUEUES, LAZY, ONE_DRAW = range(4)
 MEMORY = 4 * CARDS
-_FACE_UP = 16
+_FACE_UP = 16  # added to a card's rank once it is turned up
+_NEXT_PILE = RANKS  # in `left`, after each pile's count of face-down cards: the pile to turn from next
 
 
 @kernel
 def play(program: int, seed: int, first: int, memory: Ints, won: Ints) -> None:
-    """Fill `won` for the games from number `first` on. The programs that deal use that seed's numbered deals."""
+    """Fill `won` for the games from number `first` on. ARRAYS and QUEUES play the seed's random deals."""
     deck, table = memory[:CARDS], memory[CARDS:]
     for row in range(len(won)):
-        if program in (ARRAYS, QUEUES):
-            _deal(deck, stream_for(seed, DEAL, first + row))
-            won[row] = _arrays(deck, table) if program == ARRAYS else _queues(deck, table, CARDS) == CARDS
+        game = first + row
+        if program == ARRAYS:
+            _deal(deck, stream_for(seed, DEAL, game))
+            won[row] = _arrays(deck, table)
+        elif program == QUEUES:
+            _deal(deck, stream_for(seed, DEAL, game))
+            won[row] = _queues(deck, table, CARDS) == CARDS
+        elif program == LAZY:
+            won[row] = _lazy(deck, table, stream_for(seed, LAZY_CLOCK, game))
         else:
-            stream = stream_for(seed, LAZY_CLOCK if program == LAZY else LAST_CARD, first + row)
-            won[row] = _lazy(deck, table, stream) if program == LAZY else _one_draw(stream)
+            won[row] = _one_draw(stream_for(seed, LAST_CARD, game))
 
 
 @kernel
 def judge(after: int, seed: int, first: int, memory: Ints, outcomes: Ints) -> None:
-    """Play each game as dealt, and with the face-down cards reshuffled after some turns: 2 * dealt won + that won."""
+    """Play each game twice: as dealt, and with the face-down cards reshuffled once `after` cards are turned.
+
+    A game's outcome is 2 if it was won as dealt, plus 1 if it was won when reshuffled.
+    """
     deck, left, loose = memory[:CARDS], memory[CARDS : 2 * CARDS], memory[2 * CARDS :]
     for row in range(len(outcomes)):
         _deal(deck, stream_for(seed, DEAL, first + row))
         as_dealt = _queues(deck, left, CARDS) == CARDS
         turned = _queues(deck, left, after)
-        count = 0
-        for place in range(CARDS):
-            if place // RANKS < left[place % RANKS]:
-                loose[count], count = deck[place], count + 1
-        shuffle(loose[:count], stream_for(seed, RESHUFFLE, first + row))
-        for place in range(CARDS):
-            if place // RANKS < left[place % RANKS]:
-                count -= 1
-                deck[place] = loose[count]
-        outcomes[row] = 2 * as_dealt + (turned + _turn(deck, left, CARDS) == CARDS)
+        _reshuffle(deck, left, loose, stream_for(seed, RESHUFFLE, first + row))
+        reshuffled = turned + _turn(deck, left, CARDS) == CARDS
+        outcomes[row] = 2 * as_dealt + reshuffled
+
+
+@helper
+def _reshuffle(deck: Ints, left: Ints, loose: Ints, stream: int) -> None:
+    """Gather the face-down cards into `loose`, shuffle them, and put them back in the same places."""
+    count = 0
+    for place in range(CARDS):
+        if _is_face_down(place, left):
+            loose[count] = deck[place]
+            count += 1
+    shuffle(loose[:count], stream)
+    for place in range(CARDS):
+        if _is_face_down(place, left):
+            count -= 1
+            deck[place] = loose[count]
+
+
+@helper
+def _is_face_down(place: int, left: Ints) -> bool:
+    height, pile = place // RANKS, place % RANKS
+    return bool(height < left[pile])
 
 
 @helper
@@ -80,20 +103,22 @@ def _arrays(deck: Ints, table: Ints) -> bool:
 
 @helper
 def _queues(deck: Ints, left: Ints, most: int) -> int:
-    """Forget played cards: a pile is a queue, its place in the deck and a count. Returns the cards turned."""
+    """Leave the cards in the deck, and keep only how many of each pile are face down. Returns the cards turned."""
     for pile in range(RANKS):
         left[pile] = SUITS
-    left[RANKS] = KING  # the pile to turn from next
+    left[_NEXT_PILE] = KING
     return _turn(deck, left, most)
 
 
 @helper
 def _turn(deck: Ints, left: Ints, most: int) -> int:
-    pile, turned = left[RANKS], 0
+    """Play on for at most `most` cards, and return how many were turned."""
+    pile, turned = left[_NEXT_PILE], 0
     while left[pile] and turned < most:
         left[pile] -= 1
-        pile, turned = deck[left[pile] * RANKS + pile], turned + 1
-    left[RANKS] = pile
+        pile = deck[left[pile] * RANKS + pile]
+        turned += 1
+    left[_NEXT_PILE] = pile
     return turned
 
 
@@ -109,7 +134,8 @@ def _lazy(bag: Ints, left: Ints, stream: int) -> bool:
         left[pile] -= 1
         place = below(stream, unseen, unseen)
         unseen -= 1
-        pile, bag[place] = bag[place], bag[unseen]
+        pile = bag[place]
+        bag[place] = bag[unseen]  # the last unseen card fills the gap
     return unseen == 0
 
 

@@ -59,7 +59,10 @@ def prove_clock(ranks: int = 4, suits: int = 3) -> ClockProof:
 
 
 def _lazy_deck(deal: Sequence[int], ranks: int) -> tuple[bytes, int]:
-    """The cards in the order turned, then the rest pile by pile from the top; and how many were turned."""
+    """A deal's lazy deck, and how many of its cards were turned.
+
+    The lazy deck lists the cards in the order in which they were turned, and then the rest, pile by pile from the top.
+    """
     piles, turned = piles_of(deal, ranks), bytearray()
     pile = piles[-1]
     while pile:
@@ -70,13 +73,17 @@ def _lazy_deck(deal: Sequence[int], ranks: int) -> tuple[bytes, int]:
 
 @cache
 def _lazy_chance(unseen: tuple[int, ...], left: tuple[int, ...], pile: int) -> Fraction:
-    """Piles are counters, and each card turned is drawn from those unseen."""
+    """The chance of a win if each card is drawn from the unseen ones only when it is turned.
+
+    `unseen` counts the face-down cards of each rank, and `left` those in each pile. `pile` is turned from next.
+    """
     if not left[pile]:
         return Fraction(not any(unseen))
-    draws = (
-        count * _lazy_chance(_less(unseen, card), _less(left, pile), card) for card, count in enumerate(unseen) if count
-    )
-    return sum(draws, Fraction(0)) / sum(unseen)
+    chance = Fraction(0)
+    for card, count in enumerate(unseen):
+        if count:
+            chance += count * _lazy_chance(_less(unseen, card), _less(left, pile), card)
+    return chance / sum(unseen)
 
 
 def _judged_chance(games: list[tuple[bytes, int]], after: int, ranks: int, suits: int) -> Fraction:
@@ -84,14 +91,15 @@ def _judged_chance(games: list[tuple[bytes, int]], after: int, ranks: int, suits
     stops = Counter(deck[: min(after, turned)] for deck, turned in games)
     tables: dict[tuple[tuple[int, ...], tuple[int, ...], int], int] = defaultdict(int)
     for seen, count in stops.items():
-        drawn_from = bytes([ranks - 1, *seen])
+        *turned_from, next_pile = ranks - 1, *seen  # play starts at the kings, and each card names the next pile
         unseen = tuple(suits - seen.count(rank) for rank in range(ranks))
-        left = tuple(suits - drawn_from[:-1].count(rank) for rank in range(ranks))
-        tables[unseen, left, drawn_from[-1]] += count
+        left = tuple(suits - turned_from.count(rank) for rank in range(ranks))
+        tables[unseen, left, next_pile] += count
     return sum((count * _redealt_chance(*table) for table, count in tables.items()), Fraction(0)) / len(games)
 
 
 def _redealt_chance(unseen: tuple[int, ...], left: tuple[int, ...], start: int) -> Fraction:
+    """The share of all ways to deal the unseen cards into the piles that win, playing on from the pile `start`."""
     tops = [sum(left[: pile + 1]) for pile in range(len(left))]
     wins = ways = 0
     for cards in distinct_permutations(card for card, count in enumerate(unseen) for _ in range(count)):
@@ -99,7 +107,8 @@ def _redealt_chance(unseen: tuple[int, ...], left: tuple[int, ...], start: int) 
         while counts[pile]:
             counts[pile] -= 1
             pile = cards[tops[pile] - 1 - counts[pile]]
-        wins, ways = wins + (not any(counts)), ways + 1
+        wins += not any(counts)
+        ways += 1
     return Fraction(wins, ways)
 
 

@@ -48,7 +48,7 @@ class Reshuffling(NamedTuple):
 
     @property
     def paired(self) -> Paired:
-        """Reshuffled less as dealt."""
+        """The win rate when reshuffled, minus the win rate as dealt."""
         return Paired(sum(self), self.won_only_reshuffled, self.won_only_as_dealt)
 
 
@@ -59,8 +59,8 @@ def simulate_clock(
     kernels = [partial(programs.play, program) for program in range(len(PROGRAMS))]
     counts, seconds = _tally(kernels, games, seed, jobs, watch)
     return [
-        ClockRun(name, Rate(count[1], games), spent / games)
-        for name, count, spent in zip(PROGRAMS, counts, seconds, strict=True)
+        ClockRun(name, Rate(won, games), spent / games)
+        for name, (_lost, won, *_), spent in zip(PROGRAMS, counts, seconds, strict=True)
     ]
 
 
@@ -71,7 +71,8 @@ def judge_clock(
     if not 0 <= after <= programs.CARDS:
         raise MalformedError(f"the judge can reshuffle after 0 to {programs.CARDS} cards, not {after}")
     (counts,), _ = _tally([partial(programs.judge, after)], games, seed, jobs, watch)
-    return Reshuffling(*reversed(counts))
+    lost_both, only_reshuffled, only_as_dealt, won_both = counts
+    return Reshuffling(won_both, only_as_dealt, only_reshuffled, lost_both)
 
 
 def _tally(
@@ -97,5 +98,6 @@ def _tally(
         counts += [count for count, _ in results]
         seconds += [spent for _, spent in results]
         if watch:
-            watch(Advance(done := int(counts[0].sum()), done / games, ()))
+            done = int(counts[0].sum())
+            watch(Advance(done, done / games, ()))
     return counts.tolist(), seconds.tolist()

@@ -13,7 +13,7 @@ CARDS: tuple[Card, ...] = (JOKER, *DECK, JOKER, *(Card(rank) for rank in range(1
 
 _CODES: dict[Token, int] = {card: code for code, card in enumerate(CARDS)}
 JOKER_CODE = _CODES[JOKER]
-"""Cards with suits come before this code, and the bare card of a rank is this code plus the rank."""
+"""Codes 1 to 52 are the cards with suits. A *bare* card, which has only a rank, is JOKER_CODE plus that rank."""
 
 _VALUE = bytes([0, *(card.value for card in CARDS[1:])]).ljust(256)
 SPELLING = np.array([list(str(card).encode().ljust(2, b"\0")) for card in CARDS], np.uint8)
@@ -34,16 +34,28 @@ def decode(codes: Bytes) -> tuple[Card, ...]:
     return tuple(map(CARDS.__getitem__, codes.tolist()))
 
 
-# A deck is checked by two sums. Each card with a suit is a bit of the first. The second has four bits for each
-# bare rank and for jokers, with tens, the only cards that can number sixteen, at the top. A carry would need
-# more cards than the deck has, so the right number of cards with the right sums is the deck.
-_PLACES = [*(Card(rank) for rank in range(1, len(RANKS) + 1) if rank != TEN), JOKER, Card(TEN)]
-_SUITED_WEIGHT = np.array([0, *(1 << DECK.index(card) if card.suit else 0 for card in CARDS[1:])], np.int64)
-_BARE_WEIGHT = np.array([0, *(0 if card.suit else 16 ** _PLACES.index(card) for card in CARDS[1:])], np.int64)
-_SIZE, _ALL_SUITED = len(DECK), (1 << len(DECK)) - 1
-_A_JOKER, _A_TEN = (16 ** _PLACES.index(card) for card in (JOKER, Card(TEN)))
-_ALL_RANKS = sum(16 ** _PLACES.index(Card(card.rank)) for card in DECK)
-_ALL_VALUES = sum(16 ** _PLACES.index(Card(card.value)) for card in DECK)
+# A deck is checked by adding up its cards' weights, in two sums. In the first, each card with a suit is one bit.
+# In the second, each bare rank and the joker is a hexadecimal digit that counts its cards. Only tens can number
+# sixteen, so they have the top digit. Any other way to reach the same sums needs a carry, and so more cards:
+# the right number of cards with the right sums can only be the deck.
+_DIGITS = [*(Card(rank) for rank in range(1, len(RANKS) + 1) if rank != TEN), JOKER, Card(TEN)]
+
+
+def _suited_weight(card: Card) -> int:
+    return 1 << DECK.index(card) if card.suit else 0
+
+
+def _bare_weight(card: Card) -> int:
+    return 0 if card.suit else 1 << (4 * _DIGITS.index(card))
+
+
+_SUITED_WEIGHT = np.array([0, *map(_suited_weight, CARDS[1:])], np.int64)
+_BARE_WEIGHT = np.array([0, *map(_bare_weight, CARDS[1:])], np.int64)
+_SIZE = len(DECK)
+_A_JOKER, _A_TEN = _bare_weight(JOKER), _bare_weight(Card(TEN))
+_ALL_SUITED = sum(map(_suited_weight, DECK))
+_ALL_RANKS = sum(_bare_weight(Card(card.rank)) for card in DECK)
+_ALL_VALUES = sum(_bare_weight(Card(card.value)) for card in DECK)
 
 
 @helper
@@ -58,5 +70,6 @@ def is_whole_deck(codes: Bytes, start: int, step: int, size: int, ranks: bool) -
     others = bare - jokers * _A_JOKER
     if suited:
         return suited == _ALL_SUITED and others == 0
+    # A list of values may give its jokers as two more tens.
     by_value = others == _ALL_VALUES or bare == _ALL_VALUES + jokers * _A_TEN
     return others == _ALL_RANKS or (by_value and not ranks)

@@ -30,7 +30,7 @@ SUIT_SPELLINGS = {
 }
 JOKER_SPELLINGS = {"JK", "JO", "JKR", "JOKER", "X", "XX", "*"}
 
-# Among other ranks, 11 to 14 and 01 to 09 are two cards each.
+# 11 to 14 and 01 to 09 are one card only if no other rank touches them: 11 is a jack, but 911 is 9 A A.
 _RANK = rf"{'|'.join(_RANK_NAMES)}|DEUCE|10|(?<![0-9AJQKT])(?:1[1-4]|0[1-9])(?![0-9AJQKT])|[0-9ATJQK]"
 _SUIT = "|".join(SUIT_SPELLINGS)
 # JK is a jack and a king unless it stands alone or among suited cards.
@@ -74,13 +74,13 @@ def parse_cards(text: str) -> tuple[Card, ...]:
 
 
 def _whole_number(decimal: re.Match[str]) -> str:
-    """3.0 as 3. Anything else stays, and 0.0 is two tens with a stop between."""
+    """Write 3.0 as 3. A fraction stays as it is, and so does 0.0, which is two tens with a stop between them."""
     number = float(decimal[0])
     return str(int(number)) if number.is_integer() and number else decimal[0]
 
 
 def _joined(words: list[str]) -> list[str]:
-    """The words, with each lone suit joined to its rank: the one before, unless a suit comes first."""
+    """The words, with each lone suit joined to the rank before it, or after it if the text begins with a suit."""
     if SUIT_SPELLINGS.keys().isdisjoint(words):
         return words
     suit_first = next(word in SUIT_SPELLINGS for word in words if word in SUIT_SPELLINGS or word in RANK_SPELLINGS)
@@ -100,12 +100,18 @@ def _word(word: str) -> tuple[Token, ...]:
 
 @lru_cache(maxsize=4096)
 def _short_word(word: str) -> tuple[Token, ...]:
-    """A short word is cards of one kind or no cards at all: 15 is not an ace and a five, nor DATA three cards."""
+    """The cards in a short word, if all have suits or none has. Otherwise the word itself.
+
+    So DATA is not three cards. Nor is a number of two digits two cards: 15 is not an ace and a five.
+    """
     if word in JOKER_SPELLINGS:
         return (JOKER,)
     tokens = _packed(word)
-    kinds = {bool(token.suit) if isinstance(token, Card) else None for token in tokens if token != JOKER}
-    if None in kinds or len(kinds) > 1 or (word.isdigit() and len(word) == len(tokens) == 2):
+    if not all(isinstance(token, Card) for token in tokens):
+        return (word,)
+    have_suits = {bool(token.suit) for token in tokens if isinstance(token, Card) and token != JOKER}
+    is_number = word.isdigit() and len(word) == len(tokens) == 2
+    if len(have_suits) > 1 or is_number:
         return (word,)
     return tokens
 

@@ -18,6 +18,7 @@ from osama.secret_rules.forms import Check, Checks, Form
 
 LONGEST_LIST = 4
 _MOST_RATIO = 2
+_LIMITED, _NEITHER, _OTHER = range(3)  # the parts that a value can have in a ratio, strictest first
 
 
 class Experience(NamedTuple):
@@ -25,15 +26,17 @@ class Experience(NamedTuple):
 
     triplets: list[Triplet]  # all that he ever took
     last_card: int | None  # the value that was left in every one of his wins, if one was
-    order: tuple[int, ...]  # of the values, from the one whose cards he was most often left with in a loss
+    order: tuple[int, ...]  # the values, by how often their cards were left over in a loss, most often first
 
     @classmethod
     def of(cls, deals: RandomDeals) -> "Experience":
         triplets, endings, stuck = set(), set(), Counter[int]()
         for number, deck in enumerate(values_in(deals.load().decks).tolist(), deals.first):
-            game, left = PlainGame(deck, deals.rules, deals.seed, number, MAX_PASSES), Counter(deck)
+            game = PlainGame(deck, deals.rules, deals.seed, number, MAX_PASSES)
+            left = Counter(deck)
             while view := game.view:
-                triplets.add(taken := tuple(sorted(view.triplet(view.moves[0]))))
+                taken = tuple(sorted(view.triplet(view.moves[0])))
+                triplets.add(taken)
                 left.subtract(taken)
                 game.choose(view.moves[0])
             if game.outcome == WON:
@@ -47,29 +50,39 @@ class Experience(NamedTuple):
 def candidates(seen: Experience) -> list[Checks]:
     """Every rule that the forms give, and that is short enough to remember."""
     last = seen.last_card
-    each_value = [tuple(Check(form, (value,), keeps=last) for value in VALUES) for form in (Form.ORPHAN, Form.SHARING)]
+    orphans = tuple(Check(Form.ORPHAN, (value,), keeps=last) for value in VALUES)
+    sharing = tuple(Check(Form.SHARING, (value,), keeps=last) for value in VALUES)
     single = [
         *([Check(Form.MINIMUM, (last,))] if last else []),
-        *each_value[0],
-        *each_value[1],
+        *orphans,
+        *sharing,
         *(check for number in range(1, _MOST_RATIO + 1) for check in _ratios(seen, number)),
         Check(Form.LAYOUT, tuple(VALUES), keeps=last),
     ]
-    return [*each_value, *((check,) for check in single)]
+    return [orphans, sharing, *((check,) for check in single)]
 
 
 def _ratios(seen: Experience, number: int) -> list[Check]:
     """The ratios that every triplet keeps, less any that a stricter one implies."""
-    counts = np.array([[three.count(value) for value in VALUES] for three in seen.triplets])
-    levels = np.array([-1, 0, number])  # what a card adds: as one of the values, as neither, as one of the others
-    grid = np.array(list(product(range(3), repeat=TEN)))
-    sound = ((levels[grid] @ counts.T).min(axis=1) >= 0).reshape((3,) * TEN)
-    strictest = sound.copy()
+    counts = np.array([[triplet.count(value) for value in VALUES] for triplet in seen.triplets])
+    ratios = np.array(list(product((_LIMITED, _NEITHER, _OTHER), repeat=TEN)))  # each gives every value a part
+
+    # A limited card weighs -1, and one of the others weighs `number`. A triplet keeps a ratio if it weighs 0 or more.
+    weights = np.array([-1, 0, number])[ratios]
+    is_sound = ((weights @ counts.T).min(axis=1) >= 0).reshape((3,) * TEN)  # with an axis for each value
+
+    # Drop each ratio that stays sound when one value is given the next stricter part.
+    is_strictest = is_sound.copy()
     for axis in range(TEN):
-        strictest.swapaxes(0, axis)[1:] &= ~sound.swapaxes(0, axis)[:-1]
+        is_strictest.swapaxes(0, axis)[1:] &= ~is_sound.swapaxes(0, axis)[:-1]
 
-    def values_at(row: Ints, level: int) -> tuple[int, ...]:
-        return tuple((np.flatnonzero(row == level) + 1).tolist())
+    checks = []
+    for ratio in ratios[is_strictest.ravel()]:
+        limited, others = _values_with(_LIMITED, ratio), _values_with(_OTHER, ratio)
+        if limited and max(len(limited), len(others)) <= LONGEST_LIST:
+            checks.append(Check(Form.RATIO, limited, others, number, seen.last_card))
+    return checks
 
-    sides = [(values_at(row, 0), values_at(row, 2)) for row in grid[strictest.ravel()] if row.min() == 0]
-    return [Check(Form.RATIO, *both, number, seen.last_card) for both in sides if max(map(len, both)) <= LONGEST_LIST]
+
+def _values_with(part: int, ratio: Ints) -> tuple[int, ...]:
+    return tuple((np.flatnonzero(ratio == part) + 1).tolist())

@@ -6,16 +6,17 @@ one card counted or written down, or one triplet crossed out or put back.
 
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from osama.engine.kernels import Ints, helper, kernel
+from osama.engine.kernels import Ints, helper, kernel, records
 from osama.game.cards import TEN, VALUES, Composition
 from osama.game.rules import Triplet
 
 PASSES = -1
 ALWAYS = 54
+"""As `from_cards`, the size of the largest deck: a check is then made however many cards are left."""
 
 
 class Form(IntEnum):
@@ -27,7 +28,7 @@ class Form(IntEnum):
     SHARING = 3  # all cards of this value need partners at once
     PAIR = 4  # all cards of these two values need partners at once
     LAYOUT = 5  # all the cards need partners at once
-    WAIT = 6  # at least `number` cards in play until the first stock is out; it asks nothing of what they are
+    WAIT = 6  # keep at least `number` cards in play, of any values, until the first stock is out
 
 
 class Check(NamedTuple):
@@ -49,21 +50,35 @@ Partners = dict[int, list[tuple[int, ...]]]
 
 
 def table_of(triplets: Sequence[Triplet], order: Sequence[int] = VALUES) -> Partners:
-    """A table that has the values in this order, and first the pairs that use the earliest."""
-    ranked = sorted(triplets, key=lambda three: sorted(map(order.index, three)))
-    return {v: [t[: t.index(v)] + t[t.index(v) + 1 :] for t in ranked if v in t] for v in order}
+    """The table with its values in this order. Among a value's pairs, those that use earlier values come first."""
+    ranked = sorted(triplets, key=lambda triplet: sorted(map(order.index, triplet)))
+    return {value: [_without(value, triplet) for triplet in ranked if value in triplet] for value in order}
+
+
+def _without(value: int, triplet: Triplet) -> tuple[int, ...]:
+    place = triplet.index(value)
+    return triplet[:place] + triplet[place + 1 :]
+
+
+# The kernels take a Check as a record with the same fields, in which `values` and `others` are sets of bits.
+# They take the table of partners as a row of these records for each value. A `first` of 0 ends a row.
+_TRIPLET = ("value", "first", "second")
 
 
 class Checker:
     """Some checks, ready to be made on many compositions."""
 
     def __init__(self, checks: Sequence[Check], partners: Partners) -> None:
-        rows = [(c.form, _bits(c.values), _bits(c.others), c.number, c.keeps or 0, c.from_cards) for c in checks]
-        self._checks = np.array(rows, np.int64).reshape(-1, 6)
-        # A row of triplets for each value, which comes first in them. Zeros end the row.
-        self._table = np.zeros((TEN, 1 + max(map(len, partners.values())), 3), np.int64)
-        for row, (value, pairs) in enumerate(partners.items()):
-            self._table[row, :, 0], self._table[row, : len(pairs), 1:] = value, np.reshape(pairs, (-1, 2))
+        self._checks = records(len(checks), Check._fields)
+        for index, check in enumerate(checks):
+            values, others = _bits(check.values), _bits(check.others)
+            self._checks[index] = check.form, values, others, check.number, check.keeps or 0, check.from_cards
+
+        width = 1 + max(map(len, partners.values()))
+        self._table = records(TEN * width, _TRIPLET).reshape(TEN, width)
+        for row, (value, pairs) in zip(self._table, partners.items(), strict=False):
+            row["value"] = value
+            row[: len(pairs)] = [(value, *pair) for pair in pairs]
 
     def make(self, compositions: Ints) -> tuple[Ints, Ints]:
         """For each row of counts, the index of the first check that it fails, or PASSES; and the steps taken."""
@@ -85,20 +100,20 @@ _EVERY_VALUE = _bits(VALUES)
 
 
 @kernel
-def _make(checks: Ints, table: Ints, compositions: Ints, failed: Ints, steps: Ints) -> None:
+def _make(checks: Any, table: Any, compositions: Ints, failed: Ints, steps: Ints) -> None:
     for row in range(len(compositions)):
         counts = compositions[row]
         cards = _total(counts, _EVERY_VALUE)
         for index in range(len(checks)):
-            if cards <= checks[index, 5] and not _holds(checks[index], table, counts, steps[row:]):
+            if cards <= checks[index].from_cards and not _holds(checks[index], table, counts, steps[row:]):
                 failed[row] = index
                 break
 
 
 @helper
-def _holds(check: Ints, table: Ints, counts: Ints, steps: Ints) -> bool:
-    """Make one check, and add to `steps[0]`."""
-    form, values, others, number, keeps, _ = check
+def _holds(check: Any, table: Any, counts: Ints, steps: Ints) -> bool:
+    """Make one check, and add the steps that it takes to `steps[0]`."""
+    form, values, others, number, keeps = check.form, check.values, check.others, check.number, check.keeps
     if form == Form.MINIMUM:
         steps[0] += 1
         return bool(_total(counts, values) >= number)
@@ -108,7 +123,7 @@ def _holds(check: Ints, table: Ints, counts: Ints, steps: Ints) -> bool:
         steps[0] += _total(counts, _EVERY_VALUE)
         if keeps and not counts[keeps]:
             return False
-    kept = min(counts[keeps], 1)
+    kept = min(counts[keeps], 1)  # set aside to be Osama, and put back afterwards
     counts[keeps] -= kept
     if form == Form.RATIO:
         steps[0] += _total(counts, values | others)
@@ -121,6 +136,7 @@ def _holds(check: Ints, table: Ints, counts: Ints, steps: Ints) -> bool:
 
 @helper
 def _total(counts: Ints, values: int) -> int:
+    """How many cards have one of these values, which are a set of bits."""
     total = 0
     for value in range(1, TEN + 1):
         total += counts[value] * ((values >> value) & 1)
@@ -128,29 +144,38 @@ def _total(counts: Ints, values: int) -> int:
 
 
 @kernel
-def _find_partners(counts: Ints, table: Ints, values: int, row: int, place: int, just_one: bool, steps: Ints) -> bool:
-    """Can all the cards of these values, from this row of the table on, be put in triplets at once? Or just one?
+def _find_partners(counts: Ints, table: Any, values: int, row: int, place: int, just_one: bool, steps: Ints) -> bool:
+    """Can all the cards of these values be put in triplets at once? With `just_one`, can the first of them?
 
-    Cards of a value are alike, so each tries only the pairs from its predecessor's `place` on.
+    The search begins at this row and place of the table. Cards of one value are alike, so the next of them need
+    not try the pairs that come before the one just used.
     """
-    while not (counts[table[row, 0, 0]] and (values >> table[row, 0, 0]) & 1):
+    while not _has_card_among(counts, table[row, 0].value, values):
         row, place = row + 1, 0
         if row == TEN:
             return True
     found = False
-    while table[row, place, 1] and not found:
+    while table[row, place].first and not found:
         triplet = table[row, place]
-        steps[0] += 1
+        steps[0] += 1  # look for the pair
         _add(counts, triplet, -1)
-        if counts[triplet[1]] >= 0 and counts[triplet[2]] >= 0:
+        if counts[triplet.first] >= 0 and counts[triplet.second] >= 0:
             found = just_one or _find_partners(counts, table, values, row, place, just_one, steps)
-            steps[0] += 0 if just_one else 1 if found else 2  # crossed out, and perhaps put back
+            if not just_one:
+                steps[0] += 1 if found else 2  # cross the triplet out, and put it back if that led nowhere
         _add(counts, triplet, 1)
         place += 1
     return found
 
 
 @helper
-def _add(counts: Ints, triplet: Ints, copies: int) -> None:
-    for place in range(3):
-        counts[triplet[place]] += copies
+def _has_card_among(counts: Ints, value: int, values: int) -> bool:
+    """Is a card of this value left, and is the value in this set of bits?"""
+    return bool(counts[value] and (values >> value) & 1)
+
+
+@helper
+def _add(counts: Ints, triplet: Any, copies: int) -> None:
+    counts[triplet.value] += copies
+    counts[triplet.first] += copies
+    counts[triplet.second] += copies

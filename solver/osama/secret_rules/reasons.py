@@ -31,7 +31,10 @@ def count_reasons(dead: Ints, rules: Rules) -> Counter[str]:
 
 @cache
 def _reasons(rules: Rules, last: int | None) -> tuple[Checker, list[str]]:
-    """Checks from the simplest on, and their words. The extra last words are true of any dead cards."""
+    """Some checks, simplest first, and the words for failing each.
+
+    One more reason ends the list, where the index PASSES (-1) finds it. It is true of any dead cards.
+    """
     checks = [
         *([Check(Form.MINIMUM, (last,))] if last else []),
         *(Check(Form.ORPHAN, (value,)) for value in VALUES if value != last),
