@@ -113,3 +113,12 @@ def test_stored_jobs_open_and_the_unfinished_ones_finish(version):
     indexes = [int(row["index"]) for row in csv.DictReader(io.StringIO(results["running"]))]
     assert indexes == list(range(1, {1: 9001, 2: 12_001}[version] + 1))
     assert "running line 1" in jobs["running"]["summary"]["sentences"][-1]
+
+
+def test_a_job_that_stored_no_kinds_lists_its_errors_from_its_results():
+    with TestClient(osama.create_app(Path("data")), "http://localhost/v1") as api:
+        (id,) = [job["id"] for job in api.get("/jobs").json() if job["name"] == "running"]
+        summary = wait_for(lambda: api.get(f"/jobs/{id}").json()["summary"])
+        Path("data", "jobs", id, "unread.jsonl").unlink()  # earlier releases wrote none
+        (unread,) = api.get(f"/jobs/{id}/deals?only=errors").json()["deals"]
+    assert (unread["error"], unread["error_kind"]) == (summary["sentences"][-1], None)

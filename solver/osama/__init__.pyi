@@ -58,11 +58,13 @@ from .deals.sources import Source as Source
 from .engine.view import Rng as Rng, View as View
 from .errors import (
     ClusterError as ClusterError,
+    ErrorKind as ErrorKind,
     IllegalError as IllegalError,
     LimitError as LimitError,
     MalformedError as MalformedError,
     OsamaError as OsamaError,
     OutputError as OutputError,
+    Place as Place,
     StrategyError as StrategyError,
     StrategyWarning as StrategyWarning,
 )
@@ -71,11 +73,12 @@ from .game.lines import Line as Line, LineLike as LineLike, Step as Step
 from .game.narrate import narrate as narrate
 from .game.position import Choice as Choice, Position as Position
 from .game.rules import STANDARD as STANDARD, Move as Move, Rules as Rules, Triplet as Triplet
-from .secret_rules.card import RuleCard as RuleCard, SecretRule as SecretRule
+from .secret_rules.card import RuleCard as RuleCard
 from .secret_rules.discovery import discover as discover
 from .secret_rules.forms import Check as Check, Form as Form
 from .secret_rules.printing import card_page as card_page
 from .secret_rules.reasons import why_fatal as why_fatal
+from .secret_rules.rule import SecretRule as SecretRule
 from .service.app import create_app as create_app
 from .service.limits import Limits as Limits
 from .solving.budget import Budget as Budget

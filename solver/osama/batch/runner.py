@@ -148,7 +148,7 @@ def workers(jobs: int | None, scheduler: str | None) -> Iterator[Spread]:
 
 def _work(task: Task[R, Any], format: Format | None, chunk: Chunk) -> tuple[int, list[str], R]:
     batch = chunk.load()
-    return len(batch), list(batch.errors.values()), task.work(batch, format)
+    return len(batch), [deal.error for deal in batch.errors.values()], task.work(batch, format)
 
 
 def _output_file(path: Path, task: Task[Any, Any], deals: Deals, options: RunOptions) -> OutputFile:

@@ -21,10 +21,10 @@ class Batch:
 
     decks: Bytes
     rules: Rules
-    names: Sequence[str | None] = ()  # one for each row, unless none has a name
-    errors: Mapping[int, str] = field(default_factory=dict)  # by row
+    names: Sequence[str | None] = ()  # one for each row, or empty if no deal has a name
+    errors: Mapping[int, BadDeal] = field(default_factory=dict)  # by row
     first: int = 1  # the index of the first deal; indexes count from 1
-    files: Sequence[tuple[int, str | None]] = ()  # the rows at which a source begins, and its file
+    files: Sequence[tuple[int, str | None]] = ()  # for each source, its first row and its file
 
     def __len__(self) -> int:
         return len(self.decks)
@@ -33,7 +33,7 @@ class Batch:
         return map(self.deal, range(len(self)))
 
     def by_file(self) -> Iterator[tuple[int, int, str | None]]:
-        """The stretches of rows that come from one source, and its file if it is one of several."""
+        """For each source, the start and stop of its rows, and its file. That is None unless there are several."""
         starts = self.files or [(0, None)]
         stops = [*(start for start, _ in starts[1:]), len(self)]
         return ((start, stop, file) for (start, file), stop in zip(starts, stops, strict=True))
@@ -43,7 +43,7 @@ class Batch:
 
     def deal(self, row: int) -> Deal | BadDeal:
         if row in self.errors:
-            return BadDeal(self.errors[row], self.name(row))
+            return self.errors[row]
         return Deal(decode(self.decks[row]), self.rules, self.name(row))
 
     def part(self, start: int, stop: int) -> "Batch":
@@ -93,12 +93,16 @@ class _Joined(NamedTuple):
     def load(self) -> Batch:
         batches = [part.load() for part in self.parts]
         names: list[str | None] = []
-        errors: dict[int, str] = {}
+        errors: dict[int, BadDeal] = {}
         files: list[tuple[int, str | None]] = []
+        last_file = None
         for part, batch in zip(self.parts, batches, strict=True):
             file = part.file if isinstance(part, FromFile) else None
-            files += [] if files and files[-1][1] == file else [(len(names), file)]
-            errors |= {len(names) + row: error for row, error in batch.errors.items()}
+            start = len(names)
+            if not files or file != last_file:
+                files.append((start, file))
+            last_file = file
+            errors |= {start + row: error for row, error in batch.errors.items()}
             names += batch.names or [None] * len(batch)
         decks = np.concatenate([batch.decks for batch in batches])
         return Batch(decks, batches[0].rules, names if any(names) else (), errors, self.first, files)
@@ -111,11 +115,14 @@ def in_chunks(parts: Iterable[Part], size: int, skip: int) -> Iterator[Chunk]:
     for part in parts:
         start = max(0, skip - passed)
         while start < len(part):
-            held.append(part.part(start, min(len(part), start + room)))
-            start, room = start + len(held[-1]), room - len(held[-1])
+            stop = min(len(part), start + room)
+            held.append(part.part(start, stop))
+            room -= stop - start
+            start = stop
             if not room:
                 yield _Joined(first, held)
-                first, room, held = first + size, size, []
+                first += size
+                room, held = size, []
         passed += len(part)
     if held:
         yield _Joined(first, held)
@@ -145,7 +152,7 @@ class Deals(ABC):
         return None
 
     def under(self, rules: Rules) -> "Deals":
-        """The same deals, to be played by other rules. Raises MalformedError if they hold only for their own."""
+        """The same deals, to be played by other rules. Raises MalformedError if their rules cannot change."""
         raise MalformedError(f"these deals are for {self.rules}, and not for {rules}")
 
     def come_from(self, path: Path) -> bool:
@@ -160,9 +167,11 @@ class Deals(ABC):
         """The deal that has this index in records and comparisons."""
         skip = index - self.first_index
         chunk = next(self.chunks(1, skip), None) if skip >= 0 else None
-        deal = chunk.load().deal(0) if chunk else BadDeal(f"there is no game {index} among these deals")
+        if chunk is None:
+            raise MalformedError(f"there is no game {index} among these deals")
+        deal = chunk.load().deal(0)
         if isinstance(deal, BadDeal):
-            raise MalformedError(deal.error)
+            raise deal.as_error()
         return deal
 
     def __iter__(self) -> Iterator[Deal | BadDeal]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple, cast
 
-from osama.errors import MalformedError
+from osama.errors import ErrorKind, MalformedError, Place
 from osama.game.cards import DECK, JOKER, SUITS, TEN, Card, spell
 from osama.game.rules import STANDARD, Rules
 from osama.game.words import counted, quoted
@@ -36,12 +36,21 @@ class BadDeal(NamedTuple):
 
     error: str
     name: str | None = None
+    kind: ErrorKind = ErrorKind.MALFORMED
+    place: Place | None = None
+    cause: str | None = None  # the error without the place before it
+
+    def as_error(self) -> MalformedError:
+        """What to raise where only a deal will do."""
+        error = MalformedError(self.error, kind=self.kind, place=self.place)
+        error.cause = self.cause or self.error
+        return error
 
 
 def whole_deck(tokens: Sequence[Token], rules: Rules, *, ranks: bool = False) -> tuple[Card, ...]:
     """The cards, if they are exactly one deck, with its `ranks` if asked. Otherwise a MalformedError says why not."""
     if not is_whole(tokens, rules):
-        raise MalformedError(fault(tokens, rules))
+        raise fault(tokens, rules)
     if ranks and tokens.count(Card(TEN)) > len(SUITS):
         raise MalformedError("this deck has only values from 1 to 10, and Clock must tell tens from court cards")
     return cast(tuple[Card, ...], tuple(tokens))
@@ -59,15 +68,22 @@ def is_whole(tokens: Sequence[Token], rules: Rules) -> bool:
     return jokers == 2 * rules.jokers and have.items() in (_SUITED.items(), _BY_RANK.items(), _BY_VALUE.items())
 
 
-def fault(tokens: Sequence[Token], rules: Rules) -> str:
+def fault(tokens: Sequence[Token], rules: Rules) -> MalformedError:
     """Why these are not one deck."""
     cards = [token for token in tokens if isinstance(token, Card)]
+    if _is_foreign(tokens, cards, rules):
+        return MalformedError(UNKNOWN_NOTATION, kind=ErrorKind.UNKNOWN_NOTATION)
+    if JOKER in cards and not rules.jokers:
+        number = tokens.index(JOKER) + 1
+        message = f"card {number} is a joker, and jokers need --jokers"
+        return MalformedError(message, kind=ErrorKind.UNEXPECTED_JOKER, place=Place(card=number))
+    return MalformedError(_differences(tokens, cards, rules), kind=ErrorKind.NOT_A_DECK)
+
+
+def _differences(tokens: Sequence[Token], cards: list[Card], rules: Rules) -> str:
+    """How these differ from a deck, in words."""
     if not tokens:
         return "there are no cards"
-    if _is_foreign(tokens, cards, rules):
-        return UNKNOWN_NOTATION
-    if JOKER in cards and not rules.jokers:
-        return f"card {tokens.index(JOKER) + 1} is a joker, and jokers need --jokers"
     if len(tokens) > 1.5 * len(rules.deck) and len(cards) == len(tokens):
         return f"{len(tokens)} cards, not {len(rules.deck)}: give one deck at a time"
 

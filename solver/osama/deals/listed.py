@@ -8,8 +8,8 @@ from more_itertools import peekable
 
 from osama.deals.batches import Chunk, Deals, in_chunks
 from osama.deals.deal import BadDeal, Deal
-from osama.deals.reading import Entry, Reading, parts_of
-from osama.errors import MalformedError
+from osama.deals.reading import Entry, Reading, Where, parts_of
+from osama.errors import NOWHERE, MalformedError
 from osama.game.rules import STANDARD, Rules
 
 DealsLike = Deals | Iterable[Any]
@@ -31,13 +31,13 @@ class _Listed(Deals):
         first = self._items.peek(None) if isinstance(self._items, peekable) else next(iter(items), None)
         self._keep_their_rules = rules is None
         self.rules = rules or (first.rules if isinstance(first, Deal) else STANDARD)
-        self._reading = Reading("", self.rules, False, ranks)
+        self._reading = Reading(NOWHERE, self.rules, False, ranks)
 
     def chunks(self, size: int, skip: int = 0) -> Iterator[Chunk]:
-        entries = (self._entry(f"deal {number}", item) for number, item in enumerate(self._items, 1))
+        entries = (self._entry(("deal", number), item) for number, item in enumerate(self._items, 1))
         return in_chunks(parts_of(entries, self._reading), size, skip)
 
-    def _entry(self, place: str, item: Any) -> Entry:
+    def _entry(self, place: Where, item: Any) -> Entry:
         if isinstance(item, BadDeal):
             return item
         if isinstance(item, Deal):

@@ -10,9 +10,10 @@ from osama.deals.batches import Chunk, Deals, FromFile, Part, in_chunks
 from osama.deals.deal import BadDeal, Deal, whole_deck
 from osama.deals.formats import workbooks
 from osama.deals.formats.choice import parts_in
+from osama.deals.numbered import NumberedDeals
 from osama.deals.reading import Reading, parts_of
 from osama.deals.sources import Source, decoded, is_same_file, is_stream, label, opened, regular_file
-from osama.errors import LimitError, MalformedError
+from osama.errors import NOWHERE, ErrorKind, LimitError, MalformedError, Place
 from osama.game.cards import Card
 from osama.game.rules import STANDARD, Rules
 from osama.game.words import quoted
@@ -28,7 +29,7 @@ class ReadDeals(Deals):
         self, sources: Sequence[Source], texts: Sequence[str], rules: Rules, bottom_first: bool, ranks: bool
     ) -> None:
         self.rules, self.has_several_files = rules, len(sources) > 1
-        self._sources, self._texts, self._reading = sources, texts, Reading("", rules, bottom_first, ranks)
+        self._sources, self._texts, self._reading = sources, texts, Reading(NOWHERE, rules, bottom_first, ranks)
         self._files = [regular_file(source) for source in sources]
         self._bytes = sum(file.stat().st_size for file in self._files if file)
         self._bytes_read = self._deals_read = 0
@@ -42,6 +43,15 @@ class ReadDeals(Deals):
     def total(self) -> int:
         """How many deals there are. It reads every source, but makes no numbered deals."""
         return sum(map(len, self._parts()))
+
+    def bad_deals(self) -> Iterator[tuple[int, BadDeal]]:
+        """Each deal that cannot be read, with its index. It reads every source again."""
+        first = self.first_index
+        for part in self._parts():
+            if not isinstance(part, NumberedDeals):  # those are never bad, and may be slow to make
+                for row, deal in part.load().errors.items():
+                    yield first + row, deal
+            first += len(part)
 
     def fingerprint(self) -> str | None:
         digests = []
@@ -73,14 +83,13 @@ class ReadDeals(Deals):
         for source in self._sources:
             parts = self._file_parts(source)
             yield from (FromFile(part, label(source)) for part in parts) if self.has_several_files else parts
+        has_several = len(self._texts) + len(self._sources) > 1
         for number, text in enumerate(self._texts, 1):
-            reading = self._reading._replace(
-                label=f"deal {number}" if len(self._texts) + len(self._sources) > 1 else ""
-            )
+            reading = self._reading._replace(origin=Place(deal=number) if has_several else NOWHERE)
             yield from _guarded(parts_in(["\n".join(text.splitlines())], reading), reading)
 
     def _file_parts(self, source: Source) -> Iterator[Part]:
-        reading = self._reading._replace(label=label(source))
+        reading = self._reading._replace(origin=Place(label(source)))
         with opened(source) as stream:
             is_workbook = stream.peek(4).startswith(workbooks.SIGNATURE)
             parts = _sheet_parts(stream, reading) if is_workbook else parts_in(self._counted(stream), reading)
@@ -112,7 +121,10 @@ def parse_deal(text: str, rules: Rules | None = None, *, bottom_first: bool = Fa
     """One deal, in any notation. Raises MalformedError, saying what to fix."""
     deal, *others = islice(read_deals(texts=[text], rules=rules, bottom_first=bottom_first), 2)
     if isinstance(deal, BadDeal):
-        raise MalformedError(deal.error.removeprefix("line 1: "))
+        error, place = deal.as_error(), deal.place or NOWHERE
+        if place._replace(card=None) == Place(line=1):  # a line's number is no help in so short a text
+            raise MalformedError(error.cause, kind=error.kind, place=place)
+        raise error
     if others:
         raise MalformedError("this is more than one deal")
     return deal
@@ -123,7 +135,7 @@ def as_deal(deal: DealLike, rules: Rules | None = None) -> Deal:
     if isinstance(deal, str):
         return parse_deal(deal, rules)
     if isinstance(deal, BadDeal):
-        raise MalformedError(deal.error)
+        raise deal.as_error()
     cards, own, name = deal if isinstance(deal, Deal) else Deal(tuple(deal))
     if not all(isinstance(card, Card) for card in cards):
         return parse_deal(" ".join(map(str, cards)), rules or own)
@@ -132,7 +144,8 @@ def as_deal(deal: DealLike, rules: Rules | None = None) -> Deal:
 
 def _sheet_parts(stream: io.BufferedReader, reading: Reading) -> Iterator[Part]:
     for name, blocks in workbooks.sheets(stream):
-        yield from parts_in(blocks, reading._replace(label=f"{reading.label} sheet {quoted(name)}"))
+        sheet = Place(f"{reading.origin} sheet {quoted(name)}")
+        yield from parts_in(blocks, reading._replace(origin=sheet))
 
 
 def _guarded(parts: Iterable[Part], reading: Reading) -> Iterator[Part]:
@@ -145,10 +158,12 @@ def _guarded(parts: Iterable[Part], reading: Reading) -> Iterator[Part]:
         if not any_read:
             raise MalformedError(
                 "there are no deals in it; a deal is a whole deck, written like TD 9H AS, or a number like ms:617"
-                if reading.label
-                else "the deal is neither cards nor a number like ms:617"
+                if reading.origin != NOWHERE
+                else "the deal is neither cards nor a number like ms:617",
+                kind=ErrorKind.NO_DEAL,
             )
     except (MalformedError, LimitError) as error:
         if not any_read:
-            raise type(error)(reading.bad("", error).error) from None
-        yield from parts_of([reading.bad("", f"{error} (nothing after this was read)")], reading)
+            raise error.at(reading.origin) from None
+        last = MalformedError(f"{error} (nothing after this was read)", kind=error.kind, place=error.place)
+        yield from parts_of([reading.bad(NOWHERE, last)], reading)

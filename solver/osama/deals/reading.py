@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Final, Literal, NamedTuple
 
 import numpy as np
 
@@ -15,24 +15,36 @@ from osama.deals.numbered import NumberedDeals, is_numbered
 from osama.deals.sources import LONGEST_LINE
 from osama.deals.tokenizer import whole_decks
 from osama.engine.kernels import Bytes
-from osama.errors import LimitError, MalformedError
+from osama.errors import NOWHERE, ErrorKind, LimitError, MalformedError, OsamaError, Place
 from osama.game.rules import Rules
 
 SAMPLE_ROWS = 170
 """How many lines or items a layout is told from: enough to show three decks."""
-NO_DEAL = "there is no deal here"
 _TEXTS_A_PART = 2048
 
-Written = tuple[str, str, str | None]
-"""A place such as `line 2`, the text there of one deck, deal number or range, and its name."""
+Where = Place | tuple[Literal["line", "item", "deal"], int]
+"""A place in a source. The usual ones are pairs like ("line", 2), since a Place for each deal would be slow to make."""
+Written = tuple[Where, str, str | None]
+"""A deal that is still text: where it is, its deck or deal number or range, and its name."""
+_TEXT: Final = 1
+_NAME: Final = 2
 Entry = Written | BadDeal | Batch
-_READ = (BadDeal, Batch)
+_ALREADY_READ = (BadDeal, Batch)
+
+
+def as_place(where: Where) -> Place:
+    if isinstance(where, Place):
+        return where
+    unit, number = where
+    if unit == "line":
+        return Place(line=number)
+    return Place(items=(number,)) if unit == "item" else Place(deal=number)
 
 
 class Reading(NamedTuple):
-    """A source being read: its name in messages, and how its decks are to be taken."""
+    """A source being read: the place that it is, and how its decks are to be taken."""
 
-    label: str
+    origin: Place
     rules: Rules
     bottom_first: bool
     ranks: bool  # are decks of bare values refused?
@@ -42,16 +54,25 @@ class Reading(NamedTuple):
         """The cards in a deck."""
         return len(self.rules.deck)
 
-    def bad(self, place: str, cause: object, name: str | None = None) -> BadDeal:
-        """An unreadable deal at a place such as `line 2`."""
-        where = f"{self.label} {place}".strip()
-        return BadDeal(f"{where}: {cause}" if where else str(cause), name)
+    def bad(self, where: Where, cause: OsamaError | str, name: str | None = None) -> BadDeal:
+        """An unreadable deal in this source."""
+        error = MalformedError(cause) if isinstance(cause, str) else cause
+        place = as_place(where).within(self.origin)
+        heading = str(place).strip()
+        message = f"{heading}: {error}" if heading else str(error)
+        if error.place:
+            place = error.place.within(place)
+        return BadDeal(message, name, error.kind, None if place == NOWHERE else place, str(error))
+
+    def no_deal(self, where: Where, name: str | None = None) -> BadDeal:
+        """An item that holds nothing like a deal."""
+        return self.bad(where, MalformedError("there is no deal here", kind=ErrorKind.NO_DEAL), name)
 
     def batch(self, decks: Bytes, names: Sequence[str | None] = ()) -> Batch:
-        """Whole decks, as they were listed."""
+        """Whole decks as a batch, turned over if the source lists them from the bottom."""
         return Batch(decks[:, ::-1] if self.bottom_first else decks, self.rules, names)
 
-    def deck(self, place: str, tokens: Sequence[Token], name: str | None = None) -> Batch | BadDeal:
+    def deck(self, place: Where, tokens: Sequence[Token], name: str | None = None) -> Batch | BadDeal:
         """The deal that these cards make."""
         try:
             cards = whole_deck(tokens, self.rules, ranks=self.ranks)
@@ -65,16 +86,19 @@ def parts_of(entries: Iterable[Entry], reading: Reading) -> Iterator[Part]:
     texts: list[Written | BadDeal] = []
     try:
         for entry in entries:
-            found = entry if isinstance(entry, _READ) or ":" not in entry[1] else _numbered(entry, reading)
-            if isinstance(found, tuple):
+            found: Entry | NumberedDeals = entry
+            if not isinstance(entry, _ALREADY_READ) and ":" in entry[_TEXT]:
+                found = _numbered(entry, reading)
+            if isinstance(found, tuple):  # Written, or a BadDeal
                 texts.append(found)
-                if len(texts) < _TEXTS_A_PART:
-                    continue
+                if len(texts) == _TEXTS_A_PART:
+                    yield _Texts(texts, reading)
+                    texts = []
+                continue
             if texts:
                 yield _Texts(texts, reading)
                 texts = []
-            if not isinstance(found, tuple):
-                yield found
+            yield found
     except (MalformedError, LimitError):
         if texts:
             yield _Texts(texts, reading)
@@ -105,23 +129,26 @@ class _Texts:
         return _Texts(self.entries[start:stop], self.reading)
 
     def load(self) -> Batch:
-        reading, errors = self.reading, {}
-        texts = ["" if isinstance(entry, BadDeal) else entry[1] for entry in self.entries]
+        """The tokenizer reads what it can, and leaves rows of zeros for the grammar."""
+        reading = self.reading
+        texts = ["" if isinstance(entry, BadDeal) else entry[_TEXT] for entry in self.entries]
+        names = [entry.name if isinstance(entry, BadDeal) else entry[_NAME] for entry in self.entries]
         decks = reading.batch(whole_decks(texts, reading.size, reading.ranks)).decks
+        errors = {}
         for row in np.flatnonzero(decks[:, 0] == 0).tolist():
             entry = self.entries[row]
             deal = entry if isinstance(entry, BadDeal) else self._by_the_grammar(*entry)
             if isinstance(deal, BadDeal):
-                errors[row] = deal.error
+                errors[row] = deal
             else:
                 decks[row] = deal.decks[0]
-        return Batch(decks, reading.rules, [entry[-1] for entry in self.entries], errors)
+        return Batch(decks, reading.rules, names, errors)
 
-    def _by_the_grammar(self, place: str, text: str, name: str | None) -> Batch | BadDeal:
+    def _by_the_grammar(self, place: Where, text: str, name: str | None) -> Batch | BadDeal:
         try:
             if len(text) > LONGEST_LINE:
                 raise MalformedError("this is far too long to be one deck")
-            if is_numbered(text):  # without its colon, so this only words the error
+            if is_numbered(text):  # a deal number gets here only if it lacks its colon, which parsing will say
                 NumberedDeals.parse(text, self.reading.rules)
             refuse_hands(text)
         except MalformedError as error:

@@ -16,7 +16,7 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from osama.deals.numbered import is_numbered
-from osama.errors import LimitError, MalformedError
+from osama.errors import LimitError, MalformedError, Place
 from osama.game.words import printable
 
 Source = str | os.PathLike[str] | BinaryIO
@@ -91,7 +91,7 @@ def _open(path: Path, source: Source) -> io.BufferedReader:
     except OSError as error:
         reason = "this is a folder; name the files in it" if isinstance(error, IsADirectoryError) else error.strerror
         advice = "; give a deal number with --deal" if is_numbered(str(path)) else ""
-        raise MalformedError(f"{label(source)}: {reason}{advice}") from None
+        raise MalformedError(f"{reason}{advice}").at(Place(label(source))) from None
 
 
 def decoded(stream: io.BufferedReader) -> Iterator[str]:
@@ -137,7 +137,8 @@ def whole_lines(blocks: Iterable[str]) -> Iterator[str]:
             yield text[:end]
         rest, count = text[end:], count + _newlines(text) - text.count("\n", end)
         if len(rest) > LONGEST_LINE:
-            raise LimitError(f"line {count + 1} is longer than {LONGEST_LINE:,} characters")
+            line = count + 1
+            raise LimitError(f"line {line} is longer than {LONGEST_LINE:,} characters", place=Place(line=line))
     if rest:
         yield rest + "\n"
 

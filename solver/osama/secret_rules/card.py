@@ -1,6 +1,6 @@
 """A card of secret rules."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -10,35 +10,13 @@ from osama.deals.sources import Source
 from osama.engine.view import View
 from osama.game.cards import VALUES, Card, Composition, spell
 from osama.game.rules import STANDARD, Move, Rules
-from osama.secret_rules.forms import ALWAYS, PASSES, Check, Checker, Checks, Form, table_of
-from osama.secret_rules.wording import PROCEDURES, breach
+from osama.secret_rules.card_file import are_values, read_card, rule_fields, rule_from, win_fields
+from osama.secret_rules.forms import PASSES, Check, Checker, Form, table_of
+from osama.secret_rules.rule import SecretRule
+from osama.secret_rules.wording import breach
 
 FORMAT_VERSION = 2
 SHIPPED = Path(__file__).with_name("cards")
-
-
-@dataclass(frozen=True)
-class SecretRule:
-    """One rung of the ladder. A card of version 1 has no efforts."""
-
-    checks: Checks
-    text: str
-    why: str
-    example: str
-    catches: Rate  # the fatal moves of greedy play that it forbids by itself
-    wins: Rate  # for the first permitted move, under this rule and those before it
-    effort: float | None = None  # the steps that it takes in a game, by hand, after those before it
-    effort_interval: tuple[float, float] | None = None
-
-    @property
-    def how(self) -> str:
-        """The way to check it by hand, whose steps are its effort."""
-        return PROCEDURES[self.checks[0].form]
-
-    @property
-    def from_cards(self) -> int | None:
-        """It is checked only if so many cards or fewer would be left; or always, if None."""
-        return None if self.checks[0].from_cards == ALWAYS else self.checks[0].from_cards
 
 
 @dataclass(frozen=True)
@@ -51,8 +29,8 @@ class RuleCard:
     plain_wins: Rate  # with no rules
     exact_wins: Rate  # with the exact test of safety
     seed: int
-    compositions: int  # on all of which the rules were checked
-    order: tuple[int, ...] = tuple(VALUES)  # of the table of partners
+    compositions: int  # how many the rules were checked on, which is all that there are
+    order: tuple[int, ...] = tuple(VALUES)  # of the values in the table of partners
     never_counting: "RuleCard | None" = None  # for a player who knows the cards only once the first stock is out
     version: int = FORMAT_VERSION
 
@@ -64,14 +42,26 @@ class RuleCard:
     @classmethod
     def load(cls, source: Source) -> "RuleCard":
         """Read what `as_json` wrote, in any version. Raises MalformedError if it is something else."""
-        from osama.secret_rules.card_file import read_card
-
-        return read_card(source)
+        return read_card(source, _card_from)
 
     def as_json(self) -> dict[str, Any]:
-        from osama.secret_rules.card_file import card_fields
-
-        return card_fields(self)
+        """The card's fields, in the version that it was read in."""
+        fields = {
+            "version": self.version,
+            "targets": self.variant.totals,
+            "jokers": self.variant.jokers,
+            "last_card": self.last_card,
+            "games": self.plain_wins.trials,
+            "seed": self.seed,
+            "compositions": self.compositions,
+            "plain": win_fields(self.plain_wins),
+            **_ladder_fields(self),
+            "partners": self.partners,
+        }
+        if self.version > 1:
+            fields["order"] = self.order
+            fields["never_counting"] = self.never_counting and _ladder_fields(self.never_counting)
+        return fields
 
     @cached_property
     def partners(self) -> dict[str, list[str]]:
@@ -80,7 +70,7 @@ class RuleCard:
         return {str(Card(value)): [spell(map(Card, pair)) for pair in pairs] for value, pairs in table.items()}
 
     def allows(self, view: View, move: Move) -> bool:
-        """May this move be made? A card that waits out the first stock asks nothing of the cards until then."""
+        """May this move be made? While the first stock lasts, a `wait` rule is the only one that applies."""
         if self._floor and view.pass_number == 1 and view.stock_size:
             return view.cards_left - 3 >= self._floor
         return self.objection(view.after(move).composition) is None
@@ -102,6 +92,39 @@ class RuleCard:
     @cached_property
     def _checker(self) -> Checker:
         return Checker(self._checks, table_of(self.variant.triplets, self.order))
+
+
+def _ladder_fields(card: RuleCard) -> dict[str, Any]:
+    return {"rules": [rule_fields(rule, card.version) for rule in card.rules], "exact": win_fields(card.exact_wins)}
+
+
+def _card_from(fields: Any) -> RuleCard:
+    version, last_card = fields["version"], fields["last_card"]
+    order = tuple(fields.get("order", VALUES))
+    if version not in range(1, FORMAT_VERSION + 1):
+        raise ValueError(f"its version is {version!r}, and this program reads up to {FORMAT_VERSION}")
+    values = order if last_card is None else (*order, last_card)
+    if not are_values(values) or sorted(order) != list(VALUES):
+        raise ValueError("last_card is not a value from 1 to 10, or order is not all of them")
+    plain = Rate(int(fields["plain"]["wins"]), int(fields["games"]))
+
+    def ladder(part: Any) -> dict[str, Any]:
+        rules = tuple(rule_from(rule, last_card, plain) for rule in part["rules"])
+        return {"rules": rules, "exact_wins": Rate(int(part["exact"]["wins"]), plain.trials)}
+
+    card = RuleCard(
+        Rules.parse(fields["targets"], fields["jokers"]),
+        last_card,
+        plain_wins=plain,
+        seed=fields["seed"],
+        compositions=fields["compositions"],
+        order=order,
+        version=version,
+        **ladder(fields),
+    )
+    if never_counting := fields.get("never_counting"):
+        return replace(card, never_counting=replace(card, **ladder(never_counting)))
+    return card
 
 
 def shipped_path(variant: Rules) -> Path:

@@ -1,99 +1,81 @@
-"""A rule card as JSON. A card is written in the version that it was read in."""
+"""Reading a rule card's file, and the JSON of its rules and rates. `card` puts those parts together."""
 
 import json
-from dataclasses import replace
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
 
 from osama.batch.stats import Rate
 from osama.deals.sources import Source, decoded, label, opened
-from osama.errors import MalformedError
+from osama.errors import MalformedError, OsamaError, Place
 from osama.game.cards import VALUES
-from osama.game.rules import Rules
-from osama.secret_rules.card import FORMAT_VERSION, RuleCard, SecretRule
 from osama.secret_rules.forms import ALWAYS, Check, Form
+from osama.secret_rules.rule import SecretRule
 
+T = TypeVar("T")
 _LARGEST_FILE = 1_000_000
 
 
-def card_fields(card: RuleCard) -> dict[str, Any]:
-    fields = {
-        "version": card.version,
-        "targets": card.variant.totals,
-        "jokers": card.variant.jokers,
-        "last_card": card.last_card,
-        "games": card.plain_wins.trials,
-        "seed": card.seed,
-        "compositions": card.compositions,
-        "plain": _win_fields(card.plain_wins),
-        **_ladder_fields(card),
-        "partners": card.partners,
-    }
-    his = card.never_counting and _ladder_fields(card.never_counting)
-    return fields if card.version == 1 else fields | {"order": card.order, "never_counting": his}
+def read_card(source: Source, card_from: Callable[[Any], T]) -> T:
+    """The card that a file's JSON makes. Whatever is wrong with the file or its fields raises MalformedError."""
+    try:
+        with opened(source) as stream:
+            text = ""
+            for block in decoded(stream):
+                text += block
+                if len(text) > _LARGEST_FILE:
+                    raise ValueError("it is too large")
+        return card_from(json.loads(text))
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError, OverflowError) as error:
+        refusal = MalformedError(f"not a rule card from `osama discover`: {_reason(error)}")
+        raise refusal.at(Place(label(source))) from None
 
 
-def _ladder_fields(card: RuleCard) -> dict[str, Any]:
-    return {"rules": [_rule_fields(rule, card.version) for rule in card.rules], "exact": _win_fields(card.exact_wins)}
+def _reason(error: Exception) -> str:
+    if isinstance(error, KeyError):
+        return f"it lacks {error}"
+    return error.cause if isinstance(error, OsamaError) else str(error)
 
 
-def _rule_fields(rule: SecretRule, version: int) -> dict[str, Any]:
+def rule_fields(rule: SecretRule, version: int) -> dict[str, Any]:
     fields = {
         "text": rule.text,
         "why": rule.why,
         "example": rule.example,
         "catches": rule.catches.value,
         "caught": rule.catches.hits,
-        **_win_fields(rule.wins),
+        **win_fields(rule.wins),
         "form": rule.checks[0].form.name.lower(),
-        "checks": [{"values": c.values, "others": c.others, "number": c.number} for c in rule.checks],
+        "checks": [{"values": check.values, "others": check.others, "number": check.number} for check in rule.checks],
     }
-    later = {name: getattr(rule, name) for name in ("from_cards", "how", "effort", "effort_interval")}
-    return fields if version == 1 else fields | later | {"fatal_moves": rule.catches.trials}
+    if version > 1:
+        fields |= {
+            "from_cards": rule.from_cards,
+            "how": rule.how,
+            "effort": rule.effort,
+            "effort_interval": rule.effort_interval,
+            "fatal_moves": rule.catches.trials,
+        }
+    return fields
 
 
-def _win_fields(wins: Rate) -> dict[str, Any]:
+def win_fields(wins: Rate) -> dict[str, Any]:
     return {"wins": wins.hits, "win_rate": wins.value, "interval": [round(end, 6) for end in wins.interval]}
 
 
-def read_card(source: Source) -> RuleCard:
-    try:
-        with opened(source) as stream:
-            text = ""
-            for block in decoded(stream):
-                if len(text := text + block) > _LARGEST_FILE:
-                    raise ValueError("it is too large")
-        return _card(json.loads(text))
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError, OverflowError) as error:
-        reason = f"it lacks {error}" if isinstance(error, KeyError) else str(error).removeprefix(f"{label(source)}: ")
-        raise MalformedError(f"{label(source)}: not a rule card from `osama discover`: {reason}") from None
-
-
-def _card(fields: Any) -> RuleCard:
-    version, last, order = fields["version"], fields["last_card"], tuple(fields.get("order", VALUES))
-    if version not in range(1, FORMAT_VERSION + 1):
-        raise ValueError(f"its version is {version!r}, and this program reads up to {FORMAT_VERSION}")
-    if not _are_values([*order, *([] if last is None else [last])]) or sorted(order) != list(VALUES):
-        raise ValueError("last_card is not a value from 1 to 10, or order is not all of them")
-    plain = Rate(int(fields["plain"]["wins"]), int(fields["games"]))
-
-    def ladder(part: Any) -> dict[str, Any]:
-        rules = tuple(_rule(rule, last, plain) for rule in part["rules"])
-        return {"rules": rules, "exact_wins": Rate(int(part["exact"]["wins"]), plain.trials)}
-
-    variant, run = Rules.parse(fields["targets"], fields["jokers"]), {k: fields[k] for k in ("seed", "compositions")}
-    card = RuleCard(variant, last, plain_wins=plain, order=order, version=version, **run, **ladder(fields))
-    his = fields.get("never_counting")
-    return replace(card, never_counting=replace(card, **ladder(his))) if his else card
-
-
-def _rule(fields: Any, last_card: int | None, plain: Rate) -> SecretRule:
-    form, point, effort = Form[fields["form"].upper()], fields.get("from_cards"), fields.get("effort")
-    keeps, point = None if form in (Form.MINIMUM, Form.WAIT) else last_card, ALWAYS if point is None else point
-    checks = [Check(form, tuple(c["values"]), tuple(c["others"]), c["number"], keeps, point) for c in fields["checks"]]
+def rule_from(fields: Any, last_card: int | None, plain: Rate) -> SecretRule:
+    """The rule that `rule_fields` wrote, on a card with this last card and these wins in plain play."""
+    form = Form[fields["form"].upper()]
+    keeps = None if form in (Form.MINIMUM, Form.WAIT) else last_card
+    from_cards = ALWAYS if fields.get("from_cards") is None else fields["from_cards"]
+    checks = tuple(
+        Check(form, tuple(check["values"]), tuple(check["others"]), check["number"], keeps, from_cards)
+        for check in fields["checks"]
+    )
     if not checks or not all(map(_is_sensible, checks)):
         raise ValueError(f"a rule needs checks, with values from 1 to 10 and numbers from 0 to {ALWAYS}")
+    effort = fields.get("effort")
     return SecretRule(
-        tuple(checks),
+        checks,
         text=str(fields["text"]),
         why=str(fields["why"]),
         example=str(fields["example"]),
@@ -106,8 +88,10 @@ def _rule(fields: Any, last_card: int | None, plain: Rate) -> SecretRule:
 
 def _is_sensible(check: Check) -> bool:
     in_range = check.number in range(ALWAYS + 1) and check.from_cards in range(ALWAYS + 1)
-    return in_range and (bool(check.values) or check.form == Form.WAIT) and _are_values([*check.values, *check.others])
+    has_values = bool(check.values) or check.form == Form.WAIT
+    return in_range and has_values and are_values([*check.values, *check.others])
 
 
-def _are_values(values: list[Any]) -> bool:
+def are_values(values: Iterable[Any]) -> bool:
+    """Is each of these the value of a card?"""
     return all(type(value) is int and value in VALUES for value in values)

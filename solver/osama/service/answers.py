@@ -20,7 +20,7 @@ _SPECIMEN = {"deal": osama.spell(osama.STANDARD.deck), "winnable": False, "cards
 
 
 async def _turn(request: Request) -> AsyncIterator[None]:
-    """Requests that may search for long wait here, and not in the threads that all other requests need."""
+    """Make long searches queue here, so that they cannot fill the pool of threads that all requests share."""
     async with request.app.state.searches[request.scope["route"].name]:
         yield
 
@@ -106,7 +106,8 @@ def strategies() -> list[models.Strategy]:
 
 def _settable(strategy: osama.Installed) -> Iterator[tuple[str, models.Parameter]]:
     for name, (default, allowed) in strategy.parameters.items():
-        flag, about = type(default) is bool, strategy.about.get(name, "")
+        flag = type(default) is bool
+        about = strategy.about.get(name, "")
         span = range(2) if flag else allowed
         if span:
             yield name, models.Parameter(default=int(default), lowest=span[0], highest=span[-1], flag=flag, about=about)
@@ -115,7 +116,8 @@ def _settable(strategy: osama.Installed) -> Iterator[tuple[str, models.Parameter
 def warm_up() -> None:
     """Compile and import now what the first requests would wait for."""
     deck = str(osama.parse_deal("ms:1"))
-    for text in (deck, deck[:77] + "\n\n" + deck[78:]):
+    in_two_halves = deck[:77] + "\n\n" + deck[78:]  # this takes the reader's slower path
+    for text in (deck, in_two_halves):
         solve(models.SolveRequest(deal=text, passes=2, grade=True))
     clock(models.ClockRequest(deal=deck))
     hint(models.HintRequest(lineup="2 5 K 5", discarded="T " * 15))

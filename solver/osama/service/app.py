@@ -15,18 +15,21 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, Response
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from osama.batch.workers import cores
-from osama.errors import LimitError, OsamaError
+from osama.errors import LimitError, MalformedError, OsamaError
 from osama.service import answers, jobs, table
 from osama.service.guard import Guard
 from osama.service.limits import Limits
 from osama.service.models import Json, Problem
+from osama.service.problems import http_problem, problem_of
 from osama.service.queue import Queue
 
 _PAGE = Path(__file__).with_name("page")
 _PAGE_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+_MOST_FAULTS = 5
 _PROBLEMS = {
     400: "The body cannot be read",
     401: "The server's token is missing or wrong",
@@ -38,7 +41,7 @@ _PROBLEMS = {
 
 
 class _PageFiles(StaticFiles):
-    """Types are fixed, since the system's own list can call a script plain text, which no browser will run."""
+    """The page's files, with our own media types. Some systems list scripts as plain text, which browsers won't run."""
 
     def file_response(self, full_path: str | os.PathLike[str], *args: Any, **kwargs: Any) -> Response:
         response = super().file_response(full_path, *args, **kwargs)
@@ -67,7 +70,8 @@ def create_app(
     app = FastAPI(
         title="osama-solver", version=version("osama-solver"), lifespan=lifespan, docs_url=None, redoc_url=None
     )
-    app.state.queue, app.state.searches = queue, defaultdict(partial(anyio.Semaphore, cores()))  # for each endpoint
+    app.state.queue = queue
+    app.state.searches = defaultdict(partial(anyio.Semaphore, cores()))  # each endpoint runs one search a core
     app.state.upload_checks = anyio.Semaphore(max(2, cores()))  # so that one slow file holds up no other
     app.add_middleware(Guard, token=token, limits=limits)
     problems: dict[int | str, Any] = {code: {"model": Problem, "description": text} for code, text in _PROBLEMS.items()}
@@ -87,17 +91,25 @@ def create_app(
 
     @app.exception_handler(OsamaError)
     async def refused(request: Request, error: OsamaError) -> Json:
-        return Json({"detail": str(error)}, 413 if isinstance(error, LimitError) else 422)
+        return Json(problem_of(error), 413 if isinstance(error, LimitError) else 422)
+
+    @app.exception_handler(HTTPException)
+    async def not_served(request: Request, error: HTTPException) -> Json:
+        return Json(http_problem(error.status_code, error.detail), error.status_code, error.headers)
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> Json:
-        faults = (
-            f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5]
-        )
-        return Json({"detail": "; ".join(faults)}, 422)
+        detail = "; ".join(map(_in_words, error.errors()[:_MOST_FAULTS]))
+        return Json(problem_of(MalformedError(detail)), 422)
 
     @app.exception_handler(ClientDisconnect)
     async def cut_off(request: Request, error: ClientDisconnect) -> Json:
-        return Json({"detail": "the upload was cut off"}, 400)
+        return Json(http_problem(400, "the upload was cut off"), 400)
 
     return app
+
+
+def _in_words(fault: dict[str, Any]) -> str:
+    """One of pydantic's complaints, after the field that it is about, or else the part of the request."""
+    part, *field = map(str, fault["loc"])
+    return f"{'.'.join(field) if field else part}: {fault['msg']}"

@@ -14,36 +14,39 @@ from osama.deals.numbered import deals_in_ranges
 from osama.deals.sources import Renamed, decoded
 from osama.game.words import printable
 from osama.service.limits import Limits
+from osama.service.problems import error_of, problem_of
 
 if TYPE_CHECKING:  # FastAPI would double the time that the process takes to start
     from osama.service.models import Upload
 
 
 def check_upload(path: Path, options: "Upload", limits: Limits) -> None:
-    """Raise now what the reader would raise outright, and LimitError for ranges that stand for too many deals."""
+    """Raise the reader's error if it refuses the whole file, or LimitError if its ranges stand for too many deals."""
     request = {"path": str(path), "options": options.model_dump(), "limits": asdict(limits)}
-    command, name = [sys.executable, "-P", "-m", __name__], printable(options.name)
+    command = [sys.executable, "-P", "-m", __name__]
+    place = osama.Place(printable(options.name))
     try:
         check = subprocess.run(
             command, input=json.dumps(request).encode(), capture_output=True, timeout=limits.check_seconds
         )
     except subprocess.TimeoutExpired:
-        raise osama.LimitError(
-            f"{name}: an upload may take at most {limits.check_seconds:g} seconds to check"
-        ) from None
+        reason = f"an upload may take at most {limits.check_seconds:g} seconds to check"
+        raise osama.LimitError(reason).at(place) from None
     if check.returncode:
         logging.getLogger("osama").error("The check of an upload crashed.\n%s", check.stderr.decode(errors="replace"))
-        raise osama.MalformedError(f"{name}: it cannot be read (the reader ended with status {check.returncode})")
+        raise osama.MalformedError(f"it cannot be read (the reader ended with status {check.returncode})").at(place)
     if check.stdout:
-        refusal = json.loads(check.stdout)
-        raise (osama.LimitError if refusal["is_limit"] else osama.MalformedError)(refusal["reason"])
+        raise error_of(json.loads(check.stdout))
 
 
 def _check(upload: Renamed, rules: osama.Rules, limits: Limits) -> None:
     with upload.path.open("rb") as file:
         deals = size = 0
-        for block in () if file.peek(4).startswith(workbooks.SIGNATURE) else decoded(file):
-            deals, size = deals + (deals_in_ranges(block) if ":" in block else 0), size + len(block)
+        is_workbook = file.peek(4).startswith(workbooks.SIGNATURE)  # the reader measures those itself
+        for block in () if is_workbook else decoded(file):
+            size += len(block)
+            if ":" in block:
+                deals += deals_in_ranges(block)
             if deals > limits.deals_per_job:
                 raise osama.LimitError(f"a job may have at most {limits.deals_per_job:,} deals")
             if size > limits.upload_bytes:
@@ -58,7 +61,7 @@ def _main() -> None:
         rules = osama.Rules.parse(options["targets"], options["jokers"])
         _check(Renamed(Path(request["path"]), options["name"]), rules, Limits(**request["limits"]))
     except osama.OsamaError as error:
-        json.dump({"reason": str(error), "is_limit": isinstance(error, osama.LimitError)}, sys.stdout)
+        json.dump(problem_of(error), sys.stdout)
 
 
 if __name__ == "__main__":

@@ -11,12 +11,13 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from osama.service.limits import Limits
+from osama.service.problems import http_problem
 
 UPLOAD_PATH = "/v1/jobs/solve"
-_OPEN = ("", "/", "/healthz")  # with the files of the page; whatever else there is, or comes to be, is guarded
-_SLOWEST_PACE = 2000  # bytes a second, or a trickle could hold its place for ever
+_OPEN = ("", "/", "/healthz")  # only these and the page's files need no token, so a new route is guarded by default
+_SLOWEST_PACE = 2000  # bytes a second; without it, a trickling upload could keep its place in the queue for ever
 _HEADERS = {
-    "Cache-Control": "no-cache",  # or a browser could mix the scripts of two releases
+    "Cache-Control": "no-cache",  # otherwise a browser could mix the scripts of two releases
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "no-referrer",
@@ -49,14 +50,16 @@ class Guard:
 
         async def counted() -> Message:
             nonlocal received, is_whole
-            patience = min(0.0, started + received / _SLOWEST_PACE - anyio.current_time()) + self._limits.stall_seconds
+            seconds_behind = max(0.0, anyio.current_time() - started - received / _SLOWEST_PACE)
+            patience = self._limits.stall_seconds - seconds_behind
             try:
                 with anyio.fail_after(None if is_whole else patience):
                     message = await receive()
             except TimeoutError:
                 raise HTTPException(408, "the upload stalled", {"Connection": "close"}) from None
             is_whole = not message.get("more_body")
-            if (received := received + len(message.get("body", b""))) > allowed:
+            received += len(message.get("body", b""))
+            if received > allowed:
                 raise too_large
             return message
 
@@ -69,13 +72,16 @@ class Guard:
         refusal = self._refusal(path, headers)
         if refusal is None and int(headers.get("content-length", 0)) > allowed:
             refusal = too_large
-        app = JSONResponse({"detail": refusal.detail}, refusal.status_code, refusal.headers) if refusal else self._app
+        app = self._app
+        if refusal:
+            app = JSONResponse(http_problem(refusal.status_code, refusal.detail), refusal.status_code, refusal.headers)
         await app(scope, counted, labelled)
 
     def _refusal(self, path: str, headers: Headers) -> HTTPException | None:
-        host, is_api = headers.get("host", ""), not (path in _OPEN or path.startswith("/page/"))
+        host = headers.get("host", "")
+        is_api = not (path in _OPEN or path.startswith("/page/"))
         if not self._token and not is_loopback(_name_in(host)):
-            return HTTPException(403, "this server answers only to localhost")  # as against DNS rebinding
+            return HTTPException(403, "this server answers only to localhost")  # this defeats DNS rebinding
         foreign = headers.get("origin", f"http://{host}").partition("://")[2] != host
         if is_api and (foreign or headers.get("sec-fetch-site") in ("cross-site", "same-site")):
             return HTTPException(403, "requests from other websites are refused")

@@ -52,17 +52,18 @@ _MEDIA = {".jsonl": "application/x-ndjson", ".csv": "text/csv", ".json": "applic
 _FILE = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}, "required": True}
 
 
-def _problems(**described: str) -> dict[int | str, dict[str, Any]]:
-    return {int(status[1:]): {"model": models.Problem, "description": text} for status, text in described.items()}
+def _problems(described: dict[int, str]) -> dict[int | str, dict[str, Any]]:
+    """For the OpenAPI description: what each of some statuses means."""
+    return {status: {"model": models.Problem, "description": text} for status, text in described.items()}
 
 
 def _download(*media: str) -> dict[str, Any]:
-    problems = _problems(_404="No such job, or no such file in it", _409="The job is not done")
+    problems = _problems({404: "No such job, or no such file in it", 409: "The job is not done"})
     return {"response_class": FileResponse, "responses": {200: {"content": {kind: {} for kind in media}}, **problems}}
 
 
-_FULL = _problems(_429="The queue is full", _507="The disk is full")
-_MISSING = _problems(_404="No such job")
+_FULL = _problems({429: "The queue is full", 507: "The disk is full"})
+_MISSING = _problems({404: "No such job"})
 
 
 @router.post("/solve", status_code=202, responses=_FULL, openapi_extra={"requestBody": _FILE})
@@ -72,7 +73,8 @@ async def solve_file(request: Request, options: Annotated[models.Upload, Query()
         room = await run_in_threadpool(queue.room)
         async with await anyio.open_file(folder.upload, "wb") as upload:
             async for block in request.stream():
-                if (room := room - len(block)) < 0:
+                room -= len(block)
+                if room < 0:
                     raise queue.no_room()
                 await upload.write(block)
         async with request.app.state.upload_checks:
@@ -126,11 +128,13 @@ def results(folder: DoneJob) -> FileResponse:
     return _file(folder, folder.results(), _MEDIA[folder.results().suffix])
 
 
-@router.get("/{id}/deals", responses=_problems(_404="No such job, or it is a comparison", _409="It is not done"))
+@router.get("/{id}/deals", responses=_problems({404: "No such job, or it is a comparison", 409: "It is not done"}))
 def deals(folder: DoneJob, only: Kind, start: Annotated[int, Query(ge=0, le=2**53)] = 0) -> models.Listing:
     """A file's unwinnable deals, or those that could not be read, fifty at a time."""
     if folder.job().kind != "solve":
         raise HTTPException(404, "a comparison lists no deals")
+    if only == "errors" and folder.unread.exists():
+        return listed(folder.unread, only, start)
     return listed(folder.results(), only, start)
 
 
@@ -163,7 +167,8 @@ def _installed(text: str) -> str:
         bounds = strategy.parameters.get(name)
         if bounds is None:
             raise osama.StrategyError(f"{strategy.name} has no parameter {quoted(name)} that can be set here")
-        if type(value) not in (int, bool if bounds.flag else int) or not bounds.lowest <= value <= bounds.highest:
+        types = (int, bool) if bounds.flag else (int,)
+        if type(value) not in types or not bounds.lowest <= value <= bounds.highest:
             kind = "true or false" if bounds.flag else f"a whole number from {bounds.lowest} to {bounds.highest}"
             raise osama.StrategyError(f"{name} is {kind}")
     settings = ",".join(f"{name}={str(value).lower()}" for name, value in values.items())

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Annotated, Any, Literal
 
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, computed_field
 
 import osama
 from osama.game import defaults
@@ -18,6 +18,8 @@ Targets = Literal[
     "1,11,21", "2,12,22", "3,13,23", "4,14,24", "5,15,25", "6,16,26", "7,17,27", "8,18,28", "9,19,29", "10,20,30"
 ]
 MoveName = Literal["RRR", "LRR", "LLR", "LLL"]
+StoredKind = Annotated[osama.ErrorKind | None, Field(description="Null with no error, or from an earlier release")]
+ERRORS_QUOTED = 5  # in a job's summary, including those that are already stored
 _rules_of = cache(osama.Rules.parse)  # checking a variant takes longer than solving a deal
 
 
@@ -28,8 +30,22 @@ class Json(JSONResponse):
         return json.dumps(content).encode()
 
 
+class Place(BaseModel):
+    text: str = Field(description="All of it in words", examples=["deals.txt line 2, card 53"])
+    source: str | None
+    deal: int | None
+    line: int | None
+    last_line: int | None
+    items: list[int] = Field(description="In nested lists, outermost first")
+    last_item: int | None
+    column: int | None
+    card: int | None
+
+
 class Problem(BaseModel):
-    detail: str
+    detail: str = Field(description="For people; programs should go by the kind")
+    kind: osama.ErrorKind
+    place: Place | None
 
 
 class Variant(BaseModel):
@@ -44,7 +60,7 @@ class Variant(BaseModel):
 
 
 class Body(BaseModel):
-    """JSON says what type a value has, so unlike a query string it is held to it."""
+    """A JSON body. Its values must have the right types, whereas those of a query string are converted from text."""
 
     model_config = ConfigDict(extra="forbid", strict=True)
 
@@ -268,12 +284,19 @@ class Summary(BaseModel):
     unwinnable: int | None = Field(default=None, description="Of a file's deals")
     unread: int | None = None
 
+    @computed_field(description="How many of the sentences, at the end, are the errors of unread deals")  # type: ignore[prop-decorator]
+    @property
+    def errors_quoted(self) -> int:
+        return min(self.unread or 0, ERRORS_QUOTED)
+
 
 class Listed(BaseModel):
     index: int
     name: str | None
     deal: str | None
     error: str | None
+    error_kind: StoredKind
+    error_place: Place | None
 
 
 class Listing(BaseModel):
@@ -291,7 +314,9 @@ class Job(BaseModel):
     jokers: bool | None = None
     seed: int | None = None
     done: int = Field(default=0, description="Deals or games so far")
-    total: int | None = Field(default=None, description="All that there are, or the most if it may stop when sure")
+    total: int | None = Field(default=None, description="Deals or games in all; the most, if it may stop early")
     share: float | None = None
     error: str | None = None
+    error_kind: StoredKind = None
+    error_place: Place | None = None
     summary: Summary | None = None

@@ -1,5 +1,6 @@
 """The queue of jobs: one worker thread runs each as a process. The jobs' folders say what is left to do."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -13,19 +14,21 @@ from queue import SimpleQueue
 from fastapi import HTTPException
 
 from osama.engine.files import try_to_lock
-from osama.errors import OutputError
+from osama.errors import OsamaError, OutputError
 from osama.game.words import counted
 from osama.service import models
 from osama.service.limits import Limits
-from osama.service.store import JobFolder, Status, bytes_in, ids_in, is_disk_full, reason_for
+from osama.service.problems import Problem, problem_of
+from osama.service.store import JobFolder, Status, as_error, bytes_in, ids_in, is_disk_full
 
 
 class Queue:
     def __init__(self, data: Path, limits: Limits, scheduler: str | None) -> None:
         """Take over a data folder. Raises OutputError if another server has it."""
-        self.limits, self._scheduler, self._home = limits, scheduler, data.resolve() / "jobs"
+        self.limits, self._scheduler = limits, scheduler
+        self._home = data.resolve() / "jobs"
         self._home.mkdir(parents=True, exist_ok=True, mode=0o700)
-        self._ownership = (data / "server.lock").open("ab")  # it stays, empty, so that a restart needs no room
+        self._ownership = (data / "server.lock").open("ab")  # never deleted, so a restart works on a full disk
         if not try_to_lock(self._ownership):
             self._ownership.close()
             raise OutputError(f"{data}: another server is using this folder; choose one with --data")
@@ -42,7 +45,7 @@ class Queue:
                 shutil.rmtree(folder.path)  # an upload that was cut off, and never accepted
         for job in reversed(self.jobs()):
             if self.folder(job.id).is_unfinished():
-                with suppress(OSError):  # the job will fail for that in its turn
+                with suppress(OSError):  # on a full disk, the job fails when its turn comes
                     self.folder(job.id).note("queued", done=job.done, total=job.total, share=job.share)
                 self._waiting.put(self.folder(job.id))
         worker = threading.Thread(target=self._work, name="jobs", daemon=True)
@@ -82,7 +85,7 @@ class Queue:
         except BaseException as error:
             shutil.rmtree(folder.path, ignore_errors=True)
             if isinstance(error, OSError) and is_disk_full(error):
-                raise HTTPException(507, reason_for(error)) from None
+                raise HTTPException(507, str(as_error(error))) from None
             raise
         self._waiting.put(folder)
 
@@ -125,30 +128,32 @@ class Queue:
     def _work(self) -> None:
         for folder in iter(self._waiting.get, None):
             try:
-                reason = self._run(folder)
+                problem = self._run(folder)
             except OSError as error:  # no room for a process: the next job may do better
-                reason = reason_for(error)
+                problem = problem_of(as_error(error))
             with self._lock:
                 self._running.pop(folder.id, None)
-                if folder.is_unfinished() and not self._stopping.is_set():
-                    folder.fail(reason)
+                if problem and folder.is_unfinished() and not self._stopping.is_set():
+                    folder.fail(problem)
             self._write_endings()
 
-    def _run(self, folder: JobFolder) -> str:
-        """Returns why the job failed, should it be left unfinished."""
+    def _run(self, folder: JobFolder) -> Problem | None:
+        """Run a job, if it is still wanted. Returns the problem to blame if that leaves it unfinished."""
         limits = map(str, (self.limits.deals_per_job, self.limits.stored_bytes))
         with self._lock:
             if self._stopping.is_set() or not folder.is_unfinished():
-                return ""
+                return None
             command = [sys.executable, "-P", "-m", "osama.service.run_job", *limits, self._scheduler or ""]
             pipe = subprocess.PIPE
             process = subprocess.Popen(command, cwd=folder.path, stdin=pipe, stdout=pipe, start_new_session=True)
             self._running[folder.id] = process
         with process:
             assert process.stdout
-            reason = process.stdout.read().decode(errors="replace")
+            report = process.stdout.read()
             process.wait()
-        return reason or f"the job's process ended with status {process.returncode}"
+        if report and not process.returncode:  # a process that was killed may have written only part
+            return dict(json.loads(report))
+        return problem_of(OsamaError(f"the job's process ended with status {process.returncode}"))
 
     def _kill(self, *ids: str) -> None:
         with self._lock:

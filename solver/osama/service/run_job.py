@@ -3,6 +3,7 @@
 If it fails it tells the server why on standard output, since the disk may have no room for that.
 """
 
+import json
 import os
 import sys
 import threading
@@ -12,20 +13,22 @@ from typing import Any
 
 import osama
 from osama.arena import tables
+from osama.deals.reader import ReadDeals
 from osama.deals.sources import Renamed
 from osama.service import models
 from osama.service.listing import listed
-from osama.service.store import JobFolder, bytes_in, reason_for
+from osama.service.problems import place_fields, problem_of
+from osama.service.store import JobFolder, as_error, bytes_in
 
 _SECONDS_BETWEEN_NOTES = 0.25
-_ERRORS_SHOWN = 5
 
 
 class _Run:
     def __init__(self, folder: JobFolder, most_deals: int, most_bytes: int, scheduler: str) -> None:
         self._folder, self._most_deals, self._most_bytes = folder, most_deals, most_bytes
         self._options: dict[str, Any] = {"watch": self._watch, "scheduler": scheduler or None}
-        self._done, self._total, self._noted_at = 0, 0, 0.0
+        self._done = self._total = 0
+        self._noted_at = 0.0
 
     def finish(self) -> None:
         asked = self._folder.asked()
@@ -60,12 +63,26 @@ class _Run:
             **how,
         )
         self._done = found.winnable.trials + found.unread
-        errors = listed(self._folder.results(), "errors").deals[:_ERRORS_SHOWN] if found.unread else []
+        errors = []
+        if found.unread:
+            self._list_unread(deals)
+            errors = listed(self._folder.unread, "errors").deals[: models.ERRORS_QUOTED]
         return models.Summary(
             sentences=[*found.sentences(), *(each.error or "" for each in errors)],
             unwinnable=found.winnable.trials - found.winnable.hits,
             unread=found.unread,
         )
+
+    def _list_unread(self, deals: ReadDeals) -> None:
+        """A record has only its error's message, so the kinds and places get a file of their own.
+
+        They come from a second reading, since a job that was resumed has not met them all.
+        """
+        with self._folder.unread.open("w", encoding="ascii", newline="") as file:
+            for index, deal in deals.bad_deals():
+                error = {"error": deal.error, "error_kind": deal.kind, "error_place": place_fields(deal.place)}
+                print(json.dumps({"index": index, "name": deal.name, **error}), file=file)
+                self._note_progress()
 
     def _compare(self, request: models.CompareRequest, how: dict[str, Any]) -> models.Summary:
         self._total = request.games
@@ -92,6 +109,10 @@ class _Run:
 
     def _watch(self, advance: osama.Advance) -> None:
         self._done = advance.done
+        self._note_progress()
+
+    def _note_progress(self) -> None:
+        """Now and then, store how far the job has got, and stop it if the server stores too much."""
         if time.monotonic() > self._noted_at + _SECONDS_BETWEEN_NOTES:
             if bytes_in(self._folder.path.parent) > self._most_bytes:
                 raise osama.LimitError(f"the server may store at most {self._most_bytes:,} bytes; delete some jobs")
@@ -100,12 +121,12 @@ class _Run:
 
 
 def _end_with_the_server(pipe: int) -> None:
-    os.read(pipe, 1)  # the server holds the other end, and writes nothing
+    os.read(pipe, 1)  # the server writes nothing, so this returns only when the server has ended
     os._exit(1)
 
 
 def _main(most_deals: str, most_bytes: str, scheduler: str) -> None:
-    # On Windows, a thread that waits on standard input itself would hang the loading of SciPy's libraries.
+    # Wait on a copy of standard input: on Windows, SciPy hangs while loading if a thread is reading the original.
     from_server, to_server = os.dup(0), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)  # whatever else is printed joins standard error
@@ -115,8 +136,7 @@ def _main(most_deals: str, most_bytes: str, scheduler: str) -> None:
     try:
         _Run(JobFolder(Path.cwd()), int(most_deals), int(most_bytes), scheduler).finish()
     except (osama.OsamaError, OSError) as error:
-        reason = reason_for(error) if isinstance(error, OSError) else str(error)
-        os.write(to_server, reason.encode(errors="replace"))
+        os.write(to_server, json.dumps(problem_of(as_error(error))).encode())
 
 
 if __name__ == "__main__":

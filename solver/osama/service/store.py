@@ -2,9 +2,10 @@
 
 job.json      what was asked, with the format's version; written once, last
 status.json   how far it has got
-cancelled     present if it was
+cancelled     an empty file, present if the job was cancelled
 upload        the deals, for a solve
 results.*     the answer; for a comparison also report.html and plot-N.png
+unread.jsonl  the deals that could not be read, with their errors' kinds and places; earlier releases have none
 """
 
 import errno
@@ -17,7 +18,9 @@ from pathlib import Path
 from typing import Any
 
 from osama.engine.files import write_whole
+from osama.errors import LimitError, OsamaError
 from osama.service import models
+from osama.service.problems import Problem, problem_of
 
 FORMAT_VERSION = 1
 ID = r"^[0-9a-f]{32}$"
@@ -27,9 +30,12 @@ Status = dict[str, Any]
 
 class JobFolder:
     def __init__(self, path: Path, unwritten: dict[str, Status] | None = None) -> None:
-        """`unwritten` is where the server remembers, by id, how jobs ended when the disk had no room to say so."""
-        self.path, self._unwritten = path, {} if unwritten is None else unwritten
-        self.upload, self.report = path / "upload", path / "report.html"
+        """`unwritten` holds, by id, the last status of each job that ended while the disk was too full to store it."""
+        self.path = path
+        self._unwritten = {} if unwritten is None else unwritten
+        self.upload = path / "upload"
+        self.report = path / "report.html"
+        self.unread = path / "unread.jsonl"
 
     @property
     def id(self) -> str:
@@ -59,17 +65,17 @@ class JobFolder:
         except OSError:
             self._unwritten[self.id] = {"state": "cancelled"}
 
-    def fail(self, error: str) -> None:
-        """What the job has written so far can never be fetched, so its room goes to the other jobs."""
-        self._unwritten[self.id] = {"state": "failed", "error": error}
+    def fail(self, problem: Problem) -> None:
+        """Note why the job failed, and delete its partial results, which no request can fetch."""
+        self._unwritten[self.id] = _failure(problem)
         with suppress(OSError):
-            for pattern in ("results.*", self.report.name, "plot-*.png"):
+            for pattern in ("results.*", self.unread.name, self.report.name, "plot-*.png"):
                 for file in self.path.glob(pattern):
                     file.unlink()
         self.write_ending()
 
     def write_ending(self) -> None:
-        """Store how the job ended, if that is only remembered and there is now room."""
+        """Try again to store a last status for which the disk had no room."""
         if self.id in self._unwritten:
             with suppress(OSError):
                 self._write("status.json", self._status())
@@ -80,20 +86,25 @@ class JobFolder:
 
     def job(self) -> models.Job:
         """The job as the API shows it. One whose files are damaged has failed, and can still be deleted."""
-        kind, created = "solve" if self.upload.exists() else "compare", (self.path / "job.json").stat().st_mtime
+        # What the folder alone tells, in case job.json cannot be read.
+        kind = "solve" if self.upload.exists() else "compare"
+        created = (self.path / "job.json").stat().st_mtime
         known = {"id": self.id, "kind": kind, "name": "", "created": created}
         try:
             asked = self.asked()
-            known = _failed(known | {key: asked[key] for key in ("kind", "name", "created")}, "").model_dump()
+            stated = known | {key: asked[key] for key in ("kind", "name", "created")}
+            _failed(stated, "")  # raises ValueError unless these are fit to show
+            known = stated
             if asked["version"] != FORMAT_VERSION:
                 return _failed(known, "this job was stored by a newer version of osama-solver")
             terms = {key: asked["request"][key] for key in ("targets", "jokers", "seed")}
-            return models.Job.model_validate(known | terms | {"error": None} | self._status())
+            return models.Job.model_validate(known | terms | self._status())
         except (ValueError, KeyError, TypeError):
             return _failed(known, "this job's files are damaged")
 
     def _status(self) -> Status:
-        ending = self._unwritten.get(self.id, {})  # looked up first, as it is forgotten once it is in the file
+        # Look here before the file: another thread may be moving the ending from here to there.
+        ending = self._unwritten.get(self.id, {})
         status = {"state": "queued"}
         with suppress(FileNotFoundError):
             status = json.loads((self.path / "status.json").read_bytes())
@@ -111,11 +122,20 @@ class JobFolder:
 
 
 def _failed(known: dict[str, Any], error: str) -> models.Job:
-    return models.Job.model_validate(known | {"state": "failed", "error": error})
+    return models.Job.model_validate(known | _failure(problem_of(OsamaError(error))))
+
+
+def _failure(problem: Problem) -> Status:
+    return {
+        "state": "failed",
+        "error": problem["detail"],
+        "error_kind": problem["kind"],
+        "error_place": problem["place"],
+    }
 
 
 def ids_in(home: Path) -> list[str]:
-    """Those of every job's folder, accepted or not."""
+    """The id of every job that has a folder, accepted or not."""
     return [path.name for path in home.iterdir() if re.match(ID, path.name)]
 
 
@@ -124,11 +144,13 @@ def is_disk_full(error: OSError) -> bool:
     return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
-def reason_for(error: OSError) -> str:
-    """In words for the server's users, who are not told its paths."""
+def as_error(error: OsamaError | OSError) -> OsamaError:
+    """An error fit for the server's users, who are not told its paths."""
+    if isinstance(error, OsamaError):
+        return error
     if is_disk_full(error):
-        return f"the server's disk is full ({error.strerror}); delete some jobs"
-    return error.strerror or str(error)
+        return LimitError(f"the server's disk is full ({error.strerror}); delete some jobs")
+    return OsamaError(error.strerror or str(error))
 
 
 def bytes_in(home: Path) -> int:

@@ -26,7 +26,7 @@ def play(request: models.PlayRequest) -> Json:
     }
     return Json(
         {
-            "state": "won" if position.is_won else "playing" if position.is_safe or position.stock else "lost",
+            "state": _state(position),
             "safe": position.is_safe,
             "name": deal.name,
             "pass_number": number,
@@ -68,6 +68,13 @@ def warm_up() -> None:
 
 def _deal(request: models.PlayRequest) -> osama.Deal:
     return as_deal(f"seed:{request.seed}:1" if request.deal is None else request.deal, request.rules)
+
+
+def _state(position: osama.Position) -> str:
+    """A game with dead cards is not called lost until its stock is out."""
+    if position.is_won:
+        return "won"
+    return "playing" if position.is_safe or position.stock else "lost"
 
 
 def _offer(position: osama.Position, move: osama.Move) -> dict[str, Any]:

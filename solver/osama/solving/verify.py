@@ -21,7 +21,7 @@ from osama.deals.formats.delimited import delimiters_in, table_rows
 from osama.deals.formats.documents import value_lines
 from osama.deals.notation import parse_cards
 from osama.deals.sources import Source, decoded, each_line, label, opened, regular_file
-from osama.errors import IllegalError, LimitError, MalformedError, OsamaError
+from osama.errors import IllegalError, LimitError, MalformedError, OsamaError, Place
 from osama.game.cards import spell, values_of
 from osama.game.detours import count_detours
 from osama.game.lines import Line
@@ -102,7 +102,7 @@ def verify_file(
                 if watch:
                     watch(Advance(done, min(1, done / total) if total else None, ()))
         except (MalformedError, LimitError) as error:
-            raise type(error)(f"{label(source)}: {error}") from None
+            raise error.at(Place(label(source))) from None
     if not done:
         raise MalformedError(f"{label(source)}: there are no records in it")
 

@@ -112,10 +112,26 @@ def test_a_job_lists_its_unwinnable_and_unread_deals_by_its_own_name(api, format
     lost = [(r["index"], r["deal"]) for r in osama.solve_records(texts) if r.get("winnable") is False]
     assert [(each["index"], each["deal"]) for each in listed("unwinnable")] == lost
     assert [each["error"] for each in listed("errors")] == ["mine, é.txt line 2: 51 cards, not 52: 3C is missing"]
+    (unread,) = listed("errors")
+    assert (unread["index"], unread["error_kind"], unread["error_place"]["line"]) == (4001, "not_a_deck", 2)
+    assert job["summary"]["errors_quoted"] == 1
     assert (job["total"], job["summary"]["unwinnable"], job["summary"]["unread"]) == (4002, len(lost), 1)
     assert len(lost) > 50
     assert listed("unwinnable", 2**53) == []
     api.delete(f"/jobs/{job['id']}")
+
+
+def test_refusals_have_a_kind_and_any_place(api):
+    def refused(answer):
+        problem = answer.json()
+        return problem["kind"], problem["place"] and problem["place"]["text"]
+
+    assert refused(api.post("/solve", json={"deal": f"{CLEAN[0]} JK JK"})) == ("unexpected_joker", "line 1, card 53")
+    assert refused(api.post("/solve", json={"deal": "ms:1", "jokers": True})) == ("jokers_unavailable", "line 1")
+    assert refused(api.post("/solve", json={})) == ("malformed", None)
+    assert refused(api.post("/solve", json={"deal": "x" * 200_000})) == ("limit", None)
+    assert refused(api.post("/jobs/solve?name=mine", content=b"")) == ("no_deal", "mine")
+    assert refused(api.get(f"/jobs/{'0' * 32}")) == ("other", None)
 
 
 def test_every_parameter_that_can_be_set_is_explained(api):

@@ -49,6 +49,7 @@ def test_a_job_that_fills_the_disk_fails_and_the_next_one_runs(tmp_path):
         solve, compare, small = (ended(api, job) for job in jobs)
         assert (solve["state"], compare["state"], small["state"]) == ("failed", "failed", "done")
         assert FULL in solve["error"]
+        assert solve["error_kind"] == "limit"
         assert FULL in compare["error"]
         assert {path.name for path in (tmp_path / "jobs" / solve["id"]).iterdir()} == {
             "job.json",

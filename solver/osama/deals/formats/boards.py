@@ -8,7 +8,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from osama.errors import MalformedError
+from osama.errors import NOWHERE, MalformedError, Place
 
 FEWEST_PILES = 6
 """With fewer, their sizes say nothing."""
@@ -27,7 +27,7 @@ def names_pile(label: str) -> bool:
     return bool(_PILE.fullmatch(label.strip().removesuffix(":")))
 
 
-def refuse_board(place: str, sizes: Sequence[int], labels: Sequence[str] = ()) -> None:
+def refuse_board(place: Place, sizes: Sequence[int], labels: Sequence[str] = ()) -> None:
     """Raise MalformedError if groups of cards with these sizes and labels are piles."""
     steps = "".join({1: "+", 0: "=", -1: "-"}.get(after - before, "?") for before, after in pairwise(sizes))
     named = [label.lower() for label in labels if names_pile(label)]
@@ -36,9 +36,10 @@ def refuse_board(place: str, sizes: Sequence[int], labels: Sequence[str] = ()) -
         raise board_error(place)
 
 
-def board_error(place: str) -> MalformedError:
-    cards = f"the cards on {place}" if place else "the cards"
-    return MalformedError(f"{cards} look like a board laid out in piles; list the deck in dealing order, on one line")
+def board_error(place: Place) -> MalformedError:
+    cards = "the cards" if place == NOWHERE else f"the cards on {place}"
+    message = f"{cards} look like a board laid out in piles; list the deck in dealing order, on one line"
+    return MalformedError(message, place=place)
 
 
 def refuse_hands(text: str) -> None:

@@ -17,7 +17,7 @@ from statistics import fmean, mode
 from typing import NamedTuple
 
 from osama.deals.deal import Token
-from osama.deals.formats.fields import NAME_HEADINGS, Field, Says, equally_best, independent, is_sorted
+from osama.deals.formats.fields import NAME_HEADINGS, Detail, Field, equally_best, independent, is_sorted
 from osama.deals.notation import SUIT_SPELLINGS, tokens_in
 from osama.game.cards import DECK, JOKER, Card
 
@@ -91,7 +91,7 @@ def find_card_columns(headings: Sequence[str], rows: Sequence[Sequence[str]], on
         return None
 
     best = equally_best(fields)
-    for pattern in (_RANK, _CARD) if fields[best[0]].says < Says.CARDS else ():
+    for pattern in (_RANK, _CARD) if fields[best[0]].detail < Detail.CARDS else ():
         best = [column for column in best if pattern.fullmatch(words[column])] or best
     suits = [column for column, cells in columns.items() if _mostly(map(_is_suit, cells))]
     is_headed = any(_CARD.fullmatch(words[column]) for column in best) and len(set(words)) == len(words)
@@ -99,7 +99,7 @@ def find_card_columns(headings: Sequence[str], rows: Sequence[Sequence[str]], on
 
     def source(column: int) -> Source:
         suit = min(suits, key=lambda suit: abs(suit - column - 0.1), default=None)  # the nearest, or else the next
-        needs_suit = Says.NUMBERS <= fields[column].says < Says.CARDS and len(suits) >= len(groups)
+        needs_suit = Detail.NUMBERS <= fields[column].detail < Detail.CARDS and len(suits) >= len(groups)
         return Source(names[column], column, suit if needs_suit else None)
 
     decks = [[source(column) for column in group] for group in groups]
@@ -120,7 +120,7 @@ def find_card_columns(headings: Sequence[str], rows: Sequence[Sequence[str]], on
 def _card_fields(columns: dict[int, Column], words: list[str]) -> dict[int, Field]:
     """The columns that hold cards. Small numbers under `deal` or `position` only look as if they do."""
     fields = {column: Field([*map(card_in, cells)], " ".join(cells)) for column, cells in columns.items()}
-    fields = {column: field for column, field in fields.items() if field.says}
+    fields = {column: field for column, field in fields.items() if field.detail}
 
     def is_label(column: int) -> bool:
         deck = fields[column].tokens[: len(DECK)]

@@ -17,6 +17,7 @@ from osama.deals.formats.card_columns import SURE_POSITION, CardColumns, number_
 from osama.deals.formats.fields import disagreement, is_sorted
 from osama.deals.formats.plain import UNSORTED
 from osama.deals.reading import Entry, Reading
+from osama.errors import Place
 from osama.game.words import quoted
 
 MOST_ROWS_HELD = 1_000_000
@@ -31,17 +32,27 @@ class CardRow(NamedTuple):
 
 
 def card_row_entries(
-    rows: Iterable[CardRow], columns: CardColumns, reading: Reading, unit: str = "lines", name: str | None = None
+    rows: Iterable[CardRow],
+    columns: CardColumns,
+    reading: Reading,
+    in_list: Place | None = None,
+    name: str | None = None,
 ) -> Iterator[Entry]:
-    """The deals in some rows. `unit` is what messages call them."""
+    """The deals in some rows. They are lines, or else the items of the list at `in_list`."""
     for group in _by_deal(rows, columns.deal, reading.size) if columns.deal else [rows]:
         for deck, is_clear in _decks(group, columns, reading.size):
-            where = f"{unit} {deck[0].number}-{deck[-1].number}"
+            where = _place_of(deck[0].number, deck[-1].number, in_list)
             called = (columns.deal and deck[0].cells[columns.deal[0]].strip()) or name
             if is_clear:
                 yield from _entries(deck, columns, reading, where, called)
             else:
                 yield from [reading.bad(where, wrapped.UNCLEAR_CAUSE, called)] * max(1, round(len(deck) / reading.size))
+
+
+def _place_of(first: int, last: int, in_list: Place | None) -> Place:
+    if in_list is None:
+        return Place(line=first, last_line=last)
+    return in_list._replace(items=(*in_list.items, first), last_item=last)
 
 
 def _by_deal(rows: Iterable[CardRow], deal: list[int], size: int) -> Iterator[Iterable[CardRow]]:
@@ -111,11 +122,11 @@ def _by_cards(rows: list[CardRow], columns: CardColumns, size: int, goes_on: boo
 
 
 def _entries(
-    rows: list[CardRow], columns: CardColumns, reading: Reading, place: str, name: str | None
+    rows: list[CardRow], columns: CardColumns, reading: Reading, place: Place, name: str | None
 ) -> Iterator[Entry]:
     ordered = _in_order(rows, columns)
     for sources in columns.decks:
-        where = f"{place}, column {sources[0].column + 1}" if len(columns.decks) > 1 else place
+        where = place._replace(column=sources[0].column + 1) if len(columns.decks) > 1 else place
         if isinstance(ordered, str):
             yield reading.bad(where, ordered, name)
             continue

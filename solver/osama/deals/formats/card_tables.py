@@ -18,7 +18,7 @@ from osama.deals.formats.delimited import cells_of, delimiters_in, is_comment, t
 from osama.deals.formats.lines import read_line
 from osama.deals.numbered import is_numbered
 from osama.deals.reading import Entry, Reading
-from osama.errors import MalformedError
+from osama.errors import MalformedError, Place
 from osama.game.cards import DECK, Card
 
 _NO_CARD = re.compile(r"(?i)[\s:-]*$|\W*(?:total|sum)\b")  # the rule in a Markdown table, or a closing total
@@ -38,7 +38,7 @@ class CardTable(NamedTuple):
         is_above_header = bool(self.header)
         for number, cells in table_rows(lines, self.delimiter):
             if isinstance(cells, MalformedError):
-                raise MalformedError(f"line {number}: {cells}")
+                raise cells.at(Place(line=number))
             has_card = column < len(cells) and isinstance(card_in(cells[column]), Card)
             is_above_header = is_above_header and not has_card
             if (

@@ -5,10 +5,10 @@ from itertools import chain
 
 from osama.deals.batches import Batch, Part
 from osama.deals.formats.plain import plain_entries
-from osama.deals.reading import NO_DEAL, SAMPLE_ROWS, Entry, Reading, parts_of
+from osama.deals.reading import SAMPLE_ROWS, Entry, Reading, parts_of
 from osama.deals.sources import LONGEST_LINE, whole_lines
 from osama.deals.tokenizer import whole_decks
-from osama.errors import LimitError, MalformedError
+from osama.errors import ErrorKind, LimitError, MalformedError
 
 _MOST_ERRORS_HELD = 1000
 
@@ -21,12 +21,13 @@ def parts_in(blocks: Iterable[str], reading: Reading) -> Iterator[Part]:
     head, blocks = _with_head(iter(blocks))
     parts = parts_of(_entries(head, blocks, reading), reading)
     held: list[Batch] = []
-    errors: list[str] = []
+    errors: list[ErrorKind] = []
     stop = None
     try:
         for part in parts:
             batch = part.part(0, _MOST_ERRORS_HELD).load()
-            held, errors = [*held, batch], [*errors, *batch.errors.values()]
+            held.append(batch)
+            errors += [deal.kind for deal in batch.errors.values()]
             if len(part) > len(batch):
                 parts = chain([part.part(len(batch), len(part))], parts)
             if len(batch.errors) < len(batch):
@@ -41,9 +42,9 @@ def parts_in(blocks: Iterable[str], reading: Reading) -> Iterator[Part]:
     from osama.deals.formats.unknown import unknown_notation
 
     if cause := unknown_notation(head, errors):
-        raise MalformedError(cause)
-    if len(errors) >= _MOST_ERRORS_HELD and all(NO_DEAL in error for error in errors):
-        raise MalformedError(f"there are no deals in its first {_MOST_ERRORS_HELD:,} items")
+        raise MalformedError(cause, kind=ErrorKind.UNKNOWN_NOTATION)
+    if len(errors) >= _MOST_ERRORS_HELD and set(errors) == {ErrorKind.NO_DEAL}:
+        raise MalformedError(f"there are no deals in its first {_MOST_ERRORS_HELD:,} items", kind=ErrorKind.NO_DEAL)
     yield from held
     if stop:
         raise stop

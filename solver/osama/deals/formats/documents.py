@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from osama.deals.sources import each_line
-from osama.errors import LimitError, MalformedError
+from osama.errors import LimitError, MalformedError, Place
 
 LARGEST_DOCUMENT = 32_000_000
 LARGEST_LITERAL = 1_000_000  # Python's parser takes hundreds of bytes for each character
@@ -97,8 +97,8 @@ def _values(text: str) -> list[Any]:
     except json.JSONDecodeError as error:
         if (literal := _literal(text)) is not None:
             return literal
-        line = f"line {error.lineno}, " if "\n" in text else ""
-        raise MalformedError(f"broken JSON at {line}column {error.colno}: {error.msg}") from None
+        place = Place(line=error.lineno if "\n" in text else None, column=error.colno)
+        raise MalformedError(f"broken JSON at {place}: {error.msg}", place=place) from None
 
 
 def _json_values(text: str) -> list[Any]:

@@ -26,7 +26,7 @@ _FEWEST_RANKS = 7
 _NUMBERED_HEADING = re.compile(r"(\D*)([0-9]{1,2})\D*")
 
 
-class Says(IntEnum):
+class Detail(IntEnum):
     """How much a field tells of its cards."""
 
     NOTHING = 0
@@ -40,8 +40,9 @@ class Says(IntEnum):
 class Field:
     """What one field holds for a deck's worth of cards, or more."""
 
-    def __init__(self, tokens: Sequence[Token], text: str, says: Says | None = None) -> None:
-        self.tokens, self.says = tuple(tokens), _says(tokens, text) if says is None else says
+    def __init__(self, tokens: Sequence[Token], text: str, detail: Detail | None = None) -> None:
+        self.tokens = tuple(tokens)
+        self.detail = _detail(tokens, text) if detail is None else detail
 
     @classmethod
     def of(cls, text: str) -> "Field":
@@ -56,7 +57,7 @@ class Field:
 
     def describes(self, other: "Field") -> bool:
         """Does this tell less than the other, and only about the same cards, as their points would?"""
-        if self.says >= other.says or len(self.tokens) != len(other.tokens):
+        if self.detail >= other.detail or len(self.tokens) != len(other.tokens):
             return False
         pairs = {(card, token) for card, token in zip(other.tokens, self.tokens, strict=True) if isinstance(card, Card)}
         by_rank = {(card.rank, token) for card, token in pairs}
@@ -68,14 +69,14 @@ def independent(fields: Mapping[K, Field]) -> dict[K, Field]:
     # A field is alike in the same places as the cards that it describes, which spares comparing every pair.
     groups = {key: field.alike_places() for key, field in fields.items()}
     best_with: dict[tuple[int, ...], Field] = {}
-    for key in sorted(fields, key=lambda key: fields[key].says):
+    for key in sorted(fields, key=lambda key: fields[key].detail):
         best_with |= dict.fromkeys(groups[key], fields[key])
-    any_cards = any(field.says for field in fields.values())
+    any_cards = any(field.detail for field in fields.values())
     return {
         key: field
         for key, field in fields.items()
         if not any(field.describes(best_with[places]) for places in groups[key])
-        and (field.says or not any_cards or len(field.tokens) < len(DECK))
+        and (field.detail or not any_cards or len(field.tokens) < len(DECK))
     }
 
 
@@ -83,8 +84,8 @@ def equally_best(fields: Mapping[K, Field], preferred: Iterable[K] = ()) -> list
     """The fields that say most. Of those that do not describe another, any `preferred` ones come first."""
     fields = independent(fields)
     fields = {key: fields[key] for key in preferred if key in fields} or fields
-    most = max((field.says for field in fields.values()), default=0)
-    return [key for key, field in fields.items() if field.says == most]
+    most = max((field.detail for field in fields.values()), default=0)
+    return [key for key, field in fields.items() if field.detail == most]
 
 
 def disagreement(sources: Sequence[tuple[str, Sequence[Token]]]) -> str | None:
@@ -111,15 +112,15 @@ def numbered_series(headings: Iterable[str]) -> list[dict[int, int]]:
     return [dict(sorted(numbers)) for numbers in series.values()]
 
 
-def _says(tokens: Sequence[Token], text: str) -> Says:
+def _detail(tokens: Sequence[Token], text: str) -> Detail:
     cards = [token for token in tokens if isinstance(token, Card) and token != JOKER]
     ranks = {card.rank for card in cards}
     if 2 * len(cards) <= len(tokens):
-        return Says.NOTHING
+        return Detail.NOTHING
     if 2 * sum(bool(card.suit) for card in cards) > len(cards):
-        return Says.CARDS
+        return Detail.CARDS
     if len(ranks) < min(_FEWEST_RANKS, len(cards) // 2):
-        return Says.NOTHING
+        return Detail.NOTHING
     if len(re.findall("[AJQK]", text.upper())) > len(cards) // 8:
-        return Says.RANKS
-    return Says.NUMBERS if max(ranks) > _JACK else Says.POINTS if _JACK in ranks else Says.VALUES
+        return Detail.RANKS
+    return Detail.NUMBERS if max(ranks) > _JACK else Detail.POINTS if _JACK in ranks else Detail.VALUES

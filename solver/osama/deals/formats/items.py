@@ -21,7 +21,7 @@ from osama.deals.formats.lines import read_line
 from osama.deals.numbered import is_numbered
 from osama.deals.reading import SAMPLE_ROWS, Entry, Reading
 from osama.deals.sources import LONGEST_LINE
-from osama.errors import LimitError
+from osama.errors import LimitError, Place
 from osama.game.cards import DECK, Card
 
 LONGEST_DECK = 2000
@@ -85,7 +85,7 @@ def card_items(
     sample: Sequence[Any],
     items: Iterable[tuple[int, Any]],
     reading: Reading,
-    unit: str = "lines",
+    in_list: Place | None = None,
     name: str | None = None,
 ) -> Iterator[Entry] | None:
     """The deals in numbered items, if those in a sample are each one card."""
@@ -109,10 +109,10 @@ def card_items(
     if columns is None or not (len(found) > _HALF_A_DECK or _has_suit(found[0])):
         return None
     all_rows = (CardRow(number, cells(_cells(item))) for number, item in items)
-    return card_row_entries(all_rows, columns, reading, unit.strip(), name)
+    return card_row_entries(all_rows, columns, reading, in_list, name)
 
 
-def card_fields(record: dict[str, Any], reading: Reading, place: str, name: str | None) -> Iterator[Entry] | None:
+def card_fields(record: dict[str, Any], reading: Reading, place: Place, name: str | None) -> Iterator[Entry] | None:
     """The deals in an object that has a field for each card, or a list for each column of a table."""
     values = list(record.values())
     series = [[values[at] for at in places.values()] for places in numbered_series(record) if len(places) >= len(DECK)]
@@ -131,7 +131,7 @@ def card_fields(record: dict[str, Any], reading: Reading, place: str, name: str 
         return None
     is_table = columns.deal or columns.positions or columns.decks[0][0].suit is not None
     numbered = (CardRow(number, cells) for number, cells in enumerate(rows, 1))
-    return card_row_entries(numbered, columns, reading, f"{place} items".strip(), name) if is_table else None
+    return card_row_entries(numbered, columns, reading, place, name) if is_table else None
 
 
 def _cells(item: Any, depth: int = 0) -> dict[str, str]:

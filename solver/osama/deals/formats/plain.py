@@ -19,7 +19,7 @@ from osama.deals.notation import tokens_in
 from osama.deals.numbered import is_numbered
 from osama.deals.reading import Entry, Reading
 from osama.engine.kernels import Ints
-from osama.errors import LimitError, MalformedError
+from osama.errors import LimitError, MalformedError, Place
 from osama.game.words import quoted
 
 UNSORTED = "the cards are numbered, but are not in that order; sort them"
@@ -79,7 +79,7 @@ def _whole_decks(page: Page, rows: Ints, reading: Reading) -> Batch:
 def _looked_at(page: Page, start: int, stop: int, kind: int, reading: Reading) -> Iterator[Entry]:
     """One piece, by the grammar. Raises MalformedError on a board laid out in piles."""
     first, last = (page.first + page.lines[[start, stop - 1]]).tolist()
-    place = f"line {first}" if first == last else f"lines {first}-{last}"
+    place = Place(line=first, last_line=None if first == last else last)
     lines = [page.read(line) for line in page.lines[start:stop].tolist()]
     tokens = [token for line in lines for token in line.tokens]
     name = None if any(line.name for line in lines[1:]) else lines[0].name
@@ -88,7 +88,7 @@ def _looked_at(page: Page, start: int, stop: int, kind: int, reading: Reading) -
         return
     if kind == wrapped.COLUMNS:
         columns = enumerate(zip(*(line.tokens for line in lines), strict=True), 1)
-        yield from (reading.deck(f"{place}, column {number}", column) for number, column in columns)
+        yield from (reading.deck(place._replace(column=number), column) for number, column in columns)
         return
 
     titles = list(page.titles(start, stop))
@@ -104,7 +104,9 @@ def _looked_at(page: Page, start: int, stop: int, kind: int, reading: Reading) -
         yield from [reading.bad(place, wrapped.UNCLEAR_CAUSE)] * max(1, round(len(tokens) / reading.size))
     elif kind == wrapped.DAMAGED and strays:  # a line inside a broken deck is most likely a mistyped card
         number, text = strays[0]
-        yield reading.bad(place, f"{fault(tokens, reading.rules)}; line {number}, {quoted(text)}, is not a card", name)
+        error = fault(tokens, reading.rules)
+        message = f"{error}; line {number}, {quoted(text)}, is not a card"
+        yield reading.bad(place, MalformedError(message, kind=error.kind, place=error.place), name)
     elif len(numbers) == len(lines) and numbers != sorted(numbers):
         yield reading.bad(place, UNSORTED)
     else:

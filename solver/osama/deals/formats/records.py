@@ -20,14 +20,14 @@ from osama.deals.formats.documents import DEEPEST_NESTING, TOO_DEEP
 from osama.deals.formats.fields import (
     DEAL_HEADINGS,
     NAME_HEADINGS,
+    Detail,
     Field,
-    Says,
     disagreement,
     equally_best,
     independent,
 )
-from osama.deals.reading import NO_DEAL, SAMPLE_ROWS, Entry, Reading, parts_of
-from osama.errors import LimitError, MalformedError
+from osama.deals.reading import SAMPLE_ROWS, Entry, Reading, Where, as_place, parts_of
+from osama.errors import NOWHERE, ErrorKind, LimitError, MalformedError, Place
 from osama.game.cards import DECK
 
 _MOST_IN_VAIN = 1000
@@ -57,9 +57,9 @@ class Records:
         """The deals in numbered values, each of which is a deal or holds some, or else each a card."""
         head, lines = spy(lines, SAMPLE_ROWS)
         cards = items.card_items([value for _, value in head], lines, self._reading)
-        return self._in_items(lines, "line ", 0) if cards is None else cards
+        return self._in_items(lines, None, 0) if cards is None else cards
 
-    def in_value(self, value: Any, place: str = "", name: str | None = None, depth: int = 0) -> Iterator[Entry]:
+    def in_value(self, value: Any, place: Place = NOWHERE, name: str | None = None, depth: int = 0) -> Iterator[Entry]:
         """The deals in one value."""
         if depth > DEEPEST_NESTING:
             raise LimitError(TOO_DEEP)
@@ -71,20 +71,21 @@ class Records:
             yield from self._in_list(value, place, name, depth)
         elif isinstance(value, dict):
             yield from self._in_object({str(key): item for key, item in value.items()}, place, name, depth)
-        elif place:
-            yield self._reading.bad(place, NO_DEAL, name)
+        elif place != NOWHERE:
+            yield self._reading.no_deal(place, name)
 
-    def _in_list(self, values: Sequence[Any], place: str, name: str | None, depth: int) -> Iterable[Entry]:
+    def _in_list(self, values: Sequence[Any], place: Place, name: str | None, depth: int) -> Iterable[Entry]:
         if (text := items.card_list(values)) is not None:
             return [(place, text, name)]
-        cards = items.card_items(values[:SAMPLE_ROWS], enumerate(values, 1), self._reading, f"{place} items", name)
+        cards = items.card_items(values[:SAMPLE_ROWS], enumerate(values, 1), self._reading, place, name)
         if cards is not None:
             return cards
         if len(values) > 3 and len(DECK) // 2 < items.count_cards(values) <= self._reading.size:
             raise board_error(place)
-        return self._in_items(enumerate(values, 1), f"{place} item ".lstrip(), depth + 1)
+        return self._in_items(enumerate(values, 1), place, depth + 1)
 
-    def _in_items(self, values: Iterable[tuple[int, Any]], prefix: str, depth: int) -> Iterator[Entry]:
+    def _in_items(self, values: Iterable[tuple[int, Any]], in_list: Place | None, depth: int) -> Iterator[Entry]:
+        """The deals in numbered lines, or else in the items of the list at `in_list`."""
         size = self._reading.size
         for number, value in values:
             cards, name = value, None
@@ -95,15 +96,15 @@ class Records:
                 cards = items.card_list(cards)
             if type(cards) is str and (len(cards) >= size or ":" in cards):
                 self._in_vain = 0
-                yield f"{prefix}{number}", cards, name
+                yield _where(number, in_list), cards, name
                 continue
             is_meant = items.holds_deal(value) or (type(value) is dict and "error" in value)
             self._in_vain = 0 if is_meant else self._in_vain + 1
             if self._in_vain > _MOST_IN_VAIN:
-                raise MalformedError(f"there are no deals in {_MOST_IN_VAIN:,} items in a row")
-            yield from self.in_value(value, f"{prefix}{number}", None, depth)
+                raise MalformedError(f"there are no deals in {_MOST_IN_VAIN:,} items in a row", kind=ErrorKind.NO_DEAL)
+            yield from self.in_value(value, as_place(_where(number, in_list)), None, depth)
 
-    def _in_object(self, record: dict[str, Any], place: str, name: str | None, depth: int) -> Iterable[Entry]:
+    def _in_object(self, record: dict[str, Any], place: Place, name: str | None, depth: int) -> Iterable[Entry]:
         names = [key for heading in NAME_HEADINGS for key in record if key.lower() == heading]
         own_name = _name_in(record, names)
         name = own_name or name
@@ -113,22 +114,22 @@ class Records:
         called = {key: name if headed else None if key.lower() in _LISTS else name or key for key in headed + others}
         found = {key: peekable(self.in_value(record[key], place, called[key], depth + 1)) for key in called}
         if not found:
-            return [self._reading.bad(place, NO_DEAL, name)] if place else []
+            return [] if place == NOWHERE else [self._reading.no_deal(place, name)]
 
         fields = {key: self._field(entries.peek(None)) for key, entries in found.items()}
         decks = {key: field for key, field in fields.items() if items.is_one_deal(record[key])}
-        kept = independent({key: field for key, field in fields.items() if field.says or key in {*decks, *headed}})
+        kept = independent({key: field for key, field in fields.items() if field.detail or key in {*decks, *headed}})
         if not (kept.keys().isdisjoint(headed) or all(key[-1].isdigit() for key in headed)):
             kept = {key: field for key, field in kept.items() if key in headed}
         is_series = any(key[-1].isdigit() for key in headed)  # deck, deck2
         rivals = {key: field for key, field in kept.items() if key in decks and not is_series}
-        is_one_thing = place[-1:].isdigit() or any(key.lower() in ("name", "id") for key in names)
+        is_one_thing = place != NOWHERE or any(key.lower() in ("name", "id") for key in names)
         is_record = headed or (is_one_thing and len({field.tokens for field in rivals.values()}) < 3)
         if is_record and (best := equally_best(rivals)):
             if conflict := disagreement([(key, fields[key].tokens) for key in best]):
                 return [self._reading.bad(place, conflict, name)]
             kept = {key: field for key, field in kept.items() if key == best[0] or key not in rivals}
-            if len(kept) == len(best) == 1 and (headed or fields[best[0]].says == Says.CARDS):
+            if len(kept) == len(best) == 1 and (headed or fields[best[0]].detail == Detail.CARDS):
                 spares = [] if headed else [key for key in record if key not in found and key not in names]
                 self._learn(
                     record, _Shape(best[0], names, None if headed or best[0].lower() in _LISTS else best[0], spares)
@@ -144,18 +145,26 @@ class Records:
     def _field(self, first: Entry | None) -> Field:
         """What a field holds, judged by its first deal."""
         if first is None or isinstance(first, BadDeal):
-            return Field((), "", Says.CARDS if first and NO_DEAL not in first.error else Says.NOTHING)
+            return Field((), "", Detail.CARDS if first and first.kind != ErrorKind.NO_DEAL else Detail.NOTHING)
         if isinstance(first, tuple) and ":" not in first[1]:
             return Field.of(first[1][: items.LONGEST_DECK])
         batch = next(parts_of([first], self._reading)).part(0, 1).load()
         deal = batch.deal(0)
         if isinstance(deal, BadDeal):
-            return Field((), "", Says.CARDS)
+            return Field((), "", Detail.CARDS)
         was_turned = self._reading.bottom_first and isinstance(first, Batch)
         return Field(deal.cards[::-1] if was_turned else deal.cards, str(deal))
 
 
-def _fields_with_deals(record: dict[str, Any], place: str) -> tuple[list[str], list[str]]:
+def _where(number: int, in_list: Place | None) -> Where:
+    if in_list is None:
+        return "line", number
+    if in_list == NOWHERE:
+        return "item", number
+    return in_list._replace(items=(*in_list.items, number))
+
+
+def _fields_with_deals(record: dict[str, Any], place: Place) -> tuple[list[str], list[str]]:
     """The keys like `deal`, and the others that hold deals. Raises MalformedError on a board laid out in piles."""
     held = [key for key, value in record.items() if items.holds_deal(value)]
     headed = [key for key in record if _DEAL_KEY.fullmatch(key) and isinstance(record[key], str | list | tuple | dict)]

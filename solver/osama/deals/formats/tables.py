@@ -23,7 +23,7 @@ from osama.deals.formats.fields import (
 from osama.deals.formats.lines import read_line
 from osama.deals.notation import tokens_in
 from osama.deals.numbered import is_numbered
-from osama.deals.reading import Entry, Reading
+from osama.deals.reading import Entry, Reading, Where
 from osama.errors import MalformedError
 from osama.game.cards import DECK, JOKER, Card
 from osama.game.rules import Rules
@@ -50,7 +50,7 @@ class DealTable(NamedTuple):
         (source, *rivals), name_column = self.sources, self.name
         text_of, width = _picker(source), 1 + max(1, *source, name_column or 0)
         for number, cells in table_rows(lines, self.delimiter):
-            place = f"line {number}"
+            place: Where = "line", number
             if isinstance(cells, MalformedError):
                 yield reading.bad(place, cells)
                 continue
@@ -127,7 +127,7 @@ def _text(cells: Cells, source: Source) -> str:
 def _best(sources: Sequence[Source], rows: Sequence[Cells], preferred: Sequence[int] = ()) -> list[Source]:
     """The best of some sources, judged on the first of these rows in which most of them have cards."""
     fields = [{at: Field.of(_text(cells, source)) for at, source in enumerate(sources)} for cells in rows]
-    found = [{at: field for at, field in row.items() if field.says and len(field.tokens) > 26} for row in fields]
+    found = [{at: field for at, field in row.items() if field.detail and len(field.tokens) > 26} for row in fields]
     fullest = max(found, key=len, default={})
     if not fullest or (preferred and fullest.keys().isdisjoint(preferred)):
         return [sources[preferred[0] if preferred else 0]]

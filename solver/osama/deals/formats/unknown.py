@@ -11,6 +11,7 @@ from osama.deals.deal import UNKNOWN_NOTATION
 from osama.deals.formats.boards import HANDS, SORTED_HANDS
 from osama.deals.formats.card_columns import card_in
 from osama.deals.notation import RANK_SPELLINGS, SUIT_SPELLINGS, SUIT_SYMBOLS
+from osama.errors import ErrorKind
 from osama.game.cards import DECK, RANKS, SUITS, Card
 from osama.game.words import quoted
 
@@ -23,8 +24,8 @@ _RANK_AND_SUIT = (
 _MOST_RANKS = 9  # a suit's number cards, since its courts may have other letters
 
 
-def unknown_notation(head: str, errors: Sequence[str]) -> str | None:
-    """Why a file that begins like this gave only these errors, or None if each has a cause of its own."""
+def unknown_notation(head: str, errors: Sequence[ErrorKind]) -> str | None:
+    """Why a file that begins like this gave only errors of these kinds, or None if each has a cause of its own."""
     if HANDS.search(head[:_SAMPLE]):
         return SORTED_HANDS
     words = re.findall(r"[^\W_]+", head[:_SAMPLE].upper())
@@ -34,7 +35,7 @@ def unknown_notation(head: str, errors: Sequence[str]) -> str | None:
         return f"we do not know the suits {', '.join(map(quoted, suits))}; write C, D, H and S, as in TD 9H AS"
     if ranks := _unknown_ranks(head[:_SAMPLE]):
         return f"we do not know the ranks {', '.join(map(quoted, ranks))}; write A, J, Q and K, as in TD 9H AS"
-    return UNKNOWN_NOTATION if len(errors) > 1 and all(UNKNOWN_NOTATION in error for error in errors) else None
+    return UNKNOWN_NOTATION if len(errors) > 1 and set(errors) == {ErrorKind.UNKNOWN_NOTATION} else None
 
 
 def _numbering(words: list[str]) -> str | None:

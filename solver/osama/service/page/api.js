@@ -1,7 +1,7 @@
 // Talking to the server.
 
 import { $, answerOf, element } from "./dom.js";
-import { capitalised, forPlayers } from "./words.js";
+import { asSentence } from "./words.js";
 
 const PATIENCE = 60_000;
 export const PAUSE_WHEN_LOST = 1500;
@@ -9,8 +9,13 @@ const NOTICEABLE = 400;
 let unanswered = 0;
 let login;
 
-/** What the server refused. */
-export class Refusal extends Error {}
+/** What the server refused, and the place in the input that it blames, if any. */
+export class Refusal extends Error {
+  constructor(problem) {
+    super(asSentence(problem));
+    this.place = problem.place;
+  }
+}
 /** What may go better if it is tried again. */
 export class Trouble extends Error {}
 
@@ -19,7 +24,7 @@ async function askForToken(wasWrong) {
   $("token-wrong").hidden = !wasWrong;
   const answer = await answerOf($("login"));
   login = null;
-  if (answer !== "yes") throw new Refusal("This server cannot be used without its token.");
+  if (answer !== "yes") throw new Refusal({ detail: "This server cannot be used without its token." });
   sessionStorage.setItem("token", $("token").value.trim().replace(/[^ -~]/g, "?"));
 }
 
@@ -39,9 +44,9 @@ async function send(path, { body, type, method = body ? "POST" : "GET", patience
     return send(path, { body, type, method, patience });
   }
   if (response.ok) return { blob, headers: response.headers };
-  const { detail } = await parsed(blob, response.status);
+  const problem = await parsed(blob, response.status);
   const isRefusal = response.status < 500 || response.status === 507; // a full disk
-  throw typeof detail === "string" && isRefusal ? new Refusal(capitalised(forPlayers(detail))) : trouble(response.status);
+  throw typeof problem.detail === "string" && isRefusal ? new Refusal(problem) : trouble(response.status);
 }
 
 async function showingWait(answer) {

@@ -7,6 +7,7 @@ import { capitalised, counted, forPlayers, rulesInWords } from "./words.js";
 
 const PAUSE = 400;
 const isUnfinished = (job) => job.state === "queued" || job.state === "running";
+const errorOf = ({ error, error_kind, error_place }) => forPlayers({ detail: error, kind: error_kind, place: error_place });
 let boxes = new Map();
 let timer;
 let asked = 0;
@@ -60,7 +61,7 @@ function drawJob(job) {
     box.append(element("progress", { ariaLabel: "Progress" }));
     buttons.push(button("Cancel", () => post(`${path}/cancel`).then(watchJobs)));
   }
-  if (job.error) box.append(paragraph(forPlayers(job.error)));
+  if (job.error) box.append(paragraph(errorOf(job)));
   if (job.summary) {
     box.append(...(job.kind === "solve" ? solved(job, path) : compared(job.summary, path)));
     buttons.push(button("Download results", () => download(`${path}/results`), "main"));
@@ -91,16 +92,17 @@ function compared(summary, path) {
 }
 
 function solved(job, path) {
-  const { sentences, unwinnable, unread } = job.summary;
+  const { sentences, unwinnable, unread, errors_quoted } = job.summary;
+  const counts = sentences.slice(0, sentences.length - errors_quoted); // the errors are listed below
   const titleOf = ({ index, name }) => `Deal ${index.toLocaleString("en")}${name ? ` (${name})` : ""}`;
   const playable = (each) => {
     const deal = { deal: each.deal, targets: job.targets, jokers: job.jokers };
     return [`${titleOf(each)}: `, element("a", { href: linkTo("play", deal) }, "play it"), " or ", element("a", { href: linkTo("solve", deal) }, "see its best line")];
   };
   return [
-    ...sentences.filter((sentence) => !unread || !sentence.startsWith(job.name)).map((sentence) => paragraph(forPlayers(sentence))),
+    ...counts.map((sentence) => paragraph(sentence)),
     ...listing("Not winnable in the first pass", unwinnable, `${path}/deals?only=unwinnable`, playable),
-    ...listing("Could not be read", unread, `${path}/deals?only=errors`, (each) => [`${titleOf(each)}: ${forPlayers(each.error)}`]),
+    ...listing("Could not be read", unread, `${path}/deals?only=errors`, (each) => [`${titleOf(each)}: ${errorOf(each)}`]),
   ];
 }
 

@@ -57,9 +57,9 @@ async function send(files) {
       await upload(`jobs/solve?${new URLSearchParams({ name, ...options })}`, file);
       notes[place].remove();
       watchJobs();
-    } catch ({ message }) {
-      const cause = message.toLowerCase().startsWith(name.toLowerCase()) ? message.slice(name.length) : `: ${message}`;
-      notes[place].replaceWith(paragraph(`Not solved. ${name}${cause}`, "refused"));
+    } catch (error) {
+      const named = error.place?.source ? error.message : `${name}: ${error.message}`;
+      notes[place].replaceWith(paragraph(`Not solved. ${named}`, "refused"));
     }
   }
 }

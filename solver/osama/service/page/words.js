@@ -10,7 +10,17 @@ export function percent(share, digits = 1) {
 
 export const totals = (targets) => targets.replace(/(\d+),(\d+),/, "$1, $2 or ");
 export const rulesInWords = ({ targets, jokers }) => `totals ${totals(targets)}${jokers ? ", with jokers" : ""}`;
-export const capitalised = (text) => text.replace(/^(?!ms |pysol |seed:)./, (first) => first.toUpperCase());
+export const capitalised = (text) => text.replace(/^./, (first) => first.toUpperCase());
 
-/** The server words its messages for the command too. */
-export const forPlayers = (text) => text.replaceAll("jokers need --jokers", "that needs “Two jokers” to be ticked");
+/** The server words its errors for the command, so those that name one of its options are worded anew. */
+export function forPlayers({ detail, kind, place }) {
+  if (kind !== "unexpected_joker") return detail;
+  const where = place.source ? place.text : `card ${place.card}`;
+  return `${where} is a joker, and that needs “Two jokers” to be ticked`;
+}
+
+/** An error by itself. One that begins with the name of a file, or of a family of deals, keeps that name's case. */
+export function asSentence(problem) {
+  const beginsWithName = problem.place?.source || problem.kind === "jokers_unavailable";
+  return beginsWithName ? forPlayers(problem) : capitalised(forPlayers(problem));
+}

@@ -40,6 +40,17 @@ def test_dropped_files_are_solved_and_list_their_deals_under_their_own_names(pag
     expect(page.locator("#deal")).to_have_value(CLEAN[1])
 
 
+def test_a_joker_in_a_file_is_explained_once_in_the_words_of_the_page(page, address):
+    page.goto(address + "#solve")
+    page.set_input_files("#file", text_file("Win", f"{CLEAN[0]}\n{CLEAN[1]} JK JK"))
+    job = page.locator(".job")
+    expect(job.locator("li")).to_have_text(
+        "Deal 2: Win line 2, card 53 is a joker, and that needs “Two jokers” to be ticked"
+    )
+    expect(job).to_contain_text("Winnable: 1 of 1 deal")
+    expect(job).not_to_contain_text("--jokers")
+
+
 def test_a_long_list_comes_a_page_at_a_time(page, address):
     losses = [record["name"] for record in osama.solve_records(["ms:1-5000"]) if not record["winnable"]]
     page.goto(address + "#solve")
