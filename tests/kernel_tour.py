@@ -74,7 +74,7 @@ def advise():
 
 def play():
     strategies = ["random", "secret-rules", "peek", "champion"]
-    for standing in osama.compare(strategies, 50, rules=Rules(jokers=True)).standings:
+    for standing in osama.compare(strategies, 50, rules=Rules(jokers=True), luck=True).standings:
         assert not standing.errors, standing.failures
 
 

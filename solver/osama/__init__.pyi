@@ -24,7 +24,7 @@ from .batch.decks import write_deals as write_deals
 from .batch.records import Format as Format
 from .batch.runner import Advance as Advance, Output as Output, RunOptions as RunOptions
 from .batch.sequential import AnytimeMean as AnytimeMean, AnytimePaired as AnytimePaired, AnytimeRate as AnytimeRate
-from .batch.stats import Mean as Mean, Paired as Paired, Rate as Rate, holm as holm
+from .batch.stats import Mean as Mean, Paired as Paired, Rate as Rate, WaryMean as WaryMean, holm as holm
 from .blind.estimates import Estimate as Estimate, estimate as estimate
 from .blind.hints import CardsLike as CardsLike, Hint as Hint, Option as Option, hint as hint
 from .blind.odds import EXACT_STOCK as EXACT_STOCK, chance_after as chance_after, exact_chance as exact_chance

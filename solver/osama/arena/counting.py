@@ -1,149 +1,210 @@
-"""From a chunk's score sheets to a tally that can be added up, and from the sum to standings."""
+"""From scorecards to a tally, and from the tally to standings. Players are known by their places in the list."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import combinations, permutations
-from zlib import crc32
+from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
 
-from osama.arena.differences import Difference, Measure, corrected
+from osama.arena.differences import Difference, Evidence, Measure, corrected
 from osama.arena.hosting import rounds
 from osama.arena.hosting.host import FAILURES_SHOWN
-from osama.arena.hosting.host_process import Scores
 from osama.arena.hosting.hosted import HostedStrategy
-from osama.arena.standings import Failure, Standing, rank_key
+from osama.arena.peeking import accusation
+from osama.arena.schedule import Table
+from osama.arena.scorecards import LUCK_STEPS, Scorecard
+from osama.arena.standings import Failure, Standing
+from osama.arena.terms import Terms
 from osama.batch.sequential import AnytimeMean, AnytimePaired, AnytimeRate
-from osama.batch.stats import Mean, Paired, Rate, histogram
+from osama.batch.stats import Mean, Paired, Rate, WaryMean, histogram
+from osama.blind.luck import LEAST_LUCK, MOST_LUCK
 from osama.engine.compiled_game import LOST, STALLED, WON
 from osama.engine.compositions import counts_of
 from osama.engine.kernels import Ints
-from osama.game.rules import Rules
 from osama.secret_rules.reasons import count_reasons
+
+_LOWEST_SCORE, _HIGHEST_SCORE = -MOST_LUCK, 1 - LEAST_LUCK
+"""A game's *score* is 1 for a first-pass win and 0 otherwise, less its luck if that is taken out."""
+
+
+@dataclass
+class Sums:
+    """Of some numbers in steps of luck."""
+
+    count: int = 0
+    total: int = 0
+    squares: int = 0
+
+    def add(self, numbers: Ints) -> None:
+        self.count += len(numbers)
+        self.total += int(numbers.sum())
+        self.squares += int(numbers @ numbers)
+
+    def in_wins(self) -> tuple[int, float, float]:
+        """What makes a Mean."""
+        return self.count, self.total / LUCK_STEPS, self.squares / LUCK_STEPS**2
 
 
 @dataclass
 class PlayerTally:
-    """One player's games. Players are known by their places in the list."""
+    """One player's games."""
 
-    outcomes: Counter[int]
-    won_in: Counter[int]  # games by their passes
-    fatal_causes: Counter[str]
-    winnable: Counter[bool]  # deals, by whether it won their first pass
-    shared: Counter[int]  # by the other player: the games that both played
-    ahead: dict[str, Counter[int]]  # by measure and the other player: the games that only this one won
-    failures: list[Failure]  # the first few, and any that retired it
-    retired: tuple[int, str] | None  # at which game, and why
-    trace: int  # a hash of all its choices in its first chunk
+    outcomes: Counter[int] = field(default_factory=Counter)
+    won_in: Counter[int] = field(default_factory=Counter)  # games by their passes
+    fatal_causes: Counter[str] = field(default_factory=Counter)
+    winnable: Counter[bool] = field(default_factory=Counter)  # deals, by whether it won their first pass
+    luck: Sums = field(default_factory=Sums)  # of the games that were rated
+    scores: Sums = field(default_factory=Sums)
+    failures: list[Failure] = field(default_factory=list)  # the first few, and any that retired it
+    retired: tuple[int, str] | None = None  # at which game, and why
+    trace: int = 0  # a hash of all its choices in its first chunk
 
-    def add(self, later: "PlayerTally", gone: set[int]) -> None:
-        """Add a later chunk, less its games against players who were retired before it."""
-        self.outcomes += later.outcomes
-        self.won_in += later.won_in
-        self.fatal_causes += later.fatal_causes
-        self.winnable += later.winnable
-        for total, part in zip([self.shared, *self.ahead.values()], [later.shared, *later.ahead.values()], strict=True):
-            total.update({other: games for other, games in part.items() if other not in gone})
-        self.retired = later.retired
-        for failure in later.failures:
-            if len(self.failures) < FAILURES_SHOWN or (later.retired and failure.game == later.retired[0]):
-                self.failures.append(failure)
+    # The rest are by the other player, over the games that both played.
+    shared: Counter[int] = field(default_factory=Counter)
+    ahead: dict[str, Counter[int]] = field(  # by measure: the games that only this one won
+        default_factory=lambda: {measure: Counter() for measure in Measure}
+    )
+    gaps: Counter[int] = field(default_factory=Counter)  # the sum of its scores less the other's
+    squared_gaps: Counter[int] = field(default_factory=Counter)
 
 
 @dataclass
 class Tally:
-    """All that a worker need send back for a summary."""
+    """All that a summary needs, and so all that a resumed run needs."""
 
-    players: dict[int, PlayerTally] = field(default_factory=dict)
+    players: dict[int, PlayerTally]
     first_game: int = 0  # of the first chunk that was played
+    first_size: int = 0  # the deals in that chunk
     build: str = ""  # what played that chunk
 
     @property
     def retired(self) -> set[int]:
         return {place for place, player in self.players.items() if player.retired}
 
-    def add(self, later: "Tally") -> None:
-        if not self.players:
-            self.players, self.first_game, self.build = later.players, later.first_game, later.build
-            return
-        gone = self.retired
-        for place in later.players.keys() - gone:
-            self.players[place].add(later.players[place], gone)
 
+class Counting:
+    """Keeps the tally of some players on some terms. With `anytime`, its intervals hold wherever the run stops."""
 
-def count(
-    scores: dict[int, Scores],
-    failures: dict[int, list[Failure]],
-    games: Ints,
-    winnable: NDArray[np.bool_],
-    rules: Rules,
-) -> dict[int, PlayerTally]:
-    """Count one chunk. `winnable` covers the first games, and fatal moves are explained for those alone."""
-    tallies, won = {}, {}
-    for place, score in scores.items():
-        sheet = score.sheet[: np.count_nonzero(score.sheet[:, rounds.OUTCOME])]
-        outcomes, passes, dead = sheet[:, [rounds.OUTCOME, rounds.PASSES, rounds.DEAD_KEY]].T
-        won[place] = wins, first_pass_wins = outcomes == WON, (outcomes == WON) & (passes == 1)
-        solved = winnable[: len(sheet)]
-        dead = dead[: len(solved)][outcomes[: len(solved)] == LOST]
-        tallies[place] = PlayerTally(
-            outcomes=histogram(outcomes),
-            won_in=histogram(passes[wins]),
-            fatal_causes=count_reasons(counts_of(dead), rules) if len(dead) else Counter(),
-            winnable=Counter(first_pass_wins[: len(solved)][solved].tolist()),
-            shared=Counter(),
-            ahead={measure: Counter() for measure in Measure},
-            failures=failures.get(place, []),
-            retired=(int(games[len(sheet) - 1]), score.stopped) if score.stopped else None,
-            trace=crc32(sheet.tobytes()),
+    def __init__(self, players: Sequence[HostedStrategy], terms: Terms, anytime: bool) -> None:
+        self._players, self._terms, self._anytime = players, terms, anytime
+
+    def add(self, table: Table, tally: Tally) -> None:
+        """Count a chunk. Its cards are those of players who are still in."""
+        scores = {place: self._scores(place, card) for place, card in table.cards.items()}
+        for place, card in table.cards.items():
+            self._add_own(tally.players[place], self._players[place], card, table)
+            tally.players[place].scores.add(scores[place])
+        if len(table.cards) > 1:
+            self._add_pairs(tally, table, scores)
+
+    def standings(self, tally: Tally) -> tuple[Standing, ...]:
+        return tuple(self._standing(tally.players[place], player) for place, player in enumerate(self._players))
+
+    def differences(self, tally: Tally, ranked: Sequence[int]) -> tuple[Difference, ...]:
+        """Both measures of every pair of these players, the earlier first."""
+        return corrected(
+            {
+                (self._players[one].name, self._players[other].name, measure): self._evidence(
+                    tally, one, other, measure
+                )
+                for one, other in combinations(ranked, 2)
+                for measure in Measure
+            }
         )
-    for one, other in permutations(scores, 2):
-        tallies[one].shared[other] = both = min(len(won[one][0]), len(won[other][0]))
-        for measure, ours, theirs in zip(Measure, won[one], won[other], strict=True):
-            tallies[one].ahead[measure][other] = int(np.count_nonzero(ours[:both] > theirs[:both]))
-    return tallies
 
+    def _scores(self, place: int, card: Scorecard) -> Ints:
+        wins = LUCK_STEPS * card.is_won_at_once.astype(np.int64)
+        return wins - card.games["luck"] if self._terms.adjusts(self._players[place]) else wins
 
-def no_games(players: int, rules: Rules) -> dict[int, PlayerTally]:
-    empty = np.zeros((0, rounds.COLUMNS), np.int64)
-    return count(dict.fromkeys(range(players), Scores(empty, empty, {}, None)), {}, empty, empty[:, 0] > 0, rules)
+    def _add_own(self, own: PlayerTally, player: HostedStrategy, card: Scorecard, table: Table) -> None:
+        games, numbers = card.games, table.games[: len(card.games)]
+        if not own.outcomes:
+            own.trace = card.trace
+        own.outcomes += histogram(games["outcome"])
+        own.won_in += histogram(games["passes"][card.is_won])
+        own.luck.add(games["luck"][self._terms.games_to_rate(player, numbers)].astype(np.int64))
 
+        winnable = table.winnable[: len(games)]
+        own.winnable += Counter(card.is_won_at_once[: len(winnable)][winnable].tolist())
+        solved = games[: len(winnable)]
+        if len(dead := solved["dead_key"][solved["outcome"] == LOST].astype(np.int64)):
+            own.fatal_causes += count_reasons(counts_of(dead), self._terms.rules)
 
-def standing(own: PlayerTally, player: HostedStrategy, max_passes: int, anytime: bool) -> Standing:
-    """A player's results so far. With `anytime`, their intervals hold wherever the run stops."""
-    games, won = own.outcomes.total(), own.outcomes[WON]
-    rate = AnytimeRate if anytime else Rate
-    passes = sum(times * passes for passes, times in own.won_in.items())
-    squares = sum(times * passes**2 for passes, times in own.won_in.items())
-    return Standing(
-        name=player.name,
-        sees=player.sees,
-        wins=rate(won, games),
-        first_pass_wins=rate(own.won_in[1], games),
-        passes=AnytimeMean(won, passes, squares, 1, max_passes) if anytime else Mean(won, passes, squares),
-        won_in=dict(sorted(own.won_in.items())),
-        converted=rate(own.winnable[True], own.winnable.total()),
-        lost=own.outcomes[LOST],
-        fatal_causes=dict(sorted(own.fatal_causes.items(), key=lambda item: (-item[1], item[0]))),
-        stalled=own.outcomes[STALLED],
-        errors=own.outcomes[rounds.ERROR],
-        failures=tuple(own.failures),
-        retired=own.retired and f"at game {own.retired[0]:,}: it {own.retired[1]}",
-    )
+        rows = sorted(card.faults)[: max(0, FAILURES_SHOWN - len(own.failures))]
+        if card.stopped:
+            own.retired = int(numbers[-1]), card.stopped
+            rows += [last] if (last := len(games) - 1) in card.faults and last not in rows else []
+        if rows:
+            own.failures += self._terms.failures(player, table.deals.load(), {row: card.faults[row] for row in rows})
 
+    def _add_pairs(self, tally: Tally, table: Table, scores: dict[int, Ints]) -> None:
+        """Each sum over the games of every pair is one product of matrices, which have a row for each player."""
 
-def differences(
-    players: dict[int, PlayerTally], standings: Sequence[Standing], anytime: bool
-) -> tuple[Difference, ...]:
-    """Both measures of every pair, the higher ranked first."""
-    ranked = sorted(range(len(standings)), key=lambda place: rank_key(standings[place]))
-    pairs = {
-        (standings[a].name, standings[b].name, measure): (AnytimePaired if anytime else Paired)(
-            players[a].shared[b], players[a].ahead[measure][b], players[b].ahead[measure][a]
+        def matrix(rows: Sequence[NDArray[np.generic]]) -> NDArray[np.float64]:
+            padded = np.zeros((len(rows), len(table.games)))  # doubles hold these whole numbers exactly
+            for place, row in enumerate(rows):
+                padded[place, : len(row)] = row
+            return padded
+
+        places, cards = list(table.cards), table.cards.values()
+        played = matrix([np.ones(len(card.games)) for card in cards])
+        won, won_at_once = matrix([card.is_won for card in cards]), matrix([card.is_won_at_once for card in cards])
+        tallies = [tally.players[place] for place in places]
+        sums = [
+            ([each.shared for each in tallies], played @ played.T),
+            ([each.ahead[Measure.WINS] for each in tallies], won @ (played - won).T),
+            ([each.ahead[Measure.FIRST_PASS_WINS] for each in tallies], won_at_once @ (played - won_at_once).T),
+        ]
+        if self._terms.luck:
+            score = matrix(list(scores.values()))
+            totals, squares = score @ played.T, score**2 @ played.T
+            sums.append(([each.gaps for each in tallies], totals - totals.T))
+            sums.append(([each.squared_gaps for each in tallies], squares + squares.T - 2 * score @ score.T))
+        for counters, by_pair in sums:
+            for counter, row in zip(counters, by_pair.astype(np.int64).tolist(), strict=True):
+                counter.update(dict(zip(places, row, strict=True)))
+
+    def _standing(self, own: PlayerTally, player: HostedStrategy) -> Standing:
+        games, won = own.outcomes.total(), own.outcomes[WON]
+        rate = AnytimeRate if self._anytime else Rate
+        total = sum(times * taken for taken, times in own.won_in.items())
+        passes = won, total, sum(times * taken**2 for taken, times in own.won_in.items())
+        luck = Mean(*own.luck.in_wins())
+        # The luck of a strategy that peeks does not average zero, so taking it out would hide some of its wins.
+        peeks = accusation(luck)
+        is_adjusted = self._terms.adjusts(player) and games > 0 and not peeks
+        return Standing(
+            name=player.name,
+            sees=player.sees,
+            wins=rate(won, games),
+            first_pass_wins=rate(own.won_in[1], games),
+            passes=AnytimeMean(*passes, 1, self._terms.max_passes) if self._anytime else Mean(*passes),
+            won_in=dict(sorted(own.won_in.items())),
+            converted=rate(own.winnable[True], own.winnable.total()),
+            lost=own.outcomes[LOST],
+            fatal_causes=dict(sorted(own.fatal_causes.items(), key=lambda item: (-item[1], item[0]))),
+            stalled=own.outcomes[STALLED],
+            errors=own.outcomes[rounds.ERROR],
+            failures=tuple(own.failures),
+            retired=own.retired and f"at game {own.retired[0]:,}: it {own.retired[1]}",
+            first_pass_adjusted=self._mean(own.scores, _LOWEST_SCORE, _HIGHEST_SCORE) if is_adjusted else None,
+            luck=luck,
+            accusation=peeks,
         )
-        for a, b in combinations(ranked, 2)
-        for measure in Measure
-    }
-    return corrected(pairs)
+
+    def _evidence(self, tally: Tally, one: int, other: int, measure: Measure) -> Evidence:
+        ours, theirs = tally.players[one], tally.players[other]
+        games, only_ours, only_theirs = ours.shared[other], ours.ahead[measure][other], theirs.ahead[measure][one]
+        paired = (AnytimePaired if self._anytime else Paired)(games, only_ours, only_theirs)
+        is_of_first_passes = measure is Measure.FIRST_PASS_WINS or self._terms.max_passes == 1
+        if not (
+            games and is_of_first_passes and any(self._terms.adjusts(self._players[each]) for each in (one, other))
+        ):
+            return Evidence(paired, None)
+        widest = _HIGHEST_SCORE - _LOWEST_SCORE
+        return Evidence(paired, self._mean(Sums(games, ours.gaps[other], ours.squared_gaps[other]), -widest, widest))
+
+    def _mean(self, sums: Sums, lowest: float, highest: float) -> WaryMean:
+        return AnytimeMean(*sums.in_wins(), lowest, highest) if self._anytime else WaryMean(*sums.in_wins())

@@ -6,7 +6,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from osama.batch.stats import Paired, holm, holm_levels
+from osama.batch.stats import Paired, WaryMean, holm, holm_levels
 
 
 class Measure(StrEnum):
@@ -30,23 +30,39 @@ class Difference:
     paired: Paired
     p_holm: float  # corrected for all the differences in the comparison
     level: float  # what that correction holds the uncorrected p-value to
+    adjusted: WaryMean | None = None  # the difference with the luck taken out, which then takes the place of `paired`
+
+    @property
+    def value(self) -> float:
+        """As a share of the games."""
+        return self.paired.difference if self.adjusted is None else self.adjusted.value or 0.0
+
+    @cached_property
+    def p_value(self) -> float:
+        """Uncorrected."""
+        return (self.adjusted or self.paired).p_value
 
     @cached_property
     def interval(self) -> tuple[float, float]:
         """At least a 95% interval, widened by the same correction. It leaves out zero exactly when `is_real`."""
-        return self.paired.interval_at(self.level)
+        return (self.adjusted or self.paired).interval_at(self.level)
 
-    @cached_property
+    @property
     def is_real(self) -> bool:
         """Do the games show that the two differ?"""
-        return self.paired.p_value < self.level
+        return self.p_value < self.level
+
+    @property
+    def is_nil(self) -> bool:
+        """Did the two score alike in every game?"""
+        return not (self.adjusted.squares if self.adjusted else self.paired.only_first + self.paired.only_second)
 
     def lead_of(self, name: str) -> "Lead":
         """The difference as one of the two sees it, in points."""
         low, high = self.interval
         if name == self.first:
-            return Lead(100 * self.paired.difference, 100 * low, 100 * high)
-        return Lead(-100 * self.paired.difference, -100 * high, -100 * low)
+            return Lead(100 * self.value, 100 * low, 100 * high)
+        return Lead(-100 * self.value, -100 * high, -100 * low)
 
     def as_json(self) -> dict[str, Any]:
         paired = self.paired
@@ -57,9 +73,10 @@ class Difference:
             "games": paired.trials,
             "only_first": paired.only_first,
             "only_second": paired.only_second,
-            "difference": paired.difference,
+            "adjusted": self.adjusted is not None,
+            "difference": self.value,
             "interval": self.interval,
-            "p": paired.p_value,
+            "p": self.p_value,
             "p_holm": self.p_holm,
             "significant": self.is_real,
         }
@@ -85,8 +102,15 @@ class Matchup(NamedTuple):
     first_pass_wins: Difference
 
 
-def corrected(pairs: Mapping[tuple[str, str, Measure], Paired]) -> tuple[Difference, ...]:
-    """The differences of one comparison, from their counts by two names and a measure."""
-    p_values = [paired.p_value for paired in pairs.values()]
+class Evidence(NamedTuple):
+    """What the games say of one difference."""
+
+    paired: Paired
+    adjusted: WaryMean | None
+
+
+def corrected(pairs: Mapping[tuple[str, str, Measure], Evidence]) -> tuple[Difference, ...]:
+    """The differences of one comparison, from their evidence by two names and a measure."""
+    p_values = [(adjusted or paired).p_value for paired, adjusted in pairs.values()]
     rows = zip(pairs.items(), holm(p_values), holm_levels(p_values), strict=True)
-    return tuple(Difference(*names, paired, p_holm, level) for (names, paired), p_holm, level in rows)
+    return tuple(Difference(*names, each.paired, p_holm, level, each.adjusted) for (names, each), p_holm, level in rows)

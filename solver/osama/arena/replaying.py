@@ -120,7 +120,7 @@ def replay(
     round = terms.round(Batch(codes, deal.rules, first=game))
     scores, sees, texts = (_play_apart if isolated else _play_here)(strategy, round, copy, dict(settings or {}))
     fault = scores.failures.get(0)
-    choices, error = (fault.choices, fault.message) if fault else (scores.choices(0), None)
+    choices, error = (fault.choices, fault.message) if fault else (scores.paper.choices(0), None)
     positions = terms.positions(deal.cards, game, choices)
 
     winnable = is_open = can_win(Position.start(deal.cards, deal.rules))
@@ -154,16 +154,16 @@ def _play_here(
     strategy: StrategyLike, round: rounds.Round, copy: int, settings: dict[str, Any]
 ) -> tuple[Scores, int, list[str]]:
     """The game, the cards that the strategy sees, and what it printed for each choice and then after the last."""
-    sheet, log = rounds.sheet_and_log(np.zeros(rounds.memory_needed(round), np.int64), round)
+    paper = rounds.Paper.blank(round)
     output, printed, failures = Printed(sys.stdout), [], {}
     with redirect_stdout(output), loaded_here(strategy) as (loaded, named_copy):
         loaded, copy = replace(loaded, settings={**loaded.settings, **settings}), max(copy, named_copy)
         sees = loaded.sees
         try:
-            play_plainly(loaded, copy, round, sheet, log[0], 0, lambda: printed.append(output.take()))
+            play_plainly(loaded, copy, round, paper, 0, lambda: printed.append(output.take()))
         except BdbQuit:
             raise KeyboardInterrupt from None
         except (Exception, SystemExit) as failure:
-            sheet[0, rounds.OUTCOME] = rounds.ERROR
-            failures[0] = Fault(FailureKind.RAISED, own_traceback(failure), rounds.logged_choices(sheet, log, 0))
-    return Scores(sheet, log, failures, None), sees, [*printed, output.take()]
+            paper.sheet[0, rounds.OUTCOME] = rounds.ERROR
+            failures[0] = Fault(FailureKind.RAISED, own_traceback(failure), paper.choices(0))
+    return Scores(paper, failures, None), sees, [*printed, output.take()]

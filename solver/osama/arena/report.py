@@ -2,11 +2,12 @@
 
 import base64
 import io
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import jinja2
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
@@ -14,10 +15,10 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from osama.arena.comparison import Comparison
 from osama.arena.differences import Measure
 from osama.arena.standings import Standing
-from osama.arena.tables import NOTES, differences_table, fatal_moves_table, standings_table
-from osama.arena.tuned import Tuning
+from osama.arena.tables import NOTES, differences_table, fatal_moves_table
+from osama.arena.tuned import Trial, Tuning
 from osama.batch.plot_style import BLUE, FAINT, GREEN, INK, RED, new_figure, tidy
-from osama.batch.stats import Rate
+from osama.batch.stats import Mean, Rate
 from osama.game.words import counted, percent, printable
 
 _PASSES_SHOWN = 10
@@ -28,10 +29,10 @@ _HUGE = 1e300  # Matplotlib's own arithmetic overflows a little beyond this
 
 def comparison_plots(comparison: Comparison) -> dict[str, Figure]:
     """Figures by their titles: the win rates, the paired differences, and the passes that wins took."""
-    plots = {"Win rates": _rates(comparison.ranking)}
+    plots = {"Win rates": _rates(comparison.in_order)}
     if comparison.neighbours:
         plots["Paired differences in first-pass wins"] = _differences(comparison)
-    return plots | {"Games won by each pass": _passes(comparison.ranking)}
+    return plots | {"Games won by each pass": _passes(comparison.in_order)}
 
 
 def comparison_page(comparison: Comparison) -> str:
@@ -62,7 +63,7 @@ def _effect(tuning: Tuning, name: str) -> Figure:
     for axes, (measure, title) in zip(panels, measures.items(), strict=True):
         for is_whole, colour, kind in ((False, FAINT, "dropped early"), (True, BLUE, "played every game")):
             trials = [trial for trial in played if (trial.games == most) == is_whole]
-            rates = [getattr(trial, measure) / trial.games for trial in trials]
+            rates = [_rate_of(trial, measure) for trial in trials]
             axes.scatter([place(trial.settings[name]) for trial in trials], rates, 18, colour, label=kind)
         axes.axvline(place(tuning.best[name]), color=GREEN, linewidth=1, label="the best")
         axes.set_xlabel(label)
@@ -80,6 +81,12 @@ def _effect(tuning: Tuning, name: str) -> Figure:
     return figure
 
 
+def _rate_of(trial: Trial, measure: str) -> float:
+    if measure == Measure.WINS:
+        return trial.wins / trial.games
+    return trial.first_pass_wins / trial.games if trial.first_pass_adjusted is None else trial.first_pass_adjusted
+
+
 def _axis_for(name: str, values: list[Any]) -> tuple[Callable[[Any], Any], str]:
     """Where each value of a parameter goes along an axis, and the axis's label."""
     if all(type(value) in (int, float) for value in values):
@@ -93,9 +100,9 @@ def _page(title: str, sentences: list[str], comparison: Comparison, plots: dict[
     return pages.get_template("report.html").render(
         title=title,
         counted=counted,
-        sentences=[*sentences, *comparison.ending()],
+        sentences=[*sentences, *comparison.remarks()],
         comparison=comparison,
-        standings=standings_table(comparison.ranking),
+        standings=comparison.table(),
         differences=differences_table(comparison.differences),
         fatal_moves=fatal_moves_table(comparison.ranking),
         troubles=comparison.troubles(),
@@ -108,16 +115,20 @@ def _rates(standings: Sequence[Standing]) -> Figure:
     figure = new_figure(_WIDTH, 1.3 + 0.84 * len(standings))
     upper, lower = figure.subplots(2)
     _bars(upper, "Won", {_label(each): each.wins for each in standings}, GREEN)
-    _bars(lower, "Won in the first pass", {_label(each): each.first_pass_wins for each in standings}, BLUE)
+    is_adjusted = any(each.first_pass_adjusted for each in standings)
+    first_passes = {_label(each): each.first_pass_adjusted or each.first_pass_wins for each in standings}
+    _bars(lower, "Won in the first pass" + (", luck taken out" if is_adjusted else ""), first_passes, BLUE)
     return figure
 
 
-def _bars(axes: Axes, title: str, rates: dict[str, Rate], colour: str) -> None:
-    axes.barh(range(len(rates)), [rate.value for rate in rates.values()], 0.4, color=colour)
-    for row, rate in enumerate(rates.values()):
-        axes.plot(rate.interval, [row, row], color=INK, linewidth=1.5)
-        axes.annotate(percent(rate.value), (rate.interval[1], row), (4, 0), textcoords="offset points", va="center")
-    axes.set_xlim(0, 1.25 * max(rate.interval[1] for rate in rates.values()))
+def _bars(axes: Axes, title: str, rates: Mapping[str, Rate | Mean], colour: str) -> None:
+    values = [max(rate.value or 0, 0) for rate in rates.values()]
+    intervals = [np.clip(rate.interval or (0, 1), 0, 1) for rate in rates.values()]
+    axes.barh(range(len(rates)), values, 0.4, color=colour)
+    for row, (value, (low, high)) in enumerate(zip(values, intervals, strict=True)):
+        axes.plot([low, high], [row, row], color=INK, linewidth=1.5)
+        axes.annotate(percent(value), (high, row), (4, 0), textcoords="offset points", va="center")
+    axes.set_xlim(0, 1.25 * max(high for _, high in intervals) or 1)
     axes.set_xticks([tick for tick in axes.get_xticks() if tick <= min(1, axes.get_xlim()[1])])
     axes.xaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     _name_rows(axes, rates)
@@ -130,10 +141,10 @@ def _differences(comparison: Comparison) -> Figure:
     axes = figure.add_subplot(xlabel="Points, with intervals. Grey: too close to tell.")
     axes.axvline(0, color=FAINT, linewidth=0.8)
     for row, each in enumerate(rows):
-        colour = FAINT if not each.is_real else BLUE if each.paired.difference > 0 else RED
+        colour = FAINT if not each.is_real else BLUE if each.value > 0 else RED
         axes.plot([100 * end for end in each.interval], [row, row], color=colour, linewidth=2)
-        axes.plot(100 * each.paired.difference, row, "o", color=colour, markersize=5)
-    _name_rows(axes, [f"{each.first} less {each.second}: {100 * each.paired.difference:+.2f}" for each in rows])
+        axes.plot(100 * each.value, row, "o", color=colour, markersize=5)
+    _name_rows(axes, [f"{each.first} less {each.second}: {100 * each.value:+.2f}" for each in rows])
     tidy(axes, "Each less the next, in first-pass wins")
     return figure
 
@@ -164,7 +175,7 @@ def _passes(standings: Sequence[Standing]) -> Figure:
 
 
 def _label(standing: Standing) -> str:
-    return f"{standing.name} (sees {standing.sees})"
+    return f"{standing.name} ({'peeks' if standing.peeks else f'sees {standing.sees}'})"
 
 
 def _short(text: str) -> str:

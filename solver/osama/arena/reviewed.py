@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from osama.batch.stats import Mean
+from osama.batch.stats import Mean, Rate, WaryMean, share_in_words
 from osama.game.notebook import html
 from osama.game.words import counted
 
@@ -48,7 +48,9 @@ class Review:
     worst: tuple[Slip, ...]
     errors: int  # games that it failed in, which are left out
     unread: int
-    judge: str = "champion"  # the player whose choices it is held to, who sees as many cards
+    judge: str  # the player whose choices it is held to, who sees as many cards
+    first_pass_wins: Rate
+    first_pass_adjusted: WaryMean | None  # that rate with the luck taken out, if it is blind and the deals random
 
     @property
     def points_lost(self) -> float:
@@ -72,6 +74,15 @@ class Review:
         loses = f"loses {self.points_lost:.2f} points a game{span}"
         return f"{self.name} {loses} to the choices of {self.judge}, over {games}."
 
+    def strength(self) -> str:
+        """A sentence on its first-pass rate. That, and not the points lost, is what to set beside another's."""
+        plain, adjusted = f"It won {self.first_pass_wins} of these first passes", self.first_pass_adjusted
+        if adjusted is None or adjusted.value is None or adjusted.interval is None:
+            return f"{plain}."
+        low, high = adjusted.interval
+        rate = share_in_words(max(adjusted.value, 0), (max(low, 0), min(high, 1)))
+        return f"{plain}, or {rate} with the luck taken out."
+
     def table(self) -> list[list[str]]:
         kinds = {kind: [self.split[stage][kind] for stage in STAGES] for kind in KINDS}
         rows = (kinds | {"all": [*self.by_stage.values()]}).items()
@@ -85,7 +96,13 @@ class Review:
             "seed": self.seed,
             "errors": self.errors,
         }
-        total = {"points_lost": self.points_lost, "interval": self.total.interval}
+        total: dict[str, Any] = {"points_lost": self.points_lost, "interval": self.total.interval}
+        adjusted = self.first_pass_adjusted
+        total |= {
+            "first_pass_wins": self.first_pass_wins.hits,
+            "first_pass_adjusted": adjusted and adjusted.value,
+            "first_pass_adjusted_interval": adjusted and adjusted.interval,
+        }
         parts = {"by_stage": self.by_stage, "by_kind": self.by_kind, "split": self.split}
         return run | total | parts | {"worst": [slip._asdict() for slip in self.worst], "unread": self.unread}
 
@@ -94,4 +111,4 @@ class Review:
 
     def _repr_html_(self) -> str:
         worst = [[f"{slip.points:.1f}", *map(str, slip[1:])] for slip in self.worst]
-        return html([self.sentence()], self.table(), [Slip._fields, *worst])
+        return html([self.sentence(), self.strength()], self.table(), [Slip._fields, *worst])

@@ -13,16 +13,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from osama.arena.counting import Sums
 from osama.arena.hosting import rounds
-from osama.arena.hosting.host_process import Scores
 from osama.arena.hosting.hosted import HostedStrategy, StrategyLike
 from osama.arena.replaying import name_of_choice
 from osama.arena.reviewed import KINDS, STAGES, Review, Slip, SlipKind
+from osama.arena.scorecards import LUCK_STEPS, Scorecard, scorecard_of
 from osama.arena.standings import Failure
 from osama.arena.terms import Terms, deals_to_play, warn_of_failures
 from osama.batch.records import Format
-from osama.batch.runner import Advance, Task, run
-from osama.batch.stats import Mean
+from osama.batch.runner import Advance, BatchTask, run
+from osama.batch.stats import Mean, Rate, WaryMean
 from osama.blind.estimates import MOST_SEEN, estimate
 from osama.deals.batches import Batch
 from osama.deals.codes import decode
@@ -31,9 +32,10 @@ from osama.engine.view import View
 from osama.errors import MalformedError, StrategyError
 from osama.game.cards import Card, spell
 from osama.game.defaults import MAX_PASSES, REVIEW_GAMES, SEED, TIME_LIMIT
+from osama.game.lines import Line
 from osama.game.position import Choice, Position
 from osama.game.rules import OPENING, Rules
-from osama.solving.solver import can_win
+from osama.solving.solver import can_win, decode_line
 
 _WORST_KEPT = 5
 _GAMES_A_CHUNK = 100
@@ -57,7 +59,7 @@ def review(
     for a number between, which raises StrategyError.
     """
     deals = deals_to_play(games, seed, rules, deals)
-    terms = Terms.of(deals, seed, MAX_PASSES, time_limit)
+    terms = Terms.of(deals, seed, MAX_PASSES, time_limit, luck=True)
     with closing(HostedStrategy(strategy, deals.rules)) as player:
         task = _Review(player, terms)
         progress = run(task, deals, None, jobs=jobs, watch=watch)
@@ -69,7 +71,18 @@ def review(
     played = len(found.points)
     total = Mean(played, sum(found.points), sum(points**2 for points in found.points))
     split = {stage: {kind: found.split[stage, kind] / played for kind in KINDS} for stage in STAGES}
-    return Review(player.name, seed, total, split, tuple(found.worst), found.errors, progress.unread, task.judge)
+    return Review(
+        name=player.name,
+        seed=seed,
+        total=total,
+        split=split,
+        worst=tuple(found.worst),
+        errors=found.errors,
+        unread=progress.unread,
+        judge=task.judge,
+        first_pass_wins=Rate(found.wins, played + found.errors),
+        first_pass_adjusted=WaryMean(*found.scores.in_wins()) if terms.adjusts(player) else None,
+    )
 
 
 class _Judged(NamedTuple):
@@ -77,7 +90,7 @@ class _Judged(NamedTuple):
 
     slips: list[list[Slip]]  # for each game that was played to its end
     failures: list[Failure]
-    scores: Scores
+    card: Scorecard
 
 
 @dataclass
@@ -85,11 +98,13 @@ class _Found:
     points: list[float] = field(default_factory=list)  # lost in each game
     split: dict[tuple[str, str], float] = field(default_factory=lambda: defaultdict(float))  # by stage and kind
     worst: list[Slip] = field(default_factory=list)
+    wins: int = 0
+    scores: Sums = field(default_factory=Sums)  # each game's win less its luck
     errors: int = 0
     failures: list[Failure] = field(default_factory=list)
 
 
-class _Review(Task[_Judged, _Found]):
+class _Review(BatchTask[_Judged, _Found]):
     def __init__(self, player: HostedStrategy, terms: Terms) -> None:
         self._player, self._terms = player, terms
         self._sees_all = player.sees >= len(terms.rules.deck) - OPENING
@@ -110,17 +125,17 @@ class _Review(Task[_Judged, _Found]):
         return _Found()
 
     def work(self, batch: Batch, format: Format | None) -> _Judged:
-        round = self._terms.round(batch)._replace(max_passes=1, keeps_choices=True)
+        round = self._terms.round(batch)._replace(max_passes=1)
         scores = self._player.play(round)
-        is_whole = ~np.isin(scores.sheet[:, rounds.OUTCOME], (rounds.ERROR, rounds.UNPLAYED))
-        slips = [
-            list(self._slips(batch, int(round.numbers[row]), scores.choices(row)))
-            for row in np.flatnonzero(is_whole).tolist()
-        ]
-        return _Judged(slips, self._terms.failures(self._player, batch, scores), scores)
+        card = scorecard_of(round, scores, self._terms.games_to_rate(self._player, round.numbers))
+        slips = []
+        for row in np.flatnonzero(card.games["outcome"] != rounds.ERROR).tolist():
+            steps = scores.paper.lines[row]
+            slips.append(list(self._slips(batch, int(round.numbers[row]), decode_line(steps[steps > 0]))))
+        return _Judged(slips, self._terms.failures(self._player, batch, card.faults), card)
 
     def collect(self, result: _Judged, tally: _Found) -> bytes:
-        if stopped := result.scores.stopped:
+        if stopped := result.card.stopped:
             raise StrategyError(f"{self._player.name} cannot be reviewed: it {stopped}.\n{result.failures[-1]}")
         for slips in result.slips:
             tally.points.append(sum(slip.points for slip in slips))
@@ -128,17 +143,17 @@ class _Review(Task[_Judged, _Found]):
             for slip in slips:
                 stage = STAGES[min((slip.dealt - 1) // _CARDS_A_STAGE, len(STAGES) - 1)]
                 tally.split[stage, slip.kind] += slip.points
-        tally.errors += len(result.scores.sheet) - len(result.slips)
+        tally.wins += int(result.card.is_won.sum())
+        tally.scores.add(LUCK_STEPS * result.card.is_won.astype(np.int64) - result.card.games["luck"])
+        tally.errors += result.card.errors
         tally.failures = tally.failures or result.failures
         return b""
 
-    def _slips(self, batch: Batch, game: int, choices: list[Choice]) -> Iterator[Slip]:
-        position = Position.start(decode(batch.decks[game - batch.first]), batch.rules)
-        for choice in choices:
-            while not position.moves:
-                position = position.deal()
-            if not position.is_safe:
-                return
+    def _slips(self, batch: Batch, game: int, line: Line) -> Iterator[Slip]:
+        start = Position.start(decode(batch.decks[game - batch.first]), batch.rules)
+        for position, choice in start.turns(line):
+            if not (position.moves and position.is_safe):
+                continue
             chances = self._chances(position)
             best = next(iter(chances))
             points = 100 * (chances[best] - chances.get(choice, 0.0))
@@ -155,8 +170,6 @@ class _Review(Task[_Judged, _Found]):
                     replay=self._terms.replay_command(self._player, batch, game),
                     position=str(position),
                 )
-            if choice in position.choices:  # which leaves out ending the pass
-                position = position.after(choice)
 
     def _chances(self, position: Position) -> dict[Choice, float]:
         """The judge's chance of winning this pass after each safe choice, best first."""

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from osama.arena.hosting.rounds import FailureKind
-from osama.batch.stats import Mean, Rate
+from osama.batch.stats import Mean, Rate, WaryMean
+
+NO_LUCK = Mean(0, 0.0, 0.0)
 
 
 class Failure(NamedTuple):
@@ -37,8 +39,22 @@ class Standing:
     errors: int
     failures: tuple[Failure, ...]  # the first few errors
     retired: str | None  # why, and after which game
+    first_pass_adjusted: WaryMean | None = None  # the rate with the luck taken out, if that was asked for and is valid
+    luck: Mean = NO_LUCK  # of the games that were rated, in wins
+    accusation: str | None = None  # the evidence, if it was caught peeking
+
+    @property
+    def peeks(self) -> bool:
+        """Was it caught knowing the stock's order? Then it is not ranked."""
+        return self.accusation is not None
+
+    @property
+    def first_pass_rate(self) -> float:
+        """Our best figure for it: with the luck taken out, if it was."""
+        return (self.first_pass_adjusted or self.first_pass_wins).value or 0.0
 
     def as_json(self) -> dict[str, Any]:
+        adjusted = self.first_pass_adjusted
         return {
             "name": self.name,
             "sees": self.sees,
@@ -47,6 +63,8 @@ class Standing:
             "win_interval": self.wins.interval,
             "first_pass_wins": self.first_pass_wins.hits,
             "first_pass_interval": self.first_pass_wins.interval,
+            "first_pass_adjusted": adjusted and adjusted.value,
+            "first_pass_adjusted_interval": adjusted and adjusted.interval,
             "mean_passes": self.passes.value,
             "mean_passes_interval": self.passes.interval,
             "won_in_passes": {str(passes): count for passes, count in self.won_in.items()},
@@ -60,14 +78,23 @@ class Standing:
             "errors": self.errors,
             "failures": [failure._asdict() for failure in self.failures],
             "retired": self.retired,
+            "rated_games": self.luck.count,
+            "mean_luck": self.luck.value,
+            "peeks": self.peeks,
+            "accusation": self.accusation,
         }
 
     def as_row(self) -> dict[str, Any]:
         """The plain numbers and text of `as_json`, and the two rates."""
-        flat = {name: value for name, value in self.as_json().items() if not isinstance(value, dict | list | tuple)}
+        flat = {
+            name: value
+            for name, value in self.as_json().items()
+            if not (isinstance(value, dict | list) or name.endswith("interval"))
+        }
         return flat | {"win_rate": self.wins.value, "first_pass_rate": self.first_pass_wins.value}
 
 
-def rank_key(standing: Standing) -> tuple[bool, float, float]:
-    """Sorts the best first."""
-    return bool(standing.retired), -standing.wins.value, -standing.first_pass_wins.value
+def rank_key(standing: Standing, max_passes: int) -> tuple[bool, float, float]:
+    """Sorts the best first. In games of one pass, wins are first-pass wins."""
+    wins = standing.wins.value if max_passes > 1 else standing.first_pass_rate
+    return bool(standing.retired), -wins, -standing.first_pass_rate

@@ -21,14 +21,17 @@ NOTES = (
 def standings_table(ranking: Sequence[Standing]) -> TextRows:
     """A row for each strategy. Stalls and errors have columns only if there were any."""
     columns = {
-        "Strategy": [printable(each.name) + (" (retired)" if each.retired else "") for each in ranking],
+        "Strategy": [_name(each) for each in ranking],
         "Sees": [str(each.sees) for each in ranking],
         "Won": [_share(each.wins) for each in ranking],
         "First pass": [_share(each.first_pass_wins) for each in ranking],
+        "Adjusted": [_share(each.first_pass_adjusted) for each in ranking],
         "Passes": [_passes(each.passes) for each in ranking],
         "Converts": [_share(each.converted) for each in ranking],
         "Fatal": [f"{each.lost:,}" for each in ranking],
     }
+    if not any(each.first_pass_adjusted for each in ranking):
+        del columns["Adjusted"]
     if any(each.stalled for each in ranking):
         columns["Stalled"] = [f"{each.stalled:,}" for each in ranking]
     if any(each.errors for each in ranking):
@@ -44,7 +47,7 @@ def differences_table(differences: Iterable[Difference]) -> TextRows:
         rows.append(
             [
                 printable(f"{each.first} - {each.second}"),
-                "won" if each.measure is Measure.WINS else "first pass",
+                ("won" if each.measure is Measure.WINS else "first pass") + (", adjusted" if each.adjusted else ""),
                 points(lead.points, "+"),
                 f"{points(lead.least, '+')} to {points(lead.most, '+')}",
                 _p_value(each.p_holm),
@@ -68,11 +71,16 @@ def _p_value(p: float) -> str:
     return "<0.0001" if p < 1e-4 else f"{floor(10_000 * p) / 10_000:g}"
 
 
-def _share(rate: Rate) -> str:
-    if not rate.trials:
+def _name(standing: Standing) -> str:
+    return printable(standing.name) + (" (peeks)" if standing.peeks else " (retired)" if standing.retired else "")
+
+
+def _share(rate: Rate | Mean | None) -> str:
+    if rate is None or rate.value is None or rate.interval is None or (isinstance(rate, Rate) and not rate.trials):
         return "-"
     low, high = rate.interval
-    return f"{percent(rate.value, 2)} {_spread(100 * rate.value, 100 * low, 100 * high, 0, 100)}"
+    value = min(max(rate.value, 0), 1)  # with the luck taken out, a rate near either end can stray past it
+    return f"{percent(value, 2)} {_spread(100 * value, 100 * low, 100 * high, 0, 100)}"
 
 
 def _passes(mean: Mean) -> str:

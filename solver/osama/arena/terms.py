@@ -5,20 +5,22 @@ import shlex
 import subprocess
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from osama.arena.hosting.host_process import Scores
 from osama.arena.hosting.hosted import HostedStrategy
 from osama.arena.hosting.loading import Spec
-from osama.arena.hosting.rounds import FailureKind, Round
+from osama.arena.hosting.rounds import FailureKind, Fault, Round
+from osama.arena.peeking import is_spot_checked
 from osama.arena.standings import Failure
 from osama.deals.batches import Batch, Deals
 from osama.deals.codes import decode, values_in
 from osama.deals.listed import DealsLike, as_deals
 from osama.deals.shuffled import RandomDeals
+from osama.engine.kernels import Ints
 from osama.engine.plain_game import PlainGame
 from osama.engine.seeds import check_seed
 from osama.errors import MalformedError, StrategyWarning
@@ -36,17 +38,38 @@ class Terms(NamedTuple):
     max_passes: int
     time_limit: float
     deal_seed: int | None  # of the deals, if they are random ones
+    first_game: int
+    luck: bool  # was it asked for, and so taken out wherever it can be?
 
     @classmethod
-    def of(cls, deals: Deals, seed: int, max_passes: int, time_limit: float) -> "Terms":
+    def of(cls, deals: Deals, seed: int, max_passes: int, time_limit: float, luck: bool = False) -> "Terms":
         if not (1 <= max_passes <= 10_000 and 0 < time_limit <= 86_400):
             raise MalformedError("a game may have from 1 to 10,000 passes, and up to a day")
         deal_seed = deals.seed if isinstance(deals, RandomDeals) else None
-        return cls(deals.rules, check_seed(seed), max_passes, float(time_limit), deal_seed)
+        return cls(deals.rules, check_seed(seed), max_passes, float(time_limit), deal_seed, deals.first_index, luck)
 
     def options(self) -> dict[str, Any]:
         """What a resumed run must find unchanged."""
-        return {"seed": self.seed, "max passes": self.max_passes, "time limit": self.time_limit}
+        return {
+            "seed": self.seed,
+            "max passes": self.max_passes,
+            "time limit": self.time_limit,
+            "luck": self.luck or None,
+        }
+
+    def has_fair_luck(self, player: HostedStrategy) -> bool:
+        """Must its luck average zero? Only if it sees no cards, and nobody chose the deals."""
+        return player.sees == 0 and self.deal_seed is not None
+
+    def adjusts(self, player: HostedStrategy) -> bool:
+        """Is the luck taken out of its first-pass rate?"""
+        return self.luck and self.has_fair_luck(player)
+
+    def games_to_rate(self, player: HostedStrategy, games: Ints) -> NDArray[np.bool_]:
+        """Which of these games need their luck: all to take it out, or else a sample to catch a plugin that peeks."""
+        if self.has_fair_luck(player) and not (self.luck or player.sources.is_built_in):
+            return is_spot_checked(games - self.first_game)
+        return np.full(len(games), self.adjusts(player))
 
     def round(self, batch: Batch) -> Round:
         """The games of the deals that were read."""
@@ -54,10 +77,10 @@ class Terms(NamedTuple):
         decks = values_in(batch.decks[rows] if batch.errors else batch.decks)
         return Round(decks, batch.first + rows, self.rules, self.seed, self.max_passes, self.time_limit)
 
-    def failures(self, player: HostedStrategy, batch: Batch, scores: Scores) -> list[Failure]:
-        """The failures that a round of this batch kept."""
+    def failures(self, player: HostedStrategy, batch: Batch, faults: Mapping[int, Fault]) -> list[Failure]:
+        """The failures in a round of this batch, from its faults by row."""
         rows, found = np.flatnonzero(batch.decks[:, 0]).tolist(), []
-        for played, fault in scores.failures.items():
+        for played, fault in faults.items():
             game, cards = batch.first + rows[played], decode(batch.decks[rows[played]])
             *_, (_, position) = self.positions(cards, game, fault.choices)
             # A failure of any other kind would not show, or could not be survived, in the caller's own process.

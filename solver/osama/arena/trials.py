@@ -8,16 +8,17 @@ from functools import partial
 from statistics import median
 from typing import NamedTuple
 
-from osama.arena.hosting import rounds
+import numpy as np
+
 from osama.arena.hosting.hosted import HostedStrategy
 from osama.arena.proposing import Settings
+from osama.arena.scorecards import LUCK_STEPS, scorecard_of
 from osama.arena.standings import Failure
 from osama.arena.terms import Terms
 from osama.arena.tuned import Trial
-from osama.batch.runner import Spread
+from osama.batch.runner import Crew
 from osama.deals.batches import Chunk
 from osama.deals.shuffled import RandomDeals
-from osama.engine.compiled_game import WON
 from osama.game.defaults import FIRST_TRAINING_GAME
 
 _STAGES = (16, 4, 1)  # a trial plays a sixteenth of the games, then a quarter, then all, unless it is dropped
@@ -32,6 +33,7 @@ class Score(NamedTuple):
     wins: int = 0
     first_pass_wins: int = 0
     errors: int = 0
+    luck: int = 0  # in steps, if it is taken out
     retired: str | None = None
     failure: Failure | None = None  # the one that retired it, or else the first
 
@@ -41,14 +43,21 @@ class Score(NamedTuple):
             self.wins + later.wins,
             self.first_pass_wins + later.first_pass_wins,
             self.errors + later.errors,
+            self.luck + later.luck,
             later.retired,
             later.failure if later.retired else self.failure or later.failure,
         )
 
     @property
-    def worth(self) -> float:
+    def first_pass_rate(self) -> float:
+        """With the luck taken out, if it was."""
+        return (self.first_pass_wins - self.luck / LUCK_STEPS) / self.games
+
+    def worth(self, max_passes: int) -> float:
         """The share of games won, and a little for first passes: one win outweighs them all."""
-        return (self.wins + self.first_pass_wins / (self.games + 1)) / self.games
+        if max_passes == 1:
+            return self.first_pass_rate
+        return (self.wins + self.first_pass_rate * self.games / (self.games + 1)) / self.games
 
 
 @dataclass
@@ -68,7 +77,7 @@ class Trials:
     games: int
     book: Scorebook
     on_stage: Callable[[], None]  # called when the book has grown
-    spread: Spread
+    crew: Crew
     failures: list[Failure] = field(default_factory=list)
     _rivals: dict[int, list[float]] = field(default_factory=lambda: defaultdict(list))  # earlier worths, by the games
 
@@ -79,15 +88,17 @@ class Trials:
             score = score.then(self._stage(settings, score.games, stop))
             if score.retired:
                 break
-            rivals = self._rivals[stop]
-            is_behind = len(rivals) >= _FEWEST_RIVALS and score.worth < median(rivals)
-            rivals.append(score.worth)
-            worths.append(score.worth)
+            rivals, worth = self._rivals[stop], score.worth(self.terms.max_passes)
+            is_behind = len(rivals) >= _FEWEST_RIVALS and worth < median(rivals)
+            rivals.append(worth)
+            worths.append(worth)
             if is_behind:
                 break
         if score.failure:
             self.failures.append(score.failure)
-        return Trial(settings, score.games, score.wins, score.first_pass_wins, score.errors, score.retired), worths
+        adjusted = score.first_pass_rate if self.terms.adjusts(self.player.with_settings(settings)) else None
+        counts = score.games, score.wins, score.first_pass_wins, score.errors
+        return Trial(settings, *counts, score.retired, adjusted), worths
 
     def _stage(self, settings: Settings, start: int, stop: int) -> Score:
         key = repr([settings, start, stop])
@@ -95,7 +106,7 @@ class Trials:
             deals = RandomDeals(stop - start, self.terms.seed, self.terms.rules, FIRST_TRAINING_GAME + start)
             chunks = deals.chunks(max(_SMALLEST_CHUNK, deals.count // _CHUNKS_A_STAGE))
             work, score = partial(_play, self.player.with_settings(settings), self.terms), Score()
-            with closing(self.spread(work, chunks)) as parts:
+            with closing(self.crew.map(work, chunks)) as parts:
                 for part in parts:
                     if (score := score.then(part)).retired:
                         break
@@ -106,14 +117,15 @@ class Trials:
 
 def _play(player: HostedStrategy, terms: Terms, chunk: Chunk) -> Score:
     batch = chunk.load()
-    scores = player.play(terms.round(batch))
-    outcomes, passes = scores.sheet[:, rounds.OUTCOME], scores.sheet[:, rounds.PASSES]
-    failures = terms.failures(player, batch, scores)
+    round = terms.round(batch)
+    card = scorecard_of(round, player.play(round), np.full(len(batch), terms.adjusts(player)))
+    failures = terms.failures(player, batch, card.faults)
     return Score(
-        games=int((outcomes != rounds.UNPLAYED).sum()),
-        wins=int((outcomes == WON).sum()),
-        first_pass_wins=int(((outcomes == WON) & (passes == 1)).sum()),
-        errors=int((outcomes == rounds.ERROR).sum()),
-        retired=scores.stopped,
-        failure=failures[-1 if scores.stopped else 0] if failures else None,
+        games=len(card.games),
+        wins=int(card.is_won.sum()),
+        first_pass_wins=int(card.is_won_at_once.sum()),
+        errors=card.errors,
+        luck=int(card.games["luck"].sum()) if terms.adjusts(player) else 0,
+        retired=card.stopped,
+        failure=failures[-1 if card.stopped else 0] if failures else None,
     )

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 from osama.arena.comparison import Comparison
 from osama.arena.standings import Failure
-from osama.arena.tables import standings_table
 from osama.game.notebook import html
 from osama.game.words import counted
 
@@ -19,6 +18,7 @@ class Trial(NamedTuple):
     first_pass_wins: int
     errors: int = 0  # games that it failed in, which count as played and not won
     retired: str | None = None  # why it could not go on; such a setting is never the best
+    first_pass_adjusted: float | None = None  # its rate with the luck taken out, if it was
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,6 +45,7 @@ class Tuning:
             f"Made {counted(len(self.trials), 'trial')} of up to {counted(most, 'game')}, seed {self.held_out.seed}.",
             f"On {counted(self.held_out.games, 'game')} that no trial saw, the best wins {best.wins},"
             f" and {best.first_pass_wins} in the first pass.",
+            *self.held_out.remarks(),
             *self.held_out.verdicts,
         ]
         if self.best == self.trials[0].settings:
@@ -75,4 +76,4 @@ class Tuning:
         return f"<Tuning: {self.name}, {self.held_out.standings[0].first_pass_wins} of held-out first passes>"
 
     def _repr_html_(self) -> str:
-        return html([*self.sentences(), self.name], standings_table(self.held_out.ranking))
+        return html([*self.sentences(), self.name], self.held_out.table())

@@ -40,6 +40,7 @@ def tune(
     rules: Rules | None = None,
     max_passes: int = MAX_PASSES,
     time_limit: float = TIME_LIMIT,
+    luck: bool = False,
     output: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -51,11 +52,12 @@ def tune(
 
     A parameter that is given in the strategy's name stays fixed. Trials share `games` games that `compare` never
     plays, and the winner then meets the defaults on twice as many more. `output` (.json) makes the run resumable.
+    With `luck`, first-pass rates have the luck taken out, as in `compare`.
     """
     if games < 1 or trials < 1:
         raise MalformedError("a search needs at least one game and one trial")
     held_out = RandomDeals(_HELD_OUT_SHARE * games, seed, rules or STANDARD, first=FIRST_TRAINING_GAME + games)
-    terms = Terms.of(held_out, seed, max_passes, time_limit)
+    terms = Terms.of(held_out, seed, max_passes, time_limit, luck)
     with ExitStack() as stack:
         player = stack.enter_context(closing(HostedStrategy(strategy, terms.rules)))
         if not player.ranges:
@@ -74,16 +76,19 @@ def tune(
                 file.progress.done += 1
                 file.write(b"")
 
-        spread = stack.enter_context(workers(jobs, scheduler))
-        search, tried = Trials(player, terms, games, book, note_stage, spread), []
+        crew = stack.enter_context(workers(jobs, scheduler))
+        search = Trials(player, terms, games, book, note_stage, crew)
+        tried, finishers = [], []
         for settings in proposer:
             trial, worths = search.play(settings)
             proposer.tell(settings, worths, is_whole=trial.games == games and not trial.retired)
             tried.append(trial)
+            if not trial.retired:
+                finishers.append((trial, worths[-1]))
             if watch:
                 watch(Advance(len(tried), min(1, len(tried) / (trials + 1)), ()))
 
-        winner = _winner(tried, search)
+        winner = _winner(finishers, search)
         players = [player.with_settings(winner.settings), *([] if winner is tried[0] else [player])]
         comparison = compare_hosted(players, held_out, terms, jobs=jobs, scheduler=scheduler)
         if _defaults_prevail(comparison):
@@ -97,12 +102,11 @@ def tune(
     return result
 
 
-def _winner(tried: list[Trial], search: Trials) -> Trial:
+def _winner(finishers: list[tuple[Trial, float]], search: Trials) -> Trial:
     """The best of those that played the most games. Of equals it is the earliest, so the defaults win a tie."""
-    finishers = [trial for trial in tried if not trial.retired]
     if not finishers:
         raise StrategyError(f"{search.player.name} could not finish a trial with any setting.\n{search.failures[0]}")
-    return max(finishers, key=lambda trial: (trial.games, trial.wins, trial.first_pass_wins))
+    return max(finishers, key=lambda each: (each[0].games, each[1]))[0]
 
 
 def _defaults_prevail(held_out: Comparison) -> bool:
@@ -110,8 +114,8 @@ def _defaults_prevail(held_out: Comparison) -> bool:
     if len(held_out.standings) == 1:
         return False
     winner, defaults = held_out.standings
-    if winner.retired or defaults.retired:
-        return not defaults.retired
+    if winner.retired or winner.peeks or defaults.retired or defaults.peeks:
+        return not (defaults.retired or defaults.peeks)
     telling = next((each for each in held_out.differences if each.is_real), None)
     return telling is not None and telling.lead_of(defaults.name).points > 0
 

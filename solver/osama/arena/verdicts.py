@@ -1,5 +1,6 @@
 """What the games show about two strategies, in words. Every sentence is read off the same intervals."""
 
+from collections.abc import Sequence
 from math import ceil
 from typing import Literal
 
@@ -15,7 +16,7 @@ def verdict(first: Standing, second: Standing, matchup: Matchup) -> str:
     """A few sentences on a strategy and the next in the ranking."""
     sentences = [_beats(each) for each in matchup if each.is_real]
     for each in matchup:
-        if not each.is_real and each.paired.only_first + each.paired.only_second:
+        if not (each.is_real or each.is_nil):
             sentences.append(_left_open(each) if matchup.wins.is_real else _too_close(each))
     if not sentences:
         sentences.append(f"{first.name} and {second.name} won the same games, and the same first passes.")
@@ -25,6 +26,20 @@ def verdict(first: Standing, second: Standing, matchup: Matchup) -> str:
         if player.errors:
             sentences.append(f"{player.name} failed in {counted(player.errors, 'game')}, which count as not won.")
     return " ".join(sentences)
+
+
+def luck_remarks(standings: Sequence[Standing]) -> list[str]:
+    """What was done about luck, in a comparison that was asked to take it out."""
+    remarks = []
+    if any(each.first_pass_adjusted for each in standings):
+        remarks.append("Adjusted is the first-pass rate with the luck taken out. The ranking and the verdicts use it.")
+    if seeing := [each.name for each in standings if each.sees]:
+        remarks.append(
+            f"The plain rate is kept for {' and '.join(seeing)}: luck averages zero only for a blind player."
+        )
+    if any(each.wins.trials and not (each.sees or each.luck.count) for each in standings):
+        remarks.append("The plain rates are kept: luck averages zero only over random deals, and these were chosen.")
+    return remarks
 
 
 def is_decided(matchup: Matchup, margin: float) -> bool:
@@ -60,7 +75,7 @@ def shortfall(claim: Claim, ours: str, theirs: str, matchup: Matchup, margin: fl
 
 def _beats(difference: Difference) -> str:
     ahead, behind = difference.first, difference.second
-    if difference.paired.difference < 0:
+    if difference.value < 0:
         ahead, behind = behind, ahead
     lead, measure = difference.lead_of(ahead), difference.measure.in_words
     span = f"{points(lead.least)} to {points(lead.most)}"

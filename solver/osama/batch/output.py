@@ -7,6 +7,7 @@ the file, adding only what is missing: slower, but never wrong.
 
 import gzip
 import json
+import re
 import shutil
 import tempfile
 import time
@@ -193,11 +194,7 @@ def _upgraded(note: dict[str, Any]) -> dict[str, Any] | None:
     progress: dict[str, Any] = note["progress"]
     version, command = note["version"], note["run"]["command"]
     if (version, command) == (2, "compare"):
-        players = progress["tally"]["players"].values()
-        if any(player["failures"] for player in players):
-            return None
-        for player in players:
-            player["failures"] = []
+        return _upgraded_comparison(note["run"], progress)
     if version == FORMAT_VERSION or (version == 2 and command != "tune"):
         return progress
     if (version, command) != (1, "solve"):
@@ -205,3 +202,16 @@ def _upgraded(note: dict[str, Any]) -> dict[str, Any] | None:
     counts = progress["tally"]
     tally = [{key.split()[1]: n for key, n in counts.items() if key.startswith(kind)} for kind in ("left", "passes")]
     return progress | {"tally": [*tally, {}], "unread": counts.get("unread", 0)}
+
+
+def _upgraded_comparison(run: dict[str, Any], progress: dict[str, Any]) -> dict[str, Any] | None:
+    players = progress["tally"]["players"].values()
+    if not players or any(player["failures"] for player in players):
+        return None
+    for player in players:
+        player["failures"] = []
+    # Version 2 did not note the size of its chunks, which followed from the run.
+    random_games = re.match(r"([0-9]+) deals of seed [0-9]+ from number [0-9]+$", run["input"])
+    size = min(50_000, max(250, int(random_games[1]) // 48)) if random_games else 500
+    progress["tally"]["first_size"] = 250 if "margin" in run else size
+    return progress

@@ -17,23 +17,28 @@ from osama.deals.batches import Batch, Chunk, Deals
 
 Output = str | os.PathLike[str] | BinaryIO | None
 """A path, an open binary stream, or None to keep only the counts."""
-Spread = Callable[[Callable[[Chunk], Any], Iterable[Chunk]], Generator[Any, None, None]]
-"""Like `map`, on several workers."""
 
 R = TypeVar("R")
 T = TypeVar("T")
 C = TypeVar("C", bound=tuple[Counter[int], ...])
 
 
+Results = Generator[tuple[int, list[str], R], None, None]
+"""For each chunk: how many deals it has, the errors of those that could not be read, and what was found."""
+
+
+class Crew(NamedTuple):
+    """The workers of one run."""
+
+    map: Callable[[Callable[[Any], Any], Iterable[Any]], Generator[Any, None, None]]  # its results are in order
+    is_remote: bool
+
+
 class Task(ABC, Generic[R, T]):
-    """Work on batches of deals: `work` runs on any worker, and `collect` then tallies its results, in order."""
+    """Work on a stream of deals: `results` come from the workers, and `collect` then tallies them, in order."""
 
     default_format: Format = "jsonl"
     columns: Sequence[str]
-
-    def chunk_size(self, remote: bool) -> int:
-        """How many deals go to a worker at once. A trip to a cluster costs more than one to a thread."""
-        return 32_768 if remote else 2048
 
     @abstractmethod
     def options(self) -> dict[str, Any]:
@@ -56,7 +61,8 @@ class Task(ABC, Generic[R, T]):
         return ",".join(self.columns) + "\n" if format == "csv" else ""
 
     @abstractmethod
-    def work(self, batch: Batch, format: Format | None) -> R: ...
+    def results(self, deals: Deals, progress: Progress[T], format: Format | None, crew: Crew) -> "Results[R]":
+        """One for each chunk that is not yet done, in order."""
 
     @abstractmethod
     def collect(self, result: R, tally: T) -> bytes:
@@ -71,7 +77,22 @@ class Task(ABC, Generic[R, T]):
         return ""
 
 
-class CountingTask(Task[tuple[bytes, C], C]):
+class BatchTask(Task[R, T]):
+    """A task that gives each batch whole to one worker."""
+
+    def chunk_size(self, remote: bool) -> int:
+        """How many deals go to a worker at once. A trip to a cluster costs more than one to a thread."""
+        return 32_768 if remote else 2048
+
+    @abstractmethod
+    def work(self, batch: Batch, format: Format | None) -> R: ...
+
+    def results(self, deals: Deals, progress: Progress[T], format: Format | None, crew: Crew) -> "Results[R]":
+        chunks = deals.chunks(self.chunk_size(crew.is_remote), progress.done)
+        return crew.map(partial(_work, self, format), chunks)
+
+
+class CountingTask(BatchTask[tuple[bytes, C], C]):
     """A task whose batches do not depend on each other. Each gives its text, and a named tuple of counters."""
 
     def collect(self, result: tuple[bytes, C], tally: C) -> bytes:
@@ -119,11 +140,10 @@ def run(task: Task[Any, T], deals: Deals, output: Output, **options: Unpack[RunO
                 raise file.error(f"cannot resume, because {change}")
         progress = file.progress if file else Progress(task.new_tally())
         header = task.header(format).encode() if format and not progress.size else b""
-        scheduler, work = options.get("scheduler"), partial(_work, task, format)
-        chunks = () if task.has_seen_enough(progress) else deals.chunks(task.chunk_size(bool(scheduler)), progress.done)
-        results = stack.enter_context(workers(options.get("jobs"), scheduler))(work, chunks)
+        crew = stack.enter_context(workers(options.get("jobs"), options.get("scheduler")))
+        results = stack.enter_context(closing(task.results(deals, progress, format, crew)))
         write = file.write if file else partial(_write_stream, output)
-        for count, errors, result in stack.enter_context(closing(results)):
+        for count, errors, result in () if task.has_seen_enough(progress) else results:
             progress.done, progress.unread = progress.done + count, progress.unread + len(errors)
             write(header + task.collect(result, progress.tally))
             header = b""
@@ -137,16 +157,16 @@ def run(task: Task[Any, T], deals: Deals, output: Output, **options: Unpack[RunO
 
 
 @contextmanager
-def workers(jobs: int | None, scheduler: str | None) -> Iterator[Spread]:
+def workers(jobs: int | None, scheduler: str | None) -> Iterator[Crew]:
     """A cluster's workers, or else this machine's cores, for the length of a run."""
     if scheduler:
         with closing(Cluster(scheduler)) as cluster:
-            yield cluster.map
+            yield Crew(cluster.map, is_remote=True)
     else:
-        yield partial(in_order, jobs=jobs)
+        yield Crew(partial(in_order, jobs=jobs), is_remote=False)
 
 
-def _work(task: Task[R, Any], format: Format | None, chunk: Chunk) -> tuple[int, list[str], R]:
+def _work(task: BatchTask[R, Any], format: Format | None, chunk: Chunk) -> tuple[int, list[str], R]:
     batch = chunk.load()
     return len(batch), [deal.error for deal in batch.errors.values()], task.work(batch, format)
 

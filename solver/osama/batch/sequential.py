@@ -13,7 +13,7 @@ from math import exp, log
 
 import numpy as np
 
-from osama.batch.stats import ALPHA, Mean, Paired, Rate, crossing
+from osama.batch.stats import ALPHA, Paired, Rate, WaryMean, crossing
 
 _SIZES = 0.98 * 0.6 ** np.arange(14)  # of the wealth, as the most that one game can lose
 _STAKES = np.concatenate([_SIZES, -_SIZES])
@@ -51,27 +51,27 @@ class AnytimePaired(Paired):
 
 
 @dataclass(frozen=True)
-class AnytimeMean(Mean):
-    """A Mean of scores that lie between two ends, whose interval holds however their number was chosen."""
+class AnytimeMean(WaryMean):
+    """A mean of scores that lie between two ends, whose interval and p-value hold however their number was chosen."""
 
     lowest: float
     highest: float
 
+    def interval_at(self, alpha: float) -> tuple[float, float]:
+        return _unrefuted(self._log_wealth, self.lowest, self.total / self.count, self.highest, alpha)
+
     @property
-    def interval(self) -> tuple[float, float] | None:
-        if self.value is None:
-            return None
-        return _unrefuted(self._log_wealth, self.lowest, self.value, self.highest, ALPHA)
+    def p_value(self) -> float:
+        return exp(-max(0.0, self._log_wealth(0.0)))
 
     def _log_wealth(self, mean: float) -> float:
-        """A lower bound, since only sums are kept: log(1 + b x) >= b x + (log(1 - |b|) + |b|) x**2 for |x| <= 1.
-
-        With half stakes it still grows as the mean moves away from the scores.
-        """
-        stakes, span = _STAKES / 2, (self.highest - self.lowest) or 1
-        total = (self.total - self.count * mean) / span
-        squares = (self.squares - 2 * mean * self.total + self.count * mean**2) / span**2
-        growth = stakes * total + (np.log1p(-abs(stakes)) + abs(stakes)) * squares
+        """A lower bound, since only sums are kept: log(1 + s x) >= s x + (log(1 - s) + s) x**2 if x >= -1."""
+        # A bet is scaled by the most that it can lose in a game. Half the span at least keeps the bound tight.
+        losses = np.where(_STAKES > 0, mean - self.lowest, self.highest - mean)
+        scales = np.maximum(losses, (self.highest - self.lowest) / 2 or 1)
+        total = (self.total - self.count * mean) / scales
+        squares = (self.squares - 2 * mean * self.total + self.count * mean**2) / scales**2
+        growth = _STAKES * total + (np.log1p(-abs(_STAKES)) + abs(_STAKES)) * squares
         return float(np.logaddexp.reduce(_LOG_WEIGHTS + growth))
 
 

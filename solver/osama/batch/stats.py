@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from math import ceil, copysign, log, log10, sqrt
+from math import ceil, copysign, erfc, log, log10, sqrt
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -75,6 +76,37 @@ class Mean:
         variance = (self.count * self.squares - self.total**2) / (self.count * (self.count - 1))
         half = float(stdtrit(self.count - 1, 1 - ALPHA / 2)) * sqrt(max(0.0, variance) / self.count)
         return self.total / self.count - half, self.total / self.count + half
+
+
+@dataclass(frozen=True)
+class WaryMean(Mean):
+    """A Mean of scores such as a win less its luck, or the difference of two such, with a test against zero.
+
+    Two players may differ in so few games that a run has none of the worst kind, and Student's interval would then
+    be far too narrow. So this one, like Wilson's, allows for games not yet seen. For the mean to lie g from the
+    estimate, a share g of the games would have to be a whole win away, and that would add g to the variance.
+    """
+
+    @property
+    def interval(self) -> tuple[float, float] | None:
+        """The 95% interval, or None of nothing."""
+        return self.interval_at(ALPHA) if self.count else None
+
+    def interval_at(self, alpha: float) -> tuple[float, float]:
+        """An interval that misses with chance `alpha`. It leaves out zero just when `p_value` is under that."""
+        z = -NormalDist().inv_cdf(alpha / 2)
+        half = (z * z + z * sqrt(z * z + 4 * self._scatter)) / 2
+        return (self.total - half) / self.count, (self.total + half) / self.count
+
+    @property
+    def p_value(self) -> float:
+        """Two-sided."""
+        return erfc(abs(self.total) / sqrt(2 * (self._scatter + abs(self.total)))) if self.total else 1.0
+
+    @property
+    def _scatter(self) -> float:
+        """The sum of the squared distances from the mean."""
+        return max(0.0, self.squares - self.total**2 / self.count)
 
 
 @dataclass(frozen=True)
@@ -156,7 +188,7 @@ def crossing(inside: float, outside: float, is_outside: Callable[[float], bool])
     return outside
 
 
-def histogram(numbers: NDArray[np.int64]) -> Counter[int]:
+def histogram(numbers: NDArray[Any]) -> Counter[int]:
     """How often each small number comes."""
     return +Counter(dict(enumerate(np.bincount(numbers).tolist())))
 

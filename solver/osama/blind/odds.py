@@ -35,7 +35,7 @@ EXACT_STOCK = 9
 """The most unseen cards for which the chance is worked out exactly."""
 
 BUDGET, SEARCH = range(2)
-"""The counters: the states that may still be searched, and a number that tells this search's entries from older ones."""
+"""The counters: the states that may still be searched, and a number that marks this search's entries."""
 ORDERS = np.array([factorial(cards) for cards in range(MOST_HELPERS + 1)], np.int64)
 
 _STATES_AT_A_TIME = 3_000_000

@@ -39,13 +39,11 @@ class PostMortem:
 
 def post_mortem(start: Position, line: LineLike, dealt: int | None = None) -> PostMortem:
     """Review a pass that was played to its end, or only until so many cards were `dealt`."""
-    turns: list[tuple[Position, Choice]] = []
-    now, line = start, as_line(line)
-    for before, move, after in start.walk(line):
-        turns += [*((now.deal(count), None) for count in range(before.dealt - now.dealt)), (before, move)]
-        now = after
-    more = 0 if now.is_won else len(now.stock) if dealt is None else max(0, dealt - now.dealt)
-    turns += [(now.deal(count), None) for count in range(more + 1)]
+    line = as_line(line)
+    now = start.play(line)
+    last_dealt = now.dealt if now.is_won else now.dealt + len(now.stock) if dealt is None else max(dealt, now.dealt)
+    now.deal(last_dealt - now.dealt)  # which refuses more cards than there are
+    turns = [(at, move) for at, move in start.turns(line) if at.dealt <= last_dealt]
 
     moments = tuple(Moment(at, move, _chance(at), why_fatal(at, move) if move else None) for at, move in turns)
     budget = Budget(FACE_UP_BUDGET)

@@ -33,6 +33,7 @@ def compare(
     gate: Annotated[
         Literal["better", "no-worse"] | None, typer.Option(help="Fail unless the first is shown so.")
     ] = None,
+    luck: opt.Luck = False,
     given: opt.Games,
     max_passes: opt.MaxPasses = defaults.MAX_PASSES,
     report: Annotated[Path | None, opt.file("Write an HTML report with plots.")] = None,
@@ -47,7 +48,7 @@ def compare(
 ) -> None:
     """Compare strategies on the same deals.
 
-    With no names, compares the quick built-ins. The exit status is 1 if any strategy failed.
+    With no names, compares the quick built-ins. The exit status is 1 if any strategy failed, or peeks.
 
     Example: osama compare mine.py:choose greedy --games 100000 --seed 1
     """
@@ -58,8 +59,8 @@ def compare(
     warnings.simplefilter("ignore", osama.StrategyWarning)  # the failures are listed in full below
     records = writing.printed() if format in ("jsonl", "csv") else None
     with writing.running("game", records) as run:
-        run |= {"max_passes": max_passes, "sequential": sequential, "margin": margin, "scheduler": scheduler}
-        result = osama.compare(strategies or QUICK, **keywords, **run)
+        run |= {"max_passes": max_passes, "sequential": sequential, "margin": margin, "luck": luck}
+        result = osama.compare(strategies or QUICK, scheduler=scheduler, **keywords, **run)
     if format == "json":
         say(json.dumps(result.as_json()))
     else:
@@ -74,7 +75,7 @@ def compare(
         say(f"\nGate: {result.standings[0].name} {claim}.", aside=format != "table")
         for shortfall in shortfalls:
             say_wrapped(shortfall, aside=format != "table")
-    raise typer.Exit(bool(shortfalls or result.unread or any(standing.errors for standing in result.standings)))
+    raise typer.Exit(bool(shortfalls) or not result.is_clean)
 
 
 def _say_summary(result: "osama.Comparison", aside: bool) -> None:
@@ -83,9 +84,10 @@ def _say_summary(result: "osama.Comparison", aside: bool) -> None:
     variant = f", {result.rules}" if result.rules != osama.STANDARD else ""
     unread = f" {counted(result.unread, 'deal')} could not be read." if result.unread else ""
     say(f"{counted(result.games, 'game')}, seed {result.seed}{variant}.{unread}\n", aside=aside)
-    for sentence in result.ending():
-        say(f"{sentence}\n", aside=aside)
-    say_table(tables.standings_table(result.ranking), aside=aside)
+    for sentence in result.remarks():
+        say_wrapped(sentence, aside=aside)
+        say(aside=aside)
+    say_table(result.table(), aside=aside)
     if result.neighbours:
         say(aside=aside)
         say_table(tables.differences_table(result.neighbours), left=2, aside=aside)

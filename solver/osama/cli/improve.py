@@ -23,6 +23,7 @@ def tune(
         int, opt.count("Games for a trial that is not dropped early.", most=10**12)
     ] = defaults.TUNING_GAMES,
     seed: opt.Seed = defaults.SEED,
+    luck: opt.Luck = False,
     report: Annotated[Path | None, opt.file("Write an HTML report that plots each parameter's effect.")] = None,
     output: Annotated[Path | None, opt.file("Write the result to a .json file, resumably.", "--output", "-o")] = None,
     format: opt.Report = "table",
@@ -39,13 +40,12 @@ def tune(
 
     Example: osama tune mine.py:choose --report tuning.html
     """
-    from osama.arena.tables import standings_table
 
     writing.check_report(report, [strategy])
     warnings.simplefilter("ignore", osama.StrategyWarning)  # the failures are listed in full below
     with writing.running("trial", None) as run:
         del run["format"]
-        run |= {"max_passes": max_passes, "time_limit": time_limit}
+        run |= {"max_passes": max_passes, "time_limit": time_limit, "luck": luck}
         found = osama.tune(strategy, games, seed, trials=trials, rules=rules, scheduler=scheduler, **run)
     if report:
         write_whole(report, osama.tuning_page(found).encode(errors="backslashreplace"))
@@ -55,11 +55,11 @@ def tune(
         for sentence in found.sentences():
             say_wrapped(sentence)
         say()
-        say_table(standings_table(found.held_out.ranking))
+        say_table(found.held_out.table())
         say(f"\nThe name to give compare:\n{found.name}")
     for trouble in found.troubles():
         say(f"\n{trouble}", aside=True)
-    raise typer.Exit(bool(found.errors))
+    raise typer.Exit(bool(found.errors) or not found.held_out.is_clean)
 
 
 def review(
@@ -82,6 +82,7 @@ def review(
         say(json.dumps(found.as_json()))
     else:
         say_wrapped(found.sentence())
+        say_wrapped(found.strength())
         say()
         say_table(found.table())
         say("\nThe worst choices:" if found.worst else "")

@@ -37,6 +37,7 @@ Jobs = Annotated[int | None, count("Workers; one a core by default.", "--jobs", 
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on the workers of this Dask scheduler.")]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite output files.")]
 Show = Annotated[bool, typer.Option("--show", help="Print every step, for someone holding real cards.")]
+Luck = Annotated[bool, typer.Option("--luck", help="Take the luck of the cards out of first-pass rates.")]
 MaxPasses = Annotated[int, count("A game still going after these is stalled.", most=10_000, metavar="K")]
 TimeLimit = Annotated[float, typer.Option(metavar="SECONDS", min=0.01, max=86_400, help="The most a game may take.")]
 

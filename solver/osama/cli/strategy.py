@@ -45,7 +45,8 @@ def check(
 ) -> None:
     """Test a strategy in a few seconds.
 
-    Checks that it plays legally, repeats itself, and keeps no state between games, and measures its speed.
+    Checks that it plays legally, repeats itself, keeps no state between games and does not peek, and
+    measures its speed.
 
     Example: osama check mine.py:choose
     """

@@ -148,6 +148,15 @@ class Position(NamedTuple):
                 raise IllegalError(f"step {number} ({step}): {error}") from None
             yield before, step.move, after
 
+    def turns(self, line: LineLike) -> Iterator[tuple["Position", Choice]]:
+        """Each position of a pass that is played as this line, and what is done next. The last ends the pass."""
+        now = self
+        for before, move, after in self.walk(line):
+            yield from ((now.deal(count), None) for count in range(before.dealt - now.dealt))
+            yield before, move
+            now = after
+        yield from ((now.deal(count), None) for count in range(len(now.stock) + 1))
+
     def play(self, line: LineLike) -> "Position":
         """The position after a line."""
         return [self, *(after for _, _, after in self.walk(line))][-1]

@@ -275,6 +275,7 @@ class CompareRequest(Variant, Body):
     games: Annotated[int, Field(ge=1)] = defaults.GAMES
     seed: Seed = defaults.SEED
     sequential: Annotated[bool, Field(description="Stop when sure; `games` is then the most")] = False
+    luck: Annotated[bool, Field(description="Take the luck of the cards out of first-pass rates")] = False
 
 
 class Summary(BaseModel):

@@ -92,6 +92,7 @@ class _Run:
             request.seed,
             rules=request.rules,
             sequential=request.sequential,
+            luck=request.luck,
             output=self._folder.results(),
             **self._options,
             **how,
@@ -102,8 +103,8 @@ class _Run:
         for number, figure in enumerate(plots.values()):
             figure.savefig(self._folder.plot(number), dpi=200)
         return models.Summary(
-            sentences=[*result.ending(), *result.verdicts, tables.NOTES],
-            table=tables.standings_table(result.ranking),
+            sentences=[*result.remarks(), *result.verdicts, *result.accusations(), tables.NOTES],
+            table=result.table(),
             plots=[*plots],
         )
 

@@ -12,7 +12,7 @@ from numba.extending import overload
 from osama.arena.hosting import rounds
 from osama.arena.hosting.loading import Strategy
 from osama.arena.hosting.marks import Compiled
-from osama.arena.hosting.rounds import Round, traced
+from osama.arena.hosting.rounds import Paper, Round, traced
 from osama.engine import compiled_moves, compiled_view
 from osama.engine.code_digest import code_digest
 from osama.engine.compiled_game import DEAL_ON, PLAYING, Setup, first_turn, next_turn
@@ -22,6 +22,7 @@ from osama.engine.packed import offers
 from osama.engine.seeds import stream_of_player
 from osama.errors import IllegalError, StrategyError
 from osama.game.rules import STANDARD
+from osama.solving.offers import step_of
 
 _NONE = -(2**62)  # no strategy returns this by accident, as it might -1
 
@@ -40,17 +41,17 @@ class CompiledPlayer:
             # Numba reaches the view's attributes by their types, and not by any name in the loop.
             modules = compiled_moves, compiled_view, sys.modules[__name__]
             cached(self._loop, source.function, [*map(inspect.getsource, modules), compiled_view.DEFINED])
-        nothing = Round(np.zeros((0, 0), np.uint8), np.zeros(0, np.int64), STANDARD, 0, 0, 0)
+        nothing = Round(np.zeros((0, 0), np.uint8), np.zeros(0, np.int64), STANDARD, 0, 1, 0)
         try:
-            self.play(strategy, nothing, np.zeros((0, rounds.COLUMNS), np.int64), np.zeros(0, np.int64), 0, 0)
+            self.play(strategy, nothing, Paper.blank(nothing), 0, 0)
         except Exception as error:  # Numba raises all sorts
             raise StrategyError(f"it cannot be compiled; without @osama.compiled it runs as Python.\n{error}") from None
 
-    def play(self, strategy: Strategy, round: Round, sheet: Ints, log: Ints, start: int, stop: int) -> None:
+    def play(self, strategy: Strategy, round: Round, paper: Paper, start: int, stop: int) -> None:
         """Play the games in these rows. Whatever the strategy raises is passed on."""
         setup, rng_state = Setup.of(round.rules, round.seed, round.max_passes), np.zeros(2, np.int64)
-        games = round.decks[start:stop], round.numbers[start:stop], sheet[start:stop]
-        self._loop(setup, strategy.sees, self._copy, tuple(strategy.settings.values()), rng_state, log, *games)
+        games = round.decks[start:stop], round.numbers[start:stop], paper.sheet[start:stop], paper.lines[start:stop]
+        self._loop(setup, strategy.sees, self._copy, tuple(strategy.settings.values()), rng_state, paper.log, *games)
 
 
 def _loop(choose: Callable[..., Any]) -> Any:
@@ -61,10 +62,11 @@ def _loop(choose: Callable[..., Any]) -> Any:
         copy: int,
         arguments: Any,
         rng_state: Ints,
-        log: Ints,
+        log: Bytes,
         decks: Bytes,
         games: Ints,
         sheet: Ints,
+        lines: Bytes,
     ) -> None:
         # Arrays that own no memory need no reference counting as they are passed around in views.
         totals, target, goal, seed, max_passes, safe, stock = setup
@@ -72,7 +74,7 @@ def _loop(choose: Callable[..., Any]) -> Any:
         setup = Setup(totals, target, goal, seed, max_passes, safe, stock)
         for row in range(len(decks)):
             rng_state[0], rng_state[1] = stream_of_player(seed, games[row], copy), 0
-            turn, count, trace = first_turn(setup, decks[row], games[row]), 0, 0
+            turn, count, removals, trace = first_turn(setup, decks[row], games[row]), 0, 0, 0
             while turn.outcome == PLAYING:
                 sheet[row, rounds.PASSES], dealt = turn.pass_number, turn.size - turn.position.stock_size
                 around = Surroundings(totals, target, goal, turn.pass_number, safe, rng_state)
@@ -82,6 +84,9 @@ def _loop(choose: Callable[..., Any]) -> Any:
                     raise IllegalError("the strategy returned a move that is not on offer")
                 log[count] = choice = DEAL_ON if move == _NONE else move
                 sheet[row, rounds.CHOICES] = count = count + 1
+                if choice != DEAL_ON and turn.pass_number == 1:
+                    lines[row, removals] = step_of(dealt, choice)
+                    removals += 1
                 turn, trace = next_turn(setup, turn, choice), traced(trace, choice)
             sheet[row, rounds.PASSES], sheet[row, rounds.FIRST_LEFT] = turn.pass_number, turn.first_left
             sheet[row, rounds.TRACE], sheet[row, rounds.DEAD_KEY] = trace, turn.dead_key

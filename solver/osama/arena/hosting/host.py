@@ -28,7 +28,7 @@ from osama.arena.hosting.loading import Spec, Strategy, find
 from osama.arena.hosting.marks import Compiled
 from osama.arena.hosting.parameters import Range, ranges_of
 from osama.arena.hosting.plain_player import flush, open_files, own_traceback, play_plainly, prepare
-from osama.arena.hosting.rounds import FailureKind, Fault, Round
+from osama.arena.hosting.rounds import FailureKind, Fault, Paper, Round
 from osama.arena.hosting.sources import Sources
 from osama.arena.hosting.threads import has_threads
 from osama.arena.hosting.watchdog import Watchdog
@@ -157,11 +157,12 @@ class Host:
     def _play(self, folder: Path) -> None:
         self._watchdog.report_to(folder / FAULTS)
         round: Round = pickle.loads((folder / REQUEST).read_bytes())
-        sheet, log = rounds.sheet_and_log(np.memmap(folder / SCORES, np.int64), round)
+        paper = Paper.over(np.memmap(folder / SCORES, np.uint8), round)
+        sheet = paper.sheet
         strategy = replace(self._strategy, settings={**self._strategy.settings, **(round.settings or {})})
 
         def plain(row: int) -> None:
-            play_plainly(strategy, self._copy, round, sheet, log[row % len(log)], row)
+            play_plainly(strategy, self._copy, round, paper, row)
 
         compiled = None if round.plain else self._compiled
         row, stride, failures, beat = 0, 1, 0, 0.0
@@ -170,10 +171,10 @@ class Host:
                 beat = now + _BEAT
                 sys.stdout.flush()
                 self._watchdog.allow(round.time_limit + _BEAT)
-            stop = row + 1 if round.keeps_choices else min(row + stride, len(sheet))
+            stop = min(row + stride, len(sheet)) if compiled else row + 1
             try:
                 if compiled:
-                    compiled.play(strategy, round, sheet, log[row % len(log)], row, stop)
+                    compiled.play(strategy, round, paper, row, stop)
                     stride = 2 * stride if time.monotonic() - now < _BEAT / 4 else max(1, stride // 2)
                 else:
                     plain(row)
@@ -181,7 +182,7 @@ class Host:
             except BaseException as error:
                 row += int(np.argmin(sheet[row:stop, rounds.OUTCOME] != rounds.UNPLAYED))
                 if (failures := failures + 1) <= FAILURES_SHOWN:
-                    fault = Fault(FailureKind.RAISED, own_traceback(error), rounds.logged_choices(sheet, log, row))
+                    fault = Fault(FailureKind.RAISED, own_traceback(error), paper.choices(row))
                     if compiled:
                         fault = _as_python(fault, plain, row)
                     (folder / f"{FAILURE}{row}").write_bytes(pickle.dumps(fault))

@@ -20,25 +20,23 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from osama.arena.hosting import host, rounds
-from osama.arena.hosting.rounds import FailureKind, Fault, Round
+from osama.arena.hosting.rounds import FailureKind, Fault, Paper, Round
 from osama.arena.hosting.threads import environment_without_pools
 from osama.engine.code_cache import announce_compiling
 from osama.engine.kernels import Ints
 from osama.errors import StrategyError
-from osama.game.position import Choice
 
 
 class Scores(NamedTuple):
     """How a round went."""
 
-    sheet: Ints
-    log: Ints
+    paper: Paper
     failures: dict[int, Fault]  # the first few, by row
     stopped: str | None  # why the strategy must be retired, if the round was cut short
 
-    def choices(self, row: int) -> list[Choice]:
-        """Those of a game, if the round kept them."""
-        return rounds.logged_choices(self.sheet, self.log, row)
+    @property
+    def sheet(self) -> Ints:
+        return self.paper.sheet
 
 
 class HostProcess:
@@ -78,18 +76,19 @@ class HostProcess:
         self.loaded = answer
 
     def play(self, round: Round) -> Scores:
-        with self._asking(str(next(self._rounds)), round, 8 * rounds.memory_needed(round)) as (folder, status):
-            sheet, log = rounds.sheet_and_log(np.fromfile(folder / host.SCORES, np.int64), round)
+        with self._asking(str(next(self._rounds)), round, rounds.bytes_needed(round)) as (folder, status):
+            paper = Paper.over(np.fromfile(folder / host.SCORES, np.uint8), round)
+            sheet = paper.sheet
             kept = {int(file.name.removeprefix(host.FAILURE)): file for file in folder.glob(f"{host.FAILURE}*")}
             failures = {row: pickle.loads(kept[row].read_bytes()) for row in sorted(kept)}
             played, stopped = int(np.count_nonzero(sheet[:, rounds.OUTCOME])), None
             if not (folder / host.DONE).exists() and played < len(sheet):
                 kind, stopped, where = _ending(folder, status, round.time_limit)
-                failures[played] = Fault(kind, f"It {stopped}.{where}", rounds.logged_choices(sheet, log, played))
+                failures[played] = Fault(kind, f"It {stopped}.{where}", paper.choices(played))
                 sheet[played, rounds.OUTCOME] = rounds.ERROR
             elif host.keeps_failing(sheet, played):
                 stopped = host.KEPT_FAILING
-        return Scores(sheet, log, failures, stopped)
+        return Scores(paper, failures, stopped)
 
     @contextmanager
     def _asking(self, name: str, request: Any, score_bytes: int = 0) -> Iterator[tuple[Path, int]]:

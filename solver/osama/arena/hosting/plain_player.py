@@ -16,11 +16,11 @@ import numpy as np
 from osama.arena.hosting import rounds
 from osama.arena.hosting.loading import Strategy
 from osama.engine.compiled_game import DEAL_ON
-from osama.engine.kernels import Ints
 from osama.engine.plain_game import PlainGame
 from osama.errors import IllegalError
 from osama.game.cards import values_of
 from osama.game.rules import Move, Rules
+from osama.solving.offers import step_of
 
 
 def prepare(rules: Rules) -> None:
@@ -35,8 +35,7 @@ def play_plainly(
     strategy: Strategy,
     copy: int,
     round: rounds.Round,
-    sheet: Ints,
-    log: Ints,
+    paper: rounds.Paper,
     row: int,
     on_choice: Callable[[], None] | None = None,
 ) -> None:
@@ -45,8 +44,9 @@ def play_plainly(
     game = PlainGame(deck, round.rules, round.seed, number, round.max_passes, strategy.sees, copy)
     random.seed(game.stream)  # so that a strategy which uses Python's or NumPy's generator can be replayed too
     np.random.seed(game.stream % 2**32)
-    score, choices = sheet[row].data, log.data  # memoryviews are quicker to index than arrays
-    score[rounds.CHOICES] = count = trace = 0
+    # Memoryviews are quicker to index than arrays.
+    score, line, choices = paper.sheet[row].data, paper.lines[row].data, paper.log.data
+    score[rounds.CHOICES] = count = trace = removals = 0
     choose = strategy.for_one_game()
     while view := game.view:
         score[rounds.PASSES] = view.pass_number
@@ -56,6 +56,9 @@ def play_plainly(
         choices[count] = code = DEAL_ON if move is None else int(move)
         score[rounds.CHOICES] = count = count + 1
         trace = rounds.traced(trace, code)
+        if move is not None and view.pass_number == 1:
+            line[removals] = step_of(len(view.lineup) + 3 * removals, code)
+            removals += 1
         game.choose(move)
         if on_choice:
             on_choice()

@@ -9,6 +9,7 @@ from osama.engine.compiled_game import DEAL_ON, LOST, PLAYING, STALLED, WON
 from osama.engine.kernels import Bytes, Ints, helper
 from osama.game.position import Choice
 from osama.game.rules import MOST_CHOICES_A_PASS, Move, Rules
+from osama.solving.workspace import MOST_REMOVALS
 
 # The columns of a score sheet, which has a row for each game.
 OUTCOME, PASSES, FIRST_LEFT, DEAD_KEY, CHOICES, TRACE = range(6)
@@ -60,7 +61,6 @@ class Round(NamedTuple):
     time_limit: float
     plain: bool = False  # run it as Python even if it can be compiled
     settings: dict[str, Any] | None = None  # in place of those that it was loaded with
-    keeps_choices: bool = False  # of every game, and not only the latest
 
 
 @helper
@@ -69,19 +69,28 @@ def traced(trace: int, choice: int) -> int:
     return (trace * 1_000_003 + choice + 1) % 2**40
 
 
-def logged_choices(sheet: Ints, log: Ints, row: int) -> list[Choice]:
-    """Those of a game that is still in the log."""
-    codes = log[row % len(log), : sheet[row, CHOICES]].tolist()
-    return [None if code == DEAL_ON else Move(code) for code in codes]
+class Paper(NamedTuple):
+    """What a round's games are written on. It is one stretch of memory, which a host shares through a file."""
+
+    sheet: Ints  # a row for each game
+    lines: Bytes  # for each game, its first pass as the solver's steps. A zero ends a line
+    log: Bytes  # the choices in the latest game
+
+    @classmethod
+    def over(cls, memory: Bytes, games: Round) -> "Paper":
+        count = len(games.decks)
+        sheet, lines, log = np.split(np.asarray(memory), np.cumsum([count * COLUMNS * 8, count * MOST_REMOVALS]))
+        return cls(sheet.view(np.int64).reshape(count, COLUMNS), lines.reshape(count, MOST_REMOVALS), log)
+
+    @classmethod
+    def blank(cls, games: Round) -> "Paper":
+        return cls.over(np.zeros(bytes_needed(games), np.uint8), games)
+
+    def choices(self, row: int) -> list[Choice]:
+        """Those of the latest game, which is in this row."""
+        return [None if code == DEAL_ON else Move(code) for code in self.log[: self.sheet[row, CHOICES]].tolist()]
 
 
-def sheet_and_log(memory: Ints, games: Round) -> tuple[Ints, Ints]:
-    """Divide memory into the score sheet, and the log of choices: a row for each game, or one for them all."""
-    cells, width = len(games.decks) * COLUMNS, games.max_passes * MOST_CHOICES_A_PASS
-    return np.asarray(memory[:cells]).reshape(-1, COLUMNS), np.asarray(memory[cells:]).reshape(-1, width)
-
-
-def memory_needed(games: Round) -> int:
-    """The integers that `sheet_and_log` divides."""
-    logs = max(1, len(games.decks)) if games.keeps_choices else 1
-    return len(games.decks) * COLUMNS + logs * games.max_passes * MOST_CHOICES_A_PASS
+def bytes_needed(games: Round) -> int:
+    """For a round's Paper."""
+    return len(games.decks) * (COLUMNS * 8 + MOST_REMOVALS) + games.max_passes * MOST_CHOICES_A_PASS

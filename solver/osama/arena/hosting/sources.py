@@ -18,6 +18,7 @@ class Sources(NamedTuple):
     named: list[Path]  # the files that its settings name
     digest: str  # of all that is the user's own
     release_digest: str  # of its code, if that comes with osama-solver, and so may change with a release
+    is_built_in: bool
 
     @classmethod
     def of(cls, source: Any, spec: Spec, packed: bytes | None, settings: Mapping[str, Any]) -> "Sources":
@@ -26,8 +27,9 @@ class Sources(NamedTuple):
         named = [Path(value).absolute() for value in values if os.path.isfile(value)]
         code = [name.encode(errors="replace") + files[name] for name in sorted(files)]
         code.append(re.sub(rb"[0-9a-f]{32}", b"", packed or b""))  # cloudpickle gives each class a random id
-        own, released = ([], code) if is_built_in(spec) else (code, [])
-        return cls(files, named, _digest([*own, *map(Path.read_bytes, named)]), _digest(released))
+        is_ours = is_built_in(spec)
+        own, released = ([], code) if is_ours else (code, [])
+        return cls(files, named, _digest([*own, *map(Path.read_bytes, named)]), _digest(released), is_ours)
 
 
 def _digest(parts: list[bytes]) -> str:

@@ -61,7 +61,12 @@ function spelled(row) {
 async function compare() {
   await listStrategies();
   if (!rows.length) throw new Error("Add at least one strategy.");
-  const run = { games: $("games").valueAsNumber, seed: $("seed").valueAsNumber, sequential: $("sequential").checked };
+  const run = {
+    games: $("games").valueAsNumber,
+    seed: $("seed").valueAsNumber,
+    sequential: $("sequential").checked,
+    luck: $("luck").checked,
+  };
   await post("jobs/compare", { strategies: [...rows].map(spelled), ...run, ...picker.get() });
   await watchJobs();
 }
