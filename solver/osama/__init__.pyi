@@ -71,7 +71,7 @@ from .errors import (
 from .game.cards import JOKER as JOKER, Card as Card, Composition as Composition, spell as spell
 from .game.lines import Line as Line, LineLike as LineLike, Step as Step
 from .game.narrate import narrate as narrate
-from .game.position import Choice as Choice, Position as Position
+from .game.position import Choice as Choice, Position as Position, PositionLike as PositionLike
 from .game.rules import STANDARD as STANDARD, Move as Move, Rules as Rules, Triplet as Triplet
 from .secret_rules.card import RuleCard as RuleCard
 from .secret_rules.discovery import discover as discover

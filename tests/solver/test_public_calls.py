@@ -181,3 +181,25 @@ def test_a_failure_has_its_kind_and_its_position():
     assert (raised.kind, crashed.kind) == (osama.FailureKind.RAISED, osama.FailureKind.CRASHED)
     assert raised.position == crashed.position
     assert raised.message.endswith(str(View.of(Position.parse(raised.position)).lineup))
+
+
+def test_text_will_do_for_a_position():
+    text = "K 4 8 2 / A 2 3 4 6 Q / 46"
+    position = Position.parse(text)
+    for call in (osama.best_line, osama.exact_chance, lambda given: View.of(given).unseen):
+        assert call(text) == call(position)
+    assert osama.why_fatal(text, "LRR") is None
+    assert osama.best_line("ms:617") == osama.solve("ms:617").line
+    assert "Start with 7D AD 5C 3S." in osama.narrate("ms:617", "6:LRR")
+
+
+@pytest.mark.parametrize("dealt", [0, 2, 45, 49, 99])
+def test_a_count_of_cards_dealt_that_cannot_be_is_refused(dealt):
+    with pytest.raises(osama.IllegalError, match="cannot leave"):
+        osama.hint(f"K 4 8 2 / A 2 3 4 6 Q / {dealt}")
+
+
+def test_rules_that_are_asked_for_take_the_place_of_a_positions_own(command):
+    nines = str(Position.start("ms:617", NINES).deal(2))
+    assert "LRR" in command("hint", nines, "--targets", "10,20,30").stdout
+    assert "The rules are targets 9,19,29." in command("hint", nines).stdout

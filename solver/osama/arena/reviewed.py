@@ -86,7 +86,7 @@ class Review:
     def table(self) -> list[list[str]]:
         kinds = {kind: [self.split[stage][kind] for stage in STAGES] for kind in KINDS}
         rows = (kinds | {"all": [*self.by_stage.values()]}).items()
-        return [["Points lost", *STAGES, "all"], *([kind, *(f"{n:.2f}" for n in [*p, sum(p)])] for kind, p in rows)]
+        return [["Points lost", *STAGES, "all"], *([kind, *(f"{n:z.2f}" for n in [*p, sum(p)])] for kind, p in rows)]
 
     def as_json(self) -> dict[str, Any]:
         run = {

@@ -52,7 +52,9 @@ class Tuning:
             found.append("No setting did better than the defaults.")
         if failed := [trial for trial in self.trials if trial.errors]:
             retired = sum(bool(trial.retired) for trial in failed)
-            found.append(f"The strategy failed in {counted(len(failed), 'trial')}, and {retired} could not go on.")
+            found.append(
+                f"The strategy failed in {counted(len(failed), 'trial')}, of which {retired} had to end there."
+            )
         return found
 
     def troubles(self) -> list[str]:

@@ -124,7 +124,9 @@ def check_options(options: RunOptions) -> None:
     """Refuse an unknown keyword, as Python would if these were spelled out in each signature."""
     for name in options:
         if name not in RunOptions.__annotations__:
-            raise TypeError(f"got an unexpected keyword argument {name!r}")
+            raise TypeError(
+                f"unexpected keyword argument {name!r}; a run takes {', '.join(RunOptions.__annotations__)}"
+            )
 
 
 def run(task: Task[Any, T], deals: Deals, output: Output, **options: Unpack[RunOptions]) -> Progress[T]:

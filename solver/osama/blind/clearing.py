@@ -2,7 +2,7 @@
 
 Treat each unseen card as a *helper* that may have the value of any of them. A helper removes at most two cards of
 the lineup, so a long lineup needs triplets of its own, and most have too few. With no helper the answer is exact.
-So it is with one, since the total of all the cards leaves it only one value to have.
+It is also exact with one helper, since the total of all the cards leaves only one value that can work.
 
     place    a card's position. The first lineup begins at FIRST, and places stay put as cards leave the left end
     left     the place of the leftmost card
@@ -34,7 +34,7 @@ _CARD = (
 
 
 class Table(NamedTuple):
-    """A lineup, and what could be cleared of it. `cards[end]` is the card before that end."""
+    """A lineup, and what could be cleared of it. `cards[end]` is the rightmost card of a lineup with that end."""
 
     target: int  # its digit
     osama: int  # the value of the card that a win leaves, or 0
@@ -94,8 +94,8 @@ def put(table: Table, end: int, value: int, unseen: int, helpers: int) -> None:
     card.tail = (before.tail << 4) | value
     _note(table, end)
 
-    # Each of these is the set of left ends at which a move is legal. With a b ... x y z as the lineup, the last
-    # three take a helper in place of one card.
+    # For each move, the set of left ends at which it is legal. The lineup is a b ... x y z, so `a_z_helper` is
+    # the move that takes the first card, the last card and a helper.
     lrr, llr = table.with_digit[_lacking(table, y_and_z)], table.with_pair[_lacking(table, z)]
     y_z_helper = a_z_helper = a_b_helper = 0
     while unseen:
@@ -113,7 +113,7 @@ def put(table: Table, end: int, value: int, unseen: int, helpers: int) -> None:
         rows[unsigned(end - 3)],
     )
     cleared = (1 << end) | (_all_if(value == table.osama) & (1 << (end - 1)))  # nothing is left, or only Osama
-    with_one = with_two = 0  # the left ends from which a move with one helper, or two, does well enough
+    with_one = with_two = 0  # the left ends that can be cleared by first spending one helper, or two
     for count in range(helpers + 1):
         at = unsigned(count)
         cleared |= (less_x_y_z[at] & rrr) | ((less_y_z[at] >> 1) & lrr) | ((less_z[at] >> 2) & llr) | with_one

@@ -28,7 +28,8 @@ MOST_SEEN = 16
 
 _EVERY_CHOICE = 1.0  # as a margin
 _MARGINS = {12: (_EVERY_CHOICE, 0.03, 0.003), 20: (0.03, 0.003), 32: (0.006,), 54: (0.003,)}
-"""By the most cards unseen. After depth d, search again those choices within `margins[d - 1]` of the best.
+"""Margins for stocks with up to 12 cards unseen, up to 20, and so on. After depth d, search again those choices
+within `margins[d - 1]` of the best.
 
 Depth pays near the end of the stock, where the network is least sure."""
 _EXACT_MARGIN = 0.12  # choices this near the best get their exact chances
@@ -99,7 +100,7 @@ class _Search:
 
 
 def _search_every_choice(view: View, depth: int, allowed: int, budget: int) -> tuple[_Search | None, list[Estimate]]:
-    """The choices in order, and the search if going deeper could add anything.
+    """The search, and the choices in order. The search is None if it reached the end, or ran out of budget.
 
     If the budget runs out, it tries again with half as many cards seen, and at last with no depth at all.
     """
@@ -107,7 +108,7 @@ def _search_every_choice(view: View, depth: int, allowed: int, budget: int) -> t
     while True:
         search = _Search(view, seen)
         search.allow(allowed)
-        reaches_the_end = search.unseen + len(seen) // 2 <= EXACT
+        reaches_the_end = search.unseen + len(seen) // 2 <= EXACT  # two cards seen cost about as much as one unseen
         ranked = search.rank(search.unseen if reaches_the_end else depth)
         if not search.is_over_budget:
             return None if reaches_the_end else search, ranked

@@ -26,7 +26,7 @@ _BEST_UNIT = np.array(
 ).reshape(10, 10, 10, 10)
 """By the four outermost residues: the multiplier that puts them first in dictionary order."""
 _RESIDUE = np.array([[(value + 3 * target) % 10 for value in range(TEN + 1)] for target in range(TEN + 1)], np.int64)
-"""By the lowest target and a value. Three shifts of 3 * target cancel one target, modulo ten."""
+"""By the lowest target and a value. Three cards gain 9 * target, which turns a target into a multiple of ten."""
 _LAST_DIGIT = np.arange(100, dtype=np.int64) % 10
 
 

@@ -1,6 +1,5 @@
 """Advice in mid-game."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -14,7 +13,7 @@ from osama.engine.view import View
 from osama.errors import LimitError, MalformedError
 from osama.game.cards import Card, spell, values_of
 from osama.game.lines import Line, Step
-from osama.game.position import Choice, Position
+from osama.game.position import Choice, Position, is_position_text
 from osama.game.reachable import position_from
 from osama.game.rules import STANDARD, Rules
 from osama.secret_rules.reasons import why_fatal
@@ -26,8 +25,6 @@ CardsLike = str | Sequence[Card]
 
 FACE_UP_BUDGET, FACE_DOWN_BUDGET = 50_000_000, 3_000_000
 """The states that a hint may search for exact answers, before it settles for estimates."""
-
-_POSITION_ENDING = re.compile(r" / [^/]* / -?[0-9]+( / [^/]*)?$")  # a lineup may have slashes too, between its cards
 
 
 @dataclass(frozen=True)
@@ -89,7 +86,7 @@ def hint(
     stock: from the top down, or as its `unseen` cards in no order. Lines then count every card that has left the
     stock as dealt. With `blind`, the stock's order is not used even if it is given.
     """
-    if isinstance(lineup, Position) or (isinstance(lineup, str) and _POSITION_ENDING.search(lineup)):
+    if isinstance(lineup, Position) or (isinstance(lineup, str) and is_position_text(lineup)):
         if (discarded, stock, unseen) != (None, None, None):
             raise MalformedError("a position has its own stock, so give no discards, stock or unseen cards with it")
         position, is_face_up = _checked(lineup, rules), not blind

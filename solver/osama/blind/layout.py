@@ -4,9 +4,10 @@
     side      LEFT or RIGHT
     place     how many cards lie between a card and its end of the lineup
     outs      the unseen cards that would complete a pair, up to MOST_OUTS
+    cascade   a run of safe removals that one more card would set off
     stage     0, 1 or 2, as the stock has up to 8 cards, up to 16, or more
 
-So CARD[1, RIGHT, 7] is the index of "the second card from the right is a 7".
+So CARD[1, RIGHT, 7] is the index of "the second card from the right has the residue 7".
 """
 
 import hashlib
@@ -21,7 +22,7 @@ REACH = 7  # the places at each end that the network sees one by one
 NEAR = 3  # the places at each end that it also pairs with those at the other end
 MOST_OUTS = 4
 LONGEST_LINEUP = 30  # any longer one counts as this long
-SHAPE_STOCK, SHAPE_LINEUP = 23, 17  # the same, where the two are seen together
+SHAPE_STOCK, SHAPE_LINEUP = 23, 17  # the largest sizes that SHAPE tells apart
 LONGEST_CASCADE = 4
 MOST_SIXTEENTHS = 11
 BOTH_LEFT, ONE_EACH, BOTH_RIGHT = range(3)

@@ -29,7 +29,7 @@ from osama.engine.kernels import SCATTER, Ints, helper, inlined, kernel, lowest_
 from osama.engine.packed import COUNT_BITS, Packed, packed
 from osama.errors import LimitError
 from osama.game.cards import composition, values_of
-from osama.game.position import Choice, Position
+from osama.game.position import Choice, Position, PositionLike
 
 EXACT_STOCK = 9
 """The most unseen cards for which the chance is worked out exactly."""
@@ -56,14 +56,14 @@ class Workspace(NamedTuple):
         return cls(Table.of(target, osama or 0), records(1 << _MEMO_BITS, _ENTRY), np.zeros(2, np.int64))
 
 
-def exact_chance(position: Position) -> Fraction:
+def exact_chance(position: PositionLike) -> Fraction:
     """The chance that best play wins this pass, knowing which cards the stock holds but not their order."""
-    return _chance(position, True, None, EXACT_STOCK)[0]
+    return _chance(Position.of(position), True, None, EXACT_STOCK)[0]
 
 
-def chance_after(position: Position, choice: Choice) -> Fraction:
+def chance_after(position: PositionLike, choice: Choice) -> Fraction:
     """The exact chance after a move; or after dealing on, which with the stock out ends the pass."""
-    return chances_after(position, [choice])[0]
+    return chances_after(Position.of(position), [choice])[0]
 
 
 def chances_after(

@@ -9,7 +9,7 @@ from osama.blind.estimates import estimate
 from osama.engine.view import View
 from osama.errors import LimitError
 from osama.game.lines import Line, LineLike, as_line
-from osama.game.position import Choice, Position
+from osama.game.position import Choice, Position, PositionLike
 from osama.secret_rules.reasons import why_fatal
 from osama.solving.budget import Budget
 from osama.solving.solver import best_line, can_win
@@ -37,9 +37,9 @@ class PostMortem:
     best: Line  # from the start; it goes as the pass did up to `lost_at`
 
 
-def post_mortem(start: Position, line: LineLike, dealt: int | None = None) -> PostMortem:
+def post_mortem(start: PositionLike, line: LineLike, dealt: int | None = None) -> PostMortem:
     """Review a pass that was played to its end, or only until so many cards were `dealt`."""
-    line = as_line(line)
+    start, line = Position.of(start), as_line(line)
     now = start.play(line)
     last_dealt = now.dealt if now.is_won else now.dealt + len(now.stock) if dealt is None else max(dealt, now.dealt)
     now.deal(last_dealt - now.dealt)  # which refuses more cards than there are

@@ -13,6 +13,7 @@ from osama.game.words import counted, percent
 
 
 def hint(
+    context: typer.Context,
     rules: opt.Variant,
     text: Annotated[str | None, typer.Argument(metavar="[POSITION]", help="As review or a failure prints it.")] = None,
     lineup: Annotated[str | None, opt.text("The lineup, from left to right, in place of a position.")] = None,
@@ -37,7 +38,8 @@ def hint(
     if show and (blind or (stock is None and text is None)):
         raise typer.BadParameter("--show needs --stock: there is no line to show while its order is unknown")
     cards = None if stock is None else osama.parse_cards(stock)[:: -1 if bottom_first else 1]
-    variant = None if rules == osama.STANDARD else rules  # a position names its own
+    is_given = rules != osama.STANDARD or getattr(context.get_parameter_source("targets"), "name", "") != "DEFAULT"
+    variant = rules if is_given else None  # or else a position's own
     given = osama.Position.parse(text, variant) if text is not None else str(lineup)
     advice = osama.hint(given, discarded, cards, variant, unseen=unseen, blind=blind)
     if format == "json":
@@ -45,6 +47,8 @@ def hint(
         return
     position = advice.position
     say(f"Lineup: {osama.spell(position.lineup) or 'empty'}. The stock has {counted(len(position.stock), 'card')}.")
+    if position.rules != osama.STANDARD:
+        say(f"The rules are {position.rules}.")
     if position.is_won:
         say("The game is won.")
     elif not position.is_safe:

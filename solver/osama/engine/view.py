@@ -8,7 +8,7 @@ from osama.engine.kernels import kernel
 from osama.engine.seeds import below
 from osama.errors import IllegalError
 from osama.game.cards import TEN, VALUES, Card, Composition, composition, values_of
-from osama.game.position import Position
+from osama.game.position import Position, PositionLike
 from osama.game.rules import Move, Rules
 
 FRACTION = 2**53
@@ -52,8 +52,9 @@ class View(NamedTuple):
     """The next cards, as many as the strategy `sees`."""
 
     @classmethod
-    def of(cls, position: Position, pass_number: int = 1, sees: int = 0) -> "View":
+    def of(cls, position: PositionLike, pass_number: int = 1, sees: int = 0) -> "View":
         """The view of a position, for trying a strategy by hand. Raises IllegalError if one deck lacks its cards."""
+        position = Position.of(position)
         lineup, stock = values_of(position.lineup), values_of(position.stock)
         position.rules.check_values(lineup + stock)
         return cls(lineup, position.moves, composition(stock), pass_number, position.rules, Rng(), stock[:sees])

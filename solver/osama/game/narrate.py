@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from osama.game.cards import spell, values_of
 from osama.game.detours import detours_in, obvious_choice
 from osama.game.lines import Line, LineLike, as_line
-from osama.game.position import Position
+from osama.game.position import Position, PositionLike
 from osama.game.rules import Move
 
 ENDS = {
@@ -16,8 +16,9 @@ ENDS = {
 }
 
 
-def narrate(start: Position, line: LineLike, *, mark_detours: bool = False) -> Iterator[str]:
+def narrate(start: PositionLike, line: LineLike, *, mark_detours: bool = False) -> Iterator[str]:
     """Numbered steps from a position to the end of its pass, and if asked where the obvious move is wrong."""
+    start = Position.of(start)
     yield f"Start with {spell(start.lineup) or 'an empty lineup'}."
     line = as_line(line)
     now, detours = start, detours_in(start, line)

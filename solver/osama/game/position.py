@@ -18,7 +18,7 @@ Choice = Move | None
 """A move, or None to deal on."""
 
 _TEXT = re.compile(
-    r"(?P<lineup>[^/]*)/(?P<stock>[^/]*)/\s*(?P<dealt>-?[0-9]{1,2})"
+    r"(?P<lineup>[^/]*)/(?P<stock>[^/]*)/\s*(?P<dealt>[0-9]{1,3})"
     r"(\s*/\s*(?P<targets>[0-9]+,[0-9]+,[0-9]+)?\s*(?P<jokers>jokers)?)?"
 )
 
@@ -64,7 +64,19 @@ class Position(NamedTuple):
         )
         rules = rules or Rules.parse(match["targets"] or STANDARD.totals, bool(match["jokers"]))
         rules.check_values(values_of(lineup + stock))
-        return cls(lineup, stock, int(match["dealt"]), rules)
+        dealt = int(match["dealt"])
+        if dealt not in range(len(lineup), len(rules.deck) - len(stock) + 1, 3):
+            raise IllegalError(
+                f"dealing {dealt} cards cannot leave {len(lineup)} in the lineup and {len(stock)} to come"
+            )
+        return cls(lineup, stock, dealt, rules)
+
+    @classmethod
+    def of(cls, given: "PositionLike") -> "Position":
+        """A position from itself or its text, or else the start of a deal."""
+        if isinstance(given, Position):
+            return given
+        return cls.parse(given) if is_position_text(given) else cls.start(given)
 
     @property
     def cards(self) -> tuple[Card, ...]:
@@ -122,8 +134,9 @@ class Position(NamedTuple):
             )
         return Position(self.lineup + self.stock[:count], self.stock[count:], self.dealt + count, self.rules)
 
-    def remove(self, move: Move) -> "Position":
+    def remove(self, move: Move | str) -> "Position":
         """Discard a triplet. Raises IllegalError, saying why, if the move is not legal."""
+        move = Move.parse(move) if isinstance(move, str) else move
         if len(self.lineup) < 3:
             raise IllegalError(f"the lineup has only {len(self.lineup)} cards")
         if len(self.lineup) == 3 and move != Move.RRR:
@@ -160,3 +173,12 @@ class Position(NamedTuple):
     def play(self, line: LineLike) -> "Position":
         """The position after a line."""
         return [self, *(after for _, _, after in self.walk(line))][-1]
+
+
+PositionLike = Position | str
+"""A Position, its text, or a deal's text, which stands for the start of that deal."""
+
+
+def is_position_text(given: object) -> bool:
+    """A deck or a lineup may have slashes too, between its cards, so only the spaced ones of `str` count."""
+    return isinstance(given, str) and given.count(" / ") in (2, 3) and bool(_TEXT.fullmatch(given.strip()))

@@ -29,6 +29,12 @@ class Move(IntEnum):
     LLR = 2
     LLL = 3
 
+    @classmethod
+    def parse(cls, name: str) -> "Move":
+        if name not in cls.__members__:
+            raise MalformedError(f"a move is RRR, LRR, LLR or LLL, and not {quoted(name)}")
+        return cls[name]
+
     def split(self, lineup: tuple[T, ...]) -> tuple[tuple[T, ...], tuple[T, ...]]:
         """The three cards that this move takes, and those it leaves."""
         end = len(lineup) - 3 + self

@@ -55,7 +55,7 @@ def deal(request: models.DealRequest) -> Json:
 @router.post("/hint", response_model=models.Advice, dependencies=IN_TURN)
 def hint(request: models.HintRequest) -> Json:
     """What `osama hint --format json` prints."""
-    rules = None if request.rules == osama.STANDARD else request.rules  # a position names its own
+    rules = request.rules if {"targets", "jokers"} & request.model_fields_set else None  # or else a position's own
     advice = osama.hint(
         request.lineup, request.discarded, request.stock, rules, unseen=request.unseen, blind=request.blind
     )

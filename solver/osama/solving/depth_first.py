@@ -8,7 +8,7 @@ Cards are numbered from 1 in dealing order. With the deal 7D AD 5C 3S 5S 8C ...,
     depth    the removals made so far                             1
     step     a removal and its time, as 4 * dealt + move          25, for 6:LRR
     offers   for each move, the times at which it would be legal  RRR has bit 7, for 7:RRR
-    window   the times at which a round lets a removal be made    bits 6 to 20
+    window   the times at which a round lets a removal be made    bits 6 to 52, in the full round
     key      the composition of the cards in play, as a number    see engine/compositions.py
     opening  the cards in the lineup when the search begins       4
 
@@ -22,9 +22,9 @@ from osama.solving.offers import AGE, index_cards
 from osama.solving.quick_round import finds_win
 from osama.solving.workspace import ROUND_AGE, Workspace
 
-# In a quick round, a removal may leave a lineup of at most 7 cards, plus 0.5 (then 1.2) for each removal still to come.
+# In a quick round, the lineup that a removal leaves is limited to 7 cards, plus a little for each removal to come.
 _QUICK_LINEUP = 7
-_QUICK_TENTHS = 5, 12
+_QUICK_TENTHS = 5, 12  # that little, in tenths of a card: 0.5 in the first round, and 1.2 in the second
 
 
 @kernel

@@ -90,7 +90,7 @@ def longest_line(work: Workspace, size: int, opening: int, excluded_keys: Ints, 
 
         slot = slot_of(state_of(ends, dealt))
         entry = work.memo[slot]
-        known_further = entry.further + age  # which is far too many if an earlier round made the entry
+        known_further = entry.further + age  # an earlier round's entry gives hundreds, and so fails the test below
         if (state_of(rest, dealt) & entry.mask) == entry.state and depth + 1 + known_further <= best:
             mask, further = mask | entry.mask, max(further, known_further + 1)
             continue

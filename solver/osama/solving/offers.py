@@ -22,14 +22,14 @@ Offers = tuple[int, int, int, int]
 DEALT_SHIFT = 56
 """Where a state keeps the number dealt: above the bit of any card."""
 BUDGET, AGE = range(2)
-"""A search's counters: the states that may still be tried, and an age that spares it clearing its memo."""
+"""A search's counters: the states that may still be tried, and an age that grows so that old memo entries expire."""
 
 _TOP_BIT = np.uint64(1 << 63)
 _MOST_TOTAL = 3 * TEN
 _LAST_DIGIT = np.arange(_MOST_TOTAL + TEN + 1, dtype=np.uint8) % 10
 
 _ONE = 0  # needed[_ONE + s] is the set of cards that complete a pair totalling s
-_TWO = _ONE + 2 * TEN + 1  # needed[_TWO + v] is those that, with the card dealt before them, complete a card worth v
+_TWO = _ONE + 2 * TEN + 1  # needed[_TWO + v] is those that make a triplet with the previous card and a v
 _RUNS = _TWO + 2 * TEN + 1  # needed[_RUNS] is those that end a triplet of three cards dealt in a row
 _COMPLETES = _RUNS + 1  # needed[_COMPLETES + t] has every bit set if t is a target, and otherwise none
 
@@ -59,7 +59,7 @@ def index_cards(index: CardIndex, deck: Bytes) -> None:
     runs = previous = pair = 0
     for place in range(len(deck)):
         worth, card = np.int64(deck[place]), 2 << place
-        index.value[unsigned(place + 1)] = index.value[unsigned(_OF_LAST + 62 - place)] = worth
+        index.value[unsigned(place + 1)] = index.value[unsigned(_OF_LAST + leading_zeros(card))] = worth
         lacking = _MOST_TOTAL + index.target - worth  # only its last digit counts; the 30 keeps it positive
         needed[_ONE + _LAST_DIGIT[unsigned(lacking)]] |= card
         needed[_TWO + _LAST_DIGIT[unsigned(lacking - previous)]] |= card
@@ -134,7 +134,7 @@ def first_of(offers: Offers) -> tuple[int, int, Offers]:
     dealt = lowest_bit(rrr | lrr | llr | lll)
     # The move's number counts the moves before it in the order, none of which is on offer at that time.
     move = ((~rrr >> dealt) & 1) + ((~(rrr | lrr) >> dealt) & 1) + ((~(rrr | lrr | llr) >> dealt) & 1)
-    # A move keeps its bit for that time only if one before it has the bit too.
+    # Clear that time from the first move that has it. Any later move that has it too keeps it.
     later = ~(1 << dealt)
     return dealt, move, (rrr & later, lrr & (rrr | later), llr & (rrr | lrr | later), lll & (rrr | lrr | llr | later))
 

@@ -60,9 +60,11 @@ def finds_win(work: Workspace, size: int, opening: int, excluded_keys: Ints, lin
 
 @inlined
 def _is_new(work: Workspace, state: int, age: int) -> bool:
-    """Note a state, and say whether this round is meeting it for the first time. If not, it has no win.
+    """Note a state, and say whether this round is meeting it for the first time.
 
-    The windows depend on how many cards lie between the ends, so here the memo must hold whole states.
+    One that was met before has no win below it, or the round would have ended. An entry's `further` serves only
+    to say which round made it. The windows depend on how many cards lie between the ends, so here the memo must
+    hold whole states.
     """
     entry = work.memo[slot_of(state)]
     if entry.state == state and entry.further == -age:

@@ -10,7 +10,7 @@ from osama.engine.compositions import key_of, safe_table
 from osama.engine.kernels import Bytes, Ints
 from osama.game.cards import values_of
 from osama.game.lines import Line, Step
-from osama.game.position import Position
+from osama.game.position import Position, PositionLike
 from osama.game.rules import OPENING, Move, Rules
 from osama.solving.budget import Budget
 from osama.solving.depth_first import search
@@ -49,7 +49,7 @@ def solve(deal: DealLike, rules: Rules | None = None, *, grade: bool = False, bu
     return Solution(left == rules.goal, left, line, None if detours == UNGRADED else detours)
 
 
-def best_line(position: Position, *, budget: Budget | None = None) -> Line | None:
+def best_line(position: PositionLike, *, budget: Budget | None = None) -> Line | None:
     """The line from here that leaves the fewest safe cards, or None if the position is dead already."""
     return next(end_states(position, budget=budget), None)
 
@@ -59,8 +59,9 @@ def can_win(position: Position, budget: Budget | None = None) -> bool:
     return position.play(best_line(position, budget=budget) or ()).is_won
 
 
-def end_states(position: Position, *, budget: Budget | None = None) -> Iterator[Line]:
+def end_states(position: PositionLike, *, budget: Budget | None = None) -> Iterator[Line]:
     """One line to each safe composition that this pass can leave, those with the fewest cards first."""
+    position = Position.of(position)
     searcher = Searcher(position.rules, values_of(position.cards), budget)
     found: list[int] = []
     while (line := searcher.line_from(position, found)) is not None:

@@ -74,7 +74,7 @@ def verify(
     if prove and not end.is_won and can_leave_fewer(values_of(start.cards), len(end.cards), rules):
         raise IllegalError(f"another line leaves fewer than {len(end.cards)} safe cards")
     _refuse_if_beaten(start, len(end.cards), budget)
-    if record.get("detours") is not None:
+    if record.get("detours") is not None or (end.is_won and "detours" in record):
         _verify_grade(record, start, line, budget)
     _expect_steps(record, "steps", lambda: steps_of(start, line, mark_detours=record.get("detours") is not None))
     if "game_line" in record:
