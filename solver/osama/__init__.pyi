@@ -1,7 +1,8 @@
-from .arena.checkup import Finding as Finding, check as check
+from .arena.checkup import Finding as Finding, check as check, check_folder as check_folder
 from .arena.comparing import compare as compare
 from .arena.comparison import Comparison as Comparison
 from .arena.differences import Difference as Difference, Lead as Lead, Measure as Measure
+from .arena.field import Strategies as Strategies
 from .arena.hosting.hosted import StrategyLike as StrategyLike
 from .arena.hosting.loading import Installed as Installed, installed_strategies as installed_strategies
 from .arena.hosting.marks import WHOLE_STOCK as WHOLE_STOCK, compiled as compiled, sees as sees
@@ -16,7 +17,7 @@ from .arena.report import (
 )
 from .arena.reviewed import Review as Review, Slip as Slip, SlipKind as SlipKind
 from .arena.reviewing import review as review
-from .arena.standings import Failure as Failure, Standing as Standing
+from .arena.standings import Absentee as Absentee, Failure as Failure, Standing as Standing
 from .arena.tuned import Trial as Trial, Tuning as Tuning
 from .arena.tuning import tune as tune
 from .arena.verdicts import Claim as Claim

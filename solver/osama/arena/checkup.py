@@ -1,20 +1,24 @@
 """A quick check of a plugin before it is compared."""
 
+import os
 import time
-from contextlib import closing
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from osama.arena.counting import Sums
+from osama.arena.entries import entries_in
 from osama.arena.hosting.host_process import Scores
-from osama.arena.hosting.hosted import HostedStrategy, StrategyLike
+from osama.arena.hosting.hosted import HostedStrategy, StrategyLike, hosting
 from osama.arena.peeking import FIRST_GAMES_CHECKED, accusation
 from osama.arena.scorecards import play_chunk
 from osama.arena.terms import Terms
 from osama.batch.stats import Mean
+from osama.batch.workers import in_order
 from osama.deals.shuffled import RandomDeals
 from osama.engine.kernels import Ints
+from osama.errors import StrategyError
 from osama.game.defaults import MAX_PASSES, SEED, TIME_LIMIT
 from osama.game.rules import STANDARD, Rules
 
@@ -39,42 +43,76 @@ def check(
     A compiled strategy is also run as Python, and must play alike. Checks that a failure makes
     meaningless are left out.
     """
-    rules = rules or STANDARD
-    terms = Terms.of(RandomDeals(_MOST_GAMES, seed, rules), seed, MAX_PASSES, time_limit)
+    return _check(strategy, _terms(seed, rules, time_limit))
 
-    def play(player: HostedStrategy, count: int, order: int = 1, plain: bool = False) -> tuple[Scores, float]:
-        round = terms.round(RandomDeals(count, seed, rules).load())
-        round = round._replace(decks=round.decks[::order].copy(), numbers=round.numbers[::order].copy(), plain=plain)
-        start = time.perf_counter()
-        return player.play(round), time.perf_counter() - start
 
-    def sample(player: HostedStrategy, most: int, plain: bool = False) -> tuple[Scores, float]:
-        """As many games as fit in about a second."""
-        count = _FEWEST_GAMES
-        while True:
-            scores, seconds = play(player, count, plain=plain)
-            if scores.failures or count == most or seconds > _SECONDS_A_ROUND / 2:
-                return scores, seconds
-            count = min(most, 10 * count, int(count * _SECONDS_A_ROUND / seconds))
+def check_folder(
+    folder: str | os.PathLike[str],
+    seed: int = SEED,
+    *,
+    rules: Rules | None = None,
+    time_limit: float = TIME_LIMIT,
+    jobs: int | None = None,
+) -> Iterator[tuple[str, list[Finding]]]:
+    """The name and the findings of each entry in a folder. One that cannot be loaded fails the check "loads"."""
+    terms = _terms(seed, rules, time_limit)
 
-    with closing(HostedStrategy(strategy, rules)) as player:
-        scores, seconds = sample(player, _MOST_GAMES)
-        for failure in terms.failures(player, RandomDeals(len(scores.sheet), seed, rules).load(), scores.failures):
-            return [Finding("legal", False, f"game {failure.game} of seed {seed} failed:\n{failure}")]
+    def checked(entry: tuple[str, str]) -> tuple[str, list[Finding]]:
+        try:
+            return entry[0], _check(entry[1], terms, is_quiet=True)
+        except StrategyError as error:
+            return entry[0], [Finding("loads", False, error.cause)]
+
+    return in_order(checked, entries_in(os.fspath(folder)).strategies, jobs)
+
+
+def _terms(seed: int, rules: Rules | None, time_limit: float) -> Terms:
+    return Terms.of(RandomDeals(_MOST_GAMES, seed, rules or STANDARD), seed, MAX_PASSES, time_limit)
+
+
+def _check(strategy: StrategyLike, terms: Terms, is_quiet: bool = False) -> list[Finding]:
+    with hosting(strategy, terms.rules, keeps_prints=is_quiet) as player:
+        scores = _sample(player, terms, _MOST_GAMES)
         sheet, count = scores.sheet, len(scores.sheet)
+        for failure in terms.failures(player, RandomDeals(count, terms.seed, terms.rules).load(), scores.failures):
+            return [Finding("legal", False, f"game {failure.game} of seed {terms.seed} failed:\n{failure}")]
         findings = [Finding("legal", True, f"no errors in {count:,} games")]
-        with closing(HostedStrategy(strategy, rules)) as again:
-            findings.append(_alike("repeatable", sheet, play(again, count)[0].sheet, "in a new process"))
+        with hosting(strategy, terms.rules, keeps_prints=is_quiet) as again:
+            findings.append(_alike("repeatable", sheet, _play(again, terms, count).sheet, "in a new process"))
         if findings[-1].passed:
-            findings.append(_alike("no state", sheet, play(player, count, -1)[0].sheet[::-1], "in reverse order"))
+            backward = _play(player, terms, count, order=-1).sheet[::-1]
+            findings.append(_alike("no state", sheet, backward, "in reverse order"))
         if player.sees == 0:
             findings.append(_blindness(player, terms))
         if player.is_compiled:
-            plain = sample(player, count, plain=True)[0].sheet
+            plain = _sample(player, terms, count, plain=True).sheet
             findings.append(_alike("compiles faithfully", sheet[: len(plain)], plain, "as plain Python"))
-    pace = f"about {float(f'{count / seconds:.2g}'):,g}" if count / seconds < 1e5 else "over 100,000"
+    pace = count / _seconds(scores)
+    in_words = f"about {float(f'{pace:.2g}'):,g}" if pace < 1e5 else "over 100,000"
     how = ", compiled" if player.is_compiled else ""
-    return [*findings, Finding("speed", True, f"{pace} games a second on one core{how}")]
+    return [*findings, Finding("speed", True, f"{in_words} games a second on one core{how}")]
+
+
+def _play(player: HostedStrategy, terms: Terms, count: int, order: int = 1, plain: bool = False) -> Scores:
+    round = terms.round(RandomDeals(count, terms.seed, terms.rules).load())
+    decks, numbers = round.decks[::order].copy(), round.numbers[::order].copy()
+    return player.play(round._replace(decks=decks, numbers=numbers, plain=plain))
+
+
+def _sample(player: HostedStrategy, terms: Terms, most: int, plain: bool = False) -> Scores:
+    """As many games as fit in about a second."""
+    count = _FEWEST_GAMES
+    while True:
+        began = time.perf_counter()
+        scores = _play(player, terms, count, plain=plain)
+        seconds = time.perf_counter() - began
+        if scores.failures or count == most or seconds > _SECONDS_A_ROUND / 2:
+            return scores
+        count = min(most, 10 * count, int(count * _SECONDS_A_ROUND / seconds))
+
+
+def _seconds(scores: Scores) -> float:
+    return max(scores.done.seconds if scores.done else 0, 1e-9)
 
 
 def _blindness(player: HostedStrategy, terms: Terms) -> Finding:

@@ -1,27 +1,25 @@
 """Compare strategies on the same deals."""
 
-import re
+import os
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Unpack
 
 from osama.arena.comparison import Comparison
-from osama.arena.hosting.hosted import HostedStrategy, StrategyLike, name_of
+from osama.arena.field import Field, Strategies
+from osama.arena.ledger import Ledger
 from osama.arena.task import CompareTask
 from osama.arena.terms import Terms, deals_to_play, warn_of_failures
 from osama.batch.runner import Output, RunOptions, check_options, run
-from osama.deals.batches import Deals
 from osama.deals.listed import DealsLike
 from osama.errors import MalformedError, StrategyWarning
 from osama.game.defaults import GAMES, MARGIN, MAX_PASSES, SEED, SEQUENTIAL_GAMES, TIME_LIMIT
 from osama.game.rules import Rules
-from osama.game.words import printable
 
 
 def compare(
-    strategies: Sequence[StrategyLike] | Mapping[str, StrategyLike],
+    strategies: Strategies,
     games: int | None = None,
     seed: int = SEED,
     *,
@@ -32,6 +30,8 @@ def compare(
     sequential: bool = False,
     margin: float = MARGIN,
     luck: bool = False,
+    ledger: str | os.PathLike[str] | None = None,
+    logs: str | os.PathLike[str] | None = None,
     output: Output = None,
     **options: Unpack[RunOptions],
 ) -> Comparison:
@@ -46,50 +46,27 @@ def compare(
     points of it. `games` is then the most, and by default a million.
 
     With `luck`, each blind strategy's first-pass rate also comes with the luck of the cards taken out, which is
-    far steadier, and the ranking uses that. With or without it, a plugin that claims to be blind is tested for peeking.
+    far steadier, and the ranking uses that. Either way, a plugin that claims to be blind is tested for
+    peeking.
+
+    A folder stands for its entries, and makes the comparison a contest: an entry that cannot be loaded is left out,
+    and each is ranked among those that see as many cards. `logs` is a folder for what each strategy prints. `ledger`
+    is a folder that keeps their games, so that only those that it lacks are played.
     """
     check_options(options)
     games = games if games is not None else SEQUENTIAL_GAMES if sequential else GAMES
     deals = deals_to_play(games, seed, rules, deals)
-    if not isinstance(strategies, list | tuple | Mapping) or not strategies:
-        raise MalformedError("give the strategies as a list, or as a dict by name")
-    if sequential and len(strategies) < 2:
-        raise MalformedError("a sequential comparison needs at least two strategies")
     terms = Terms.of(deals, seed, max_passes, time_limit, luck)
     with ExitStack() as stack:
-        players = [stack.enter_context(closing(player)) for player in _players(strategies, deals.rules)]
-        result = compare_hosted(players, deals, terms, output, margin if sequential else None, **options)
+        field = Field.of(strategies, deals.rules, None if logs is None else Path(logs), stack)
+        if sequential and len(field.players) < 2:
+            raise MalformedError("a sequential comparison needs at least two strategies")
+        field.get_ready(None if ledger is None else Ledger(Path(ledger), terms), options.get("jobs"))
+        task = CompareTask(field, deals, terms, margin if sequential else None)
+        result = task.comparison(run(task, deals, output, **options))
     for each in result.standings:
         if each.errors:
             warn_of_failures(each.name, each.errors, str(each.failures[0]))
-        if each.peeks:
-            warnings.warn(f"{printable(each.name)} is not blind. {each.accusation}", StrategyWarning, stacklevel=2)
+    for trouble in [*result.absences(), *result.accusations()]:
+        warnings.warn(trouble, StrategyWarning, stacklevel=2)
     return result
-
-
-def compare_hosted(
-    players: list[HostedStrategy],
-    deals: Deals,
-    terms: Terms,
-    output: Output = None,
-    margin: float | None = None,
-    **options: Unpack[RunOptions],
-) -> Comparison:
-    """`compare`, for strategies that are loaded. With a `margin` it is sequential."""
-    task = CompareTask(players, deals, terms, margin)
-    return task.comparison(run(task, deals, output, **options))
-
-
-def _players(strategies: Sequence[StrategyLike] | Mapping[str, StrategyLike], rules: Rules) -> Iterator[HostedStrategy]:
-    seen: list[tuple[str, StrategyLike]] = []
-    for name, strategy in strategies.items() if isinstance(strategies, Mapping) else map(labelled, strategies):
-        seen.append((name, strategy))
-        namesakes, copies = sum(name == other for other, _ in seen), sum(strategy == other for _, other in seen)
-        yield HostedStrategy(strategy, rules, name if namesakes == 1 else f"{name}#{namesakes}", copies)
-
-
-def labelled(strategy: StrategyLike) -> tuple[str, StrategyLike]:
-    """A strategy's name in reports, and the strategy. `new=mine.py:choose` gives it a label."""
-    match = re.fullmatch(r"([\w -]+)=(.+)", strategy) if isinstance(strategy, str) else None
-    is_label = match and not Path(match[0].partition(":")[0]).is_file()
-    return (match[1], match[2]) if match and is_label else (name_of(strategy), strategy)

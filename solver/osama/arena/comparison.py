@@ -1,19 +1,23 @@
 """What a comparison found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import Any, get_args
 
+from more_itertools import map_reduce
+
 from osama.arena.differences import Difference, Matchup, Measure
-from osama.arena.standings import Standing, rank_key
+from osama.arena.standings import Absentee, Standing, rank_key
 from osama.arena.tables import standings_table
-from osama.arena.verdicts import Claim, is_decided, luck_remarks, shortfall, verdict
+from osama.arena.verdicts import Claim, is_decided, leaders_sentence, ledger_remark, luck_remarks, shortfall, verdict
 from osama.errors import MalformedError
 from osama.game.defaults import MARGIN
 from osama.game.notebook import html
 from osama.game.rules import Rules
-from osama.game.words import counted
+from osama.game.words import counted, listed
+
+_LARGE_FIELD = 9
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,15 +33,47 @@ class Comparison:
     differences: tuple[Difference, ...]
     margin: float | None = None  # in points, if the comparison was sequential
     luck: bool = False  # was it to be taken out?
+    is_contest: bool = False  # was a folder among the strategies?
+    absentees: tuple[Absentee, ...] = ()  # its entries that could not be loaded
+    passed_over: tuple[str, ...] = ()  # its .py files and subfolders that are not entries
+    has_ledger: bool = field(default=False, compare=False)
 
     def __getitem__(self, name: str) -> Standing:
         return {standing.name: standing for standing in self.standings}[name]
 
-    @property
+    @cached_property
     def ranking(self) -> list[Standing]:
-        """By wins, then first-pass wins, with any retired strategies last. One that peeks is not ranked."""
+        """By wins, then first-pass wins, with any retired strategies last. One that peeks is not ranked.
+
+        In a contest, those that see the fewest cards come first, and each such group is in the order of its `ranks`.
+        """
+        if not self.is_contest:
+            return self.by_rates
+        return sorted(self.by_rates, key=lambda each: (bool(each.retired), each.sees, self.ranks.get(each.name, 0)))
+
+    @cached_property
+    def by_rates(self) -> list[Standing]:
+        """The strategies that do not peek, by their rates alone."""
         ranked = (each for each in self.standings if not each.peeks)
         return sorted(ranked, key=lambda each: rank_key(each, self.max_passes))
+
+    @cached_property
+    def ranks(self) -> dict[str, int]:
+        """By name: 1, and 1 more for each strategy that sees as many cards and is shown to be ahead of it.
+
+        So strategies share a rank where the games cannot tell them apart. One that was retired, or peeks, has none.
+        """
+        finishers = [each for each in self.by_rates if not each.retired]
+        ranks = {each.name: 1 for each in finishers}
+        for one, other in combinations(finishers, 2):
+            if one.sees == other.sees and (behind := self._between(one, other).behind):
+                ranks[behind] += 1
+        return ranks
+
+    @property
+    def is_large(self) -> bool:
+        """Are there too many strategies for a sentence on each?"""
+        return len(self.standings) > _LARGE_FIELD
 
     @property
     def in_order(self) -> list[Standing]:
@@ -90,8 +126,20 @@ class Comparison:
         return [sentence for sentence in found if sentence]
 
     def remarks(self) -> list[str]:
-        """Sentences on how the comparison stopped, if it was sequential, and on luck, if that was taken out."""
-        return [*self._ending(), *(luck_remarks(self.standings) if self.luck else [])]
+        """Sentences on how a sequential comparison stopped, on luck, on the ledger, and on what was not an entry."""
+        remarks = self._ending()
+        remarks += luck_remarks(self.standings) if self.luck else []
+        remarks += [ledger_remark(self.standings)] if self.has_ledger else []
+        if self.passed_over:
+            remarks.append(f"Not entered, for want of a choose or a strategy.py: {listed(self.passed_over)}.")
+        return remarks
+
+    def headlines(self) -> list[str]:
+        """What to say under the table: the verdicts, or for a large field just who leads each group."""
+        if not self.is_large:
+            return self.verdicts
+        groups = map_reduce((each for each in self.ranking if each.name in self.ranks), lambda each: each.sees)
+        return [leaders_sentence(groups[sees], self.ranks) for sees in sorted(groups)]
 
     def _ending(self) -> list[str]:
         if self.margin is None:
@@ -104,12 +152,16 @@ class Comparison:
 
     def troubles(self) -> list[str]:
         """A paragraph for each failure that was kept, each retirement, and each strategy that peeks."""
-        found = []
+        found = self.absences()
         for each in self.standings:
             found += [f"{each.name} failed in game {failure.game}:\n{failure}" for failure in each.failures]
             if each.retired:
                 found.append(f"{each.name} was retired {each.retired}. Its figures cover the games up to there.")
         return found + self.accusations()
+
+    def absences(self) -> list[str]:
+        """A paragraph for each entry that could not be loaded."""
+        return [f"{each.name} could not be loaded:\n{each.reason}" for each in self.absentees]
 
     def accusations(self) -> list[str]:
         """A paragraph for each strategy that peeks."""
@@ -121,14 +173,15 @@ class Comparison:
 
     def table(self) -> list[list[str]]:
         """The standings as text: headings, and then a row for each strategy."""
-        return standings_table(self.in_order)
+        return standings_table(self.in_order, self.ranks if self.is_contest else None)
 
     def rows(self) -> list[dict[str, Any]]:
         """A flat record for each strategy, best first."""
-        return [each.as_row() for each in self.in_order]
+        return [each.as_row() | self._extras(each) for each in self.in_order]
 
     def as_json(self) -> dict[str, Any]:
         sequential = {} if self.margin is None else {"margin": self.margin, "settled": self.is_settled}
+        contest = {"not_loaded": [each._asdict() for each in self.absentees], "passed_over": list(self.passed_over)}
         return {
             "games": self.games,
             "seed": self.seed,
@@ -137,27 +190,37 @@ class Comparison:
             "max_passes": self.max_passes,
             "luck": self.luck,
             "unread": self.unread,
-            "strategies": [standing.as_json() for standing in self.standings],
+            "strategies": [each.as_json() | self._extras(each) for each in self.standings],
             "ranking": [standing.name for standing in self.ranking],
             "pairs": [difference.as_json() for difference in self.differences],
             "verdicts": self.verdicts,
             "remarks": self.remarks(),
             **sequential,
+            **(contest if self.is_contest else {}),
         }
 
     def __repr__(self) -> str:
         return f"<Comparison of {', '.join(each.name for each in self.in_order)} over {self.games:,} games>"
 
     def _repr_html_(self) -> str:
-        return html([f"{self.games:,} games, seed {self.seed}.", *self.remarks(), *self.verdicts], self.table())
+        return html([f"{self.games:,} games, seed {self.seed}.", *self.remarks(), *self.headlines()], self.table())
+
+    def _extras(self, standing: Standing) -> dict[str, Any]:
+        """The fields that only a contest or a ledger gives. Without them, a summary is the same in every run."""
+        extras: dict[str, Any] = {"reused_games": standing.reused} if self.has_ledger else {}
+        if self.is_contest:
+            extras |= {"rank": self.ranks.get(standing.name), "seconds_per_game": standing.seconds_per_game}
+        return extras
 
     def _faults(self) -> list[str]:
         failed = [f"{each.name} failed in {counted(each.errors, 'game')}" for each in self.standings if each.errors]
-        return failed + [f"{each.name} is not blind" for each in self.standings if each.peeks]
+        peeking = [f"{each.name} is not blind" for each in self.standings if each.peeks]
+        return [*(f"{each.name} could not be loaded" for each in self.absentees), *failed, *peeking]
 
     @property
     def _neighbours(self) -> list[tuple[Standing, Standing]]:
-        return list(pairwise(each for each in self.ranking if not each.retired))
+        pairs = pairwise(each for each in self.ranking if not each.retired)
+        return [(one, other) for one, other in pairs if one.sees == other.sees or not self.is_contest]
 
     @cached_property
     def _by_pair(self) -> dict[tuple[frozenset[str], str], Difference]:

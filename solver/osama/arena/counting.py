@@ -12,6 +12,7 @@ from osama.arena.differences import Difference, Evidence, Measure, corrected
 from osama.arena.hosting import rounds
 from osama.arena.hosting.host import FAILURES_SHOWN
 from osama.arena.hosting.hosted import HostedStrategy
+from osama.arena.hosting.inputs import Inputs
 from osama.arena.peeking import accusation
 from osama.arena.schedule import Table
 from osama.arena.scorecards import LUCK_STEPS, Scorecard
@@ -60,6 +61,10 @@ class PlayerTally:
     failures: list[Failure] = field(default_factory=list)  # the first few, and any that retired it
     retired: tuple[int, str] | None = None  # at which game, and why
     trace: int = 0  # a hash of all its choices in its first chunk
+    first_loss: str | None = None  # the command that replays the first game that it lost, or stalled in
+    seconds: float = 0.0
+    reused: int = 0  # games that came from a ledger
+    inputs: Inputs = field(default_factory=Inputs)  # the files that it has read
 
     # The rest are by the other player, over the games that both played.
     shared: Counter[int] = field(default_factory=Counter)
@@ -122,6 +127,11 @@ class Counting:
         games, numbers = card.games, table.games[: len(card.games)]
         if not own.outcomes:
             own.trace = card.trace
+        own.seconds += card.seconds
+        own.reused += len(games) if card.is_reused else 0
+        own.inputs.read = (card.inputs.read if card.inputs else {}) | own.inputs.read
+        if not own.first_loss and len(losses := numbers[np.isin(games["outcome"], (LOST, STALLED))]):
+            own.first_loss = self._terms.replay_command(player, table.deals.load(), int(losses[0]))
         own.outcomes += histogram(games["outcome"])
         own.won_in += histogram(games["passes"][card.is_won])
         own.luck.add(games["luck"][self._terms.games_to_rate(player, numbers)].astype(np.int64))
@@ -192,6 +202,9 @@ class Counting:
             first_pass_adjusted=self._mean(own.scores, _LOWEST_SCORE, _HIGHEST_SCORE) if is_adjusted else None,
             luck=luck,
             accusation=peeks,
+            first_loss=own.first_loss,
+            seconds=own.seconds,
+            reused=own.reused,
         )
 
     def _evidence(self, tally: Tally, one: int, other: int, measure: Measure) -> Evidence:

@@ -101,6 +101,14 @@ class Matchup(NamedTuple):
     wins: Difference
     first_pass_wins: Difference
 
+    @property
+    def behind(self) -> str | None:
+        """The one that is shown to be behind, in wins or else in first-pass wins."""
+        for difference in self:
+            if difference.is_real:
+                return difference.second if difference.value > 0 else difference.first
+        return None
+
 
 class Evidence(NamedTuple):
     """What the games say of one difference."""

@@ -3,7 +3,7 @@
 import sys
 from bdb import BdbQuit
 from collections.abc import Mapping
-from contextlib import closing, redirect_stdout
+from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ import numpy as np
 from osama.arena.hosting import rounds
 from osama.arena.hosting.here import Printed, loaded_here
 from osama.arena.hosting.host_process import Scores
-from osama.arena.hosting.hosted import HostedStrategy, StrategyLike, name_of
+from osama.arena.hosting.hosted import StrategyLike, hosting, name_of
 from osama.arena.hosting.plain_player import own_traceback, play_plainly
 from osama.arena.hosting.rounds import FailureKind, Fault, Outcome
 from osama.arena.terms import Terms, deals_to_play, warn_of_failures
@@ -145,7 +145,7 @@ def name_of_choice(choice: Choice) -> str:
 def _play_apart(
     strategy: StrategyLike, round: rounds.Round, copy: int, settings: dict[str, Any]
 ) -> tuple[Scores, int, list[str]]:
-    with closing(HostedStrategy(strategy, round.rules, copy=copy)) as loaded:
+    with hosting(strategy, round.rules, copy=copy) as loaded:
         player = loaded.with_settings(loaded.settings | settings)
         return player.play(round), player.sees, []
 

@@ -13,26 +13,32 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from osama.arena.comparison import Comparison
-from osama.arena.differences import Measure
+from osama.arena.differences import Difference, Measure
 from osama.arena.standings import Standing
-from osama.arena.tables import NOTES, differences_table, fatal_moves_table
+from osama.arena.tables import CONTEST_NOTES, NOTES, differences_table, fatal_moves_table
 from osama.arena.tuned import Trial, Tuning
 from osama.batch.plot_style import BLUE, FAINT, GREEN, INK, RED, new_figure, tidy
 from osama.batch.stats import Mean, Rate
 from osama.game.words import counted, percent, printable
 
-_PASSES_SHOWN = 10
+_PASSES_SHOWN = _MOST_PLOTTED = 10
 _WIDTH = 4.4  # inches: so narrow that the words can be read on a phone
 _LONGEST_NAME = 52
 _HUGE = 1e300  # Matplotlib's own arithmetic overflows a little beyond this
 
 
 def comparison_plots(comparison: Comparison) -> dict[str, Figure]:
-    """Figures by their titles: the win rates, the paired differences, and the passes that wins took."""
-    plots = {"Win rates": _rates(comparison.in_order)}
-    if comparison.neighbours:
-        plots["Paired differences in first-pass wins"] = _differences(comparison)
-    return plots | {"Games won by each pass": _passes(comparison.in_order)}
+    """Figures by their titles: the win rates, the paired differences, and the passes that wins took.
+
+    They show the first ten strategies in the table.
+    """
+    shown = comparison.in_order[:_MOST_PLOTTED]
+    names = {each.name for each in shown}
+    pairs = [each for each in comparison.neighbours if {each.first, each.second} <= names]
+    plots = {"Win rates": _rates(shown)}
+    if pairs:
+        plots["Paired differences in first-pass wins"] = _differences(pairs)
+    return plots | {"Games won by each pass": _passes(shown)}
 
 
 def comparison_page(comparison: Comparison) -> str:
@@ -106,7 +112,8 @@ def _page(title: str, sentences: list[str], comparison: Comparison, plots: dict[
         differences=differences_table(comparison.differences),
         fatal_moves=fatal_moves_table(comparison.ranking),
         troubles=comparison.troubles(),
-        notes=NOTES,
+        notes=f"{NOTES} {CONTEST_NOTES}" if comparison.is_contest else NOTES,
+        how_it_lost=lambda standing: [row[1:] for row in fatal_moves_table([standing])],
         plots={title: _data_url(figure) for title, figure in plots.items()},
     )
 
@@ -135,8 +142,8 @@ def _bars(axes: Axes, title: str, rates: Mapping[str, Rate | Mean], colour: str)
     tidy(axes, title)
 
 
-def _differences(comparison: Comparison) -> Figure:
-    rows = [each for each in comparison.neighbours if each.measure is Measure.FIRST_PASS_WINS]
+def _differences(differences: Sequence[Difference]) -> Figure:
+    rows = [each for each in differences if each.measure is Measure.FIRST_PASS_WINS]
     figure = new_figure(_WIDTH, 1.3 + 0.5 * len(rows))
     axes = figure.add_subplot(xlabel="Points, with intervals. Grey: too close to tell.")
     axes.axvline(0, color=FAINT, linewidth=0.8)

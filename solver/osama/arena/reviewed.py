@@ -75,7 +75,7 @@ class Review:
         return f"{self.name} {loses} to the choices of {self.judge}, over {games}."
 
     def strength(self) -> str:
-        """A sentence on its first-pass rate. That, and not the points lost, is what to set beside another's."""
+        """A sentence on its first-pass rate. That, and not the points lost, is to be set beside another's."""
         plain, adjusted = f"It won {self.first_pass_wins} of these first passes", self.first_pass_adjusted
         if adjusted is None or adjusted.value is None or adjusted.interval is None:
             return f"{plain}."

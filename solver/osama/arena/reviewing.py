@@ -6,7 +6,6 @@ can see play no part, and so neither does hindsight.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from dataclasses import dataclass, field
 from heapq import nlargest
 from typing import Any, NamedTuple
@@ -15,7 +14,7 @@ import numpy as np
 
 from osama.arena.counting import Sums
 from osama.arena.hosting import rounds
-from osama.arena.hosting.hosted import HostedStrategy, StrategyLike
+from osama.arena.hosting.hosted import HostedStrategy, StrategyLike, hosting
 from osama.arena.replaying import name_of_choice
 from osama.arena.reviewed import KINDS, STAGES, Review, Slip, SlipKind
 from osama.arena.scorecards import LUCK_STEPS, Scorecard, scorecard_of
@@ -60,7 +59,7 @@ def review(
     """
     deals = deals_to_play(games, seed, rules, deals)
     terms = Terms.of(deals, seed, MAX_PASSES, time_limit, luck=True)
-    with closing(HostedStrategy(strategy, deals.rules)) as player:
+    with hosting(strategy, deals.rules) as player:
         task = _Review(player, terms)
         progress = run(task, deals, None, jobs=jobs, watch=watch)
     found = progress.tally

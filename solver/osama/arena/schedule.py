@@ -9,17 +9,20 @@ from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from math import inf
 from operator import call
 from typing import Any
 
 import numpy as np
-from more_itertools import chunked
+from more_itertools import constrained_batches
 from numpy.typing import NDArray
 
+from osama.arena.field import Field
 from osama.arena.hosting.hosted import HostedStrategy
+from osama.arena.hosting.hosts import MOST_HOSTS
 from osama.arena.scorecards import Scorecard, play_chunk
 from osama.arena.terms import Terms
-from osama.batch.runner import Crew
+from osama.batch.runner import Advance, Crew
 from osama.deals.batches import Batch, Deals
 from osama.deals.shuffled import RandomDeals
 from osama.engine.kernels import Ints
@@ -29,9 +32,11 @@ from osama.solving.solver import Searcher
 SOLVED_GAMES = 100_000
 """Deals are solved, and fatal moves explained, in this many games at most: that takes longer than playing them."""
 
-_SMALLEST_CHUNK, _LARGEST_CHUNK = 250, 50_000
-_GAMES_TO_GROW = 12_000  # chunks of random deals grow by the smallest size after each so many games
+_CHUNKS = {10_000: 250, 50_000: 1000, 250_000: 5000, 1_000_000: 25_000, inf: 100_000}
+"""The size of a chunk of random deals, up to so many games into the run. A run of a round number ends with one."""
+_GAMES_BETWEEN_LOOKS = 250
 _CHUNK_OF_GIVEN_DEALS = 500
+_CHUNKS_IN_A_CROWD, _MOST_GAMES_A_SITTING = 48, 200_000
 
 
 @dataclass
@@ -58,14 +63,16 @@ class Table:
 
 
 class Schedule:
-    def __init__(self, players: list[HostedStrategy], deals: Deals, terms: Terms, is_sequential: bool) -> None:
-        self._players, self._deals, self._terms, self._is_sequential = players, deals, terms, is_sequential
+    def __init__(self, field: Field, deals: Deals, terms: Terms, is_sequential: bool) -> None:
+        self._field, self._deals, self._terms, self._is_sequential = field, deals, terms, is_sequential
         self._stopped: set[int] = set()  # results come in order, so work not yet done is for later games
+        self._is_crowded = len(field.players) > MOST_HOSTS
 
     def tables(self, done: int, retired: set[int], crew: Crew) -> Generator[Table, None, None]:
         """The chunks after the first `done` deals. A player that has stopped may still have cards in later ones."""
         self._stopped |= retired
         sent: deque[tuple[Table, int | None]] = deque()
+        played = 0.0  # of the deals after those done, as an average over the players
 
         def work() -> Iterator[Callable[[], Any]]:
             for table, place, task in self._work(done):
@@ -76,32 +83,64 @@ class Schedule:
             for result in results:
                 table, place = sent.popleft()
                 if place is None:  # the solving, which is the last of a table's work
-                    table.winnable = result
+                    table.winnable, done, played = result, done + table.size, 0
+                    self._stopped |= {place for place, card in table.cards.items() if card.stopped}
                     yield table
                 elif result is not None:
-                    table.cards[place] = result
-                    if result.stopped:
-                        self._stopped.add(place)
+                    self._keep(table, place, result)
+                    played += table.size / len(self._field.players)
+                    if self._is_crowded and crew.watch:  # or it would seem to stand still until the last had played
+                        crew.watch(Advance(done, self._deals.share_done(done + int(played)), ()))
 
     def _work(self, done: int) -> Iterator[tuple[Table, int | None, Callable[[], Any]]]:
-        """Each player takes a few chunks in a row, so that a slow one among quick ones still keeps every core busy."""
-        for tables in chunked(map(Table, self._chunks(done)), 1 + len(self._players) // 4):
-            for place, player in enumerate(self._players):
+        for tables in self._sittings(done):
+            for place, player in enumerate(self._field.players):
                 for table in tables:
-                    if len(table.games) and place not in self._stopped:
-                        yield table, place, partial(_play, player, self._terms, table.deals, self._stopped, place)
+                    if place in self._stopped or not len(table.games):
+                        continue
+                    if card := self._kept(player, table):
+                        table.cards[place] = card
+                        if card.stopped:
+                            break
+                        continue
+                    self._field.load(player)
+                    yield table, place, partial(_play, player, self._terms, table.deals, self._stopped, place)
             for table in tables:
                 yield table, None, partial(_solve, self._terms, table.deals)
+
+    def _sittings(self, done: int) -> Iterator[tuple[Table, ...]]:
+        """The chunks that each player takes in a row.
+
+        A few let one slow player among quick ones keep every core busy. In a field too large for all to stay
+        loaded, each takes many, so as to be loaded seldom.
+        """
+        chunks = _CHUNKS_IN_A_CROWD if self._is_crowded else 1 + len(self._field.players) // 4
+        tables = map(Table, self._chunks(done))
+        return constrained_batches(tables, _MOST_GAMES_A_SITTING, chunks, lambda table: table.size)
+
+    def _kept(self, player: HostedStrategy, table: Table) -> Scorecard | None:
+        account = self._field.accounts.get(player.name)
+        return account.find(table.deals, self._terms.games_to_rate(player, table.games)) if account else None
+
+    def _keep(self, table: Table, place: int, card: Scorecard) -> None:
+        player = self._field.players[place]
+        if account := self._field.accounts.get(player.name):
+            account.add(player, table.deals, card)
+        if place not in self._stopped:
+            self._field.prints.add(player.name, card.printed)
+        table.cards[place] = replace(card, printed="")
+        if card.stopped:
+            self._stopped.add(place)
 
     def _chunks(self, done: int) -> Iterator[RandomDeals | Batch]:
         deals = self._deals
         if not isinstance(deals, RandomDeals):
-            size = _SMALLEST_CHUNK if self._is_sequential else _CHUNK_OF_GIVEN_DEALS
+            size = _GAMES_BETWEEN_LOOKS if self._is_sequential else _CHUNK_OF_GIVEN_DEALS
             yield from (chunk.load() for chunk in deals.chunks(size, done))
             return
         while done < deals.count:
-            size = _SMALLEST_CHUNK * (1 if self._is_sequential else 1 + done // _GAMES_TO_GROW)
-            count = min(size, _LARGEST_CHUNK, deals.count - done)
+            size = _GAMES_BETWEEN_LOOKS if self._is_sequential else _CHUNKS[min(end for end in _CHUNKS if done < end)]
+            count = min(size - done % size, deals.count - done)
             yield replace(deals, count=count, first=deals.first + done)
             done += count
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from osama.arena.hosting import rounds
 from osama.arena.hosting.host_process import Scores
 from osama.arena.hosting.hosted import HostedStrategy
+from osama.arena.hosting.inputs import Inputs
 from osama.arena.hosting.rounds import Fault
 from osama.arena.terms import Terms
 from osama.blind.luck import rater_for
@@ -30,6 +31,10 @@ class Scorecard:
     faults: dict[int, Fault]  # the first few, by row
     stopped: str | None  # why the strategy must be retired
     trace: int  # a hash of all its choices
+    seconds: float  # of processor time
+    inputs: Inputs | None  # the files that these games depended on; None if its process did not live to say
+    printed: str = ""
+    is_reused: bool = False  # did it come from a ledger?
 
     @property
     def is_won(self) -> NDArray[np.bool_]:
@@ -53,7 +58,7 @@ def play_chunk(player: HostedStrategy, terms: Terms, batch: Batch) -> Scorecard:
 
 def scorecard_of(round: rounds.Round, scores: Scores, is_rated: NDArray[np.bool_]) -> Scorecard:
     """What a round came to, with the luck of some of its games."""
-    played = int(np.count_nonzero(scores.sheet[:, rounds.OUTCOME]))
+    played = scores.paper.games_played
     sheet, games = scores.sheet[:played], np.empty(played, GAME)
     games["outcome"], games["passes"] = sheet[:, rounds.OUTCOME], sheet[:, rounds.PASSES]
     games["first_left"], games["dead_key"] = sheet[:, rounds.FIRST_LEFT], sheet[:, rounds.DEAD_KEY]
@@ -62,4 +67,5 @@ def scorecard_of(round: rounds.Round, scores: Scores, is_rated: NDArray[np.bool_
     if len(rows := np.flatnonzero(is_rated[:played])):
         luck = rater_for(round.rules).luck_of_cards(round.decks[rows], scores.paper.lines[rows]).sum(axis=1)
         games["luck"][rows] = np.round(LUCK_STEPS * luck)
-    return Scorecard(games, scores.failures, scores.stopped, crc32(sheet.tobytes()))
+    seconds, inputs = scores.done or (0.0, None)
+    return Scorecard(games, scores.failures, scores.stopped, crc32(sheet.tobytes()), seconds, inputs, scores.printed)

@@ -1,6 +1,6 @@
 """One strategy's results in a comparison."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from osama.arena.hosting.rounds import FailureKind
@@ -20,6 +20,13 @@ class Failure(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.message}\nPosition: {self.position}\nReplay it: {self.replay}"
+
+
+class Absentee(NamedTuple):
+    """An entry of a folder that could not be loaded."""
+
+    name: str
+    reason: str  # with any traceback
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,9 @@ class Standing:
     first_pass_adjusted: WaryMean | None = None  # the rate with the luck taken out, if that was asked for and is valid
     luck: Mean = NO_LUCK  # of the games that were rated, in wins
     accusation: str | None = None  # the evidence, if it was caught peeking
+    first_loss: str | None = None  # the command that replays the first game that it lost, or stalled in
+    seconds: float = field(default=0.0, compare=False)  # of processor time, in all its games
+    reused: int = field(default=0, compare=False)  # games that came from a ledger
 
     @property
     def peeks(self) -> bool:
@@ -52,6 +62,10 @@ class Standing:
     def first_pass_rate(self) -> float:
         """Our best figure for it: with the luck taken out, if it was."""
         return (self.first_pass_adjusted or self.first_pass_wins).value or 0.0
+
+    @property
+    def seconds_per_game(self) -> float:
+        return self.seconds / max(1, self.wins.trials)
 
     def as_json(self) -> dict[str, Any]:
         adjusted = self.first_pass_adjusted

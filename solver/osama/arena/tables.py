@@ -1,6 +1,6 @@
 """Standings and differences as rows of text, for the terminal and for pages alike."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from math import ceil, floor, inf
 
 from osama.arena.differences import Difference, Measure
@@ -16,10 +16,14 @@ NOTES = (
     "Converts: first-pass wins among winnable deals, those that can be won in one pass with the stock face up. "
     "Fatal: fatal moves, one to each lost game."
 )
+CONTEST_NOTES = (
+    "Rank: among those that see as many cards, 1 more than the number shown to be ahead. "
+    "Time: processor time for a game."
+)
 
 
-def standings_table(ranking: Sequence[Standing]) -> TextRows:
-    """A row for each strategy. Stalls and errors have columns only if there were any."""
+def standings_table(ranking: Sequence[Standing], ranks: Mapping[str, int] | None = None) -> TextRows:
+    """A row for each strategy, with its rank and time if there are `ranks`. A column of nothing is left out."""
     columns = {
         "Strategy": [_name(each) for each in ranking],
         "Sees": [str(each.sees) for each in ranking],
@@ -36,6 +40,9 @@ def standings_table(ranking: Sequence[Standing]) -> TextRows:
         columns["Stalled"] = [f"{each.stalled:,}" for each in ranking]
     if any(each.errors for each in ranking):
         columns["Errors"] = [f"{each.errors:,}" for each in ranking]
+    if ranks is not None:
+        names = {"Strategy": columns.pop("Strategy"), "Rank": [str(ranks.get(each.name, "-")) for each in ranking]}
+        columns = names | columns | {"Time": [_time(each.seconds_per_game) for each in ranking]}
     return [list(columns), *map(list, zip(*columns.values(), strict=True))]
 
 
@@ -69,6 +76,13 @@ def fatal_moves_table(ranking: Iterable[Standing], most: int = 5) -> TextRows:
 def _p_value(p: float) -> str:
     """Rounded down, so that one just under 0.05 never reads as 0.05."""
     return "<0.0001" if p < 1e-4 else f"{floor(10_000 * p) / 10_000:g}"
+
+
+def _time(seconds: float) -> str:
+    if not seconds:
+        return "-"
+    unit, name = next((each for each in ((1, "s"), (1e-3, "ms")) if seconds >= each[0]), (1e-6, "µs"))
+    return f"{float(f'{seconds / unit:.2g}'):g} {name}"
 
 
 def _name(standing: Standing) -> str:

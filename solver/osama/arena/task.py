@@ -9,8 +9,8 @@ from typing import Any
 
 from osama.arena.comparison import Comparison
 from osama.arena.counting import Counting, PlayerTally, Tally
+from osama.arena.field import Field
 from osama.arena.hosting import rounds
-from osama.arena.hosting.hosted import HostedStrategy
 from osama.arena.schedule import Schedule, Table
 from osama.arena.scorecards import LUCK_STEPS, play_chunk
 from osama.arena.terms import Terms
@@ -27,9 +27,10 @@ class CompareTask(Task[tuple[Table, Format | None], Tally]):
 
     default_format: Format = "json"
 
-    def __init__(self, players: list[HostedStrategy], deals: Deals, terms: Terms, margin: float | None) -> None:
+    def __init__(self, field: Field, deals: Deals, terms: Terms, margin: float | None) -> None:
+        self._field, players = field, field.players
         self._players, self._deals, self._terms, self._margin = players, deals, terms, margin
-        self._schedule = Schedule(players, deals, terms, is_sequential=margin is not None)
+        self._schedule = Schedule(field, deals, terms, is_sequential=margin is not None)
         self._counting = Counting(players, terms, anytime=margin is not None)
         self._build = " ".join([build_id(), *(player.sources.release_digest for player in players)])
         luck = ["luck"] if terms.luck else []
@@ -46,12 +47,16 @@ class CompareTask(Task[tuple[Table, Format | None], Tally]):
         return Tally({place: PlayerTally() for place in range(len(self._players))})
 
     def change_since(self, tally: Tally) -> str | None:
-        """Another release or other weights may play alike, so the first chunk is played again to see."""
+        """A file that a strategy read must be as it was. Another release may play alike, so that is tried."""
+        for own in tally.players.values():
+            if path := own.inputs.changed():
+                return f"{printable(path)} has changed"
         if tally.build in ("", self._build):
             return None
         batch = next(self._deals.chunks(tally.first_size, tally.first_game - self._deals.first_index)).load()
         for place, player in enumerate(self._players):
             own = tally.players[place]
+            self._field.load(player)
             if not own.retired and play_chunk(player, self._terms, batch).trace != own.trace:
                 return f"{printable(player.name)} now plays differently"
         return None
@@ -92,9 +97,13 @@ class CompareTask(Task[tuple[Table, Format | None], Tally]):
             differences=(),
             margin=self._margin,
             luck=terms.luck,
+            is_contest=self._field.is_contest,
+            absentees=tuple(self._field.absentees),
+            passed_over=tuple(self._field.passed_over),
+            has_ledger=bool(self._field.accounts),
         )
         places = {player.name: place for place, player in enumerate(self._players)}
-        ranked = [places[each.name] for each in result.ranking]
+        ranked = [places[each.name] for each in result.by_rates]
         return replace(result, differences=self._counting.differences(progress.tally, ranked))
 
     def _records(self, table: Table) -> Iterator[Record]:

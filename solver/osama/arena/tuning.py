@@ -12,17 +12,19 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 
-from osama.arena.comparing import compare_hosted
 from osama.arena.comparison import Comparison
+from osama.arena.differences import Matchup
+from osama.arena.field import Field
 from osama.arena.hosting.host import FAILURES_SHOWN
-from osama.arena.hosting.hosted import HostedStrategy, StrategyLike
+from osama.arena.hosting.hosted import HostedStrategy, StrategyLike, hosting
 from osama.arena.proposing import Proposer
+from osama.arena.task import CompareTask
 from osama.arena.terms import Terms, warn_of_failures
 from osama.arena.trials import Scorebook, Trials
 from osama.arena.tuned import Trial, Tuning
 from osama.batch.build_id import build_id
 from osama.batch.output import OutputFile, Progress, refuse_if_input
-from osama.batch.runner import Advance, workers
+from osama.batch.runner import Advance, run, workers
 from osama.deals.shuffled import RandomDeals
 from osama.errors import MalformedError, OutputError, StrategyError
 from osama.game.defaults import FIRST_TRAINING_GAME, MAX_PASSES, SEED, TIME_LIMIT, TRIALS, TUNING_GAMES
@@ -59,7 +61,7 @@ def tune(
     held_out = RandomDeals(_HELD_OUT_SHARE * games, seed, rules or STANDARD, first=FIRST_TRAINING_GAME + games)
     terms = Terms.of(held_out, seed, max_passes, time_limit, luck)
     with ExitStack() as stack:
-        player = stack.enter_context(closing(HostedStrategy(strategy, terms.rules)))
+        player = stack.enter_context(hosting(strategy, terms.rules))
         if not player.ranges:
             raise StrategyError(
                 f"{player.name} has no parameter to tune; give one a range, as in Annotated[int, range(5)],"
@@ -90,7 +92,8 @@ def tune(
 
         winner = _winner(finishers, search)
         players = [player.with_settings(winner.settings), *([] if winner is tried[0] else [player])]
-        comparison = compare_hosted(players, held_out, terms, jobs=jobs, scheduler=scheduler)
+        task = CompareTask(Field(players), held_out, terms, margin=None)
+        comparison = task.comparison(run(task, held_out, None, crew))
         if _defaults_prevail(comparison):
             winner, comparison = tried[0], replace(comparison, standings=comparison.standings[::-1])
         name, failures = player.with_settings(winner.settings).name, tuple(search.failures[:FAILURES_SHOWN])
@@ -116,8 +119,7 @@ def _defaults_prevail(held_out: Comparison) -> bool:
     winner, defaults = held_out.standings
     if winner.retired or winner.peeks or defaults.retired or defaults.peeks:
         return not (defaults.retired or defaults.peeks)
-    telling = next((each for each in held_out.differences if each.is_real), None)
-    return telling is not None and telling.lead_of(defaults.name).points > 0
+    return Matchup(*held_out.differences).behind == winner.name
 
 
 def _open(
@@ -127,7 +129,7 @@ def _open(
     if path.suffix.lower() != ".json":
         raise OutputError(f"{path}: the name of the output file ends in .json")
     refuse_if_input(path, None, player.sources.named)
-    run = {
+    options = {
         "command": "tune",
         "input": f"{games} games",
         "rules": str(terms.rules),
@@ -135,7 +137,7 @@ def _open(
         **terms.options(),
     }
     was_begun = resume and Path(f"{path}.resume").exists()
-    file = OutputFile(path, run, Progress(blank), force=force, resume=resume)
+    file = OutputFile(path, options, Progress(blank), force=force, resume=resume)
     if file.progress.tally.made_by != blank.made_by:
         file.progress = Progress(blank)
     if was_begun and file.progress.tally is blank:

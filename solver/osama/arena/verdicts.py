@@ -1,12 +1,12 @@
 """What the games show about two strategies, in words. Every sentence is read off the same intervals."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import ceil
 from typing import Literal
 
 from osama.arena.differences import Difference, Matchup
 from osama.arena.standings import Standing
-from osama.game.words import counted, points
+from osama.game.words import counted, listed, points
 
 Claim = Literal["better", "no-worse"]
 """What a gate asks to be shown."""
@@ -34,12 +34,30 @@ def luck_remarks(standings: Sequence[Standing]) -> list[str]:
     if any(each.first_pass_adjusted for each in standings):
         remarks.append("Adjusted is the first-pass rate with the luck taken out. The ranking and the verdicts use it.")
     if seeing := [each.name for each in standings if each.sees]:
-        remarks.append(
-            f"The plain rate is kept for {' and '.join(seeing)}: luck averages zero only for a blind player."
-        )
+        remarks.append(f"The plain rate is kept for {listed(seeing)}: luck averages zero only for a blind player.")
     if any(each.wins.trials and not (each.sees or each.luck.count) for each in standings):
         remarks.append("The plain rates are kept: luck averages zero only over random deals, and these were chosen.")
     return remarks
+
+
+def ledger_remark(standings: Sequence[Standing]) -> str:
+    """What a ledger saved."""
+    reused, games = sum(each.reused for each in standings), sum(each.wins.trials for each in standings)
+    played = [each.name for each in standings if each.reused < each.wins.trials]
+    rest = f"The rest were played now, by {listed(played)}." if played else "None had to be played."
+    return f"The ledger had {reused:,} of these {counted(games, 'game')}. {rest}"
+
+
+def leaders_sentence(group: Sequence[Standing], ranks: Mapping[str, int]) -> str:
+    """On those that have the first rank, among strategies that see as many cards."""
+    cards = counted(group[0].sees, "card") if group[0].sees else "no cards"
+    best = min(ranks[each.name] for each in group)
+    leaders = [each.name for each in group if ranks[each.name] == best]
+    if len(group) == 1:
+        return f"{group[0].name} is the only one that sees {cards}."
+    if len(leaders) == 1:
+        return f"Among those that see {cards}, {leaders[0]} is first."
+    return f"Among those that see {cards}, {listed(leaders)} share first place: these games cannot tell them apart."
 
 
 def is_decided(matchup: Matchup, margin: float) -> bool:

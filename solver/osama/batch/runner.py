@@ -32,6 +32,7 @@ class Crew(NamedTuple):
 
     map: Callable[[Callable[[Any], Any], Iterable[Any]], Generator[Any, None, None]]  # its results are in order
     is_remote: bool
+    watch: "Callable[[Advance], None] | None" = None  # for a task whose chunks are long in coming
 
 
 class Task(ABC, Generic[R, T]):
@@ -129,8 +130,13 @@ def check_options(options: RunOptions) -> None:
             )
 
 
-def run(task: Task[Any, T], deals: Deals, output: Output, **options: Unpack[RunOptions]) -> Progress[T]:
-    """Write the records of all the deals, in order and the same for any number of workers."""
+def run(
+    task: Task[Any, T], deals: Deals, output: Output, crew: Crew | None = None, /, **options: Unpack[RunOptions]
+) -> Progress[T]:
+    """Write the records of all the deals, in order and the same for any number of workers.
+
+    They are those that the options ask for, unless this is part of a longer run that has its `crew` already.
+    """
     check_options(options)
     format = None if output is None else options.get("format") or task.default_format
     with ExitStack() as stack:
@@ -142,8 +148,10 @@ def run(task: Task[Any, T], deals: Deals, output: Output, **options: Unpack[RunO
                 raise file.error(f"cannot resume, because {change}")
         progress = file.progress if file else Progress(task.new_tally())
         header = task.header(format).encode() if format and not progress.size else b""
-        crew = stack.enter_context(workers(options.get("jobs"), options.get("scheduler")))
-        results = stack.enter_context(closing(task.results(deals, progress, format, crew)))
+        crew = crew or stack.enter_context(workers(options.get("jobs"), options.get("scheduler")))
+        results = stack.enter_context(
+            closing(task.results(deals, progress, format, crew._replace(watch=options.get("watch"))))
+        )
         write = file.write if file else partial(_write_stream, output)
         for count, errors, result in () if task.has_seen_enough(progress) else results:
             progress.done, progress.unread = progress.done + count, progress.unread + len(errors)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import ceil, copysign, erfc, log, log10, sqrt
 from statistics import NormalDist
 from typing import Any
@@ -148,6 +149,7 @@ def _chance_of_such_a_lead(ahead: int, behind: int) -> float:
     return float(betainc(ahead, behind + 1, 0.5)) if ahead else 1.0
 
 
+@lru_cache(maxsize=4096)  # in a large field, many pairs have the same counts
 def _least_lead(ahead: int, ties: int, behind: int, alpha: float) -> float:
     """A lower bound on a paired difference, which is too high with chance at most `alpha`.
 

@@ -1,6 +1,8 @@
 """osama compare"""
 
 import json
+import os
+import textwrap
 import warnings
 from pathlib import Path
 from typing import Annotated, Literal
@@ -16,12 +18,18 @@ from osama.game.words import counted
 
 QUICK = ["random", "greedy", "secret-rules", "safe", "lookahead", "peek", "exhaustive"]
 
+_LONGEST_GIST = 200
+_SLOW_PAIR = 0.001  # seconds a game
+_TRY_LUCK = "These games are slow, and left a pair undecided. With --luck, about an eighth as many would tell as much."
+
 
 def compare(
     *,
     strategies: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[STRATEGY]...", help=f"{opt.STRATEGY_HELP} LABEL= may come before it."),
+        typer.Argument(
+            metavar="[STRATEGY]...", help=f"{opt.STRATEGY_HELP} LABEL= may come before it. A folder is its entries."
+        ),
     ] = None,
     games: Annotated[
         int | None, opt.count(f"Random games.  [default: {defaults.GAMES}; if sequential, a million]")
@@ -36,6 +44,8 @@ def compare(
     luck: opt.Luck = False,
     given: opt.Games,
     max_passes: opt.MaxPasses = defaults.MAX_PASSES,
+    ledger: Annotated[Path | None, opt.folder("Keep each strategy's games, and play only those missing.")] = None,
+    logs: Annotated[Path | None, opt.folder("Keep what each strategy prints.")] = None,
     report: Annotated[Path | None, opt.file("Write an HTML report with plots.")] = None,
     output: Annotated[
         Path | None, opt.file("Each game to .jsonl or .csv, or the summary to .json.", "--output", "-o")
@@ -52,7 +62,7 @@ def compare(
 
     Example: osama compare mine.py:choose greedy --games 100000 --seed 1
     """
-    if gate and len(strategies or ()) < 2:
+    if gate and len(strategies or ()) < 2 and not any(map(os.path.isdir, strategies or ())):
         raise typer.BadParameter("--gate needs the strategy to judge, and then at least one other")
     keywords = given.keywords(games, defaults.SEQUENTIAL_GAMES if sequential else defaults.GAMES)
     writing.check_report(report, strategies or [], keywords["deals"])
@@ -60,13 +70,16 @@ def compare(
     records = writing.printed() if format in ("jsonl", "csv") else None
     with writing.running("game", records) as run:
         run |= {"max_passes": max_passes, "sequential": sequential, "margin": margin, "luck": luck}
-        result = osama.compare(strategies or QUICK, scheduler=scheduler, **keywords, **run)
+        result = osama.compare(strategies or QUICK, ledger=ledger, logs=logs, scheduler=scheduler, **keywords, **run)
     if format == "json":
         say(json.dumps(result.as_json()))
     else:
         _say_summary(result, aside=records is not None)
-    for trouble in result.troubles():
+    for trouble in _brief_troubles(result) if result.is_large else result.troubles():
         say(f"\n{trouble}", aside=True)
+    if not (luck or given.files or given.texts) and _would_gain_by_luck(result):
+        say(aside=True)
+        say_wrapped(_TRY_LUCK, aside=True)
     if report and result.games:
         write_whole(report, osama.comparison_page(result).encode(errors="backslashreplace"))
     shortfalls = result.shortfalls(gate, margin) if gate else []
@@ -88,14 +101,44 @@ def _say_summary(result: "osama.Comparison", aside: bool) -> None:
         say_wrapped(sentence, aside=aside)
         say(aside=aside)
     say_table(result.table(), aside=aside)
-    if result.neighbours:
-        say(aside=aside)
+    say(aside=aside)
+    if result.neighbours and not result.is_large:
         say_table(tables.differences_table(result.neighbours), left=2, aside=aside)
         say(aside=aside)
-    for verdict in result.verdicts:
-        say_wrapped(verdict, aside=aside)
-    if len(fatal_moves := tables.fatal_moves_table(result.ranking, most=2)) > 1:
+    for sentence in result.headlines():
+        say_wrapped(sentence, aside=aside)
+    if result.is_large:
+        say("Every pair, and how each strategy lost, are in --report and --format json.", aside=aside)
+    elif len(fatal_moves := tables.fatal_moves_table(result.ranking, most=2)) > 1:
         say(aside=aside)
         say_table(fatal_moves, left=2, aside=aside)
     say(aside=aside)
-    say_wrapped(tables.NOTES, aside=aside)
+    say_wrapped(f"{tables.NOTES} {tables.CONTEST_NOTES}" if result.is_contest else tables.NOTES, aside=aside)
+
+
+def _brief_troubles(result: "osama.Comparison") -> list[str]:
+    """For a large field: no tracebacks, and one failure of each strategy."""
+    found = [f"{each.name} could not be loaded: {_gist(each.reason)}" for each in result.absentees]
+    for each in result.standings:
+        if each.failures:
+            failure, games = each.failures[-1], counted(each.errors, "game")
+            ending = ", and was retired" if each.retired else ""
+            found.append(f"{each.name} failed in {games}{ending}: {_gist(failure.message)}\n  {failure.replay}")
+    return ["\n".join(found), *result.accusations()] if found else result.accusations()
+
+
+def _gist(message: str) -> str:
+    """A traceback ends in what went wrong, unless it has only frames."""
+    lines = [line for line in message.splitlines() if line and not line.startswith((" ", "Traceback ("))]
+    return textwrap.shorten(lines[-1] if lines else message, _LONGEST_GIST, placeholder="...")
+
+
+def _would_gain_by_luck(result: "osama.Comparison") -> bool:
+    """Are two blind neighbours left undecided, whose games take longer than rating their luck would?"""
+    for wins, first_passes in zip(result.neighbours[::2], result.neighbours[1::2], strict=True):
+        pair = result[wins.first], result[wins.second]
+        is_slow = sum(each.seconds_per_game for each in pair) > _SLOW_PAIR
+        is_decided = first_passes.is_real or first_passes.is_nil or wins.is_real
+        if is_slow and not is_decided and not any(each.sees for each in pair):
+            return not (result.margin is not None and result.is_settled)
+    return False

@@ -29,6 +29,10 @@ def file(help: str, *names: str) -> Any:
     return typer.Option(*names, metavar="FILE", help=help)
 
 
+def folder(help: str) -> Any:
+    return typer.Option(metavar="DIR", help=help)
+
+
 Texts = Annotated[list[str] | None, text("A deck, a number like ms:617, or a range of them.", "--deal")]
 Seed = Annotated[int, typer.Option(metavar="S", min=0, max=defaults.MAX_SEED, help="The seed of all that is random.")]
 BottomFirst = Annotated[bool, typer.Option("--bottom-first", help="Decks are listed from the bottom card up.")]

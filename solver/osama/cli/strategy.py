@@ -3,7 +3,8 @@
 import json
 import warnings
 from collections.abc import Iterator
-from typing import Annotated
+from textwrap import indent
+from typing import Annotated, Any
 
 import typer
 
@@ -42,18 +43,44 @@ def check(
     seed: opt.Seed = defaults.SEED,
     time_limit: opt.TimeLimit = defaults.TIME_LIMIT,
     format: opt.Report = "table",
+    jobs: opt.Jobs = None,
 ) -> None:
-    """Test a strategy in a few seconds.
+    """Test a strategy in a few seconds, or every entry in a folder.
 
     Checks that it plays legally, repeats itself, keeps no state between games and does not peek, and
     measures its speed.
 
     Example: osama check mine.py:choose
     """
-    findings = osama.check(strategy, seed, rules=rules, time_limit=time_limit)
-    lines = [f"{'ok  ' if each.passed else 'FAIL'}  {each.check}: {each.detail}" for each in findings]
-    say(json.dumps({"findings": [each._asdict() for each in findings]}) if format == "json" else "\n".join(lines))
-    raise typer.Exit(not all(finding.passed for finding in findings))
+    from osama.arena.hosting.loading import is_folder
+
+    if not is_folder(strategy):
+        findings = osama.check(strategy, seed, rules=rules, time_limit=time_limit)
+        say(json.dumps(_as_json(findings)) if format == "json" else _in_lines(findings))
+        raise typer.Exit(not all(finding.passed for finding in findings))
+    entries, failed = [], 0
+    for name, findings in osama.check_folder(strategy, seed, rules=rules, time_limit=time_limit, jobs=jobs):
+        entries.append({"name": name, **_as_json(findings)})
+        faults = [finding for finding in findings if not finding.passed]
+        failed += bool(faults)
+        if format != "json":
+            say(
+                f"FAIL  {name}\n{indent(_in_lines(faults), '      ')}"
+                if faults
+                else f"ok    {name}: {findings[-1].detail}"
+            )
+    say(
+        json.dumps({"entries": entries}) if format == "json" else f"\n{len(entries) - failed} of {len(entries)} passed."
+    )
+    raise typer.Exit(bool(failed))
+
+
+def _as_json(findings: "list[osama.Finding]") -> dict[str, Any]:
+    return {"findings": [each._asdict() for each in findings]}
+
+
+def _in_lines(findings: "list[osama.Finding]") -> str:
+    return "\n".join(f"{'ok  ' if each.passed else 'FAIL'}  {each.check}: {each.detail}" for each in findings)
 
 
 def replay(

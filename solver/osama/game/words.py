@@ -1,6 +1,7 @@
 """Small pieces of wording that messages share."""
 
 import unicodedata
+from collections.abc import Sequence
 
 WINNABLE = (
     "Winnable means in the first pass, knowing the stock's order.\n"
@@ -14,6 +15,13 @@ _DIRECTION_MARKS = "\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069"
 def counted(count: int, noun: str) -> str:
     """`1 deal`, `2,000 deals`."""
     return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    """`a, b and c`, or `a, b, c, d and 7 more`."""
+    if len(names) > most:
+        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
 
 
 def percent(share: float, digits: int = 1) -> str:

@@ -28,7 +28,7 @@ _NONE = -(2**62)  # no strategy returns this by accident, as it might -1
 
 
 class CompiledPlayer:
-    """Plays stretches of a round's games, writing each to its row of the sheet."""
+    """Plays a round's games, writing each to its row of the sheet."""
 
     def __init__(self, strategy: Strategy, copy: int) -> None:
         """Compile now. Parameters are values at run time, so other settings of the same types share the code."""
@@ -43,14 +43,14 @@ class CompiledPlayer:
             cached(self._loop, source.function, [*map(inspect.getsource, modules), compiled_view.DEFINED])
         nothing = Round(np.zeros((0, 0), np.uint8), np.zeros(0, np.int64), STANDARD, 0, 1, 0)
         try:
-            self.play(strategy, nothing, Paper.blank(nothing), 0, 0)
+            self.play(strategy, nothing, Paper.blank(nothing), 0)
         except Exception as error:  # Numba raises all sorts
             raise StrategyError(f"it cannot be compiled; without @osama.compiled it runs as Python.\n{error}") from None
 
-    def play(self, strategy: Strategy, round: Round, paper: Paper, start: int, stop: int) -> None:
-        """Play the games in these rows. Whatever the strategy raises is passed on."""
+    def play(self, strategy: Strategy, round: Round, paper: Paper, start: int) -> None:
+        """Play the games from this row on. Whatever the strategy raises is passed on."""
         setup, rng_state = Setup.of(round.rules, round.seed, round.max_passes), np.zeros(2, np.int64)
-        games = round.decks[start:stop], round.numbers[start:stop], paper.sheet[start:stop], paper.lines[start:stop]
+        games = round.decks[start:], round.numbers[start:], paper.sheet[start:], paper.lines[start:]
         self._loop(setup, strategy.sees, self._copy, tuple(strategy.settings.values()), rng_state, paper.log, *games)
 
 

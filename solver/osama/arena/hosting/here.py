@@ -3,7 +3,7 @@
 import random
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager, nullcontext
 from pathlib import Path
 from traceback import walk_stack
 from typing import Any, TextIO
@@ -20,7 +20,7 @@ from osama.game.words import printable
 @contextmanager
 def loaded_here(strategy: StrategyLike) -> Iterator[tuple[Strategy, int]]:
     """A strategy and its copy. Afterwards its file is forgotten, and the caller has its random numbers back."""
-    spec = Spec.parse(strategy) if isinstance(strategy, str) else Spec()
+    spec, folder = Spec.parse(strategy).located() if isinstance(strategy, str) else (Spec(), None)
     modules, path, bytecode = set(sys.modules), sys.path[:], sys.dont_write_bytecode
     already_open = open_files()
     states = random.getstate(), np.random.get_state()
@@ -29,7 +29,8 @@ def loaded_here(strategy: StrategyLike) -> Iterator[tuple[Strategy, int]]:
         np.random.seed(0)
         sys.path.append("")
         sys.dont_write_bytecode = True
-        yield _load(strategy, spec), spec.copy
+        with chdir(folder) if folder else nullcontext():
+            yield _load(strategy, spec), spec.copy
     finally:
         sys.path[:], sys.dont_write_bytecode = path, bytecode
         random.setstate(states[0])

@@ -24,19 +24,20 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 from osama.arena.hosting import rounds, snapshot
-from osama.arena.hosting.loading import Spec, Strategy, find
+from osama.arena.hosting.inputs import Inputs, Watcher, digest_of, files_in
+from osama.arena.hosting.loading import ENTRY_FILE, Spec, Strategy, find
 from osama.arena.hosting.marks import Compiled
 from osama.arena.hosting.parameters import Range, ranges_of
 from osama.arena.hosting.plain_player import flush, open_files, own_traceback, play_plainly, prepare
 from osama.arena.hosting.rounds import FailureKind, Fault, Paper, Round
-from osama.arena.hosting.sources import Sources
+from osama.arena.hosting.sources import Sources, files_named_in, home_of
 from osama.arena.hosting.threads import has_threads
-from osama.arena.hosting.watchdog import Watchdog
+from osama.arena.hosting.timekeeper import Timed
 from osama.engine.kernels import Ints, may_compile_strategies
 from osama.errors import StrategyError
 from osama.game.rules import Rules
 
-REQUEST, ANSWER, SCORES, FAULTS, FAILURE, DONE = "request", "answer", "scores", "faults", "failure-", "done"
+REQUEST, ANSWER, SCORES, PRINTED, FAILURE, DONE = "request", "answer", "scores", "printed", "failure-", "done"
 """The files in the folder of a request. The pipes carry only its name."""
 LOAD, COMPILING = "load", "compiling"
 FORKING, ONE_ROUND = "forking", "one-round"
@@ -47,7 +48,24 @@ MOST_FAILURES_IN_A_ROW = 25
 KEPT_FAILING = f"failed {MOST_FAILURES_IN_A_ROW} games in a row"
 FAILURES_SHOWN = 3
 SECONDS_TO_IMPORT = 60
-_BEAT = 0.05  # seconds between restarts of the time limit
+
+
+class Loading(NamedTuple):
+    """A request to load a strategy."""
+
+    spec: Spec
+    packed: bytes | None  # the strategy itself, if it was given as an object
+    search_path: list[str]
+    rules: Rules
+    folder: Path | None  # that it runs in, if it is an entry
+    keeps_prints: bool  # with each request, and not on standard error
+
+
+class Done(NamedTuple):
+    """What a round leaves when it ends as it should."""
+
+    seconds: float  # of processor time
+    inputs: Inputs
 
 
 class Loaded(NamedTuple):
@@ -70,7 +88,8 @@ class Host:
         self._requests, self._replies = os.fdopen(os.dup(0)), os.dup(1)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         os.dup2(2, 1)  # what the strategy prints joins standard error
-        self._watchdog = Watchdog()
+        sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+        self._timed = Timed()
         notices = logging.getLogger("osama")
         notices.setLevel(logging.INFO)
         notices.addFilter(self._relay)
@@ -119,26 +138,40 @@ class Host:
             return CANNOT_WRITE
         return 0
 
+    def _begin(self, folder: Path) -> None:
+        self._timed.begin(folder)
+        if self._keeps_prints:
+            with (folder / PRINTED).open("ab") as file:
+                os.dup2(file.fileno(), 1)
+                os.dup2(file.fileno(), 2)
+
     def _try_to_load(self, folder: Path) -> Loaded | str:
-        self._watchdog.report_to(folder / FAULTS)
+        request: Loading = pickle.loads((folder / REQUEST).read_bytes())
+        self._keeps_prints = request.keeps_prints
+        self._begin(folder)
         try:
-            return self._load(*pickle.loads((folder / REQUEST).read_bytes()))
+            return self._load(request)
         except BaseException as error:
             return str(error) if isinstance(error, StrategyError) else f"\n{own_traceback(error)}"
         finally:
-            self._watchdog.rest()
-            sys.stdout.flush()
+            flush([sys.stdout])
 
-    def _load(self, spec: Spec, packed: bytes | None, search_path: list[str], rules: Rules) -> Loaded:
+    def _load(self, request: Loading) -> Loaded:
+        spec, packed, search_path, rules, own_folder, _ = request
+        if own_folder and own_folder.is_dir():  # which it may not be on a cluster's worker
+            os.chdir(own_folder)
         sys.path += [folder for folder in search_path if folder not in sys.path]
         sys.dont_write_bytecode = True  # a file edited twice in one second would run from stale bytecode
         random.seed(0)  # for whatever the strategy draws as it is imported
         np.random.seed(0)
-        self._watchdog.allow(SECONDS_TO_IMPORT)
+        self._watcher = Watcher(self._folder)
+        if own_folder and spec.file and spec.file[0].name == ENTRY_FILE:
+            self._watcher.inputs.own_folder = str(own_folder)
+            self._watcher.expect(files_in(str(own_folder)))
         source = snapshot.unpack(packed) if packed else find(spec)
-        self._watchdog.rest()
         self._strategy, self._copy = Strategy.of(source, spec.settings), spec.copy
         sources = Sources.of(source, spec, packed, self._strategy.settings)
+        self._expect_files(sources, home_of(source, spec))
         self._compiled = None
         if isinstance(source, Compiled) and may_compile_strategies():
             from osama.arena.hosting.compiled_player import CompiledPlayer
@@ -154,45 +187,46 @@ class Host:
         sees_by = sees if isinstance(sees, str) and sees in ranges else None
         return Loaded(self._strategy.sees, bool(self._compiled), sources, ranges, settings, sees_by, has_threads())
 
+    def _expect_files(self, sources: Sources, home: Path | None) -> None:
+        self._watcher.expect(sources.named)
+        if home:
+            self._watcher.expect(home.parent / name for name in sources.files)
+        if home and not sources.is_built_in:
+            self._watcher.expect(files_named_in(sources.files.values(), {home.parent, Path.cwd()}))
+        if sources.is_built_in:  # a release may change its source without changing its play, which `--resume` allows
+            self._watcher.inputs.read = {path: digest_of(path) for path in map(str, sources.named)}
+
     def _play(self, folder: Path) -> None:
-        self._watchdog.report_to(folder / FAULTS)
+        self._begin(folder)
         round: Round = pickle.loads((folder / REQUEST).read_bytes())
         paper = Paper.over(np.memmap(folder / SCORES, np.uint8), round)
-        sheet = paper.sheet
         strategy = replace(self._strategy, settings={**self._strategy.settings, **(round.settings or {})})
 
         def plain(row: int) -> None:
             play_plainly(strategy, self._copy, round, paper, row)
 
         compiled = None if round.plain else self._compiled
-        row, stride, failures, beat = 0, 1, 0, 0.0
-        while row < len(sheet):
-            if (now := time.monotonic()) > beat:
-                beat = now + _BEAT
-                sys.stdout.flush()
-                self._watchdog.allow(round.time_limit + _BEAT)
-            stop = min(row + stride, len(sheet)) if compiled else row + 1
+        row, failures, began = 0, 0, time.process_time()
+        while row < len(paper.sheet):
             try:
                 if compiled:
-                    compiled.play(strategy, round, paper, row, stop)
-                    stride = 2 * stride if time.monotonic() - now < _BEAT / 4 else max(1, stride // 2)
-                else:
-                    plain(row)
-                row = stop
-            except BaseException as error:
-                row += int(np.argmin(sheet[row:stop, rounds.OUTCOME] != rounds.UNPLAYED))
-                if (failures := failures + 1) <= FAILURES_SHOWN:
-                    fault = Fault(FailureKind.RAISED, own_traceback(error), paper.choices(row))
-                    if compiled:
-                        fault = _as_python(fault, plain, row)
-                    (folder / f"{FAILURE}{row}").write_bytes(pickle.dumps(fault))
-                sheet[row, rounds.OUTCOME] = rounds.ERROR
-                row += 1
-                if keeps_failing(sheet, row):
+                    compiled.play(strategy, round, paper, row)
                     break
-        self._watchdog.rest()
+                plain(row)
+            except BaseException as error:
+                row += int(np.argmin(paper.sheet[row:, rounds.OUTCOME] != rounds.UNPLAYED)) if compiled else 0
+                if (failures := failures + 1) <= FAILURES_SHOWN:
+                    may_not_recur = isinstance(error, OSError | MemoryError)
+                    fault = Fault(FailureKind.RAISED, own_traceback(error), paper.choices(row), may_not_recur)
+                    fault = _as_python(fault, plain, row) if compiled else fault
+                    (folder / f"{FAILURE}{row}").write_bytes(pickle.dumps(fault))
+                paper.sheet[row, rounds.OUTCOME] = rounds.ERROR
+                if keeps_failing(paper.sheet, row + 1):
+                    break
+            row += 1
+        done = Done(time.process_time() - began, self._watcher.inputs)
         flush([sys.stdout, *self._files_at_load, *open_files()])
-        (folder / DONE).touch()
+        (folder / DONE).write_bytes(pickle.dumps(done))
 
 
 def keeps_failing(sheet: Ints, played: int) -> bool:

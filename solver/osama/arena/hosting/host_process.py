@@ -15,16 +15,19 @@ from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from osama.arena.hosting import host, rounds
 from osama.arena.hosting.rounds import FailureKind, Fault, Paper, Round
 from osama.arena.hosting.threads import environment_without_pools
+from osama.arena.hosting.timekeeper import FAULTS, SECONDS_BETWEEN_LOOKS, Timekeeper
 from osama.engine.code_cache import announce_compiling
 from osama.engine.kernels import Ints
 from osama.errors import StrategyError
+
+_MOST_PRINTED = 4_000_000  # bytes for each request
 
 
 class Scores(NamedTuple):
@@ -33,10 +36,17 @@ class Scores(NamedTuple):
     paper: Paper
     failures: dict[int, Fault]  # the first few, by row
     stopped: str | None  # why the strategy must be retired, if the round was cut short
+    done: host.Done | None = None  # None if its process did not live to the end
+    printed: str = ""  # if its prints are kept
 
     @property
     def sheet(self) -> Ints:
         return self.paper.sheet
+
+
+class _Ending(NamedTuple):
+    kind: FailureKind
+    what: str
 
 
 class HostProcess:
@@ -62,49 +72,58 @@ class HostProcess:
     def is_alive(self) -> bool:
         return self._child.poll() is None
 
-    def load(self, *request: Any) -> None:
-        """Sets `loaded` to what the host found. Raises StrategyError if it could not load the strategy."""
+    def load(self, request: host.Loading) -> None:
+        """Sets `loaded` and `printed`. Raises StrategyError if the host could not load the strategy."""
         answer: host.Loaded | str
-        with self._asking(host.LOAD, request) as (folder, status):
+        with self._asking(host.LOAD, request, host.SECONDS_TO_IMPORT) as (folder, ending):
+            self.printed = _printed(folder)
             if (folder / host.ANSWER).exists():
                 answer = pickle.loads((folder / host.ANSWER).read_bytes())
             else:
-                _, what, where = _ending(folder, status, host.SECONDS_TO_IMPORT)
-                answer = f"loading it {what}.{where}"
+                answer = f"loading it {ending.what}.{_traceback(folder)}"
         if isinstance(answer, str):
             raise StrategyError(answer)
         self.loaded = answer
 
     def play(self, round: Round) -> Scores:
-        with self._asking(str(next(self._rounds)), round, rounds.bytes_needed(round)) as (folder, status):
-            paper = Paper.over(np.fromfile(folder / host.SCORES, np.uint8), round)
-            sheet = paper.sheet
+        with self._asking(str(next(self._rounds)), round, round.time_limit) as (folder, ending):
+            paper = _paper(folder, round)
             kept = {int(file.name.removeprefix(host.FAILURE)): file for file in folder.glob(f"{host.FAILURE}*")}
             failures = {row: pickle.loads(kept[row].read_bytes()) for row in sorted(kept)}
-            played, stopped = int(np.count_nonzero(sheet[:, rounds.OUTCOME])), None
-            if not (folder / host.DONE).exists() and played < len(sheet):
-                kind, stopped, where = _ending(folder, status, round.time_limit)
-                failures[played] = Fault(kind, f"It {stopped}.{where}", paper.choices(played))
-                sheet[played, rounds.OUTCOME] = rounds.ERROR
-            elif host.keeps_failing(sheet, played):
+            report = (folder / host.DONE).read_bytes() if (folder / host.DONE).exists() else b""
+            played, stopped = paper.games_played, None
+            if not report and played < len(paper.sheet):
+                message, stopped = f"It {ending.what}.{_traceback(folder)}", ending.what
+                failures[played] = Fault(ending.kind, message, paper.choices(played), may_not_recur=True)
+                paper.sheet[played, rounds.OUTCOME] = rounds.ERROR
+            elif host.keeps_failing(paper.sheet, played):
                 stopped = host.KEPT_FAILING
-        return Scores(paper, failures, stopped)
+            return Scores(paper, failures, stopped, pickle.loads(report) if report else None, _printed(folder))
 
     @contextmanager
-    def _asking(self, name: str, request: Any, score_bytes: int = 0) -> Iterator[tuple[Path, int]]:
-        """The request's folder and exit status, once it has been dealt with."""
+    def _asking(self, name: str, request: host.Loading | Round, seconds: float) -> Iterator[tuple[Path, _Ending]]:
+        """The request's folder, once it has been dealt with, and how to word it if that was cut short."""
         folder, status = self.folder / name, self._waiting.setdefault(name, Future())
         folder.mkdir()
         (folder / host.REQUEST).write_bytes(pickle.dumps(request))
-        (folder / host.SCORES).write_bytes(bytes(score_bytes))
+        if isinstance(request, Round):
+            (folder / host.SCORES).write_bytes(bytes(rounds.bytes_needed(request)))
+            timekeeper = Timekeeper(folder, seconds, lambda: _paper(folder, request, mapped=True).games_played)
+        else:
+            timekeeper = Timekeeper(folder, seconds, lambda: 0)
         assert self._child.stdin
         with suppress(OSError, ValueError):  # the host has ended, as the status will say
             self._child.stdin.write(f"{name}\n".encode())
-        wait([status, self._ended], return_when=FIRST_COMPLETED)
+        while not wait([status, self._ended], SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done:
+            timekeeper.look()
         ended_with = (status if status.done() else self._ended).result()
         if ended_with == host.CANNOT_WRITE:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.folder.parent))
-        yield folder, ended_with
+        if timekeeper.has_ended_it:
+            yield folder, _Ending(FailureKind.TIMED_OUT, f"took more than {seconds:g} seconds")
+        else:
+            cause = signal.strsignal(-ended_with) if ended_with < 0 else f"exit status {ended_with}"
+            yield folder, _Ending(FailureKind.CRASHED, f"crashed its process ({cause})")
         shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -120,17 +139,25 @@ def _listen(child: "subprocess.Popen[bytes]", waiting: dict[str, Future[int]], e
     ended.set_result(child.wait())
 
 
-def _ending(folder: Path, status: int, seconds: float) -> tuple[FailureKind, str, str]:
-    """What ended a process, as a kind and in words, and where the strategy was at the time."""
-    path = folder / host.FAULTS
+def _paper(folder: Path, round: Round, mapped: bool = False) -> Paper:
+    file = folder / host.SCORES
+    return Paper.over(np.memmap(file, np.uint8, "r") if mapped else np.fromfile(file, np.uint8), round)
+
+
+def _printed(folder: Path) -> str:
+    with suppress(FileNotFoundError), (folder / host.PRINTED).open("rb") as file:
+        text = file.read(_MOST_PRINTED).decode(errors="replace")
+        return text + ("\n[It printed more here than is kept.]\n" if file.read(1) else "")
+    return ""
+
+
+def _traceback(folder: Path) -> str:
+    """Where the strategy was when its process ended, on lines of their own."""
+    path = folder / FAULTS
     dump = path.read_text(errors="replace").splitlines() if path.exists() else []
     frames = [line for line in dump if line.startswith("  File") and str(Path(__file__).parent) not in line]
     where = [line for line in reversed(frames) if "<frozen " not in line]
-    traceback = "\n".join(["", "Traceback (most recent call last):", *where]) if where else ""
-    if dump and dump[0].startswith("Timeout"):
-        return FailureKind.TIMED_OUT, f"took more than {seconds:g} seconds", traceback
-    cause = signal.strsignal(-status) if status < 0 else f"exit status {status}"
-    return FailureKind.CRASHED, f"crashed its process ({cause})", traceback
+    return "\n".join(["", "Traceback (most recent call last):", *where]) if where else ""
 
 
 def _end_group_after(child: "subprocess.Popen[bytes]") -> None:

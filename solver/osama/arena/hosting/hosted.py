@@ -1,19 +1,23 @@
 """A strategy as the arena holds it: at arm's length, in a host process."""
 
+import hashlib
 import os
 import pickle
 import sys
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from osama.arena.hosting import snapshot
+from osama.arena.hosting.host import Loading
 from osama.arena.hosting.host_process import HostProcess, Scores
 from osama.arena.hosting.hosts import Hosts
 from osama.arena.hosting.loading import Spec
 from osama.arena.hosting.parameters import literal
 from osama.arena.hosting.rounds import Round
+from osama.arena.hosting.sources import Sources
 from osama.batch.belongings import kept_for_run
 from osama.errors import StrategyError
 from osama.game.rules import Rules
@@ -24,28 +28,47 @@ StrategyLike = str | Callable[..., Any]
 
 
 class HostedStrategy:
-    """A loaded strategy. Any number of threads may ask it to play, and it can be sent to a cluster's workers."""
+    """A strategy and its hosts. Any number of threads may ask it to play, and it can be sent to a cluster's workers."""
 
-    def __init__(self, strategy: StrategyLike, rules: Rules, name: str | None = None, copy: int = 1) -> None:
-        """Raises StrategyError if the strategy cannot be loaded."""
+    def __init__(
+        self, strategy: StrategyLike, rules: Rules, name: str | None = None, copy: int = 1, keeps_prints: bool = False
+    ) -> None:
+        """It is not loaded yet. With `keeps_prints`, what it prints comes back with its scores."""
         self.name = name or name_of(strategy)
         self.text = strategy if isinstance(strategy, str) else None
-        self.object_name, self.is_tuned = name_of(strategy), False
-        self._rules, self._token = rules, uuid.uuid4().hex
-        self._spec = Spec.parse(strategy) if isinstance(strategy, str) else Spec()
-        self._spec = self._spec._replace(copy=max(copy, self._spec.copy))
-        self._search_path = [os.path.abspath(folder) for folder in [*sys.path, ""]]
+        self.object_name, self.is_tuned, self.is_loaded = name_of(strategy), False, False
+        self._rules, self._keeps_prints, self._token = rules, keeps_prints, uuid.uuid4().hex
+        self._as_typed = Spec.parse(strategy) if isinstance(strategy, str) else Spec()
+        self._spec, self._folder = self._as_typed._replace(copy=max(copy, self._as_typed.copy)).located()
+        # An entry is not to import what happens to be beside its caller.
+        self._search_path = [] if self._folder else [os.path.abspath(folder) for folder in [*sys.path, ""]]
         try:
             self._packed = None if isinstance(strategy, str) else snapshot.pack(strategy)
         except (TypeError, pickle.PicklingError) as error:
             raise StrategyError(f"{self.name}: it cannot be sent to another process: {error}") from None
         self._files: dict[str, bytes] = {}  # as they were first loaded
         self._hosts: Hosts | None = self._new_hosts()  # None on a cluster's worker
-        loaded = self._hosts.shared().loaded
-        self._files = loaded.sources.files
-        self.sees = min(loaded.sees, len(rules.deck))
-        self.is_compiled, self.sources = loaded.is_compiled, loaded.sources
+
+    def load(self) -> str:
+        """Find out what it is, and return what it printed meanwhile. Raises StrategyError if it cannot be loaded."""
+        assert self._hosts
+        process = self._hosts.load()
+        loaded = process.loaded
+        self.know(loaded.sees, loaded.sources)
+        self._files, self.is_compiled, self.is_loaded = loaded.sources.files, loaded.is_compiled, True
         self.ranges, self.settings, self._sees_by = loaded.ranges, loaded.settings, loaded.sees_by
+        return process.printed
+
+    def know(self, sees: int, sources: Sources) -> None:
+        """Take in what is needed to count its games, which an earlier run may have found out."""
+        self.sees, self.sources = min(sees, len(self._rules.deck)), sources
+
+    @property
+    def identity(self) -> str:
+        """A hash of which strategy was asked for, and from where. It says nothing of what its files hold."""
+        target = self._spec.target, sorted(self._spec.settings.items()), self._spec.copy
+        asked = target, str(self._folder or Path.cwd()), self._search_path, self._packed
+        return hashlib.sha256(repr(asked).encode(errors="replace")).hexdigest()
 
     @property
     def copy(self) -> int:
@@ -57,7 +80,7 @@ class HostedStrategy:
         other = object.__new__(HostedStrategy)
         typed = ",".join(f"{name}={_typed(value)}" for name, value in settings.items())
         given = [f"{name}={text}" for name, text in self._spec.settings.items()]
-        name = f"{self._spec.target or self.name}:{','.join([*given, typed])}"
+        name = f"{self._as_typed.target or self.name}:{','.join([*given, typed])}"
         vars(other).update(vars(self), name=name, text=self.text and name, settings=settings, is_tuned=True)
         other.sees = settings[self._sees_by] if self._sees_by else self.sees
         return other
@@ -84,12 +107,24 @@ class HostedStrategy:
                 (process.folder / "plugin" / name).write_bytes(content)
             spec = spec._replace(target=f"{process.folder / 'plugin' / spec.file[0].resolve().name}:{spec.file[1]}")
         try:
-            process.load(spec, self._packed, self._search_path, self._rules)
+            process.load(Loading(spec, self._packed, self._search_path, self._rules, self._folder, self._keeps_prints))
         except StrategyError as error:
-            raise StrategyError(f"{printable(self.name)}: {error}") from None
+            named = StrategyError(f"{printable(self.name)}: {error}")
+            named.cause = str(error).strip()
+            raise named from None
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_hosts": None}
+
+
+@contextmanager
+def hosting(
+    strategy: StrategyLike, rules: Rules, copy: int = 1, keeps_prints: bool = False
+) -> Iterator[HostedStrategy]:
+    """One strategy, loaded. Raises StrategyError if it cannot be."""
+    with closing(HostedStrategy(strategy, rules, None, copy, keeps_prints)) as player:
+        player.load()
+        yield player
 
 
 def name_of(strategy: StrategyLike) -> str:

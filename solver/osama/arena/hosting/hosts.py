@@ -9,9 +9,9 @@ later round gets such a host too. So does every round on Windows.
 import logging
 import os
 import threading
-from collections.abc import Callable
-from contextlib import closing
-from weakref import WeakSet
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from weakref import WeakKeyDictionary, WeakSet
 
 import numpy as np
 
@@ -23,6 +23,12 @@ from osama.game.words import printable
 _SECONDS_TO_SUSPECT_A_HANG = 2.0
 """How long a game may take in a fork that lacks threads. Beside games slower than this, a new host costs little."""
 
+MOST_HOSTS = 12
+"""Each takes 50 MB or more. Past this many on a machine, the one that has been idle longest is ended."""
+
+_by_last_use: "WeakKeyDictionary[Hosts, None]" = WeakKeyDictionary()
+_crowding = threading.Lock()
+
 
 class Hosts:
     """Any number of threads may ask it to play at once."""
@@ -33,20 +39,19 @@ class Hosts:
         self._forks = hasattr(os, "fork")
         self._shared: HostProcess | None = None
         self._started = WeakSet[HostProcess]()
-        self._is_closed = False
+        self._is_closed, self._users = False, 0
         self._sharing = threading.Lock()
         self._starting = threading.Lock()  # apart from that one, so that closing never waits for a load
 
-    def shared(self) -> HostProcess:
-        """The host whose forks play the rounds, loaded now if there is none alive."""
-        with self._sharing:
-            if self._shared is None or not self._shared.is_alive:
-                self._shared = self._start(forks=True)
-            return self._shared
+    def load(self) -> HostProcess:
+        """Load the strategy now, so as to learn about it."""
+        with self._in_use():
+            return self._shared_host()
 
     def play(self, round: Round) -> Scores:
         """Play a round in a fresh process."""
-        scores = self._play_in_fork(round) if self._forks else self._play_in_new_host(round)
+        with self._in_use():
+            scores = self._play_in_fork(round) if self._forks else self._play_in_new_host(round)
         self._refuse_if_closed()  # a round that we ended is no crash of the strategy's
         return scores
 
@@ -57,8 +62,35 @@ class Hosts:
         for process in list(self._started):
             process.close()
 
+    @contextmanager
+    def _in_use(self) -> Iterator[None]:
+        with _crowding:
+            self._users += 1
+            _by_last_use.pop(self, None)
+            for other in [each for each in _by_last_use if each._shared and not each._is_closed][: 1 - MOST_HOSTS]:
+                other._rest()
+            _by_last_use[self] = None
+        try:
+            yield
+        finally:
+            with _crowding:
+                self._users -= 1
+
+    def _rest(self) -> None:
+        """End the shared host, unless it is in use. It is loaded again when it is next needed."""
+        if self._shared and not self._users:
+            self._shared.close()
+            self._shared = None
+
+    def _shared_host(self) -> HostProcess:
+        """The host whose forks play the rounds, loaded now if there is none alive."""
+        with self._sharing:
+            if self._shared is None or not self._shared.is_alive:
+                self._shared = self._start(forks=True)
+            return self._shared
+
     def _play_in_fork(self, round: Round) -> Scores:
-        process = self.shared()
+        process = self._shared_host()
         if not process.loaded.has_threads:
             return process.play(round)
         in_fork = process.play(round._replace(time_limit=min(round.time_limit, _SECONDS_TO_SUSPECT_A_HANG)))

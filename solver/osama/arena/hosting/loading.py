@@ -4,6 +4,7 @@ import difflib
 import importlib
 import importlib.util
 import inspect
+import os
 import re
 import sys
 from collections.abc import Callable, Mapping
@@ -19,6 +20,7 @@ from osama.errors import StrategyError
 from osama.game.words import quoted
 
 GROUP = "osama.strategies"
+ENTRY_FILE = "strategy.py"
 _SPEC = re.compile(r"(?P<target>.+?)(?:[:,(](?P<settings>\w+=.*?)\)?)?(?:#(?P<copy>[0-9]{1,3}))?", re.DOTALL)
 _ABOUT = re.compile(r"(?:^|(?<=\. ))`(\w+)`.*?\.(?= |$)")
 
@@ -42,6 +44,25 @@ class Spec(NamedTuple):
         """The path and the name in it, if the strategy is in a file."""
         match = re.fullmatch(r"(.+\.py)(?::(\w+))?", self.target)
         return (Path(match[1]), match[2] or "choose") if match else None
+
+    def located(self) -> tuple["Spec", Path | None]:
+        """An entry of a folder as a strategy in a file, and the folder that it runs in. Any other is as it was.
+
+        `class/:bob.py` and `class/:alice` are entries of `class`. The second can also be written `class/alice`.
+        """
+        match = re.fullmatch(r"(.*[/\\]):(.+)", self.target)
+        path = Path(match[1], match[2]) if match else Path(self.target)
+        if not (match or (is_folder(self.target) and (path / ENTRY_FILE).is_file())):
+            return self, None
+        file = (path / ENTRY_FILE if path.is_dir() else path).absolute()
+        if file.suffix != ".py":
+            raise StrategyError(f"{quoted(str(path))} is neither a folder with a {ENTRY_FILE} nor a .py file")
+        return self._replace(target=f"{file}:choose"), file.parent
+
+
+def is_folder(text: str) -> bool:
+    """Does a strategy's name stand for a folder? An installed strategy comes before a folder of the same name."""
+    return os.path.isdir(text) and text not in entry_points(group=GROUP).names
 
 
 @dataclass(frozen=True)
@@ -111,6 +132,8 @@ def installed_strategies() -> list[Installed]:
 
 def find(spec: Spec) -> Any:
     """Import what a spec names. This runs the strategy's module."""
+    if is_folder(spec.target):
+        raise StrategyError(f"this folder has no {ENTRY_FILE}; name one of its entries, as in FOLDER/:NAME")
     if spec.file:
         path, name = spec.file
         module = _import_file(path)

@@ -48,6 +48,7 @@ class Fault(NamedTuple):
     kind: FailureKind
     message: str  # with the traceback
     choices: list[Choice]  # in that game, before it failed
+    may_not_recur: bool = False  # could the machine, and not the strategy, be the cause?
 
 
 class Round(NamedTuple):
@@ -85,6 +86,10 @@ class Paper(NamedTuple):
     @classmethod
     def blank(cls, games: Round) -> "Paper":
         return cls.over(np.zeros(bytes_needed(games), np.uint8), games)
+
+    @property
+    def games_played(self) -> int:
+        return int(np.count_nonzero(self.sheet[:, OUTCOME]))
 
     def choices(self, row: int) -> list[Choice]:
         """Those of the latest game, which is in this row."""

@@ -5,12 +5,14 @@ import hashlib
 import os
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from osama.arena.hosting.loading import Spec, is_built_in
+
+_FILE_NAME = re.compile(r"[\w.][\w ./-]{0,200}\.\w{1,12}")
 
 
 class Sources(NamedTuple):
@@ -36,14 +38,19 @@ def _digest(parts: list[bytes]) -> str:
     return hashlib.sha256(b"\0".join(parts)).hexdigest()
 
 
+def home_of(source: Any, spec: Spec) -> Path | None:
+    """The file that a loaded strategy is written in."""
+    home = spec.file[0] if spec.file else getattr(sys.modules.get(getattr(source, "__module__", "")), "__file__", None)
+    return Path(home).resolve() if str(home).endswith(".py") else None  # type: ignore[arg-type]
+
+
 def _files_of(source: Any, spec: Spec) -> dict[str, bytes]:
     """A loaded strategy's own file and the neighbours that it imports, sooner or later, by relative path."""
-    home = spec.file[0] if spec.file else getattr(sys.modules.get(getattr(source, "__module__", "")), "__file__", None)
-    if home is None or not str(home).endswith(".py"):
+    if (home := home_of(source, spec)) is None:
         return {}
-    folder, files = Path(home).resolve().parent, {}
+    folder, files = home.parent, {}
     loaded = (Path(getattr(module, "__dict__", {}).get("__file__") or "") for module in [*sys.modules.values()])
-    waiting = [Path(home).resolve(), *(path for path in loaded if path.parent == folder and path.suffix == ".py")]
+    waiting = [home, *(path for path in loaded if path.parent == folder and path.suffix == ".py")]
     for path in waiting:
         if (name := path.relative_to(folder).as_posix()) not in files:
             files[name] = path.read_bytes()
@@ -61,3 +68,13 @@ def _imported_by(source: bytes) -> set[str]:
             elif isinstance(node, ast.ImportFrom):
                 names += [node.module] if node.module else [alias.name for alias in node.names]
     return {name.partition(".")[0] for name in names} - {"osama"}
+
+
+def files_named_in(sources: Iterable[bytes], folders: Iterable[Path]) -> Iterator[Path]:
+    """Where in these folders a file would be, for each string in some source that looks like a file's name."""
+    names = set()
+    for source in sources:
+        with suppress(SyntaxError, ValueError):
+            texts = (node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant))
+            names |= {text for text in texts if isinstance(text, str) and _FILE_NAME.fullmatch(text)}
+    return (folder / name for folder in folders for name in sorted(names))
