@@ -111,23 +111,27 @@ def test_a_large_field_gets_a_short_summary_a_full_report_and_few_hosts_at_a_tim
     assert "osama replay &#39;class/:entry 7.py&#39; --seed 1 --game" in page
 
 
+DEAF = """
+import signal, time
+signal.signal(signal.SIGPROF, signal.SIG_IGN)
+def choose(view): time.sleep(99)
+"""
+WAITING = """
+import os
+def choose(view):
+    open("pid", "w").write(str(os.getpid()))
+    while not os.path.exists("go"): pass
+"""
+
+
 def test_time_spent_asleep_counts_against_the_limit():
-    write({"ann.py": "import time\ndef choose(view):\n  while True: time.sleep(0.001)"})
-    write(
-        {
-            "ben.py": "import signal, time\nsignal.signal(signal.SIGPROF, signal.SIG_IGN)\nchoose = lambda view: time.sleep(99)"
-        }
-    )
+    write({"ann.py": "import time\ndef choose(view):\n  while True: time.sleep(0.001)", "ben.py": DEAF})
     for each in osama.compare(["class"], 5, time_limit=0.3).standings:
         assert (each.retired, each.failures[0].kind) == ("at game 1: it took more than 0.3 seconds", "timed out")
 
 
 def test_time_spent_waiting_for_the_machine_does_not(command):
-    write(
-        {
-            "ann.py": "import os\ndef choose(view):\n  open('pid', 'w').write(str(os.getpid()))\n  while not os.path.exists('go'): pass"
-        }
-    )
+    write({"ann.py": WAITING})
     with command.start("compare", "class", "--games", 1, "--max-passes", 1, "--time-limit", 1.5) as run:
         player = int(wait_for(lambda: Path("class/pid").exists() and Path("class/pid").read_text()))
         os.kill(player, signal.SIGSTOP)
