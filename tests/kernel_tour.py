@@ -3,6 +3,8 @@
 import io
 from itertools import product
 
+import gymnasium
+
 import osama
 from osama import Position, Rules, View
 from osama.blind.training.fitting import Learner
@@ -78,6 +80,18 @@ def play():
         assert not standing.errors, standing.failures
 
 
+def learn():
+    for rules in SOME_VARIANTS[:2]:
+        views = osama.Views.of(View.of(position, sees=2) for position in positions(rules, 2))
+        _ = views.lineup, views.lineup_reversed, views.composition, views.is_fatal(1), views.dealing(10).triplet(3)
+        views.rng.below(5)
+        osama.network_chance(views[len(views) // 2])
+        osama.positions("greedy", 20, rules=rules)
+        strategy = osama.sees(osama.WHOLE_STOCK)(osama.batched(lambda views: views.action_mask.argmax(axis=1)))
+        assert not osama.compare([strategy], 20, rules=rules).standings[0].errors
+        gymnasium.make_vec("osama.gym:Osama-v0", 3, rules=rules, sees=3).reset(seed=1)
+
+
 def discover():
     osama.discover(games=2000)
 
@@ -96,5 +110,5 @@ def clock():
 
 
 if __name__ == "__main__":
-    for part in (solve, read, tokenize_short_lines, advise, play, discover, train, clock):
+    for part in (solve, read, tokenize_short_lines, advise, play, learn, discover, train, clock):
         part()

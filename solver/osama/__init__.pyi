@@ -5,9 +5,10 @@ from .arena.differences import Difference as Difference, Lead as Lead, Measure a
 from .arena.field import Strategies as Strategies
 from .arena.hosting.hosted import StrategyLike as StrategyLike
 from .arena.hosting.loading import Installed as Installed, installed_strategies as installed_strategies
-from .arena.hosting.marks import WHOLE_STOCK as WHOLE_STOCK, compiled as compiled, sees as sees
+from .arena.hosting.marks import WHOLE_STOCK as WHOLE_STOCK, batched as batched, compiled as compiled, sees as sees
 from .arena.hosting.parameters import Between as Between, Parameter as Parameter
 from .arena.hosting.rounds import FailureKind as FailureKind, Outcome as Outcome
+from .arena.positions import Positions as Positions, positions as positions
 from .arena.replaying import Replay as Replay, Turn as Turn, replay as replay
 from .arena.report import (
     comparison_page as comparison_page,
@@ -26,7 +27,8 @@ from .batch.records import Format as Format
 from .batch.runner import Advance as Advance, Output as Output, RunOptions as RunOptions
 from .batch.sequential import AnytimeMean as AnytimeMean, AnytimePaired as AnytimePaired, AnytimeRate as AnytimeRate
 from .batch.stats import Mean as Mean, Paired as Paired, Rate as Rate, WaryMean as WaryMean, holm as holm
-from .blind.estimates import Estimate as Estimate, estimate as estimate
+from .blind.estimates import Estimate as Estimate, Estimates as Estimates, estimate as estimate
+from .blind.guess import network_chance as network_chance
 from .blind.hints import CardsLike as CardsLike, Hint as Hint, Option as Option, hint as hint
 from .blind.odds import EXACT_STOCK as EXACT_STOCK, chance_after as chance_after, exact_chance as exact_chance
 from .blind.post_mortem import Moment as Moment, PostMortem as PostMortem, post_mortem as post_mortem
@@ -57,6 +59,7 @@ from .deals.reader import (
 from .deals.shuffled import RandomDeals as RandomDeals
 from .deals.sources import Source as Source
 from .engine.view import Rng as Rng, View as View
+from .engine.views import Rngs as Rngs, Views as Views
 from .errors import (
     ClusterError as ClusterError,
     ErrorKind as ErrorKind,

@@ -1,17 +1,22 @@
 """Osama as a Gymnasium environment: `gymnasium.make("osama.gym:Osama-v0")`. It needs the extra `gym`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from typing import Any, ClassVar
 
 import gymnasium
 import numpy as np
 from gymnasium import spaces
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
 import osama
-from osama.engine.compiled_game import DEAL_ON, STALLED, WON
+from osama.engine.compiled_game import DEAL_ON, PLAYING, STALLED, WON
+from osama.engine.many_games import OUTCOME, ManyGames
 from osama.engine.plain_game import PlainGame
+from osama.engine.seeds import check_seed
+from osama.engine.views import actions_in
 from osama.game.cards import TEN, Card, values_of
 from osama.game.defaults import MAX_PASSES, MAX_SEED
 from osama.game.position import Choice
@@ -19,6 +24,7 @@ from osama.game.position import Choice
 Observation = dict[str, NDArray[np.int8]]
 
 _MOST_OF_A_VALUE = 18
+_UNSEEDED = -1
 
 
 class OsamaEnv(gymnasium.Env[Observation, Any]):
@@ -114,6 +120,110 @@ class OsamaEnv(gymnasium.Env[Observation, Any]):
         return observation_of(game.view or over, self._sees)
 
 
+class OsamaVectorEnv(VectorEnv[Observation, Any, Any]):
+    """Many environments in one, stepped by compiled code. It gives what as many `OsamaEnv`s would, side by side.
+
+    `reset(seed=S)` gives environment i the seed S + i. One whose episode has ended is reset by its next step.
+    """
+
+    metadata: ClassVar[dict[str, Any]] = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}  # type: ignore[misc]
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        rules: osama.Rules = osama.STANDARD,
+        whole_game: bool = False,
+        sees: int = 0,
+        max_passes: int = MAX_PASSES,
+        render_mode: None = None,
+    ) -> None:
+        one = OsamaEnv(rules, whole_game, sees, max_passes)
+        self.num_envs, self._whole_game, self._sees = num_envs, whole_game, sees
+        self.single_observation_space, self.single_action_space = one.observation_space, one.action_space
+        self.observation_space = batch_space(one.observation_space, num_envs)
+        self.action_space = batch_space(one.action_space, num_envs)
+        self._games = ManyGames(num_envs, rules, max_passes if whole_game else 1, sees)
+        self._seats = np.arange(num_envs)
+        self._seeds, self._numbers = np.full(num_envs, _UNSEEDED), np.zeros(num_envs, np.int64)
+        self._has_ended = np.zeros(num_envs, bool)
+
+    def reset(
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        """`options` may have a `reset_mask` of the environments to reset, and a `game` for them to begin."""
+        options = options or {}
+        if isinstance(seed, int | np.integer):
+            super().reset(seed=int(seed))
+            seed = range(seed, seed + self.num_envs)
+        seeds = [None] * self.num_envs if seed is None else seed
+        if len(seeds) != self.num_envs:
+            raise ValueError(f"give one seed, or a list of {self.num_envs}")
+        seats = self._seats[options.get("reset_mask", slice(None))]
+        for seat in seats.tolist():
+            if (given := seeds[seat]) is not None or self._seeds[seat] == _UNSEEDED:
+                self._seeds[seat] = self.np_random.integers(MAX_SEED) if given is None else check_seed(given)
+                self._numbers[seat] = 0
+        if "game" in options:
+            self._numbers[seats] = options["game"] - 1
+        self._begin_next_games(seats)
+        observation, info = self._observed()
+        info["_action_mask"] = np.isin(self._seats, seats)  # Gymnasium has infos only from those that were reset
+        info["action_mask"][~info["_action_mask"]] = 0
+        return observation, info
+
+    def step(self, actions: Any) -> tuple[Observation, Any, Any, Any, dict[str, Any]]:
+        if self._seeds.min() == _UNSEEDED:
+            raise gymnasium.error.ResetNeeded("call reset() first")
+        self._games.act(self._seats, np.array(actions, np.int64).reshape(self.num_envs))
+        has_stepped = ~self._has_ended
+        self._begin_next_games(np.flatnonzero(self._has_ended))
+        outcomes = self._games.turns[:, OUTCOME]
+        self._has_ended = has_stepped & (outcomes != PLAYING)
+        truncated = self._has_ended & (outcomes == STALLED) & self._whole_game
+        observation, info = self._observed()
+        rewards = (self._has_ended & (outcomes == WON)).astype(np.float64)
+        return observation, rewards, self._has_ended & ~truncated, truncated, info
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """Which actions are legal, in a row for each environment."""
+        return self._observed()[0]["action_mask"] > 0
+
+    def _begin_next_games(self, seats: NDArray[np.int64]) -> None:
+        self._numbers[seats] += 1
+        self._games.begin(seats, self._seeds[seats], self._numbers[seats])
+        self._has_ended[seats] = False
+
+    def _observed(self) -> tuple[Observation, dict[str, Any]]:
+        games = self._games
+        games.positions[games.turns[:, OUTCOME] != PLAYING] = 0  # a game that is over shows an empty table
+        observation = observations_of(games.views(self._seats), self._sees)
+        return observation, {"action_mask": observation["action_mask"].copy(), "_action_mask": self._seats >= 0}
+
+
+def observations_of(views: osama.Views, sees: int = 0) -> Observation:
+    """Views as the vector environment shows them."""
+    observation = {
+        "action_mask": views.action_mask,
+        "lineup": views.lineup,
+        "pass_number": np.minimum(views.pass_number, 127)[:, None],
+        "unseen": views.unseen,
+    }
+    if sees:
+        observation["upcoming"] = np.pad(views.upcoming, [(0, 0), (0, sees)])[:, :sees]
+    return {name: array.astype(np.int8) for name, array in observation.items()}
+
+
+def as_batched_strategy(policy: Callable[[Observation], Any], sees: int = 0) -> Callable[[osama.Views], Any]:
+    """A batched strategy that plays as a policy, from many observations to their actions, would in the environment."""
+
+    def strategy(views: osama.Views) -> Any:
+        actions = actions_in(policy(observations_of(views, sees)), len(views)).clip(-1, DEAL_ON)
+        return np.where(views.action_mask[np.arange(len(views)), actions] & (actions >= 0), actions, DEAL_ON)
+
+    strategy.__name__, strategy.__module__ = getattr(policy, "__name__", "policy"), policy.__module__
+    return osama.sees(sees)(osama.batched(strategy))
+
+
 def observation_of(view: osama.View, sees: int = 0) -> Observation:
     """A view as arrays of fixed sizes, filled out with zeros."""
 
@@ -145,4 +255,10 @@ def _choice(view: osama.View, action: Any) -> osama.Move | None:
 
 
 # Without its two checking wrappers, which would hide `action_masks`, `gymnasium.make` returns the environment itself.
-gymnasium.register("Osama-v0", entry_point="osama.gym:OsamaEnv", order_enforce=False, disable_env_checker=True)
+gymnasium.register(
+    "Osama-v0",
+    entry_point="osama.gym:OsamaEnv",
+    vector_entry_point="osama.gym:OsamaVectorEnv",
+    order_enforce=False,
+    disable_env_checker=True,
+)

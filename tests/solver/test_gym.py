@@ -9,7 +9,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env, data_equivalence
 
 import osama
-from osama.gym import as_strategy
+from osama.gym import as_batched_strategy, as_strategy
 from support import VARIANTS
 
 
@@ -83,3 +83,30 @@ def test_a_model_that_holds_the_environment_can_be_compared():
 def test_it_needs_a_reset_first():
     with pytest.raises(gymnasium.error.ResetNeeded):
         gymnasium.make("osama.gym:Osama-v0").step(0)
+
+
+@pytest.mark.parametrize("options", [{}, {"whole_game": True, "sees": 2, "max_passes": 2, "rules": VARIANTS[10]}])
+def test_the_vector_environment_gives_what_gymnasiums_own_does(options):
+    native, synced = (gymnasium.make_vec("osama.gym:Osama-v0", 7, mode, **options) for mode in (None, "sync"))
+    assert (type(native).__name__, native.observation_space) == ("OsamaVectorEnv", synced.observation_space)
+    assert native.metadata["autoreset_mode"] == synced.metadata["autoreset_mode"]
+    rng, ends = np.random.default_rng(1), 0
+    some = {"reset_mask": np.arange(7) % 2 == 0}
+    for reset in [{"seed": 5}, {}, {"seed": [9, 8, None, 6, 5, 4, 3]}, {"options": some}, {"options": {"game": 40}}]:
+        said = native.reset(**copy.deepcopy(reset))
+        assert data_equivalence(said, synced.reset(**copy.deepcopy(reset)), exact=True)
+        for _ in range(150):
+            actions = np.where(rng.random(7) < 0.9, said[0]["action_mask"].argmax(axis=1), rng.integers(5, size=7))
+            said = native.step(actions)
+            assert data_equivalence(said, synced.step(actions), exact=True)
+            ends += said[1].sum() * 1000 + said[2].sum()
+        native = pickled(native)
+    assert (ends >= 1000, ends % 1000 > 20) == (True, True)  # some wins, and many ends
+
+
+def test_a_policy_for_many_observations_is_entered_as_a_batched_strategy():
+    def many(observations):
+        return np.where(observations["upcoming"][:, 0] != 3, observations["action_mask"].argmax(axis=1), 3)
+
+    one, batched = osama.compare([as_strategy(policy, 1), as_batched_strategy(many, 1)], 250).standings
+    assert (batched.won_in, batched.errors) == (one.won_in, 0)

@@ -40,8 +40,8 @@ def check(
 ) -> list[Finding]:
     """Test a strategy for legal play, repeatability, state kept between games, peeking, and speed.
 
-    A compiled strategy is also run as Python, and must play alike. Checks that a failure makes
-    meaningless are left out.
+    A compiled strategy is also run as Python, and a batched one on one game at a time; each must play alike.
+    Checks that a failure makes meaningless are left out.
     """
     return _check(strategy, _terms(seed, rules, time_limit))
 
@@ -84,12 +84,13 @@ def _check(strategy: StrategyLike, terms: Terms, is_quiet: bool = False) -> list
             findings.append(_alike("no state", sheet, backward, "in reverse order"))
         if player.sees == 0:
             findings.append(_blindness(player, terms))
-        if player.is_compiled:
+        if player.is_compiled or player.is_batched:
             plain = _sample(player, terms, count, plain=True).sheet
-            findings.append(_alike("compiles faithfully", sheet[: len(plain)], plain, "as plain Python"))
+            check, how = ("compiles", "as plain Python") if player.is_compiled else ("batches", "one at a time")
+            findings.append(_alike(f"{check} faithfully", sheet[: len(plain)], plain, how))
     pace = count / _seconds(scores)
     in_words = f"about {float(f'{pace:.2g}'):,g}" if pace < 1e5 else "over 100,000"
-    how = ", compiled" if player.is_compiled else ""
+    how = ", compiled" if player.is_compiled else ", batched" if player.is_batched else ""
     return [*findings, Finding("speed", True, f"{in_words} games a second on one core{how}")]
 
 

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from osama.arena.differences import Difference, Evidence, Measure, corrected
 from osama.arena.hosting import rounds
-from osama.arena.hosting.host import FAILURES_SHOWN
 from osama.arena.hosting.hosted import HostedStrategy
 from osama.arena.hosting.inputs import Inputs
+from osama.arena.hosting.player import FAILURES_SHOWN
 from osama.arena.peeking import accusation
 from osama.arena.schedule import Table
 from osama.arena.scorecards import LUCK_STEPS, Scorecard

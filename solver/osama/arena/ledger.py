@@ -88,15 +88,17 @@ class Account:
     def find(self, deals: RandomDeals | Batch, is_rated: NDArray[np.bool_]) -> Scorecard | None:
         """The scorecard that playing these games would give, if it is here with the luck of those to be rated."""
         for line, inputs in self._lines.get(_name_of(deals), []):
-            if line["games"] < len(is_rated) and not line["stopped"]:
+            is_too_short = line["games"] < len(is_rated) and not line["stopped"]
+            # A batched strategy's games are played together, and so may go differently if there are fewer.
+            if is_too_short or line["batched_with"] not in (None, len(is_rated)):
                 continue
             card = _first_games(_card(line, inputs), len(is_rated))
             if not (card.games["luck"][is_rated[: len(card.games)]] == NOT_RATED).any():
                 return card
         return None
 
-    def add(self, player: HostedStrategy, deals: RandomDeals | Batch, card: Scorecard) -> None:
-        """Keep a scorecard, unless the machine may have had a part in it."""
+    def add(self, player: HostedStrategy, deals: RandomDeals | Batch, games: int, card: Scorecard) -> None:
+        """Keep the scorecard of a chunk with so many games, unless the machine may have had a part in it."""
         if card.inputs is None or any(fault.may_not_recur for fault in card.faults.values()):
             return
         sources = player.sources
@@ -110,7 +112,11 @@ class Account:
             "inputs": vars(card.inputs),
         }
         file = self._folder / f"{_hashed(heading)}.games"
-        self._ledger.write(file, {} if file in self._headings else heading, _line(deals, card))
+        self._ledger.write(
+            file,
+            {} if file in self._headings else heading,
+            _line(deals, card) | {"batched_with": games if player.is_batched else None},
+        )
         self._headings[file] = heading
 
     def _read(self, file: Path) -> None:

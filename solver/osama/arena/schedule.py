@@ -125,7 +125,7 @@ class Schedule:
     def _keep(self, table: Table, place: int, card: Scorecard) -> None:
         player = self._field.players[place]
         if account := self._field.accounts.get(player.name):
-            account.add(player, table.deals, card)
+            account.add(player, table.deals, len(table.games), card)
         if place not in self._stopped:
             self._field.prints.add(player.name, card.printed)
         table.cards[place] = replace(card, printed="")

@@ -15,8 +15,8 @@ from pathlib import Path
 from osama.arena.comparison import Comparison
 from osama.arena.differences import Matchup
 from osama.arena.field import Field
-from osama.arena.hosting.host import FAILURES_SHOWN
 from osama.arena.hosting.hosted import HostedStrategy, StrategyLike, hosting
+from osama.arena.hosting.player import FAILURES_SHOWN
 from osama.arena.proposing import Proposer
 from osama.arena.task import CompareTask
 from osama.arena.terms import Terms, warn_of_failures

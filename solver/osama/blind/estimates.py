@@ -7,12 +7,21 @@ With a small stock, those that are still close get their exact chances.
 import threading
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, overload
 
-from osama.blind.expectimax import Workspace, new_workspace, outlook_of, worth
+import numpy as np
+
+from osama.blind import expectimax
+from osama.blind.expectimax import Doubles, Workspace, new_workspace, outlook_of, worth
 from osama.blind.network import shipped_network
 from osama.blind.odds import EXACT_STOCK, chances_after
+from osama.engine.compiled_game import DEAL_ON
+from osama.engine.compositions import is_safe
+from osama.engine.kernels import Ints, kernel
+from osama.engine.packed import is_offered, offers, removed, totals_of
+from osama.engine.packed_rows import Flags, position_in
 from osama.engine.view import Rng, View
+from osama.engine.views import Views
 from osama.errors import LimitError
 from osama.game.position import Choice
 from osama.game.rules import Rules
@@ -44,7 +53,21 @@ class Estimate(NamedTuple):
     passes: float  # expected after this one, until the game is won
 
 
-def estimate(view: View, depth: int = 1, *, deepen: bool | None = None, budget: int = BUDGET) -> list[Estimate]:
+class Estimates(NamedTuple):
+    """The same for many views: a row for each view, and a column for each action."""
+
+    chance: Doubles  # 0 after a fatal move, and NaN for one that is not on offer
+    passes: Doubles  # infinite after a fatal move, and NaN for one that is not on offer
+    action: Ints  # the best, for each view
+
+
+@overload
+def estimate(view: View, depth: int = 1, *, deepen: bool | None = None, budget: int = BUDGET) -> list[Estimate]: ...
+@overload
+def estimate(view: Views, depth: int = 1, *, deepen: bool | None = None, budget: int = BUDGET) -> Estimates: ...
+def estimate(
+    view: View | Views, depth: int = 1, *, deepen: bool | None = None, budget: int = BUDGET
+) -> list[Estimate] | Estimates:
     """Every choice that leaves the cards safe, dealing on included, best first.
 
     The best has the highest chance, except that near ties go to the fewest further passes. All are searched
@@ -53,11 +76,15 @@ def estimate(view: View, depth: int = 1, *, deepen: bool | None = None, budget: 
 
     The `budget` of states is reached only where very many runs of removals are on offer. The same view always gets
     the same answer. Raises IllegalError if one deck lacks its cards.
+
+    Given `Views`, it returns the same figures as arrays. That is far quicker than a loop only with `deepen=False`.
     """
+    if isinstance(view, Views):
+        return _estimate_many(view, depth, deepen, budget)
     view.check()
     if not view.is_safe:
         return []
-    allowed = budget * 10 ** min(max(0, depth - 2), 9)
+    allowed = _allowed(budget, depth)
     search, ranked = _search_every_choice(view, depth, allowed, budget)
     if search is None or not (view.pass_number == 1 if deepen is None else deepen):
         return ranked
@@ -68,6 +95,51 @@ def estimate(view: View, depth: int = 1, *, deepen: bool | None = None, budget: 
     # The more cards it sees, the more depth costs and the less it adds.
     close, others = _search_close_choices(search, ranked, depth, margins, allowed // 3 ** len(search.seen))
     return close + others
+
+
+def _estimate_many(views: Views, depth: int, deepen: bool | None, budget: int) -> Estimates:
+    """A kernel does the first step for the views that need no other. The rest are estimated one by one."""
+    mask = views.action_mask
+    found = Estimates(np.where(mask, 0.0, np.nan), np.where(mask, np.inf, np.nan), np.full(len(views), DEAL_ON))
+    is_deepened = views.pass_number == 1 if deepen is None else np.full(len(views), deepen)
+    is_left = views.is_safe.copy()
+    is_plain = is_left & ~views.upcoming.any(axis=1) & (~is_deepened | (views.stock_size <= EXACT))
+    work = _workspace(views.rules, threading.get_ident())
+    work.known[:] = 0
+    for rows in np.array_split(np.flatnonzero(is_plain), 1 + len(views) // 1000):  # so that Ctrl-C is heard
+        _search_rows(work, views._rows, rows, depth, _allowed(budget, depth), found, is_left)
+    for row in np.flatnonzero(is_left).tolist():
+        ranked = estimate(views[row], depth, deepen=deepen, budget=budget)
+        actions = [DEAL_ON if each.move is None else each.move for each in ranked]
+        found.chance[row, actions] = [each.chance for each in ranked]
+        found.passes[row, actions], found.action[row] = [each.passes for each in ranked], actions[0]
+    return found
+
+
+@kernel
+def _search_rows(
+    work: Workspace, positions: Ints, rows: Ints, depth: int, allowed: int, found: Estimates, is_left: Flags
+) -> None:
+    """`_search_every_choice` of safe positions with no cards seen. A row that runs out of budget is left."""
+    for row in rows:
+        position, most = position_in(positions[row]), -np.inf
+        work.memo_keys[:] = 0
+        work.budget[0] = allowed
+        for action in range(DEAL_ON + 1):
+            is_move = is_offered(offers(position, totals_of(work.target)), action)
+            after = removed(position, action) if is_move else position
+            if (is_move or action == DEAL_ON) and is_safe(work.safe, after.key):
+                outlook = expectimax.search(
+                    work, after, after.stock_size if after.stock_size <= EXACT else depth, is_move
+                )
+                found.chance[row, action], found.passes[row, action] = outlook
+                if worth(outlook) > most:
+                    most, found.action[row] = worth(outlook), action
+        is_left[row] = work.budget[0] < 0
+
+
+def _allowed(budget: int, depth: int) -> int:
+    return int(budget * 10 ** min(max(0, depth - 2), 9))
 
 
 class _Search:

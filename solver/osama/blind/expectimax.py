@@ -104,7 +104,7 @@ def search(work: Workspace, position: Packed, depth: int, may_remove: bool) -> O
     Once the budget is spent it looks no deeper, and tries only the first safe move.
     """
     work.budget[0] -= 1
-    if position.length + position.stock_size <= 4 and (may_remove or position.stock_size):
+    if position.length + position.stock_size <= 4 and (may_remove or position.stock_size or position.length <= 1):
         return 1.0, 0.0  # in a lineup of four, any three cards can be taken together
     if position.stock_size == 0:
         best = 0.0, passes_from(work, position)

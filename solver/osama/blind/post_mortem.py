@@ -59,6 +59,4 @@ def post_mortem(start: PositionLike, line: LineLike, dealt: int | None = None) -
 
 
 def _chance(position: Position) -> float:
-    if position.is_won:
-        return 1.0
     return max((each.chance for each in estimate(View.of(position), budget=_ESTIMATE_BUDGET)), default=0.0)

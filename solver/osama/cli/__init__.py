@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from osama.cli import clock, compare, deal, discover, graph, hint, improve, serve, solve, strategy, verify
+from osama.cli import clock, compare, deal, discover, graph, hint, improve, positions, serve, solve, strategy, verify
 from osama.cli.groups import with_groups
 from osama.cli.terminal import say, warn
 from osama.errors import OsamaError
@@ -27,7 +27,7 @@ app = typer.Typer(
 for command in (
     *(solve.solve, deal.deal, verify.verify, graph.graph, hint.hint),
     *(compare.compare, strategy.strategies, strategy.check, strategy.replay, improve.review, improve.tune),
-    *(discover.discover, serve.serve),
+    *(positions.positions, discover.discover, serve.serve),
 ):
     app.command()(with_groups(command))
 app.add_typer(clock.app, name="clock")

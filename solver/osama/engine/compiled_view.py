@@ -23,7 +23,7 @@ from osama.engine import compositions, seeds
 from osama.engine.compiled_moves import MOVE
 from osama.engine.compositions import SafeTable
 from osama.engine.kernels import Ints, helper
-from osama.engine.packed import Packed, count_of, dealt, from_right, has_bit, offers, removed, taken
+from osama.engine.packed import Packed, count_of, dealt, from_right, is_offered, offers, removed, taken
 from osama.engine.view import FRACTION
 from osama.errors import IllegalError
 from osama.game.cards import TEN
@@ -213,6 +213,19 @@ def dealing(view: Any, value: int) -> Any:
     return make_view((dealt(view._position, value), view._around, view._ahead[1:]))
 
 
+@_method
+def draw(view: Any) -> Any:
+    if len(view._ahead):
+        return view._ahead[0]
+    if not view.stock_size:
+        raise IllegalError("the stock is out")
+    place, value = view.rng.below(view.stock_size), 0
+    while place >= 0:
+        value += 1
+        place -= count_of(view._position, value)
+    return value
+
+
 @_defines(overload_method, _Rng)
 def below(rng: Any, bound: int) -> Any:
     if bound < 1:
@@ -224,12 +237,6 @@ def below(rng: Any, bound: int) -> Any:
 @_defines(overload_method, _Rng)
 def random(rng: Any) -> Any:
     return rng.below(FRACTION) / FRACTION
-
-
-@helper
-def is_offered(legal: int, move: int) -> bool:
-    """Is this any of the moves whose bits are set?"""
-    return 0 <= move < 4 and has_bit(legal, move) == 1
 
 
 @helper

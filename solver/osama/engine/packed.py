@@ -74,6 +74,12 @@ def offers(position: Packed, totals: int) -> int:
 
 
 @helper
+def is_offered(legal: int, move: int) -> bool:
+    """Is this any of the moves whose bits are set?"""
+    return 0 <= move < 4 and has_bit(legal, move) == 1
+
+
+@helper
 def removed(position: Packed, move: int) -> Packed:
     """The position after a legal move. Cards leave the left end just by the length falling."""
     a, b, c = taken(position, move)

@@ -1,5 +1,6 @@
 """What a strategy is shown."""
 
+from itertools import accumulate
 from operator import add, mul
 from typing import NamedTuple
 
@@ -99,6 +100,15 @@ class View(NamedTuple):
         lineup = (*self.lineup, value)
         unseen = (*self.unseen[:value], self.unseen[value] - 1, *self.unseen[value + 1 :])
         return View(lineup, self.rules.moves(lineup), unseen, self.pass_number, self.rules, self.rng, self.upcoming[1:])
+
+    def draw(self) -> int:
+        """The value of a card that could come next, drawn by `rng`: the next one itself, if that is seen."""
+        if self.upcoming:
+            return self.upcoming[0]
+        if not self.stock_size:
+            raise IllegalError("the stock is out")
+        place = self.rng.below(self.stock_size)
+        return next(value for value, cards in enumerate(accumulate(self.unseen)) if place < cards)
 
     def sample(self) -> Position:
         """A position that this view could be of, for rollouts and for the solver: `rng` shuffles the unseen cards.

@@ -1,7 +1,11 @@
 """Play games with a strategy compiled into the loop that deals to it."""
 
 import inspect
+import linecache
+import os
+import re
 import sys
+import textwrap
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +13,7 @@ import numba
 import numpy as np
 from numba.extending import overload
 
+import osama
 from osama.arena.hosting import rounds
 from osama.arena.hosting.loading import Strategy
 from osama.arena.hosting.marks import Compiled
@@ -16,14 +21,17 @@ from osama.arena.hosting.rounds import Paper, Round, traced
 from osama.engine import compiled_moves, compiled_view
 from osama.engine.code_digest import code_digest
 from osama.engine.compiled_game import DEAL_ON, PLAYING, Setup, first_turn, next_turn
-from osama.engine.compiled_view import Surroundings, is_offered, make_view
+from osama.engine.compiled_view import Surroundings, make_view
 from osama.engine.kernels import Bytes, Ints, cached
-from osama.engine.packed import offers
+from osama.engine.packed import is_offered, offers
 from osama.engine.seeds import stream_of_player
 from osama.errors import IllegalError, StrategyError
 from osama.game.rules import STANDARD
 from osama.solving.offers import step_of
 
+_PLACE = re.compile(r'File "([^"]+)", line ([0-9]+)')
+_UNKNOWN_NAME = re.compile(r"(?:Unknown attribute|Untyped global name) '(\w+)'")
+_OUR_OWN_WORDS = re.compile(r"a strategy returns a move or None, not .*")
 _NONE = -(2**62)  # no strategy returns this by accident, as it might -1
 
 
@@ -45,13 +53,30 @@ class CompiledPlayer:
         try:
             self.play(strategy, nothing, Paper.blank(nothing), 0)
         except Exception as error:  # Numba raises all sorts
-            raise StrategyError(f"it cannot be compiled; without @osama.compiled it runs as Python.\n{error}") from None
+            raise StrategyError(f"{_in_one_line(error)} Without @osama.compiled, it runs as Python.") from None
 
     def play(self, strategy: Strategy, round: Round, paper: Paper, start: int) -> None:
         """Play the games from this row on. Whatever the strategy raises is passed on."""
         setup, rng_state = Setup.of(round.rules, round.seed, round.max_passes), np.zeros(2, np.int64)
+        log = paper.log[start:] if round.keeps_choices else paper.log
         games = round.decks[start:], round.numbers[start:], paper.sheet[start:], paper.lines[start:]
-        self._loop(setup, strategy.sees, self._copy, tuple(strategy.settings.values()), rng_state, paper.log, *games)
+        self._loop(setup, strategy.sees, self._copy, tuple(strategy.settings.values()), rng_state, log, *games)
+
+
+def _in_one_line(error: Exception) -> str:
+    """What Numba could not compile, and where. Its own account runs to dozens of lines about our loop."""
+    text = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
+    ours = os.path.dirname(osama.__file__), os.path.dirname(numba.__file__)
+    places = ((os.path.abspath(file), int(line)) for file, line in _PLACE.findall(text))
+    file, line = next((place for place in places if not place[0].startswith(ours)), ("", 0))
+    where = f"{os.path.basename(file)} line {line}: " if file else ""
+    if named := _UNKNOWN_NAME.search(text):
+        return f"{where}`{named[1]}` cannot be compiled."
+    if wrong := _OUR_OWN_WORDS.search(text):
+        return f"it cannot be compiled: {wrong[0]}."
+    reason = next((each for each in text.splitlines() if each.strip() and not each.startswith("Failed in")), "")
+    source = linecache.getline(file, line).strip()
+    return f"{where}{f'`{source}`' if source else 'it'} cannot be compiled ({textwrap.shorten(reason, 150)})."
 
 
 def _loop(choose: Callable[..., Any]) -> Any:
@@ -70,11 +95,13 @@ def _loop(choose: Callable[..., Any]) -> Any:
     ) -> None:
         # Arrays that own no memory need no reference counting as they are passed around in views.
         totals, target, goal, seed, max_passes, safe, stock = setup
+        log = _borrowed(log)
         safe, stock, rng_state, decks = _borrowed(safe), _borrowed(stock), _borrowed(rng_state), _borrowed(decks)
         setup = Setup(totals, target, goal, seed, max_passes, safe, stock)
         for row in range(len(decks)):
             rng_state[0], rng_state[1] = stream_of_player(seed, games[row], copy), 0
             turn, count, removals, trace = first_turn(setup, decks[row], games[row]), 0, 0, 0
+            choices = log[row if len(log) > 1 else 0]
             while turn.outcome == PLAYING:
                 sheet[row, rounds.PASSES], dealt = turn.pass_number, turn.size - turn.position.stock_size
                 around = Surroundings(totals, target, goal, turn.pass_number, safe, rng_state)
@@ -82,7 +109,7 @@ def _loop(choose: Callable[..., Any]) -> Any:
                 move = _as_integer(choose(view, *arguments))
                 if move != _NONE and not is_offered(offers(turn.position, totals), move):
                     raise IllegalError("the strategy returned a move that is not on offer")
-                log[count] = choice = DEAL_ON if move == _NONE else move
+                choices[count] = choice = DEAL_ON if move == _NONE else move
                 sheet[row, rounds.CHOICES] = count = count + 1
                 if choice != DEAL_ON and turn.pass_number == 1:
                     lines[row, removals] = step_of(dealt, choice)

@@ -15,25 +15,22 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from osama.arena.hosting import rounds, snapshot
+from osama.arena.hosting import snapshot
 from osama.arena.hosting.inputs import Inputs, Watcher, digest_of, files_in
 from osama.arena.hosting.loading import ENTRY_FILE, Spec, Strategy, find
-from osama.arena.hosting.marks import Compiled
 from osama.arena.hosting.parameters import Range, ranges_of
-from osama.arena.hosting.plain_player import flush, open_files, own_traceback, play_plainly, prepare
-from osama.arena.hosting.rounds import FailureKind, Fault, Paper, Round
+from osama.arena.hosting.plain_player import flush, open_files, own_traceback
+from osama.arena.hosting.player import Player
+from osama.arena.hosting.rounds import Paper, Round
 from osama.arena.hosting.sources import Sources, files_named_in, home_of
 from osama.arena.hosting.threads import has_threads
 from osama.arena.hosting.timekeeper import Timed
-from osama.engine.kernels import Ints, may_compile_strategies
 from osama.errors import StrategyError
 from osama.game.rules import Rules
 
@@ -44,9 +41,6 @@ FORKING, ONE_ROUND = "forking", "one-round"
 """The two kinds of host."""
 CANNOT_WRITE = 122
 """The status of a request whose files could not be written, which is no fault of the strategy's."""
-MOST_FAILURES_IN_A_ROW = 25
-KEPT_FAILING = f"failed {MOST_FAILURES_IN_A_ROW} games in a row"
-FAILURES_SHOWN = 3
 SECONDS_TO_IMPORT = 60
 
 
@@ -73,6 +67,7 @@ class Loaded(NamedTuple):
 
     sees: int
     is_compiled: bool
+    is_batched: bool
     sources: Sources
     ranges: dict[str, Range]  # of the parameters that were not given
     settings: dict[str, Any]  # of those
@@ -169,23 +164,25 @@ class Host:
             self._watcher.inputs.own_folder = str(own_folder)
             self._watcher.expect(files_in(str(own_folder)))
         source = snapshot.unpack(packed) if packed else find(spec)
-        self._strategy, self._copy = Strategy.of(source, spec.settings), spec.copy
-        sources = Sources.of(source, spec, packed, self._strategy.settings)
+        strategy = Strategy.of(source, spec.settings)
+        sources = Sources.of(source, spec, packed, strategy.settings)
         self._expect_files(sources, home_of(source, spec))
-        self._compiled = None
-        if isinstance(source, Compiled) and may_compile_strategies():
-            from osama.arena.hosting.compiled_player import CompiledPlayer
-
-            self._compiled = CompiledPlayer(self._strategy, spec.copy)
-        prepare(rules)
+        self._player = player = Player(strategy, spec.copy, rules)
         # A forked round ends abruptly, so the files that the strategy has open are flushed for it.
         self._files_at_load = open_files()
         flush(self._files_at_load)
         gc.freeze()  # which leaves only newer objects to be looked through then
-        ranges = {name: each for name, each in ranges_of(self._strategy.source).items() if name not in spec.settings}
-        settings, sees = {name: self._strategy.settings[name] for name in ranges}, self._strategy.declared_sees
-        sees_by = sees if isinstance(sees, str) and sees in ranges else None
-        return Loaded(self._strategy.sees, bool(self._compiled), sources, ranges, settings, sees_by, has_threads())
+        ranges = {name: each for name, each in ranges_of(strategy.source).items() if name not in spec.settings}
+        return Loaded(
+            sees=strategy.sees,
+            is_compiled=player.is_compiled,
+            is_batched=player.is_batched,
+            sources=sources,
+            ranges=ranges,
+            settings={name: strategy.settings[name] for name in ranges},
+            sees_by=strategy.declared_sees if strategy.declared_sees in ranges else None,
+            has_threads=has_threads(),
+        )
 
     def _expect_files(self, sources: Sources, home: Path | None) -> None:
         self._watcher.expect(sources.named)
@@ -199,49 +196,12 @@ class Host:
     def _play(self, folder: Path) -> None:
         self._begin(folder)
         round: Round = pickle.loads((folder / REQUEST).read_bytes())
-        paper = Paper.over(np.memmap(folder / SCORES, np.uint8), round)
-        strategy = replace(self._strategy, settings={**self._strategy.settings, **(round.settings or {})})
-
-        def plain(row: int) -> None:
-            play_plainly(strategy, self._copy, round, paper, row)
-
-        compiled = None if round.plain else self._compiled
-        row, failures, began = 0, 0, time.process_time()
-        while row < len(paper.sheet):
-            try:
-                if compiled:
-                    compiled.play(strategy, round, paper, row)
-                    break
-                plain(row)
-            except BaseException as error:
-                row += int(np.argmin(paper.sheet[row:, rounds.OUTCOME] != rounds.UNPLAYED)) if compiled else 0
-                if (failures := failures + 1) <= FAILURES_SHOWN:
-                    may_not_recur = isinstance(error, OSError | MemoryError)
-                    fault = Fault(FailureKind.RAISED, own_traceback(error), paper.choices(row), may_not_recur)
-                    fault = _as_python(fault, plain, row) if compiled else fault
-                    (folder / f"{FAILURE}{row}").write_bytes(pickle.dumps(fault))
-                paper.sheet[row, rounds.OUTCOME] = rounds.ERROR
-                if keeps_failing(paper.sheet, row + 1):
-                    break
-            row += 1
+        paper, began = Paper.over(np.memmap(folder / SCORES, np.uint8), round), time.process_time()
+        for row, fault in self._player.play(round, paper):
+            (folder / f"{FAILURE}{row}").write_bytes(pickle.dumps(fault))
         done = Done(time.process_time() - began, self._watcher.inputs)
         flush([sys.stdout, *self._files_at_load, *open_files()])
         (folder / DONE).write_bytes(pickle.dumps(done))
-
-
-def keeps_failing(sheet: Ints, played: int) -> bool:
-    """Were the last of these games so many errors in a row that the strategy should be retired?"""
-    latest = sheet[max(0, played - MOST_FAILURES_IN_A_ROW) : played, rounds.OUTCOME]
-    return int((latest == rounds.ERROR).sum()) == MOST_FAILURES_IN_A_ROW
-
-
-def _as_python(fault: Fault, play: Callable[[int], None], row: int) -> Fault:
-    """Compiled code leaves no traceback, so try for the same failure as Python."""
-    try:
-        play(row)
-    except BaseException as error:
-        return fault._replace(message=own_traceback(error))
-    return fault._replace(kind=FailureKind.RAISED_COMPILED)
 
 
 def end(folder: Path) -> NoReturn:

@@ -20,6 +20,7 @@ from typing import NamedTuple
 import numpy as np
 
 from osama.arena.hosting import host, rounds
+from osama.arena.hosting.player import KEPT_FAILING, keeps_failing
 from osama.arena.hosting.rounds import FailureKind, Fault, Paper, Round
 from osama.arena.hosting.threads import environment_without_pools
 from osama.arena.hosting.timekeeper import FAULTS, SECONDS_BETWEEN_LOOKS, Timekeeper
@@ -96,8 +97,8 @@ class HostProcess:
                 message, stopped = f"It {ending.what}.{_traceback(folder)}", ending.what
                 failures[played] = Fault(ending.kind, message, paper.choices(played), may_not_recur=True)
                 paper.sheet[played, rounds.OUTCOME] = rounds.ERROR
-            elif host.keeps_failing(paper.sheet, played):
-                stopped = host.KEPT_FAILING
+            elif keeps_failing(paper.sheet, played):
+                stopped = KEPT_FAILING
             return Scores(paper, failures, stopped, pickle.loads(report) if report else None, _printed(folder))
 
     @contextmanager
@@ -108,7 +109,9 @@ class HostProcess:
         (folder / host.REQUEST).write_bytes(pickle.dumps(request))
         if isinstance(request, Round):
             (folder / host.SCORES).write_bytes(bytes(rounds.bytes_needed(request)))
-            timekeeper = Timekeeper(folder, seconds, lambda: _paper(folder, request, mapped=True).games_played)
+            timekeeper = Timekeeper(
+                folder, seconds, lambda: _paper(folder, request, mapped=True).progress(self.loaded.is_batched)
+            )
         else:
             timekeeper = Timekeeper(folder, seconds, lambda: 0)
         assert self._child.stdin

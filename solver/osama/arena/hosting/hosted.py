@@ -55,7 +55,8 @@ class HostedStrategy:
         process = self._hosts.load()
         loaded = process.loaded
         self.know(loaded.sees, loaded.sources)
-        self._files, self.is_compiled, self.is_loaded = loaded.sources.files, loaded.is_compiled, True
+        self._files, self.is_loaded = loaded.sources.files, True
+        self.is_compiled, self.is_batched = loaded.is_compiled, loaded.is_batched
         self.ranges, self.settings, self._sees_by = loaded.ranges, loaded.settings, loaded.sees_by
         return process.printed
 
@@ -88,7 +89,12 @@ class HostedStrategy:
     def play(self, round: Round) -> Scores:
         """Play a round in a fresh process."""
         hosts = self._hosts or kept_for_run(self._token, self._new_hosts)
-        return hosts.play(round._replace(settings=self.settings))
+        round = round._replace(settings=self.settings)
+        scores = hosts.play(round)
+        if self.is_batched and not (scores.done or round.plain):
+            # It crashed or hung somewhere in a batch. Playing that batch one game at a time shows where.
+            return hosts.play(round._replace(alone_from=scores.paper.games_played - 1))
+        return scores
 
     def close(self) -> None:
         """End its processes, even those in mid-round."""

@@ -1,7 +1,8 @@
-"""What a strategy can say about itself: that it may be compiled, and how many cards it sees."""
+"""What a strategy can say about itself: how many cards it sees, and that it is to be compiled or batched."""
 
 from collections.abc import Callable
 from functools import cached_property, partial, update_wrapper
+from inspect import signature
 from typing import Any, TypeVar, cast, overload
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -56,3 +57,37 @@ class Compiled:
     @property
     def _numba_type_(self) -> Any:
         return self.dispatcher._numba_type_
+
+
+def batched(function: F, /) -> F:
+    """Have the arena call a function with the `Views` of many games at once. It returns an action for each.
+
+    Actions 0 to 3 are RRR, LRR, LLR and LLL, and 4 deals on. Called with one View, it returns a move or None, as any
+    strategy does. A game's action should not depend on the other games that it is batched with.
+    """
+    if isinstance(function, type | Compiled):
+        raise TypeError("only a plain function can be batched")
+    return cast(F, Batched(function))
+
+
+class Batched:
+    """A function of Views that can also play one game at a time."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        update_wrapper(self, function)
+        self.function = function
+
+    def __call__(self, views: Any, *args: Any, **parameters: Any) -> Any:
+        from osama.engine.view import View
+        from osama.engine.views import choice_of_one
+
+        if isinstance(views, View):
+            return choice_of_one(lambda one: self.function(one, *args, **parameters), views, self._sees(parameters))
+        return self.function(views, *args, **parameters)
+
+    def _sees(self, parameters: dict[str, Any]) -> int:
+        """`upcoming` has as many columns for one view as for many, even when the stock is nearly out."""
+        declared = getattr(self, "sees", 0)
+        if isinstance(declared, str):
+            declared = parameters.get(declared, signature(self.function).parameters[declared].default)
+        return int(declared)

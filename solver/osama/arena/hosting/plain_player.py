@@ -15,6 +15,7 @@ import numpy as np
 
 from osama.arena.hosting import rounds
 from osama.arena.hosting.loading import Strategy
+from osama.engine import views
 from osama.engine.compiled_game import DEAL_ON
 from osama.engine.plain_game import PlainGame
 from osama.errors import IllegalError
@@ -45,7 +46,7 @@ def play_plainly(
     random.seed(game.stream)  # so that a strategy which uses Python's or NumPy's generator can be replayed too
     np.random.seed(game.stream % 2**32)
     # Memoryviews are quicker to index than arrays.
-    score, line, choices = paper.sheet[row].data, paper.lines[row].data, paper.log.data
+    score, line, choices = paper.sheet[row].data, paper.lines[row].data, paper.log[row % len(paper.log)].data
     score[rounds.CHOICES] = count = trace = removals = 0
     choose = strategy.for_one_game()
     while view := game.view:
@@ -75,7 +76,7 @@ def _as_move(answer: Any, moves: tuple[Move, ...]) -> Move:
 def own_traceback(error: BaseException) -> str:
     """The error with the strategy's own frames, and not the arena's above them."""
     report = traceback.TracebackException.from_exception(error)
-    ours = (str(Path(__file__).parents[1]) + os.sep, "<frozen ")
+    ours = (str(Path(__file__).parents[1]) + os.sep, views.__file__, "<frozen ")
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
     return "".join(report.format()).rstrip()
 

@@ -38,6 +38,7 @@ class FailureKind(StrEnum):
 
     RAISED = "raised"  # or exited, or returned a move that was not on offer
     RAISED_COMPILED = "raised when compiled"  # though as Python it plays that game to the end
+    RAISED_BATCHED = "raised in a batch"  # though alone it plays that game to the end
     CRASHED = "crashed"
     TIMED_OUT = "timed out"
 
@@ -60,8 +61,10 @@ class Round(NamedTuple):
     seed: int
     max_passes: int
     time_limit: float
-    plain: bool = False  # run it as Python even if it can be compiled
+    plain: bool = False  # call it from Python, one view at a time, even if it is compiled or batched
     settings: dict[str, Any] | None = None  # in place of those that it was loaded with
+    keeps_choices: bool = False  # of every game, and not only the latest
+    alone_from: int | None = None  # the row from which a batched strategy gets its games one at a time
 
 
 @helper
@@ -75,13 +78,17 @@ class Paper(NamedTuple):
 
     sheet: Ints  # a row for each game
     lines: Bytes  # for each game, its first pass as the solver's steps. A zero ends a line
-    log: Bytes  # the choices in the latest game
+    log: Bytes  # the choices: a row for each game if the round keeps them, and otherwise one for the latest game
 
     @classmethod
     def over(cls, memory: Bytes, games: Round) -> "Paper":
         count = len(games.decks)
         sheet, lines, log = np.split(np.asarray(memory), np.cumsum([count * COLUMNS * 8, count * MOST_REMOVALS]))
-        return cls(sheet.view(np.int64).reshape(count, COLUMNS), lines.reshape(count, MOST_REMOVALS), log)
+        return cls(
+            sheet.view(np.int64).reshape(count, COLUMNS),
+            lines.reshape(count, MOST_REMOVALS),
+            log.reshape(-1, games.max_passes * MOST_CHOICES_A_PASS),
+        )
 
     @classmethod
     def blank(cls, games: Round) -> "Paper":
@@ -91,11 +98,17 @@ class Paper(NamedTuple):
     def games_played(self) -> int:
         return int(np.count_nonzero(self.sheet[:, OUTCOME]))
 
+    def progress(self, is_batched: bool) -> int:
+        """What the time limit starts again at: each game, or for a batched strategy each call."""
+        return self.games_played + (int(self.sheet[:, CHOICES].sum()) if is_batched else 0)
+
     def choices(self, row: int) -> list[Choice]:
-        """Those of the latest game, which is in this row."""
-        return [None if code == DEAL_ON else Move(code) for code in self.log[: self.sheet[row, CHOICES]].tolist()]
+        """Those of a game that is still in the log."""
+        codes = self.log[row % len(self.log), : self.sheet[row, CHOICES]].tolist()
+        return [None if code == DEAL_ON else Move(code) for code in codes]
 
 
 def bytes_needed(games: Round) -> int:
     """For a round's Paper."""
-    return len(games.decks) * (COLUMNS * 8 + MOST_REMOVALS) + games.max_passes * MOST_CHOICES_A_PASS
+    logs = max(1, len(games.decks)) if games.keeps_choices else 1
+    return len(games.decks) * (COLUMNS * 8 + MOST_REMOVALS) + logs * games.max_passes * MOST_CHOICES_A_PASS

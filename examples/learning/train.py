@@ -1,0 +1,30 @@
+"""Fit a model of the chance of winning a pass: python train.py data.npz model.joblib"""
+
+import sys
+
+import joblib
+import numpy as np
+from features import MOVES, features, safe_moves
+from sklearn.ensemble import HistGradientBoostingRegressor
+
+import osama
+
+DEAL_ON = 4
+
+data = osama.Positions.load(sys.argv[1])
+
+# The model rates a position in which the player deals on. Each view is one such, and so is what a move leaves
+# if it offers nothing more.
+views, chances = [data.views], [data.chances[:, DEAL_ON]]
+safe = safe_moves(data.views)
+for move in MOVES:
+    after, chance = data.views[safe[:, move]].after(move), data.chances[safe[:, move], move]
+    is_quiet = ~safe_moves(after).any(axis=1)
+    views.append(after[is_quiet])
+    chances.append(chance[is_quiet])
+views, chances = osama.Views.concatenate(views), np.concatenate(chances)
+
+rows = np.vstack([features(views[start : start + 50_000]) for start in range(0, len(views), 50_000)])
+model = HistGradientBoostingRegressor(max_iter=150, learning_rate=0.15, max_leaf_nodes=127, random_state=1)
+joblib.dump(model.fit(rows, chances), sys.argv[2])
+print(f"Fitted to {len(rows):,} positions.")

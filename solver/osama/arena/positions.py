@@ -1,0 +1,172 @@
+"""The positions that a strategy meets, with what it did and what each action was worth, as data to learn from."""
+
+import io
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+
+from osama.arena.hosting import rounds
+from osama.arena.hosting.hosted import HostedStrategy, StrategyLike, hosting
+from osama.arena.standings import Failure
+from osama.arena.terms import Terms
+from osama.batch.records import Format
+from osama.batch.runner import Advance, BatchTask, run
+from osama.blind.estimates import estimate
+from osama.deals.batches import Batch
+from osama.deals.shuffled import RandomDeals
+from osama.engine.compiled_game import DEAL_ON
+from osama.engine.files import write_whole
+from osama.engine.many_games import ManyGames
+from osama.engine.packed_rows import Flags, Small
+from osama.engine.views import Views
+from osama.errors import LimitError, MalformedError, OsamaError, StrategyError
+from osama.game.defaults import FIRST_TRAINING_GAME, GAMES, MAX_PASSES, SEED, TIME_LIMIT
+from osama.game.rules import STANDARD, Rules
+from osama.game.words import printable
+
+FORMAT_VERSION = 1
+MOST_POSITIONS = 20_000_000
+
+_GAMES_A_CHUNK = 1000
+_SMALL_ARRAYS = "lineup", "unseen", "upcoming", "stock_size"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Positions:
+    """A row for each time that a strategy was asked, in the order of the games."""
+
+    views: Views
+    action: Small  # the strategy's
+    chances: Small  # of winning the pass after each action, as `estimate` gives them
+    game: Small  # its number, which `replay` takes
+    left_at_end: Small  # the cards that this pass left
+    won: Flags  # was this pass won?
+
+    def __len__(self) -> int:
+        return len(self.views)
+
+    def __repr__(self) -> str:
+        return f"<Positions: {len(self):,} from {len(np.unique(self.game)):,} games>"
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write an .npz file of plain arrays, which `numpy.load` reads too."""
+        views, content = self.views, io.BytesIO()
+        arrays: dict[str, Any] = {name: getattr(views, name).astype(np.int8) for name in _SMALL_ARRAYS}
+        arrays |= {"pass_number": views.pass_number.astype(np.int16), "action_mask": views.action_mask}
+        arrays |= {name: getattr(self, name) for name in _LABELS}
+        np.savez_compressed(
+            content, version=FORMAT_VERSION, targets=views.rules.targets, jokers=views.rules.jokers, **arrays
+        )
+        write_whole(Path(path), content.getvalue())
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Positions":
+        """Read what `save` wrote. Raises MalformedError if it is something else."""
+        try:
+            with np.load(path, allow_pickle=False) as stored:
+                if stored["version"] != FORMAT_VERSION:
+                    raise ValueError(f"its version is {stored['version']}, and this program reads {FORMAT_VERSION}")
+                rules = Rules(bool(stored["jokers"]), tuple(stored["targets"].tolist()))
+                parts = stored["lineup"], stored["unseen"], stored["pass_number"], stored["upcoming"]
+                return cls(Views.from_arrays(*parts, rules), *(stored[name] for name in _LABELS))
+        except (KeyError, ValueError, TypeError, EOFError, BadZipFile, OsamaError) as error:
+            raise MalformedError(f"{printable(str(path))}: not a file from `osama positions`: {error}") from None
+
+
+_LABELS = [field.name for field in fields(Positions)][1:]
+
+
+def positions(
+    strategy: StrategyLike,
+    games: int = GAMES,
+    seed: int = SEED,
+    *,
+    rules: Rules | None = None,
+    depth: int = 1,
+    max_passes: int = MAX_PASSES,
+    time_limit: float = TIME_LIMIT,
+    jobs: int | None = None,
+    watch: Callable[[Advance], None] | None = None,
+) -> Positions:
+    """Play games that `compare` never plays, and label each view by an estimate that looks `depth` cards deep.
+
+    Raises StrategyError if the strategy fails in a game, and LimitError past 20 million positions.
+    """
+    if games < 1 or depth < 0:
+        raise MalformedError("positions come from at least one game, and are labelled at a depth of 0 or more")
+    if games > MOST_POSITIONS // 10:  # a first pass alone has about seventeen
+        raise _too_many()
+    deals = RandomDeals(games, seed, rules or STANDARD, FIRST_TRAINING_GAME)
+    terms = Terms.of(deals, seed, max_passes, time_limit)
+    with hosting(strategy, deals.rules) as player:
+        parts = run(_Gather(player, terms, depth), deals, None, jobs=jobs, watch=watch).tally
+    return _joined(parts)
+
+
+class _Gather(BatchTask[Positions | Failure, list[Positions]]):
+    def __init__(self, player: HostedStrategy, terms: Terms, depth: int) -> None:
+        self._player, self._terms, self._depth = player, terms, depth
+
+    def chunk_size(self, remote: bool) -> int:
+        return max(1, _GAMES_A_CHUNK * MAX_PASSES // max(MAX_PASSES, self._terms.max_passes))  # for the log's sake
+
+    def options(self) -> dict[str, Any]:
+        return {"command": "positions"}
+
+    def new_tally(self) -> list[Positions]:
+        return []
+
+    def work(self, batch: Batch, format: Format | None) -> Positions | Failure:
+        round = self._terms.round(batch)._replace(keeps_choices=True)
+        scores = self._player.play(round)
+        if scores.failures:
+            return self._terms.failures(self._player, batch, scores.failures)[0]
+        views, action, seat = _played_again(round, scores.paper.log, self._player.sees)
+        # A pass leaves what its last choice did, since no card goes without a choice.
+        left = views.cards_left - 3 * (action != DEAL_ON)
+        is_last = np.append((np.diff(seat) != 0) | (np.diff(views.pass_number) != 0), True)[: len(seat)]
+        left_at_end = left[is_last][np.cumsum(is_last) - is_last].astype(np.int8)
+        chances = estimate(views, self._depth, deepen=False).chance.astype(np.float32)
+        return Positions(views, action, chances, round.numbers[seat], left_at_end, left_at_end == round.rules.goal)
+
+    def collect(self, result: Positions | Failure, tally: list[Positions]) -> bytes:
+        if isinstance(result, Failure):
+            raise StrategyError(f"{printable(self._player.name)} failed in game {result.game}:\n{result}")
+        tally.append(result)
+        if sum(map(len, tally)) > MOST_POSITIONS:
+            raise _too_many()
+        return b""
+
+
+def _played_again(round: rounds.Round, log: Small, sees: int) -> tuple[Views, Small, Small]:
+    """Each view that a round's log leads through, with its action and its game's row, in the order of the games."""
+    count = len(round.decks)
+    games = ManyGames(count, round.rules, round.max_passes, sees)
+    games.begin(np.arange(count), np.full(count, round.seed), round.numbers, round.decks)
+    seats = games.playing()
+    views, actions, rows = [games.views(seats[:0])], [log[:0, 0]], [seats[:0]]
+    for turn in range(log.shape[1]):
+        if not len(seats):
+            break
+        views.append(games.views(seats))
+        actions.append(log[seats, turn])
+        rows.append(seats)
+        games.act(seats, actions[-1].astype(np.int64))
+        seats = games.playing()
+    row = np.concatenate(rows)
+    order = np.argsort(row, kind="stable")
+    return Views.concatenate(views)[order], np.concatenate(actions)[order].astype(np.int8), row[order]
+
+
+def _joined(parts: Sequence[Positions]) -> Positions:
+    labels = (np.concatenate([getattr(part, name) for part in parts]) for name in _LABELS)
+    return Positions(Views.concatenate([part.views for part in parts]), *labels)
+
+
+def _too_many() -> LimitError:
+    return LimitError(f"one run gives at most {MOST_POSITIONS:,} positions; for more, run it with several seeds")

@@ -1,0 +1,78 @@
+"""The network's own opinion of a view, for strategies that do their own search. Compiled ones can ask for it too."""
+
+from typing import Any
+
+import numpy as np
+from numba.extending import overload
+
+from osama.blind.expectimax import TO_THE_END
+from osama.blind.features import MOST_ACTIVE, Residues, list_features
+from osama.blind.layout import REACH
+from osama.blind.network import NARROW, WIDE, Layers, Network, forward, shipped_network
+from osama.engine.compositions import SafeTable, is_safe, safe_table
+from osama.engine.kernels import Ints, kernel
+from osama.engine.packed import Packed, count_of, dealt, is_offered, offers, packed, removed, totals_of
+from osama.engine.view import View
+from osama.game.cards import TEN
+
+_NETWORK = shipped_network()
+
+
+def network_chance(view: View) -> float:
+    """The chance of winning this pass, as the champion's network rates it with no search. It is 0 for dead cards.
+
+    It takes the best of any removals on offer, and uses no cards that the view sees. Compiled, it takes about a
+    microsecond for each of those choices.
+    """
+    view.check()
+    memory = np.zeros(MOST_ACTIVE, np.int64), Residues.blank(), Layers.of(_NETWORK)
+    return _unpacked(
+        bytes(view.lineup), bytes(view.unseen), view.rules.target, safe_table(view.rules), _NETWORK, *memory
+    )
+
+
+@overload(network_chance, strict=False)  # type: ignore[untyped-decorator]
+def _compiled(view: Any) -> Any:
+    def chance(view: Any) -> float:
+        residues = Residues(np.empty((2, REACH), np.int64), np.empty(10, np.int64), np.empty(10, np.int64))
+        layers = Layers(np.zeros(WIDE + 1, np.int16), np.empty(NARROW, np.float32), np.empty(WIDE + 4, np.int64))
+        active = np.empty(MOST_ACTIVE, np.int64)
+        return _chance(view._position, view._around.target, view._around.safe, _NETWORK, active, residues, layers)
+
+    return chance
+
+
+@kernel
+def _unpacked(
+    lineup: bytes,
+    unseen: bytes,
+    target: int,
+    safe: SafeTable,
+    network: Network,
+    active: Ints,
+    residues: Residues,
+    layers: Layers,
+) -> float:
+    return _chance(packed(lineup, unseen), target, safe, network, active, residues, layers)
+
+
+@kernel
+def _chance(
+    position: Packed, target: int, safe: SafeTable, network: Network, active: Ints, residues: Residues, layers: Layers
+) -> float:
+    if not is_safe(safe, position.key):
+        return 0.0
+    if position.length + position.stock_size <= 4:
+        return 1.0  # in a lineup of four, any three cards can be taken together
+    best = 0.0
+    if position.stock_size > TO_THE_END:
+        best = forward(network, active, list_features(position, target, safe, active, residues), layers)[0]
+    else:  # the network has not learned the last few cards
+        for value in range(1, TEN + 1):
+            if count_of(position, value):
+                chance = _chance(dealt(position, value), target, safe, network, active, residues, layers)
+                best += count_of(position, value) * chance / position.stock_size
+    for move in range(4):
+        if is_offered(offers(position, totals_of(target)), move):
+            best = max(best, _chance(removed(position, move), target, safe, network, active, residues, layers))
+    return best
