@@ -1,5 +1,9 @@
 """The measurements behind the page. Each returns JSON values, and has a fixed seed that no tuning used."""
 
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -18,6 +22,22 @@ def leaderboard() -> Any:
     players = ["random", "greedy", "secret-rules", "secret-rules:counts=false", "safe", "lookahead", "champion"]
     players += ["peek", "exhaustive"]
     return osama.compare(players, 200_000, SEED, time_limit=600).as_json()
+
+
+def record() -> Any:
+    """The champion's first passes, with the luck taken out."""
+    return osama.compare(["champion", "lookahead"], 60_000, SEED, max_passes=1, luck=True, time_limit=600).as_json()
+
+
+def learned() -> Any:
+    """The example of docs/learning.md, trained as it says."""
+    example = Path(__file__).parents[2] / "examples" / "learning"
+    with TemporaryDirectory() as folder:
+        data, model = Path(folder, "data.npz"), Path(folder, "model.joblib")
+        osama.positions("safe", 30_000).save(data)
+        subprocess.run([sys.executable, example / "train.py", data, model], check=True)
+        players = {"learned": f"{example / 'learned.py'}:file={model}", "lookahead": "lookahead"}
+        return osama.compare(players, 10_000, SEED, luck=True, time_limit=600).as_json()
 
 
 def plain() -> Any:
@@ -62,5 +82,5 @@ def clock() -> Any:
 
 
 _ALL = [cards, frontier, compositions, clock, plain, winnability, grades]
-_ALL += [network, peeking, declines, give_away, leaderboard]
+_ALL += [network, peeking, declines, give_away, leaderboard, record, learned]
 MEASURES = {measure.__name__: measure for measure in _ALL}
