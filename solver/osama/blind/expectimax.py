@@ -97,7 +97,7 @@ def worth(outlook: Outlook, pass_cost: float = PASS_COST) -> float:
     return outlook[0] - pass_cost * outlook[1]
 
 
-@kernel
+@helper
 def search(work: Workspace, position: Packed, depth: int, may_remove: bool) -> Outlook:
     """The outlook of a safe position, `depth` unseen cards deep, if we deal on or, if we may, remove first.
 

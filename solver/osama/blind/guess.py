@@ -10,7 +10,7 @@ from osama.blind.features import MOST_ACTIVE, Residues, list_features
 from osama.blind.layout import REACH
 from osama.blind.network import NARROW, WIDE, Layers, Network, forward, shipped_network
 from osama.engine.compositions import SafeTable, is_safe, safe_table
-from osama.engine.kernels import Ints, kernel
+from osama.engine.kernels import Ints, helper, kernel
 from osama.engine.packed import Packed, count_of, dealt, is_offered, offers, packed, removed, totals_of
 from osama.engine.view import View
 from osama.game.cards import TEN
@@ -56,7 +56,7 @@ def _unpacked(
     return _chance(packed(lineup, unseen), target, safe, network, active, residues, layers)
 
 
-@kernel
+@helper
 def _chance(
     position: Packed, target: int, safe: SafeTable, network: Network, active: Ints, residues: Residues, layers: Layers
 ) -> float:

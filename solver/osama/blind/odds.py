@@ -125,7 +125,7 @@ def winning_orders(work: Workspace, position: Packed, may_remove: bool) -> int:
     return _winning_orders(work, FIRST, end, position.unseen, position.stock_size, may_remove)
 
 
-@kernel
+@helper
 def _winning_orders(work: Workspace, left: int, end: int, unseen: int, stock_size: int, may_remove: bool) -> int:
     """The same, of a lineup on the table that `can_clear`."""
     table = work.table

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from osama.engine.compositions import SafeTable, is_safe, safe_table
-from osama.engine.kernels import Bytes, Ints, inlined
+from osama.engine.kernels import Bytes, Ints, helper, inlined, unsigned
 from osama.engine.packed import Packed, dealt, offers, removed, sort_into, totals_of, undealt
 from osama.engine.seeds import reshuffle_stream, shuffle
 from osama.game.rules import OPENING, Rules
@@ -78,7 +78,7 @@ def step(setup: Setup, turn: Turn, choice: int) -> Turn:
         if not (dead_key or is_safe(setup.safe, position.key)):
             dead_key = position.key
     elif position.stock_size:
-        position = dealt(position, setup.stock[np.uint64(size - position.stock_size)])
+        position = dealt(position, setup.stock[unsigned(size - position.stock_size)])
     else:
         size = position.length
         if pass_number == 1:
@@ -87,10 +87,16 @@ def step(setup: Setup, turn: Turn, choice: int) -> Turn:
             outcome = LOST if dead_key else WON if size == setup.goal else STALLED
         else:
             pass_number += 1
-            sort_into(setup.stock, position)
-            shuffle(setup.stock[:size], reshuffle_stream(setup.seed, game, pass_number, position.key))
-            position = undealt(setup.stock, size)
+            position = _reshuffled(setup.stock, position, reshuffle_stream(setup.seed, game, pass_number, position.key))
     return Turn(position, size, pass_number, game, first_left, dead_key, outcome)
+
+
+@helper
+def _reshuffled(stock: Ints, position: Packed, stream: int) -> Packed:
+    """The start of the next pass. It is seldom needed, so a loop has one copy of it, and compiles sooner."""
+    sort_into(stock, position)
+    shuffle(stock[: position.length], stream)
+    return undealt(stock, position.length)
 
 
 @inlined

@@ -23,6 +23,7 @@ from osama.engine import compositions, seeds
 from osama.engine.compiled_moves import MOVE
 from osama.engine.compositions import SafeTable
 from osama.engine.kernels import Ints, helper
+from osama.engine.link_only import LinkOnly
 from osama.engine.packed import Packed, count_of, dealt, from_right, is_offered, offers, removed, taken
 from osama.engine.view import FRACTION
 from osama.errors import IllegalError
@@ -111,7 +112,8 @@ def _defines(overload: Any, kind: Any) -> Callable[[Any], None]:
             return function
 
         choose.__wrapped__ = function  # type: ignore[attr-defined]
-        overload(kind, function.__name__, strict=False, jit_options={"forceinline": True})(choose)
+        options = {"forceinline": True, "pipeline_class": LinkOnly}
+        overload(kind, function.__name__, strict=False, jit_options=options)(choose)
 
     return register
 

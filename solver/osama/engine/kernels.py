@@ -9,10 +9,11 @@ import numpy as np
 from llvmlite.ir import IntType
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
-from numba.extending import intrinsic, register_jitable
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from osama.engine.code_cache import CodeCache
+from osama.engine.link_only import LinkOnly
 
 F = TypeVar("F", bound=Callable[..., Any])
 Bytes = NDArray[np.uint8]
@@ -41,13 +42,14 @@ def _record_type(fields: tuple[str, ...]) -> np.dtype[Any]:
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It runs without the GIL, and its code is cached on disk."""
-    return cast(F, cached(_Dispatcher(function, {}, {"nopython": True, "nogil": True, **_OPTIONS}), function, _OPTIONS))
+    dispatcher = _Dispatcher(function, {}, {"nopython": True, "nogil": True, "no_cfunc_wrapper": True, **_OPTIONS})
+    return cast(F, cached(dispatcher, function, _OPTIONS))
 
 
 def checked(function: Callable[..., Any]) -> Any:
-    """Compile someone else's function, with bounds checks."""
+    """Compile someone else's function, with bounds checks, for compiled code to call."""
     function.is_strategy_code = True  # type: ignore[attr-defined]
-    return _Dispatcher(function, {}, {"nopython": True, "boundscheck": True, "forceinline": True})
+    return _linked(function, boundscheck=True, forceinline=True)
 
 
 def may_compile_strategies() -> bool:
@@ -83,12 +85,23 @@ def cached(dispatcher: Any, owner: Callable[..., Any], also: Any = ()) -> Any:
 
 def helper(function: F) -> F:
     """Let kernels call a function. It is compiled into them, and stays plain when Python calls it."""
-    return cast(F, register_jitable(**_OPTIONS)(function))
+    return _callable_by_kernels(function, _linked(function, **_OPTIONS))
 
 
 def inlined(function: F) -> F:
     """A helper that is always compiled into its caller, so that the tuples it is given stay in registers."""
-    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+    return _callable_by_kernels(function, _linked(function, forceinline=True, **_OPTIONS))
+
+
+def _linked(function: Callable[..., Any], **options: Any) -> Any:
+    options |= {"nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return _Dispatcher(function, {}, options, pipeline_class=LinkOnly)
+
+
+def _callable_by_kernels(function: F, dispatcher: Any) -> F:
+    """Numba asks an object for its `_numba_type_`. That holds the dispatcher weakly, so the function keeps it too."""
+    vars(function).update(_numba_type_=dispatcher._numba_type_, dispatcher=dispatcher)
+    return function
 
 
 def _bit_operation(emit: Callable[[Any, Any, Any], Any]) -> Callable[[int], int]:

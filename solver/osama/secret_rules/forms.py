@@ -143,7 +143,7 @@ def _total(counts: Ints, values: int) -> int:
     return total
 
 
-@kernel
+@helper
 def _find_partners(counts: Ints, table: Any, values: int, row: int, place: int, just_one: bool, steps: Ints) -> bool:
     """Can all the cards of these values be put in triplets at once? With `just_one`, can the first of them?
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from osama.engine.compositions import SafeTable, is_safe, safe_table
-from osama.engine.kernels import SCATTER, Bytes, Ints, kernel, records, unsigned
+from osama.engine.kernels import SCATTER, Bytes, Ints, helper, kernel, records, unsigned
 from osama.game.rules import MOST_CHOICES_A_PASS, OPENING, Rules
 from osama.solving.budget import Budget
 from osama.solving.offers import (
@@ -71,7 +71,7 @@ def _grade(work: _Workspace, decks: Bytes, lengths: Ints, most: int, lines: Byte
                     break
 
 
-@kernel
+@helper
 def _wins(work: _Workspace, steps: Bytes, cards: int, key: int, dealt: int, allowed: int) -> bool:
     """Can so many more `steps` be made with at most `allowed` detours? If so, they are filled in."""
     if len(steps) == 0:

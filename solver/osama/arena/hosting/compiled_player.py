@@ -80,7 +80,7 @@ def _in_one_line(error: Exception) -> str:
 
 
 def _loop(choose: Callable[..., Any]) -> Any:
-    @numba.njit(error_model="numpy")  # type: ignore[untyped-decorator]
+    @numba.njit(error_model="numpy", no_cfunc_wrapper=True)  # type: ignore[untyped-decorator]
     def play(
         setup: Setup,
         sees: int,

@@ -43,6 +43,8 @@ CANNOT_WRITE = 122
 """The status of a request whose files could not be written, which is no fault of the strategy's."""
 SECONDS_TO_IMPORT = 60
 
+_USUAL_COLLECTING = gc.get_threshold()
+
 
 class Loading(NamedTuple):
     """A request to load a strategy."""
@@ -159,6 +161,7 @@ class Host:
         sys.dont_write_bytecode = True  # a file edited twice in one second would run from stale bytecode
         random.seed(0)  # for whatever the strategy draws as it is imported
         np.random.seed(0)
+        gc.set_threshold(100_000)  # importing and compiling make many objects, and little garbage
         self._watcher = Watcher(self._folder)
         if own_folder and spec.file and spec.file[0].name == ENTRY_FILE:
             self._watcher.inputs.own_folder = str(own_folder)
@@ -172,6 +175,7 @@ class Host:
         self._files_at_load = open_files()
         flush(self._files_at_load)
         gc.freeze()  # which leaves only newer objects to be looked through then
+        gc.set_threshold(*_USUAL_COLLECTING)
         ranges = {name: each for name, each in ranges_of(strategy.source).items() if name not in spec.settings}
         return Loaded(
             sees=strategy.sees,
