@@ -16,7 +16,8 @@ from functools import lru_cache
 
 from osama.deals.deal import Token
 from osama.errors import MalformedError
-from osama.game.cards import JOKER, RANKS, SUITS, TEN, Card
+from osama.game.cards import DECK, JOKER, RANKS, SUITS, TEN, Card
+from osama.game.rules import Rules
 from osama.game.words import quoted
 
 _RANK_NAMES = ["ACE", "TWO", "THREE", "FOUR", "FIVE", "SIX", "SEVEN", "EIGHT", "NINE", "TEN", "JACK", "QUEEN", "KING"]
@@ -45,6 +46,7 @@ _GLYPH_NAMES = {chr(code): unicodedata.name(chr(code), "").split()[2:] for code 
 GLYPHS = {glyph: "JOKER" for glyph, words in _GLYPH_NAMES.items() if "JOKER" in words} | {
     glyph: " ".join(words) for glyph, words in _GLYPH_NAMES.items() if words and words[0] in _RANK_NAMES
 }
+_CLEAN = {str(card): card for card in (*DECK, JOKER)}
 _INVISIBLE = "\ufe0e\ufe0f\ufeff\u200b\u200e\u200f\x1a"
 _SYMBOLS = str.maketrans(
     SUIT_SYMBOLS | dict.fromkeys(_INVISIBLE, "") | {glyph: f" {name} " for glyph, name in GLYPHS.items()}
@@ -71,6 +73,19 @@ def parse_cards(text: str) -> tuple[Card, ...]:
             raise MalformedError(f"{quoted(token)} is not a card")
         cards.append(token)
     return tuple(cards)
+
+
+def clean_deck(text: str, rules: Rules) -> tuple[Card, ...] | None:
+    """The cards, if the text is a whole deck just as we would write it. That is far quicker to tell than to read."""
+    words = text.split(" ")
+    if len(words) == len(rules.deck) and sorted(words) == _sorted_words(rules.deck):
+        return tuple(map(_CLEAN.__getitem__, words))
+    return None
+
+
+@lru_cache(maxsize=2)
+def _sorted_words(deck: tuple[Card, ...]) -> list[str]:
+    return sorted(map(str, deck))
 
 
 def _whole_number(decimal: re.Match[str]) -> str:

@@ -39,6 +39,11 @@ def is_numbered(text: str) -> bool:
     return bool(_FAMILY.match(text))
 
 
+def is_only_a_number(text: str) -> bool:
+    """Is this a deal number or a range, with no name or comment?"""
+    return bool(_NUMBERS.fullmatch(text))
+
+
 @dataclass(frozen=True)
 class NumberedDeals:
     """A range of numbered deals, which a worker can make itself."""

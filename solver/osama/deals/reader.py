@@ -10,7 +10,8 @@ from osama.deals.batches import Chunk, Deals, FromFile, Part, in_chunks
 from osama.deals.deal import BadDeal, Deal, whole_deck
 from osama.deals.formats import workbooks
 from osama.deals.formats.choice import parts_in
-from osama.deals.numbered import NumberedDeals
+from osama.deals.notation import clean_deck
+from osama.deals.numbered import NumberedDeals, is_only_a_number
 from osama.deals.reading import Reading, parts_of
 from osama.deals.sources import Source, decoded, is_same_file, is_stream, label, opened, regular_file
 from osama.errors import NOWHERE, ErrorKind, LimitError, MalformedError, Place
@@ -86,7 +87,11 @@ class ReadDeals(Deals):
         has_several = len(self._texts) + len(self._sources) > 1
         for number, text in enumerate(self._texts, 1):
             reading = self._reading._replace(origin=Place(deal=number) if has_several else NOWHERE)
-            yield from _guarded(parts_in(["\n".join(text.splitlines())], reading), reading)
+            if is_only_a_number(text):  # which spares a first run the compiling of the reader
+                parts = parts_of([(Place(line=1), text, None)], reading)
+            else:
+                parts = parts_in(["\n".join(text.splitlines())], reading)
+            yield from _guarded(parts, reading)
 
     def _file_parts(self, source: Source) -> Iterator[Part]:
         reading = self._reading._replace(origin=Place(label(source)))
@@ -119,6 +124,9 @@ def read_deals(
 
 def parse_deal(text: str, rules: Rules | None = None, *, bottom_first: bool = False) -> Deal:
     """One deal, in any notation. Raises MalformedError, saying what to fix."""
+    rules = rules or STANDARD
+    if cards := clean_deck(text, rules):
+        return Deal(cards[::-1] if bottom_first else cards, rules)
     deal, *others = islice(read_deals(texts=[text], rules=rules, bottom_first=bottom_first), 2)
     if isinstance(deal, BadDeal):
         error, place = deal.as_error(), deal.place or NOWHERE

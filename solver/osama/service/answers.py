@@ -1,10 +1,12 @@
 """The endpoints that answer at once."""
 
 from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, Depends, Query, Request
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, Response
 
 import osama
@@ -16,6 +18,7 @@ from osama.solving.ordering import parse_detours
 router = APIRouter()
 
 _MOST_STATES = 100_000_000
+_FEW_STATES, _SHORT_TEXT = 50_000, 1000  # a millisecond's work, which need not leave the event loop
 _SPECIMEN = {"deal": osama.spell(osama.STANDARD.deck), "winnable": False, "cards_left": 52, "line": ""}
 
 
@@ -28,11 +31,19 @@ async def _turn(request: Request) -> AsyncIterator[None]:
 IN_TURN = [Depends(_turn, scope="function")]
 
 
-@router.post("/solve", response_model=models.Solved, dependencies=IN_TURN)
-def solve(request: models.SolveRequest) -> Json:
+@router.post("/solve", response_model=models.Solved)
+async def solve(request: models.SolveRequest, http: Request) -> Json:
     """The record that `osama solve` writes for one deal."""
+    if len(request.deal) <= _SHORT_TEXT and request.rules == osama.STANDARD and not (request.grade or request.passes):
+        with suppress(osama.LimitError):  # most deals take less time than handing them to a thread would
+            return _solved(request, _FEW_STATES)
+    async with http.app.state.searches["solve"]:
+        return await run_in_threadpool(_solved, request, _MOST_STATES)
+
+
+def _solved(request: models.SolveRequest, states: int) -> Json:
     deal = osama.parse_deal(request.deal, request.rules, bottom_first=request.bottom_first)
-    budget = osama.Budget(_MOST_STATES)
+    budget = osama.Budget(states)
     (record,) = osama.solve_records(
         [deal], passes=request.passes, seed=request.seed, grade=request.grade, steps=request.steps, budget=budget
     )
@@ -117,8 +128,8 @@ def warm_up() -> None:
     """Compile and import now what the first requests would wait for."""
     deck = str(osama.parse_deal("ms:1"))
     in_two_halves = deck[:77] + "\n\n" + deck[78:]  # this takes the reader's slower path
-    for text in (deck, in_two_halves):
-        solve(models.SolveRequest(deal=text, passes=2, grade=True))
+    for text in (deck, deck.lower(), in_two_halves):
+        _solved(models.SolveRequest(deal=text, passes=2, grade=True), _MOST_STATES)
     clock(models.ClockRequest(deal=deck))
     hint(models.HintRequest(lineup="2 5 K 5", discarded="T " * 15))
     strategies()

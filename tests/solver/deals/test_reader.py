@@ -1,4 +1,6 @@
+import io
 import json
+import re
 
 import pytest
 from hypothesis import given, settings, strategies as st
@@ -169,3 +171,16 @@ def test_a_deck_down_each_column():
 def test_packed_ranks_that_end_in_a_zero_for_ten():
     text = "\n".join("".join(rank(card, "0") for card in deck) for deck in DECKS)
     assert [values(deal.cards) for deal in read(text)] == [values(deck) for deck in DECKS]
+
+
+@pytest.mark.parametrize("rules", [Rules(), Rules(jokers=True)])
+@pytest.mark.parametrize("bottom_first", [False, True])
+def test_one_clean_deck_or_number_is_read_as_it_would_be_in_a_file(rules, bottom_first):
+    deck = str(*osama.RandomDeals(1, 5, rules))
+    for text in (deck, deck[3:], f"{deck[3:]} {deck[3:5]}", "seed:5:1", "seed:5:0"):
+        (in_a_file,) = osama.read_deals(io.BytesIO(text.encode()), rules=rules, bottom_first=bottom_first)
+        if isinstance(in_a_file, osama.BadDeal):
+            with pytest.raises(osama.MalformedError, match=re.escape(in_a_file.cause)):
+                osama.parse_deal(text, rules, bottom_first=bottom_first)
+        else:
+            assert osama.parse_deal(text, rules, bottom_first=bottom_first) == in_a_file

@@ -26,6 +26,11 @@ def ended(api, job):
     return wait_for(lambda: (now := api.get(f"/jobs/{job['id']}").json())["state"] not in ("queued", "running") and now)
 
 
+def states_to_solve(deal):
+    osama.solve(deal, budget=(budget := osama.Budget()))
+    return budget.spent
+
+
 def test_answers_are_the_commands(api, command):
     asked = {"deal": CLEAN[1], "targets": "9,19,29", "passes": 3, "seed": 4, "bottom_first": True}
     options = "--targets", "9,19,29", "--passes", 3, "--seed", 4, "--bottom-first"
@@ -39,6 +44,16 @@ def test_answers_are_the_commands(api, command):
     false_loss = {"deal": str(osama.parse_deal("ms:617")), "winnable": False, "cards_left": 52, "line": ""}
     assert api.post("/verify", json=false_loss).json()["problem"].startswith("another line wins: 6:LRR")
     assert api.get("/rules", params={"targets": "9,19,29"}).json()["last_card"] == 7
+
+
+def test_quick_and_slow_deals_get_the_commands_answers(api, command):
+    """Some of these are answered at once, and the rest are begun again on a thread."""
+    deals = osama.RandomDeals(10_000)
+    is_slow = [states_to_solve(deal) > 50_000 for deal in deals]
+    chosen = [str(deal) for number, deal in enumerate(deals) if number < 10 or is_slow[number]]
+    assert any(is_slow)
+    for deal in chosen:
+        assert [api.post("/solve", json={"deal": deal}).json()] == command.records("solve", "--deal", deal)
 
 
 def test_play_follows_a_whole_game(api):
