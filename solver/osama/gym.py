@@ -16,7 +16,8 @@ from osama.engine.compiled_game import DEAL_ON, PLAYING, STALLED, WON
 from osama.engine.many_games import OUTCOME, ManyGames
 from osama.engine.plain_game import PlainGame
 from osama.engine.seeds import check_seed
-from osama.engine.views import actions_in
+from osama.engine.views import actions_in, check_actions
+from osama.errors import IllegalError
 from osama.game.cards import TEN, Card, values_of
 from osama.game.defaults import MAX_PASSES, MAX_SEED
 from osama.game.position import Choice
@@ -31,6 +32,7 @@ class OsamaEnv(gymnasium.Env[Observation, Any]):
     """One episode is a first pass, or a `whole_game`. A win is worth 1.
 
     Actions 0 to 3 are RRR, LRR, LLR and LLL, and 4 deals on; so does a move that is not on offer.
+    Anything else raises IllegalError.
     `reset(seed=S)` begins game 1 of `osama compare --seed S`, and each later `reset()` the next game.
     It can be copied or pickled at any point, and the copy goes on as it would.
     """
@@ -71,7 +73,7 @@ class OsamaEnv(gymnasium.Env[Observation, Any]):
         return observation, {"action_mask": observation["action_mask"].copy()}
 
     def step(self, action: Any) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
-        game = self._episode()
+        game, action = self._episode(), _one_action(action)
         if game.view:
             choice = _choice(game.view, action)
             game.choose(choice)
@@ -136,7 +138,10 @@ class OsamaVectorEnv(VectorEnv[Observation, Any, Any]):
         sees: int = 0,
         max_passes: int = MAX_PASSES,
         render_mode: None = None,
+        max_episode_steps: int | None = None,
     ) -> None:
+        if max_episode_steps is not None and max_episode_steps < 1:
+            raise ValueError("max_episode_steps must be at least 1")
         one = OsamaEnv(rules, whole_game, sees, max_passes)
         self.num_envs, self._whole_game, self._sees = num_envs, whole_game, sees
         self.single_observation_space, self.single_action_space = one.observation_space, one.action_space
@@ -146,6 +151,7 @@ class OsamaVectorEnv(VectorEnv[Observation, Any, Any]):
         self._seats = np.arange(num_envs)
         self._seeds, self._numbers = np.full(num_envs, _UNSEEDED), np.zeros(num_envs, np.int64)
         self._has_ended = np.zeros(num_envs, bool)
+        self._steps, self._max_steps = np.zeros(num_envs, np.int64), max_episode_steps or np.inf
 
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
@@ -174,24 +180,36 @@ class OsamaVectorEnv(VectorEnv[Observation, Any, Any]):
     def step(self, actions: Any) -> tuple[Observation, Any, Any, Any, dict[str, Any]]:
         if self._seeds.min() == _UNSEEDED:
             raise gymnasium.error.ResetNeeded("call reset() first")
-        self._games.act(self._seats, np.array(actions, np.int64).reshape(self.num_envs))
+        actions = check_actions(actions).ravel()
+        if len(actions) != self.num_envs:
+            raise IllegalError(f"give an action for each of the {self.num_envs} environments, not {len(actions)}")
+        self._games.act(self._seats, actions)
+        self._steps += 1
         has_stepped = ~self._has_ended
         self._begin_next_games(np.flatnonzero(self._has_ended))
         outcomes = self._games.turns[:, OUTCOME]
-        self._has_ended = has_stepped & (outcomes != PLAYING)
-        truncated = self._has_ended & (outcomes == STALLED) & self._whole_game
+        is_over = has_stepped & (outcomes != PLAYING)
+        has_stalled = is_over & (outcomes == STALLED) & self._whole_game
+        terminated, truncated = is_over & ~has_stalled, has_stalled | (self._steps >= self._max_steps)
+        self._has_ended = terminated | truncated
         observation, info = self._observed()
-        rewards = (self._has_ended & (outcomes == WON)).astype(np.float64)
-        return observation, rewards, self._has_ended & ~truncated, truncated, info
+        rewards = (is_over & (outcomes == WON)).astype(np.float64)
+        return observation, rewards, terminated, truncated, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """Which actions are legal, in a row for each environment."""
         return self._observed()[0]["action_mask"] > 0
 
+    def call(self, name: str) -> tuple[NDArray[np.bool_], ...]:
+        """`call("action_masks")` gives each environment's mask, as it does in Gymnasium's own vector environments."""
+        if name != "action_masks":
+            raise AttributeError(f'to call {name!r} on each environment, make them with vectorization_mode="sync"')
+        return tuple(self.action_masks())
+
     def _begin_next_games(self, seats: NDArray[np.int64]) -> None:
         self._numbers[seats] += 1
         self._games.begin(seats, self._seeds[seats], self._numbers[seats])
-        self._has_ended[seats] = False
+        self._has_ended[seats], self._steps[seats] = False, 0
 
     def _observed(self) -> tuple[Observation, dict[str, Any]]:
         games = self._games
@@ -217,8 +235,8 @@ def as_batched_strategy(policy: Callable[[Observation], Any], sees: int = 0) -> 
     """A batched strategy that plays as a policy, from many observations to their actions, would in the environment."""
 
     def strategy(views: osama.Views) -> Any:
-        actions = actions_in(policy(observations_of(views, sees)), len(views)).clip(-1, DEAL_ON)
-        return np.where(views.action_mask[np.arange(len(views)), actions] & (actions >= 0), actions, DEAL_ON)
+        actions = check_actions(actions_in(policy(observations_of(views, sees)), len(views)))
+        return np.where(views.action_mask[np.arange(len(views)), actions], actions, DEAL_ON)
 
     strategy.__name__, strategy.__module__ = getattr(policy, "__name__", "policy"), policy.__module__
     return osama.sees(sees)(osama.batched(strategy))
@@ -244,14 +262,22 @@ def as_strategy(policy: Callable[[Observation], Any], sees: int = 0) -> Callable
 
     @osama.sees(sees)
     def strategy(view: osama.View) -> osama.Move | None:
-        return _choice(view, policy(observation_of(view, sees)))
+        return _choice(view, _one_action(policy(observation_of(view, sees))))
 
     strategy.__name__, strategy.__module__ = getattr(policy, "__name__", "policy"), policy.__module__
     return strategy
 
 
-def _choice(view: osama.View, action: Any) -> osama.Move | None:
-    return next((move for move in view.moves if move == int(action)), None)
+def _one_action(action: Any) -> int:
+    """As `check_actions`, but quicker for one."""
+    number = np.asarray(action)
+    if number.size != 1 or number.item() not in range(DEAL_ON + 1):
+        raise IllegalError(f"an action is a whole number from 0 to {DEAL_ON}, not {action!r:.60}")
+    return int(number.item())
+
+
+def _choice(view: osama.View, action: int) -> osama.Move | None:
+    return next((move for move in view.moves if move == action), None)
 
 
 # Without its two checking wrappers, which would hide `action_masks`, `gymnasium.make` returns the environment itself.

@@ -85,7 +85,9 @@ def test_it_needs_a_reset_first():
         gymnasium.make("osama.gym:Osama-v0").step(0)
 
 
-@pytest.mark.parametrize("options", [{}, {"whole_game": True, "sees": 2, "max_passes": 2, "rules": VARIANTS[10]}])
+@pytest.mark.parametrize(
+    "options", [{}, {"max_episode_steps": 18}, {"whole_game": True, "sees": 2, "max_passes": 2, "rules": VARIANTS[10]}]
+)
 def test_the_vector_environment_gives_what_gymnasiums_own_does(options):
     native, synced = (gymnasium.make_vec("osama.gym:Osama-v0", 7, mode, **options) for mode in (None, "sync"))
     assert (type(native).__name__, native.observation_space) == ("OsamaVectorEnv", synced.observation_space)
@@ -100,6 +102,7 @@ def test_the_vector_environment_gives_what_gymnasiums_own_does(options):
             said = native.step(actions)
             assert data_equivalence(said, synced.step(actions), exact=True)
             ends += said[1].sum() * 1000 + said[2].sum()
+        assert data_equivalence(native.call("action_masks"), synced.call("action_masks"), exact=True)
         native = pickled(native)
     assert (ends >= 1000, ends % 1000 > 20) == (True, True)  # some wins, and many ends
 
@@ -110,3 +113,34 @@ def test_a_policy_for_many_observations_is_entered_as_a_batched_strategy():
 
     one, batched = osama.compare([as_strategy(policy, 1), as_batched_strategy(many, 1)], 250).standings
     assert (batched.won_in, batched.errors) == (one.won_in, 0)
+
+
+@pytest.mark.parametrize("action", [0.5, 9, -1, np.nan, "1", None])
+def test_what_is_no_action_is_refused(action):
+    env, envs = gymnasium.make("osama.gym:Osama-v0"), gymnasium.make_vec("osama.gym:Osama-v0", 3)
+    env.reset(seed=1)
+    envs.reset(seed=1)
+    view = osama.View.of("ms:617")
+    for attempt in (
+        lambda: env.step(action),
+        lambda: envs.step([4, action, 4]),
+        lambda: envs.step([4, 4]),
+        lambda: as_strategy(lambda seen: action)(view),
+        lambda: as_batched_strategy(lambda seen: [action])(view),
+    ):
+        with pytest.raises(osama.IllegalError, match=r"an action|an integer"):
+            attempt()
+
+
+@pytest.mark.parametrize("kind", [int, float, np.uint8, np.array, np.atleast_1d, osama.Move])
+def test_an_action_may_be_any_kind_of_number(kind):
+    env, twin = gymnasium.make("osama.gym:Osama-v0"), gymnasium.make("osama.gym:Osama-v0")
+    env.reset(seed=1)
+    twin.reset(seed=1)
+    for action in range(4):
+        assert data_equivalence(env.step(kind(action)), twin.step(action), exact=True)
+
+
+def test_other_calls_point_to_gymnasiums_own_vector_environment():
+    with pytest.raises(AttributeError, match='vectorization_mode="sync"'):
+        gymnasium.make_vec("osama.gym:Osama-v0", 2).call("render")

@@ -23,7 +23,7 @@ from osama.engine.compiled_game import DEAL_ON
 from osama.engine.files import write_whole
 from osama.engine.many_games import ManyGames
 from osama.engine.packed_rows import Flags, Small
-from osama.engine.views import Views
+from osama.engine.views import Rngs, Views
 from osama.errors import LimitError, MalformedError, OsamaError, StrategyError
 from osama.game.defaults import FIRST_TRAINING_GAME, GAMES, MAX_PASSES, SEED, TIME_LIMIT
 from osama.game.rules import STANDARD, Rules
@@ -33,7 +33,7 @@ FORMAT_VERSION = 1
 MOST_POSITIONS = 20_000_000
 
 _GAMES_A_CHUNK = 1000
-_SMALL_ARRAYS = "lineup", "unseen", "upcoming", "stock_size"
+_VIEW_ARRAYS = "lineup", "unseen", "upcoming", "stock_size", "pass_number", "action_mask"
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -56,8 +56,7 @@ class Positions:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write an .npz file of plain arrays, which `numpy.load` reads too."""
         views, content = self.views, io.BytesIO()
-        arrays: dict[str, Any] = {name: getattr(views, name).astype(np.int8) for name in _SMALL_ARRAYS}
-        arrays |= {"pass_number": views.pass_number.astype(np.int16), "action_mask": views.action_mask}
+        arrays: dict[str, Any] = {name: getattr(views, name) for name in _VIEW_ARRAYS}
         arrays |= {name: getattr(self, name) for name in _LABELS}
         np.savez_compressed(
             content, version=FORMAT_VERSION, targets=views.rules.targets, jokers=views.rules.jokers, **arrays
@@ -130,7 +129,7 @@ class _Gather(BatchTask[Positions | Failure, list[Positions]]):
         # A pass leaves what its last choice did, since no card goes without a choice.
         left = views.cards_left - 3 * (action != DEAL_ON)
         is_last = np.append((np.diff(seat) != 0) | (np.diff(views.pass_number) != 0), True)[: len(seat)]
-        left_at_end = left[is_last][np.cumsum(is_last) - is_last].astype(np.int8)
+        left_at_end = left[is_last][np.cumsum(is_last) - is_last]
         chances = estimate(views, self._depth, deepen=False).chance.astype(np.float32)
         return Positions(views, action, chances, round.numbers[seat], left_at_end, left_at_end == round.rules.goal)
 
@@ -160,12 +159,14 @@ def _played_again(round: rounds.Round, log: Small, sees: int) -> tuple[Views, Sm
         seats = games.playing()
     row = np.concatenate(rows)
     order = np.argsort(row, kind="stable")
-    return Views.concatenate(views)[order], np.concatenate(actions)[order].astype(np.int8), row[order]
+    return Views.concatenate(views)[order], np.concatenate(actions)[order].astype(np.int64), row[order]
 
 
 def _joined(parts: Sequence[Positions]) -> Positions:
     labels = (np.concatenate([getattr(part, name) for part in parts]) for name in _LABELS)
-    return Positions(Views.concatenate([part.views for part in parts]), *labels)
+    views = Views.concatenate([part.views for part in parts])
+    views.rng = Rngs.unseeded(len(views))  # as they will be when loaded from a file
+    return Positions(views, *labels)
 
 
 def _too_many() -> LimitError:

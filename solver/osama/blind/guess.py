@@ -13,6 +13,7 @@ from osama.engine.compositions import SafeTable, is_safe, safe_table
 from osama.engine.kernels import Ints, helper, kernel
 from osama.engine.packed import Packed, count_of, dealt, is_offered, offers, packed, removed, totals_of
 from osama.engine.view import View
+from osama.engine.views import Views
 from osama.game.cards import TEN
 
 _NETWORK = shipped_network()
@@ -24,6 +25,8 @@ def network_chance(view: View) -> float:
     It takes the best of any removals on offer, and uses no cards that the view sees. Compiled, it takes about a
     microsecond for each of those choices.
     """
+    if isinstance(view, Views):
+        raise TypeError("network_chance takes one View; for Views, use osama.estimate(views, depth=0, deepen=False)")
     view.check()
     memory = np.zeros(MOST_ACTIVE, np.int64), Residues.blank(), Layers.of(_NETWORK)
     return _unpacked(

@@ -13,6 +13,7 @@ from osama.engine.compositions import safe_table
 from osama.engine.kernels import Ints
 from osama.engine.packed import totals_of
 from osama.engine.packed_rows import LENGTH, STOCK_SIZE, WORDS, Flags, Small
+from osama.engine.seeds import draw
 from osama.engine.view import FRACTION, Rng, View
 from osama.errors import IllegalError, MalformedError
 from osama.game.cards import TEN
@@ -27,6 +28,24 @@ class Rngs:
 
     def __init__(self, states: Ints, games: Ints) -> None:
         self._states, self._games = states, games
+
+    @classmethod
+    def apart(cls, states: Ints) -> "Rngs":
+        """A stream for each row of states. One that repeats an earlier row's stream gets a new one, made from it."""
+        rows = np.arange(len(states))
+        is_repeat = np.ones(len(states), np.bool_)
+        is_repeat[np.unique(states[:, 0], return_index=True)[1]] = False
+        streams: Any = states[is_repeat, 0]
+        repeats: Any = rows[is_repeat]
+        count: Any = np.full_like(repeats, len(states))  # so that Views which are later joined do not share new streams
+        states = states.copy()
+        states[is_repeat, 0] = draw(draw(streams, count), repeats)
+        return cls(states, rows)
+
+    @classmethod
+    def unseeded(cls, count: int) -> "Rngs":
+        """A stream for each of so many views that are from no game."""
+        return cls.apart(np.zeros((count, 2), np.int64))
 
     def below(self, bound: ArrayLike) -> Ints:
         """For each view, an integer from 0 to bound - 1."""
@@ -45,7 +64,8 @@ class Views:
     """What `View` has, for many positions. Arrays are read-only, and zeros fill out a row that is short.
 
     Actions 0 to 3 are the moves RRR, LRR, LLR and LLL, and 4 deals on. A helper takes one action or value for all
-    the views, or an array with one for each. It leaves a view as it is where that is not on offer.
+    the views, or an array with one for each. It leaves a view as it is where that is not on offer, and raises
+    IllegalError for what is no action or value at all.
 
     `views[3]` is a View, and `views[mask]` or `views[10:20]` are Views.
     """
@@ -68,7 +88,8 @@ class Views:
             _padded([view.upcoming for view in views], sees),
             views[0].rules if views else None,
         )
-        made.rng._states[:] = np.reshape([(view.rng._stream, view.rng._drawn) for view in views], (-1, 2))
+        states = np.array([(view.rng._stream, view.rng._drawn) for view in views], np.int64)
+        made.rng = Rngs.apart(states.reshape(-1, 2))
         return made
 
     @classmethod
@@ -86,7 +107,7 @@ class Views:
         _check(lineups, counts, ahead, rules)
         rows, lengths = np.empty((len(lineups), WORDS), np.int64), np.count_nonzero(lineups, axis=1).astype(np.int64)
         packed_rows.pack(np.array(lineups, np.uint8, order="C"), lengths, np.array(counts, np.uint8, order="C"), rows)
-        return cls(rows, _for_each(pass_number, len(rows)), ahead.astype(np.int16), rules, _unseeded(len(rows)))
+        return cls(rows, _for_each(pass_number, len(rows)), ahead.astype(np.int16), rules, Rngs.unseeded(len(rows)))
 
     @classmethod
     def concatenate(cls, parts: Sequence["Views"]) -> "Views":
@@ -99,7 +120,7 @@ class Views:
         if all(part.rng._states is states for part in parts):
             rng = Rngs(states, np.concatenate([part.rng._games for part in parts]))
         else:
-            rng = Rngs(np.concatenate([part.rng._states[part.rng._games] for part in parts]), np.arange(len(rows)))
+            rng = Rngs.apart(np.concatenate([part.rng._states[part.rng._games] for part in parts]))
         pass_number = np.concatenate([part.pass_number for part in parts])
         return cls(rows, pass_number, np.concatenate(upcoming), parts[0].rules, rng)
 
@@ -165,9 +186,9 @@ class Views:
         return Views(self._moved(action)[0], self.pass_number, self.upcoming, self.rules, self.rng)
 
     def dealing(self, value: ArrayLike) -> "Views":
-        """The views if the next card dealt has this value."""
+        """The views if the next card dealt has this value. The 0 that fills out a row deals nothing."""
         rows, upcoming = self._rows.copy(), self.upcoming
-        packed_rows.deal_values(rows, _for_each(value, len(self)))
+        packed_rows.deal_values(rows, _for_each(_whole_numbers(value, TEN, "a value"), len(self)))
         if upcoming.size:
             is_dealt = rows[:, STOCK_SIZE] < self.stock_size
             upcoming = np.where(is_dealt[:, None], np.pad(upcoming[:, 1:], [(0, 0), (0, 1)]), upcoming)
@@ -205,7 +226,8 @@ class Views:
 
     def _moved(self, action: ArrayLike) -> tuple[Ints, Small]:
         rows, triplets = self._rows.copy(), np.zeros((len(self), 3), np.int16)
-        packed_rows.make_moves(rows, totals_of(self.rules.target), _for_each(action, len(self)), triplets)
+        actions = _for_each(check_actions(action), len(self))
+        packed_rows.make_moves(rows, totals_of(self.rules.target), actions, triplets)
         return rows, triplets
 
     def _written(self, write: Any, option: int, columns: int, kind: type) -> Small:
@@ -230,6 +252,11 @@ class _RngOfGame(Rng):
         return number
 
 
+def check_actions(actions: ArrayLike) -> Ints:
+    """Actions as integers. Raises IllegalError unless each is one of the five, whether on offer or not."""
+    return _whole_numbers(actions, DEAL_ON, "an action")
+
+
 def actions_in(answer: Any, count: int) -> Ints:
     """What a batched strategy returned for so many views. Raises IllegalError unless it is an integer for each."""
     actions = np.asarray(answer)
@@ -252,12 +279,23 @@ def choice_of_one(choose: Callable[[Views], Any], view: View, sees: int) -> Choi
     return None if action == DEAL_ON else Move(action)
 
 
-def _unseeded(count: int) -> Rngs:
-    return Rngs(np.zeros((count, 2), np.int64), np.arange(count))
+def _whole_numbers(given: ArrayLike, most: int, what: str) -> Ints:
+    numbers = np.asarray(given)
+    if numbers.dtype.kind in "iu":
+        wrong = numbers[(numbers < 0) | (numbers > most)]
+    elif numbers.dtype.kind == "f":
+        wrong = numbers[~np.isin(numbers, range(most + 1))]
+    else:
+        wrong = numbers
+    if wrong.size:
+        raise IllegalError(f"{what} is a whole number from 0 to {most}, not {wrong.item(0)!r:.60}")
+    return numbers.astype(np.int64)
 
 
 def _for_each(numbers: ArrayLike, count: int) -> Ints:
     """One whole number for each view, from one for all or from an array."""
+    if np.shape(numbers) not in ((), (1,), (count,)):
+        raise MalformedError(f"give one number, or one for each of the {count} views, not shape {np.shape(numbers)}")
     each = np.empty(count, np.int64)
     np.copyto(each, numbers, casting="same_kind")
     return each

@@ -43,6 +43,18 @@ def test_the_file_is_plain_arrays_and_the_same_on_any_workers(command, tmp_path)
     assert "already exists" in command("positions", "safe", "-o", "data.npz", status=1).stderr
 
 
+def test_a_file_has_the_types_and_random_numbers_of_what_was_saved(tmp_path):
+    found = osama.positions("greedy", 5, depth=0)
+    found.save(tmp_path / "data.npz")
+    loaded = osama.Positions.load(tmp_path / "data.npz")
+    with np.load(tmp_path / "data.npz") as stored:
+        for name in ("lineup", "unseen", "upcoming", "stock_size", "pass_number", "action_mask"):
+            assert stored[name].dtype == getattr(found.views, name).dtype == getattr(loaded.views, name).dtype
+        assert {stored[name].dtype.name for name in ("stock_size", "action", "left_at_end", "game")} == {"int64"}
+    numbers = loaded.views.rng.random().tolist()
+    assert (len(set(numbers)), numbers) == (len(found), found.views.rng.random().tolist())
+
+
 def test_bad_requests_and_files_are_refused(tmp_path):
     with pytest.raises(osama.StrategyError, match="ZeroDivisionError"):
         osama.positions(lambda view: 1 / 0, 5)

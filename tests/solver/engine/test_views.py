@@ -45,8 +45,8 @@ def test_every_attribute_is_the_views(rules):
 @pytest.mark.parametrize("rules", SOME_VARIANTS, ids=str)
 def test_every_helper_is_the_views_and_changes_nothing_where_it_does_not_apply(rules):
     ones = singles(rules, sees=2)
-    views, mixed = Views.of(ones), np.arange(len(ones)) % 13 - 1
-    for given in [*range(-1, 12), mixed]:
+    views = Views.of(ones)
+    for given in [*range(5), np.arange(len(ones)) % 5]:
         each = np.broadcast_to(given, len(ones)).tolist()
         rows = zip(ones, each, views.after(given), views.triplet(given), views.is_fatal(given), strict=True)
         for one, move, after, triplet, is_fatal in rows:
@@ -56,8 +56,46 @@ def test_every_helper_is_the_views_and_changes_nothing_where_it_does_not_apply(r
                 else (one, (0, 0, 0), False)
             )
             assert (alike(after, expected[0]), tuple(triplet), is_fatal) == (True, *expected[1:])
+    for given in [*range(11), np.arange(len(ones)) % 11]:
+        each = np.broadcast_to(given, len(ones)).tolist()
         for one, value, dealt in zip(ones, each, views.dealing(given), strict=True):
             assert alike(dealt, one.dealing(value) if 1 <= value <= 10 and one.unseen[value] else one)
+
+
+@pytest.mark.parametrize("helper", ["after", "triplet", "is_fatal", "dealing"])
+def test_what_is_no_action_or_value_is_refused(helper):
+    views = Views.of([View.of("ms:617")] * 2)
+    for given in [-1, 11 if helper == "dealing" else 5, 0.5, np.nan, [1, 99], "1", None, [True, False]]:
+        with pytest.raises(osama.IllegalError, match="is a whole number from 0 to"):
+            getattr(views, helper)(given)
+    with pytest.raises(osama.MalformedError, match="one for each of the 2 views"):
+        getattr(views, helper)([1, 1, 1])
+
+
+def test_every_row_has_random_numbers_of_its_own():
+    made = Views.of([View.of("ms:617")] * 20)
+    rebuilt = Views.from_arrays(made.lineup, made.unseen)
+    fewer = Views.from_arrays(made.lineup[:7], made.unseen[:7])
+    for views in (Views.concatenate([fewer, rebuilt, made, made]), made, rebuilt):
+        assert len({*views.rng.random(), *views.rng.random()}) == 2 * len(views)
+
+
+def test_views_of_different_games_keep_their_random_numbers():
+    ones = [View.of("ms:617")._replace(rng=osama.Rng(stream)) for stream in (5, -6, 7)]
+    assert Views.of(ones).rng.random().tolist() == [one.rng.random() for one in ones]
+
+
+def test_the_networks_chance_points_to_the_estimate():
+    with pytest.raises(TypeError, match=r"for Views, use osama\.estimate"):
+        osama.network_chance(Views.of([View.of("ms:617")]))
+
+
+def test_a_strategy_that_is_not_marked_as_batched_is_told_so():
+    with pytest.raises(osama.StrategyError, match=r"is @osama\.batched missing"):
+        osama.positions(lambda views: views.action_mask.argmax(axis=1), 1)
+    with pytest.raises(osama.StrategyError) as failure:
+        osama.positions(lambda view: view.nonsense, 1)
+    assert "batched missing" not in str(failure.value)
 
 
 def test_they_can_be_picked_from_and_joined():

@@ -31,6 +31,7 @@ from osama.solving.offers import step_of
 
 _PLACE = re.compile(r'File "([^"]+)", line ([0-9]+)')
 _UNKNOWN_NAME = re.compile(r"(?:Unknown attribute|Untyped global name) '(\w+)'")
+_MAYBE_A_HELPER = re.compile(r"Numba type of <class 'function'>|of type Module\(<module '(?!osama'|numpy|math')")
 _OUR_OWN_WORDS = re.compile(r"a strategy returns a move or None, not .*")
 _NONE = -(2**62)  # no strategy returns this by accident, as it might -1
 
@@ -53,7 +54,7 @@ class CompiledPlayer:
         try:
             self.play(strategy, nothing, Paper.blank(nothing), 0)
         except Exception as error:  # Numba raises all sorts
-            raise StrategyError(f"{_in_one_line(error)} Without @osama.compiled, it runs as Python.") from None
+            raise StrategyError(f"{_in_one_line(error)} Without @osama.compiled, a strategy runs as Python.") from None
 
     def play(self, strategy: Strategy, round: Round, paper: Paper, start: int) -> None:
         """Play the games from this row on. Whatever the strategy raises is passed on."""
@@ -71,7 +72,8 @@ def _in_one_line(error: Exception) -> str:
     file, line = next((place for place in places if not place[0].startswith(ours)), ("", 0))
     where = f"{os.path.basename(file)} line {line}: " if file else ""
     if named := _UNKNOWN_NAME.search(text):
-        return f"{where}`{named[1]}` cannot be compiled."
+        hint = " If it is your own function, add @osama.compiled to it too." if _MAYBE_A_HELPER.search(text) else ""
+        return f"{where}`{named[1]}` cannot be compiled.{hint}"
     if wrong := _OUR_OWN_WORDS.search(text):
         return f"it cannot be compiled: {wrong[0]}."
     reason = next((each for each in text.splitlines() if each.strip() and not each.startswith("Failed in")), "")

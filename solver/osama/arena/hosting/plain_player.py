@@ -18,6 +18,7 @@ from osama.arena.hosting.loading import Strategy
 from osama.engine import views
 from osama.engine.compiled_game import DEAL_ON
 from osama.engine.plain_game import PlainGame
+from osama.engine.view import View
 from osama.errors import IllegalError
 from osama.game.cards import values_of
 from osama.game.rules import Move, Rules
@@ -78,7 +79,10 @@ def own_traceback(error: BaseException) -> str:
     report = traceback.TracebackException.from_exception(error)
     ours = (str(Path(__file__).parents[1]) + os.sep, views.__file__, "<frozen ")
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
-    return "".join(report.format()).rstrip()
+    text = "".join(report.format()).rstrip()
+    if isinstance(error, AttributeError) and isinstance(error.obj, View) and hasattr(views.Views, error.name or ""):
+        return f"{text} (Views have it: is @osama.batched missing?)"
+    return text
 
 
 def open_files() -> list[io.IOBase]:

@@ -50,8 +50,8 @@ def test_the_networks_chance_is_the_estimates_with_no_depth():
     ("line", "message"),
     [
         ("view.sample()", "mine.py line 5: `sample` cannot be compiled."),
-        ("osama.estimate(view)", "mine.py line 5: `estimate` cannot be compiled."),
-        ("plain(view)", "mine.py line 5: `plain` cannot be compiled."),
+        ("osama.estimate(view)", "mine.py line 5: `estimate` cannot be compiled. Without"),
+        ("plain(view)", "mine.py line 5: `plain` cannot be compiled. If it is your own function, add @osama.compiled"),
         ("view.lineup + 'a'", "mine.py line 5: `view.lineup + 'a'` cannot be compiled ("),
         (
             "sum(card for card in view.lineup)",
