@@ -14,13 +14,19 @@ from osama.solving.solver import Searcher
 
 HERE = Path(__file__).parent
 RACED = 300_000
+FIRST_RUNS = [
+    ("solve", HERE.parent / "examples/deals.txt"),
+    ("hint", "--lineup", "3 7 9 7 9 K", "--discarded", "5 K 5"),
+    ("compare", "greedy", "lookahead", "champion", "--games", 10),
+]
 
 
 def measures(folder: Path) -> Measures:
     # First, while this process is small: a child's peak memory starts from its parent's.
     out = ("-o", folder / "out.jsonl", "--force")
-    cold = command("solve", HERE.parent / "examples/deals.txt", *out, NUMBA_CACHE_DIR=str(folder / "cache"))
-    yield "First run, compiling", f"{cold.seconds:.1f} s"
+    for first_run in FIRST_RUNS:
+        cold = command(*first_run, NUMBA_CACHE_DIR=str(folder / "cache"))
+        yield f"First run of {first_run[0]}, compiling", f"{cold.seconds:.1f} s"
     yield "One deal, whole process", f"{best_of(5, 'solve', '--deal', 'ms:617'):.2f} s"
     yield "osama --help", f"{best_of(5, '--help'):.2f} s"
 
