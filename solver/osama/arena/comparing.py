@@ -2,6 +2,7 @@
 
 import os
 import warnings
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Unpack
@@ -9,6 +10,7 @@ from typing import Unpack
 from osama.arena.comparison import Comparison
 from osama.arena.field import Field, Strategies
 from osama.arena.ledger import Ledger
+from osama.arena.outputs import Outputs
 from osama.arena.task import CompareTask
 from osama.arena.terms import Terms, deals_to_play, warn_of_failures
 from osama.batch.runner import Output, RunOptions, check_options, run
@@ -33,6 +35,7 @@ def compare(
     ledger: str | os.PathLike[str] | None = None,
     logs: str | os.PathLike[str] | None = None,
     output: Output = None,
+    other_outputs: Sequence[str | os.PathLike[str]] = (),
     **options: Unpack[RunOptions],
 ) -> Comparison:
     """Play every strategy on the same random games, 10,000 by default, or on `deals`.
@@ -51,17 +54,20 @@ def compare(
 
     A folder stands for its entries, and makes the comparison a contest: an entry that cannot be loaded is left out,
     and each is ranked among those that see as many cards. `logs` is a folder for what each strategy prints. `ledger`
-    is a folder that keeps their games, so that only those that it lacks are played.
+    is a folder that keeps their games, so that only those that it lacks are played. `other_outputs` are files
+    that you will write among the entries, such as a report, which the ledger is not to take for new data.
     """
     check_options(options)
     games = games if games is not None else SEQUENTIAL_GAMES if sequential else GAMES
     deals = deals_to_play(games, seed, rules, deals)
     terms = Terms.of(deals, seed, max_passes, time_limit, luck)
+    files = [output, *other_outputs] if isinstance(output, str | os.PathLike) else other_outputs
+    outputs = Outputs(ledger, logs, files)
     with ExitStack() as stack:
-        field = Field.of(strategies, deals.rules, None if logs is None else Path(logs), stack)
+        field = Field.of(strategies, deals.rules, None if logs is None else Path(logs), outputs, stack)
         if sequential and len(field.players) < 2:
             raise MalformedError("a sequential comparison needs at least two strategies")
-        field.get_ready(None if ledger is None else Ledger(Path(ledger), terms), options.get("jobs"))
+        field.get_ready(None if ledger is None else Ledger(Path(ledger), terms, outputs), options.get("jobs"))
         task = CompareTask(field, deals, terms, margin if sequential else None)
         result = task.comparison(run(task, deals, output, **options))
     for each in result.standings:

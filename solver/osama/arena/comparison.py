@@ -8,6 +8,7 @@ from typing import Any, get_args
 from more_itertools import map_reduce
 
 from osama.arena.differences import Difference, Matchup, Measure
+from osama.arena.entries import not_entered
 from osama.arena.standings import Absentee, Standing, rank_key
 from osama.arena.tables import standings_table
 from osama.arena.verdicts import Claim, is_decided, leaders_sentence, ledger_remark, luck_remarks, shortfall, verdict
@@ -15,7 +16,7 @@ from osama.errors import MalformedError
 from osama.game.defaults import MARGIN
 from osama.game.notebook import html
 from osama.game.rules import Rules
-from osama.game.words import counted, listed
+from osama.game.words import counted
 
 _LARGE_FIELD = 9
 
@@ -131,7 +132,7 @@ class Comparison:
         remarks += luck_remarks(self.standings) if self.luck else []
         remarks += [ledger_remark(self.standings)] if self.has_ledger else []
         if self.passed_over:
-            remarks.append(f"Not entered, for want of a choose or a strategy.py: {listed(self.passed_over)}.")
+            remarks.append(not_entered(self.passed_over))
         return remarks
 
     def headlines(self) -> list[str]:

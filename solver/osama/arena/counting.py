@@ -203,6 +203,7 @@ class Counting:
             luck=luck,
             accusation=peeks,
             first_loss=own.first_loss,
+            review=self._terms.review_command(player),
             seconds=own.seconds,
             reused=own.reused,
         )

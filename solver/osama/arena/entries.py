@@ -1,14 +1,15 @@
 """The entries in a folder: each .py file that defines `choose`, and each subfolder that has a strategy.py."""
 
 import os
-import symtable
-from importlib.util import decode_source
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from osama.arena.hosting.loading import ENTRY_FILE
+from osama.arena.hosting.inputs import MADE_BY_TOOLS
+from osama.arena.hosting.neighbours import ENTRY_FILE, could_be_entry, is_entry
+from osama.arena.outputs import Outputs
 from osama.errors import StrategyError
-from osama.game.words import printable
+from osama.game.words import listed, printable
 
 
 class Entries(NamedTuple):
@@ -19,10 +20,8 @@ class Entries(NamedTuple):
 def entries_in(folder: str) -> Entries:
     """In order of name. Raises StrategyError if there are none."""
     found = Entries([], [])
-    for path in sorted(Path(folder).iterdir()):
-        if path.name.startswith((".", "__")) or not (path.is_dir() or path.suffix == ".py"):
-            continue
-        if not (os.path.isfile(path / ENTRY_FILE) if path.is_dir() else _defines_choose(path)):
+    for path in filter(could_be_entry, sorted(Path(folder).iterdir())):
+        if not is_entry(path):
             found.passed_over.append(str(path))
             continue
         label = path.name if path.is_dir() else path.absolute().parent.name if path.name == ENTRY_FILE else path.stem
@@ -35,10 +34,27 @@ def entries_in(folder: str) -> Entries:
     return found
 
 
-def _defines_choose(file: Path) -> bool:
-    """A file that cannot be read as Python counts, so that it is listed with its error."""
-    try:
-        names = symtable.symtable(decode_source(file.read_bytes()), str(file), "exec").get_symbols()
-    except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
-        return True
-    return any(name.get_name() == "choose" and (name.is_assigned() or name.is_imported()) for name in names)
+def not_entered(passed_over: Sequence[str], most: int = 5) -> str:
+    """A sentence on what was passed over."""
+    return f"Not entered, for want of a choose or a {ENTRY_FILE}: {listed([*map(printable, passed_over)], most)}."
+
+
+def names_shared_in(folder: Path, outputs: Outputs) -> list[str]:
+    """The path of all that is in a folder or below it, but for its entries, our outputs and tools' caches."""
+    names, visited = [], set()
+    for parent, folders, files in os.walk(folder, followlinks=True):
+        below = sorted({*folders, *files} - MADE_BY_TOOLS)
+        real_parent, subfolders = os.path.realpath(parent), set(folders)
+        folders.clear()
+        if real_parent in visited:  # links can form a loop
+            continue
+        visited.add(real_parent)
+        for name in below:
+            path, real = Path(parent, name), Path(os.path.realpath(Path(parent, name)))
+            if outputs.include(real) or (path.parent == folder and is_entry(path)):
+                continue
+            if name in subfolders:
+                folders.append(name)
+            if not outputs.lie_in(real):
+                names.append(str(path))
+    return names

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from osama.arena.entries import entries_in
-from osama.arena.hosting.hosted import HostedStrategy, StrategyLike, name_of
+from osama.arena.hosting.hosted import HostedStrategy, StrategyLike, is_an_entry, name_of
 from osama.arena.hosting.loading import is_folder
 from osama.arena.ledger import Account, Ledger
+from osama.arena.outputs import Outputs
 from osama.arena.prints import Prints
 from osama.arena.standings import Absentee
 from osama.batch.workers import in_order
@@ -35,16 +36,20 @@ class Field:
     entries: set[str] = field(default_factory=set)  # the names of those that came from folders
 
     @classmethod
-    def of(cls, strategies: Strategies, rules: Rules, logs: Path | None, stack: ExitStack) -> "Field":
+    def of(cls, strategies: Strategies, rules: Rules, logs: Path | None, outputs: Outputs, stack: ExitStack) -> "Field":
         """None is loaded yet. They are closed with the stack."""
         if not isinstance(strategies, list | tuple | Mapping) or not strategies:
             raise MalformedError("give the strategies as a list, or as a dict by name")
         found = cls([], prints=stack.enter_context(closing(Prints(logs))))
         named = list(found._named(strategies))
+        found.passed_over = [path for path in found.passed_over if not _is_ours(Path(os.path.realpath(path)), outputs)]
         for place, (label, strategy, is_entry) in enumerate(named):
             copy = sum(strategy == other for _, other, _ in named[: place + 1])
-            name = _unused(label, {player.name for player in found.players})
-            player = HostedStrategy(strategy, rules, name, copy, keeps_prints=found.is_contest or logs is not None)
+            # An entry gives way to whatever else has its label, and goes by its full name.
+            has_namesake = is_entry and any(label == taken and strategy != other for taken, other, _ in named)
+            name = _unused(name_of(strategy) if has_namesake else label, {player.name for player in found.players})
+            keeps_prints = found.is_contest or logs is not None or is_an_entry(strategy)
+            player = HostedStrategy(strategy, rules, name, copy, keeps_prints)
             found.players.append(stack.enter_context(closing(player)))
             found.entries |= {name} if is_entry else set()
         return found
@@ -91,6 +96,10 @@ def labelled(strategy: StrategyLike) -> tuple[str, StrategyLike]:
     match = re.fullmatch(r"([\w -]+)=(.+)", strategy) if isinstance(strategy, str) else None
     is_label = match and not Path(match[0].partition(":")[0]).exists()
     return (match[1], match[2]) if match and is_label else (name_of(strategy), strategy)
+
+
+def _is_ours(path: Path, outputs: Outputs) -> bool:
+    return outputs.include(path) or outputs.lie_in(path)
 
 
 def _unused(label: str, taken: set[str]) -> str:

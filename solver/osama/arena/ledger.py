@@ -3,7 +3,8 @@
     LEDGER/<account>/<version>.games
 
 An *account* is one strategy as it was asked for, on one set of terms, with one installation of our code and of
-Python's libraries. A *version* is one state of the files that the strategy depends on. Its first line lists those
+Python's libraries, and for a loose entry one list of the names beside it.
+A *version* is one state of the files that the strategy depends on. Its first line lists those
 files, and each later line is a scorecard. Lines are only ever added, each with one write and its own checksum. So
 two runs can share a file, and a line that a crash or a full disk spoiled costs only its own games.
 """
@@ -18,16 +19,19 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from osama.arena.entries import names_shared_in
 from osama.arena.hosting.hosted import HostedStrategy
 from osama.arena.hosting.inputs import Inputs
 from osama.arena.hosting.rounds import FailureKind, Fault
 from osama.arena.hosting.sources import Sources
+from osama.arena.outputs import Outputs
 from osama.arena.scorecards import GAME, NOT_RATED, Scorecard
 from osama.arena.terms import Terms
 from osama.batch.build_id import build_id
@@ -41,16 +45,20 @@ FORMAT_VERSION = 1
 
 
 class Ledger:
-    def __init__(self, folder: Path, terms: Terms) -> None:
+    def __init__(self, folder: Path, terms: Terms, outputs: Outputs) -> None:
         if folder.exists() and not folder.is_dir():
             raise OutputError(f"{printable(str(folder))}: a ledger is a folder, and this is a file")
         self._folder, self._terms, self._has_warned = folder, terms, False
         self._installation = _installation()
+        self._names_shared_in = cache(partial(names_shared_in, outputs=outputs))
 
     def account_of(self, player: HostedStrategy) -> "Account":
         terms = self._terms
         played_on = str(terms.rules), terms.seed, terms.max_passes, terms.time_limit
-        return Account(self, self._folder / _hashed([player.identity, played_on, build_id(), self._installation]))
+        # A loose entry can learn that a file is there without opening it.
+        beside = self._names_shared_in(player.shared_folder) if player.shared_folder else []
+        key = [player.identity, beside, played_on, build_id(), self._installation]
+        return Account(self, self._folder / _hashed(key))
 
     def write(self, file: Path, heading: dict[str, Any], line: dict[str, Any]) -> None:
         """Add a line to a version's file. If it cannot be written, the run goes on without it."""

@@ -11,7 +11,8 @@ from zipfile import BadZipFile
 import numpy as np
 
 from osama.arena.hosting import rounds
-from osama.arena.hosting.hosted import HostedStrategy, StrategyLike, hosting
+from osama.arena.hosting.hosted import HostedStrategy, StrategyLike
+from osama.arena.prints import hosting_with_prints
 from osama.arena.standings import Failure
 from osama.arena.terms import Terms
 from osama.batch.records import Format
@@ -102,7 +103,7 @@ def positions(
         raise _too_many()
     deals = RandomDeals(games, seed, rules or STANDARD, FIRST_TRAINING_GAME)
     terms = Terms.of(deals, seed, max_passes, time_limit)
-    with hosting(strategy, deals.rules) as player:
+    with hosting_with_prints(strategy, deals.rules) as player:
         parts = run(_Gather(player, terms, depth), deals, None, jobs=jobs, watch=watch).tally
     return _joined(parts)
 

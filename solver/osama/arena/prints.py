@@ -2,9 +2,15 @@
 
 import logging
 import re
+import threading
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 
+from osama.arena.hosting.hosted import HostedStrategy, StrategyLike, is_an_entry
+from osama.game.rules import Rules
 from osama.game.words import counted, printable
 
 _LINES_SHOWN = 3
@@ -44,6 +50,21 @@ class Prints:
         """Say how much was not shown."""
         for name, lines in self._lines.items():
             if lines > _LINES_SHOWN:
-                where = f"see {printable(str(self._logs[name]))}" if self._folder else "--logs DIR keeps them"
+                where = f"see {printable(str(self._logs[name]))}" if self._folder else "compare --logs DIR keeps them"
                 more = counted(lines - _LINES_SHOWN, "more line")
                 logging.getLogger("osama").warning("[%s] ... and %s; %s.", printable(name), more, where)
+
+
+@contextmanager
+def hosting_with_prints(strategy: StrategyLike, rules: Rules) -> Iterator[HostedStrategy]:
+    """One strategy, loaded. If it is an entry, what it prints is labelled and cut short, as in a contest."""
+    player = HostedStrategy(strategy, rules, keeps_prints=is_an_entry(strategy))
+    with closing(Prints()) as prints, closing(player):
+        prints.begin(player.name, player.load())
+        player.on_print = partial(_add_in_turn, prints, threading.Lock(), player.name)
+        yield player
+
+
+def _add_in_turn(prints: Prints, lock: threading.Lock, name: str, text: str) -> None:
+    with lock:  # rounds end in several threads
+        prints.add(name, text)

@@ -146,8 +146,8 @@ def _differences(differences: Sequence[Difference]) -> Figure:
     rows = [each for each in differences if each.measure is Measure.FIRST_PASS_WINS]
     figure = new_figure(_WIDTH, 1.3 + 0.5 * len(rows))
     axes = figure.add_subplot(xlabel="Points, with intervals. Grey: too close to tell.")
-    axes.axvline(0, color=FAINT, linewidth=0.8)
     for row, each in enumerate(rows):
+        axes.plot([0, 0], [row - 0.16, row + 0.3], color=FAINT, linewidth=0.8)  # zero, clear of the names
         colour = FAINT if not each.is_real else BLUE if each.value > 0 else RED
         axes.plot([100 * end for end in each.interval], [row, row], color=colour, linewidth=2)
         axes.plot(100 * each.value, row, "o", color=colour, markersize=5)

@@ -14,7 +14,8 @@ import numpy as np
 
 from osama.arena.counting import Sums
 from osama.arena.hosting import rounds
-from osama.arena.hosting.hosted import HostedStrategy, StrategyLike, hosting
+from osama.arena.hosting.hosted import HostedStrategy, StrategyLike
+from osama.arena.prints import hosting_with_prints
 from osama.arena.replaying import name_of_choice
 from osama.arena.reviewed import KINDS, STAGES, Review, Slip, SlipKind
 from osama.arena.scorecards import LUCK_STEPS, Scorecard, scorecard_of
@@ -59,7 +60,7 @@ def review(
     """
     deals = deals_to_play(games, seed, rules, deals)
     terms = Terms.of(deals, seed, MAX_PASSES, time_limit, luck=True)
-    with hosting(strategy, deals.rules) as player:
+    with hosting_with_prints(strategy, deals.rules) as player:
         task = _Review(player, terms)
         progress = run(task, deals, None, jobs=jobs, watch=watch)
     found = progress.tally

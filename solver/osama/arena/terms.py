@@ -16,6 +16,7 @@ from osama.arena.hosting.loading import Spec
 from osama.arena.hosting.rounds import FailureKind, Fault, Round
 from osama.arena.peeking import is_spot_checked
 from osama.arena.standings import Failure
+from osama.blind.estimates import MOST_SEEN
 from osama.deals.batches import Batch, Deals
 from osama.deals.codes import decode, values_in
 from osama.deals.listed import DealsLike, as_deals
@@ -27,7 +28,7 @@ from osama.errors import MalformedError, StrategyWarning
 from osama.game.cards import Card, values_of
 from osama.game.defaults import MAX_PASSES, TIME_LIMIT
 from osama.game.position import Choice, Position
-from osama.game.rules import STANDARD, Rules
+from osama.game.rules import OPENING, STANDARD, Rules
 from osama.game.words import counted, printable
 from osama.solving.passes import reshuffled
 
@@ -118,7 +119,15 @@ class Terms(NamedTuple):
             options["isolated"] = True
         if isolated and self.time_limit != TIME_LIMIT:
             options["time_limit"] = self.time_limit
-        return (_as_call if player.text is None else _as_command)(player, self.rules, options)
+        if player.text is None:
+            return _as_call(player, self.rules, options)
+        return _as_command("replay", player, self.rules, options)
+
+    def review_command(self, player: HostedStrategy) -> str | None:
+        """What reviews a strategy on this seed's games, if it has a name to type and we have a judge for it."""
+        if player.text is None or MOST_SEEN < player.sees < len(self.rules.deck) - OPENING:
+            return None
+        return _as_command("review", player, self.rules, {"seed": self.seed})
 
 
 def deals_to_play(games: int, seed: int, rules: Rules | None, deals: DealsLike | None) -> Deals:
@@ -126,11 +135,11 @@ def deals_to_play(games: int, seed: int, rules: Rules | None, deals: DealsLike |
     return RandomDeals(games, seed, rules or STANDARD) if deals is None else as_deals(deals, rules)
 
 
-def _as_command(player: HostedStrategy, rules: Rules, options: dict[str, Any]) -> str:
+def _as_command(command: str, player: HostedStrategy, rules: Rules, options: dict[str, Any]) -> str:
     text = str(player.text)
     if player.copy != Spec.parse(text).copy:
         text = re.sub(r"#[0-9]{1,3}$", "", text) + f"#{player.copy}"
-    words = ["osama", "replay", text]
+    words = ["osama", command, text]
     for name, value in options.items():
         option = "--" + name.replace("_", "-")
         words += [option] if value is True else [option, str(value)]

@@ -15,8 +15,9 @@ from pathlib import Path
 from osama.arena.comparison import Comparison
 from osama.arena.differences import Matchup
 from osama.arena.field import Field
-from osama.arena.hosting.hosted import HostedStrategy, StrategyLike, hosting
+from osama.arena.hosting.hosted import HostedStrategy, StrategyLike
 from osama.arena.hosting.player import FAILURES_SHOWN
+from osama.arena.prints import hosting_with_prints
 from osama.arena.proposing import Proposer
 from osama.arena.task import CompareTask
 from osama.arena.terms import Terms, warn_of_failures
@@ -61,7 +62,7 @@ def tune(
     held_out = RandomDeals(_HELD_OUT_SHARE * games, seed, rules or STANDARD, first=FIRST_TRAINING_GAME + games)
     terms = Terms.of(held_out, seed, max_passes, time_limit, luck)
     with ExitStack() as stack:
-        player = stack.enter_context(hosting(strategy, terms.rules))
+        player = stack.enter_context(hosting_with_prints(strategy, terms.rules))
         if not player.ranges:
             raise StrategyError(
                 f"{player.name} has no parameter to tune; give one a range, as in Annotated[int, range(5)],"

@@ -70,6 +70,7 @@ def compare(
     records = writing.printed() if format in ("jsonl", "csv") else None
     with writing.running("game", records) as run:
         run |= {"max_passes": max_passes, "sequential": sequential, "margin": margin, "luck": luck}
+        run |= {"other_outputs": [report] if report else []}
         result = osama.compare(strategies or QUICK, ledger=ledger, logs=logs, scheduler=scheduler, **keywords, **run)
     if format == "json":
         say(json.dumps(result.as_json()))

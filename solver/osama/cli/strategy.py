@@ -52,6 +52,7 @@ def check(
 
     Example: osama check mine.py:choose
     """
+    from osama.arena.entries import entries_in, not_entered
     from osama.arena.hosting.loading import is_folder
 
     if not is_folder(strategy):
@@ -69,9 +70,13 @@ def check(
                 if faults
                 else f"ok    {name}: {findings[-1].detail}"
             )
-    say(
-        json.dumps({"entries": entries}) if format == "json" else f"\n{len(entries) - failed} of {len(entries)} passed."
-    )
+    passed_over = entries_in(strategy).passed_over
+    if format == "json":
+        say(json.dumps({"entries": entries, "passed_over": passed_over}))
+    else:
+        if passed_over:
+            say(f"\n{not_entered(passed_over, most=len(passed_over))}")
+        say(f"\n{len(entries) - failed} of {len(entries)} passed.")
     raise typer.Exit(bool(failed))
 
 

@@ -17,6 +17,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
 
 
+def in_seconds(seconds: float) -> str:
+    """`1 second`, `0.5 seconds`."""
+    return f"{seconds:g} second{'' if seconds == 1 else 's'}"
+
+
 def listed(names: Sequence[str], most: int = 5) -> str:
     """`a, b and c`, or `a, b, c, d and 7 more`."""
     if len(names) > most:

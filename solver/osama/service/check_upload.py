@@ -12,7 +12,7 @@ import osama
 from osama.deals.formats import workbooks
 from osama.deals.numbered import deals_in_ranges
 from osama.deals.sources import Renamed, decoded
-from osama.game.words import printable
+from osama.game.words import in_seconds, printable
 from osama.service.limits import Limits
 from osama.service.problems import error_of, problem_of
 
@@ -30,7 +30,7 @@ def check_upload(path: Path, options: "Upload", limits: Limits) -> None:
             command, input=json.dumps(request).encode(), capture_output=True, timeout=limits.check_seconds
         )
     except subprocess.TimeoutExpired:
-        reason = f"an upload may take at most {limits.check_seconds:g} seconds to check"
+        reason = f"an upload may take at most {in_seconds(limits.check_seconds)} to check"
         raise osama.LimitError(reason).at(place) from None
     if check.returncode:
         logging.getLogger("osama").error("The check of an upload crashed.\n%s", check.stderr.decode(errors="replace"))

@@ -6,6 +6,7 @@ import shlex
 import shutil
 import signal
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -30,7 +31,8 @@ def write(files):
 
 
 def test_a_folder_stands_for_its_entries_and_a_broken_one_is_listed(command):
-    write({"ann.py": GREEDY, "ben/strategy.py": SAFE, "cy.py": "from ann import choose", "helpers.py": "X = 1"})
+    write({"ann.py": GREEDY, "ben/strategy.py": SAFE, "cy.py": "from helpers import first as choose"})
+    write({"helpers.py": "def first(view): return view.moves[0]"})
     write({"typo.py": "def choose(view) return", "raises/strategy.py": "import nonesuch", "empty/notes.txt": ""})
     done = command("compare", "class", "safe", "--games", 300, "--format", "json", status=1, traceback=True)
     found = json.loads(done.stdout)
@@ -149,3 +151,66 @@ def test_check_goes_through_a_folder(command):
         ("cara", []),
         ("typo", ["loads"]),
     ]
+
+
+def test_a_loose_entry_imports_what_is_installed_then_helpers_and_never_another_entry():
+    uses_libraries = "import colorsys, sched, helper\ncolorsys.rgb_to_hls, sched.scheduler\n" + GREEDY
+    write({"eve.py": uses_libraries, "colorsys.py": uses_libraries, "sched.py": "", "helper.py": ""})
+    write(
+        {
+            "copy cat.py": "from eve import choose",
+            "ben/strategy.py": SAFE,
+            "thief.py": "from ben.strategy import choose",
+        }
+    )
+    with pytest.warns(osama.StrategyWarning, match="which is another entry"):
+        result = osama.compare(["class"], 2)
+    assert [each.name for each in result.standings] == ["ben", "colorsys", "eve"]
+    assert osama.replay("class/:eve.py").error is None
+    with pytest.raises(osama.StrategyError, match="which is another entry"):
+        osama.replay("class/:copy cat.py")
+    write({"plugin.py": "from ann import choose", "ann.py": GREEDY})
+    assert osama.replay("class/plugin.py").error is None  # named directly, it imports any neighbour
+
+
+def test_check_names_what_was_not_entered(command):
+    write({"typo.py": "def choose(view) return", "bob.py": "def chose(view): pass", "al/notes.py": GREEDY})
+    assert "strategy.py: class/al and class/bob.py." in command("check", "class", status=1, traceback=True).stdout
+    found = json.loads(command("check", "class", "--format", "json", status=1, traceback=True).stdout)
+    assert found["passed_over"] == ["class/al", "class/bob.py"]
+
+
+def test_an_entry_plays_though_its_name_looks_like_settings():
+    write({"a=b:c#2.py": "def choose(view, k: int = 0): return view.moves[k]", "d,e=f#3/strategy.py": GREEDY})
+    result = osama.compare(["class", "last=class/:a=b:c#2.py:k=-1"], 20)
+    assert [(each.name, each.errors) for each in result.standings] == [("a=b:c#2", 0), ("d,e=f#3", 0), ("last", 0)]
+
+
+def test_an_entry_whose_label_is_taken_goes_by_its_full_name():
+    write({"safe.py": GREEDY, "ann.py": GREEDY})
+    assert [each.name for each in osama.compare(["class", "safe"], 2).standings] == ["ann", "class/:safe.py", "safe"]
+
+
+def test_the_report_gives_an_entry_that_always_wins_its_review_unless_it_peeks():
+    write({"cara/strategy.py": SAFE})
+    result = osama.compare(["class"], 5, seed=7)
+    assert "<pre>osama review class/:cara --seed 7</pre>" in osama.comparison_page(result)
+    caught = replace(result, standings=(replace(result["cara"], accusation="It is too lucky."),))
+    assert "can improve" not in osama.comparison_page(caught)
+
+
+@pytest.mark.parametrize(
+    "run", [osama.review, osama.positions, osama.tune, lambda name, games: osama.compare([name], games)]
+)
+def test_an_entry_named_alone_has_its_prints_labelled_and_cut_short(run, caplog, capfd):
+    write({"cara.py": "def choose(view, bold: bool = False):\n    print('hello')\n    return view.moves[0]"})
+    run("class/:cara.py", 4)
+    said = [line for line in caplog.messages if line.startswith("[")]
+    assert said[:-1] == ["[class/:cara.py] hello"] * 3
+    assert "more lines" in said[-1]
+    assert "hello" not in capfd.readouterr().err.splitlines()
+
+
+def test_a_limit_of_one_second_is_in_the_singular():
+    write({"ann.py": "def choose(view):\n  while True: pass"})
+    assert osama.compare(["class"], 1, time_limit=1)["ann"].retired == "at game 1: it took more than 1 second"

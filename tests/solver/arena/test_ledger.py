@@ -85,12 +85,12 @@ def test_a_change_to_any_of_an_entrys_files_has_it_played_again(name, text):
         "import sqlite3; sqlite3.connect('../far' + '.txt').close()",
     ],
 )
-def test_a_loose_entry_depends_on_the_files_that_it_opens_or_names_and_on_no_others(source):
+def test_a_loose_entry_depends_on_the_files_that_it_opens_or_names_and_not_on_what_others_hold(source):
     Path("class/ben.py").write_text(f"import os\n{source}\nchoose = lambda view: None")
-    for name in ("far.txt", "class/neighbour.py"):
+    for name in ("far.txt", "class/neighbour.py", "class/data.txt", "class/unrelated.txt"):
         Path(name).touch()
     run(games=5)
-    Path("class/unrelated.txt").touch()
+    Path("class/unrelated.txt").write_text("#")
     assert run(games=5)[1]["ben"] == 0
     for name in ("far.txt", "class/neighbour.py", "class/data.txt"):
         Path(name).write_text("#")
@@ -185,3 +185,28 @@ def test_resuming_goes_by_the_same_files(every_chunk_noted):
         osama.compare(["class"], 500, output="out.csv", resume=True)
     Path("class/ann/every.txt").write_text("9")
     assert osama.compare(["class"], 500, output="out.csv", resume=True) == osama.compare(["class"], 500)
+
+
+@pytest.mark.parametrize("name", ["tweak.py", "models/v2.txt", "linked/v2.txt", ".flag"])
+def test_a_new_file_beside_a_loose_entry_has_it_played_again(name):
+    Path("class/models").mkdir()
+    Path("far").mkdir()
+    Path("class/linked").symlink_to("../far")
+    Path("far/loop").symlink_to("../class")
+    run(games=5)
+    Path("class", name).touch()
+    assert run(games=5)[1] == {"ann": 0, "ben": 5}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("folders", ["--ledger class/out/ledger --logs class/logs", "--ledger class --logs class"])
+def test_late_entries_and_our_own_outputs_in_the_folder_cost_the_others_nothing(command, folders):
+    words = f"compare class --games 5 --max-passes 1 --force -o class/o.json --report class/r.html {folders}".split()
+    command(*words)
+    Path("class/cy.py").write_text("choose = lambda view: None")
+    Path("class/di").mkdir()
+    Path("class/di/strategy.py").write_text("choose = lambda view: None")
+    command(*words)
+    found = json.loads(Path("class/o.json").read_text())
+    reused = {each["name"]: each["reused_games"] for each in found["strategies"]}
+    assert (reused, found["passed_over"]) == ({"ann": 5, "ben": 5, "cy": 0, "di": 0}, [])

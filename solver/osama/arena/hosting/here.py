@@ -27,7 +27,8 @@ def loaded_here(strategy: StrategyLike) -> Iterator[tuple[Strategy, int]]:
     try:
         random.seed(0)
         np.random.seed(0)
-        sys.path.append("")
+        if not folder:
+            sys.path.append("")
         sys.dont_write_bytecode = True
         with chdir(folder) if folder else nullcontext():
             yield _load(strategy, spec), spec.copy
@@ -37,6 +38,7 @@ def loaded_here(strategy: StrategyLike) -> Iterator[tuple[Strategy, int]]:
         np.random.set_state(states[1])
         flush([file for file in open_files() if file not in already_open])
         if spec.file:
+            sys.path_importer_cache.pop(str(spec.file[0].resolve().parent), None)  # it may be hiding entries
             _forget(set(sys.modules) - modules, spec.file[0].resolve().parent)
 
 

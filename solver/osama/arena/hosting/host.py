@@ -23,7 +23,7 @@ import numpy as np
 
 from osama.arena.hosting import snapshot
 from osama.arena.hosting.inputs import Inputs, Watcher, digest_of, files_in
-from osama.arena.hosting.loading import ENTRY_FILE, Spec, Strategy, find
+from osama.arena.hosting.loading import Spec, Strategy, find
 from osama.arena.hosting.parameters import Range, ranges_of
 from osama.arena.hosting.plain_player import flush, open_files, own_traceback
 from osama.arena.hosting.player import Player
@@ -163,7 +163,7 @@ class Host:
         np.random.seed(0)
         gc.set_threshold(100_000)  # importing and compiling make many objects, and little garbage
         self._watcher = Watcher(self._folder)
-        if own_folder and spec.file and spec.file[0].name == ENTRY_FILE:
+        if own_folder and not spec.is_loose:
             self._watcher.inputs.own_folder = str(own_folder)
             self._watcher.expect(files_in(str(own_folder)))
         source = snapshot.unpack(packed) if packed else find(spec)

@@ -27,6 +27,7 @@ from osama.arena.hosting.timekeeper import FAULTS, SECONDS_BETWEEN_LOOKS, Timeke
 from osama.engine.code_cache import announce_compiling
 from osama.engine.kernels import Ints
 from osama.errors import StrategyError
+from osama.game.words import in_seconds
 
 _MOST_PRINTED = 4_000_000  # bytes for each request
 
@@ -123,7 +124,7 @@ class HostProcess:
         if ended_with == host.CANNOT_WRITE:
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.folder.parent))
         if timekeeper.has_ended_it:
-            yield folder, _Ending(FailureKind.TIMED_OUT, f"took more than {seconds:g} seconds")
+            yield folder, _Ending(FailureKind.TIMED_OUT, f"took more than {in_seconds(seconds)}")
         else:
             cause = signal.strsignal(-ended_with) if ended_with < 0 else f"exit status {ended_with}"
             yield folder, _Ending(FailureKind.CRASHED, f"crashed its process ({cause})")

@@ -33,7 +33,8 @@ class HostedStrategy:
     def __init__(
         self, strategy: StrategyLike, rules: Rules, name: str | None = None, copy: int = 1, keeps_prints: bool = False
     ) -> None:
-        """It is not loaded yet. With `keeps_prints`, what it prints comes back with its scores."""
+        """It is not loaded yet. With `keeps_prints`, its prints come back with its scores, or go to `on_print`."""
+        self.on_print: Callable[[str], None] | None = None
         self.name = name or name_of(strategy)
         self.text = strategy if isinstance(strategy, str) else None
         self.object_name, self.is_tuned, self.is_loaded = name_of(strategy), False, False
@@ -72,6 +73,11 @@ class HostedStrategy:
         return hashlib.sha256(repr(asked).encode(errors="replace")).hexdigest()
 
     @property
+    def shared_folder(self) -> Path | None:
+        """The folder that it shares with other entries, if it is a loose one."""
+        return self._folder if self._spec.is_loose else None
+
+    @property
     def copy(self) -> int:
         """1, unless this is a further copy of a strategy, with a random stream of its own."""
         return self._spec.copy
@@ -93,7 +99,10 @@ class HostedStrategy:
         scores = hosts.play(round)
         if self.is_batched and not (scores.done or round.plain):
             # It crashed or hung somewhere in a batch. Playing that batch one game at a time shows where.
-            return hosts.play(round._replace(alone_from=scores.paper.games_played - 1))
+            scores = hosts.play(round._replace(alone_from=scores.paper.games_played - 1))
+        if self.on_print:
+            self.on_print(scores.printed)
+            return scores._replace(printed="")
         return scores
 
     def close(self) -> None:
@@ -120,7 +129,7 @@ class HostedStrategy:
             raise named from None
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_hosts": None}
+        return vars(self) | {"_hosts": None, "on_print": None}
 
 
 @contextmanager
@@ -131,6 +140,11 @@ def hosting(
     with closing(HostedStrategy(strategy, rules, None, copy, keeps_prints)) as player:
         player.load()
         yield player
+
+
+def is_an_entry(strategy: StrategyLike) -> bool:
+    """Is it named as an entry of a folder, as `class/:cara` is?"""
+    return isinstance(strategy, str) and Spec.parse(strategy).located()[1] is not None
 
 
 def name_of(strategy: StrategyLike) -> str:

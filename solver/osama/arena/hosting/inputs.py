@@ -20,7 +20,7 @@ _NOT_THE_USERS = tuple(
     os.path.join(folder, "")
     for folder in (sysconfig.get_path("stdlib"), str(Path(__file__).parents[2]), "/proc", "/sys", "/dev")
 )
-_MADE_BY_TOOLS = {"__pycache__", "site-packages", "dist-packages", ".git", ".venv"}
+MADE_BY_TOOLS = {"__pycache__", "site-packages", "dist-packages", ".git", ".venv", ".mypy_cache", ".ruff_cache"}
 
 
 @dataclass
@@ -64,7 +64,7 @@ class Watcher:
             path = os.path.abspath(os.fsdecode(arguments[0]))
             if path.endswith(".pyc"):
                 path = importlib.util.source_from_cache(path)
-            if path.startswith(self._ignored) or path.endswith(".nbc") or _MADE_BY_TOOLS.intersection(Path(path).parts):
+            if path.startswith(self._ignored) or path.endswith(".nbc") or MADE_BY_TOOLS.intersection(Path(path).parts):
                 return
             if event == "open" and arguments[2] & os.O_WRONLY:
                 self.inputs.written += [] if path in self.inputs.written else [path]
@@ -90,5 +90,5 @@ def digest_of(path: str) -> str:
 def files_in(folder: str | None) -> Iterator[str]:
     """All the files in a folder and below it, but for those that tools put there."""
     for parent, folders, names in os.walk(folder) if folder else ():
-        folders[:] = sorted(set(folders) - _MADE_BY_TOOLS)
+        folders[:] = sorted(set(folders) - MADE_BY_TOOLS)
         yield from (os.path.join(parent, name) for name in sorted(names))

@@ -15,13 +15,14 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from osama.arena.hosting.neighbours import ENTRY_FILE, names_an_entry, share_helpers
 from osama.arena.hosting.parameters import Parameter, parameters_of, settings_for
 from osama.errors import StrategyError
 from osama.game.words import quoted
 
 GROUP = "osama.strategies"
-ENTRY_FILE = "strategy.py"
 _SPEC = re.compile(r"(?P<target>.+?)(?:[:,(](?P<settings>\w+=.*?)\)?)?(?:#(?P<copy>[0-9]{1,3}))?", re.DOTALL)
+_ENTRY = re.compile(r"(.*[/\\]):(.+)")
 _ABOUT = re.compile(r"(?:^|(?<=\. ))`(\w+)`.*?\.(?= |$)")
 
 
@@ -31,9 +32,13 @@ class Spec(NamedTuple):
     target: str = ""
     settings: Mapping[str, str] = {}
     copy: int = 1
+    is_loose: bool = False  # is it an entry that shares its folder with others?
 
     @classmethod
     def parse(cls, text: str) -> "Spec":
+        if entry := _entry_beginning(text):  # whose name may look as if it had settings
+            rest = cls.parse(f"entry{text.removeprefix(entry)}")
+            return rest._replace(target=entry + rest.target.removeprefix("entry"))
         if not (match := _SPEC.fullmatch(text)):
             raise StrategyError("a strategy needs a name")
         pairs = re.findall(r"(\w+)=(.*?)(?:, ?(?=\w+=)|$)", match["settings"] or "")
@@ -50,14 +55,22 @@ class Spec(NamedTuple):
 
         `class/:bob.py` and `class/:alice` are entries of `class`. The second can also be written `class/alice`.
         """
-        match = re.fullmatch(r"(.*[/\\]):(.+)", self.target)
+        match = _ENTRY.fullmatch(self.target)
         path = Path(match[1], match[2]) if match else Path(self.target)
         if not (match or (is_folder(self.target) and (path / ENTRY_FILE).is_file())):
             return self, None
         file = (path / ENTRY_FILE if path.is_dir() else path).absolute()
         if file.suffix != ".py":
             raise StrategyError(f"{quoted(str(path))} is neither a folder with a {ENTRY_FILE} nor a .py file")
-        return self._replace(target=f"{file}:choose"), file.parent
+        return self._replace(target=f"{file}:choose", is_loose=not path.is_dir()), file.parent
+
+
+def _entry_beginning(text: str) -> str | None:
+    """The longest beginning of a strategy's name that is `FOLDER/:NAME` for something that exists."""
+    for end in reversed([mark.start() for mark in re.finditer(r"[:,(#]|\Z", text)]):
+        if (match := _ENTRY.fullmatch(text[:end])) and os.path.lexists(match[1] + match[2]):
+            return match[0]
+    return None
 
 
 def is_folder(text: str) -> bool:
@@ -136,7 +149,7 @@ def find(spec: Spec) -> Any:
         raise StrategyError(f"this folder has no {ENTRY_FILE}; name one of its entries, as in FOLDER/:NAME")
     if spec.file:
         path, name = spec.file
-        module = _import_file(path)
+        module = _import_file(path, spec.is_loose)
     elif ":" in spec.target:
         package, _, name = spec.target.partition(":")
         try:
@@ -167,13 +180,25 @@ def _find_installed(name: str) -> Any:
     raise StrategyError(f"no such strategy is installed; {near}`osama strategies` lists them, or give FILE.py:NAME")
 
 
-def _import_file(path: Path) -> Any:
+def _import_file(path: Path, is_loose: bool) -> Any:
     if not path.is_file():
         raise StrategyError("there is no such file")
-    sys.path.insert(0, str(path.resolve().parent))
-    name = f"{path.stem}_plugin" if path.stem in sys.modules else path.stem
+    folder, is_taken = path.resolve().parent, path.stem in sys.modules
+    if is_loose:
+        is_taken = is_taken or (path.stem.isidentifier() and importlib.util.find_spec(path.stem) is not None)
+        share_helpers(folder)
+    else:
+        sys.path.insert(0, str(folder))
+    name = f"{path.stem}_plugin" if is_taken else path.stem
     spec = importlib.util.spec_from_file_location(name, path.resolve())
     assert spec is not None and spec.loader is not None  # noqa: PT018
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    try:
+        spec.loader.exec_module(module)
+    except ModuleNotFoundError as error:
+        if is_loose and error.name and names_an_entry(error.name, folder):
+            raise StrategyError(
+                f"it imports {quoted(error.name)}, which is another entry; shared code goes in a file with no choose"
+            ) from None
+        raise
     return module

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from osama.arena.hosting.loading import Spec, is_built_in
+from osama.arena.hosting.neighbours import names_an_entry
 
 _FILE_NAME = re.compile(r"[\w.][\w ./-]{0,200}\.\w{1,12}")
 
@@ -55,7 +56,8 @@ def _files_of(source: Any, spec: Spec) -> dict[str, bytes]:
         if (name := path.relative_to(folder).as_posix()) not in files:
             files[name] = path.read_bytes()
             for module in _imported_by(files[name]):
-                waiting += [*folder.glob(f"{module}.py"), *(folder / module).rglob("*.py")]
+                if not (spec.is_loose and names_an_entry(module, folder)):
+                    waiting += [*folder.glob(f"{module}.py"), *(folder / module).rglob("*.py")]
     return files
 
 
