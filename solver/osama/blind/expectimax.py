@@ -153,10 +153,20 @@ def passes_from(work: Workspace, position: Packed) -> float:
     if work.memo_keys[slot] != position.key:
         work.memo_keys[slot] = position.key
         if position.length <= 7:
-            work.memo_passes[slot] = work.small_passes[np.searchsorted(work.small_keys, position.key)]
+            work.memo_passes[slot] = work.small_passes[_place_of(position.key, work.small_keys)]
         else:
             work.memo_passes[slot] = 1 + guess(work, gathered(position))[1]
     return work.memo_passes[slot]  # type: ignore[no-any-return]
+
+
+@helper
+def _place_of(key: int, keys: Ints) -> int:
+    """As `np.searchsorted`, which takes a quarter of a second to compile."""
+    low, high = 0, len(keys)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if keys[middle] < key else (low, middle)
+    return low
 
 
 @kernel

@@ -95,7 +95,12 @@ def whole_decks(texts: list[str], size: int, ranks: bool = False) -> Bytes:
     if joined.count("\n") != len(texts):
         joined = "".join(text.replace("\n", " ") + "\n" for text in texts)
     codes, counts, _ = tokenize(joined.encode(errors="replace"))
-    decks = np.zeros((len(texts), size), np.uint8)
+    return whole_rows(codes, counts, size, ranks)
+
+
+def whole_rows(codes: Bytes, counts: Ints, size: int, ranks: bool = False) -> Bytes:
+    """The same, for lines that have been read."""
+    decks = np.zeros((len(counts), size), np.uint8)
     _keep_whole(codes, counts, ranks, decks)
     return decks
 

@@ -23,8 +23,8 @@ from osama.engine import compositions, seeds
 from osama.engine.compiled_moves import MOVE
 from osama.engine.compositions import SafeTable
 from osama.engine.kernels import Ints, helper
-from osama.engine.link_only import LinkOnly
 from osama.engine.packed import Packed, count_of, dealt, from_right, is_offered, offers, removed, taken
+from osama.engine.pipelines import ForHelpers
 from osama.engine.view import FRACTION
 from osama.errors import IllegalError
 from osama.game.cards import TEN
@@ -112,7 +112,7 @@ def _defines(overload: Any, kind: Any) -> Callable[[Any], None]:
             return function
 
         choose.__wrapped__ = function  # type: ignore[attr-defined]
-        options = {"forceinline": True, "pipeline_class": LinkOnly}
+        options = {"forceinline": True, "pipeline_class": ForHelpers}
         overload(kind, function.__name__, strict=False, jit_options=options)(choose)
 
     return register

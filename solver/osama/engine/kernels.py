@@ -13,7 +13,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from osama.engine.code_cache import CodeCache
-from osama.engine.link_only import LinkOnly
+from osama.engine.pipelines import ForHelpers, ForKernels, LinkOnly
 
 F = TypeVar("F", bound=Callable[..., Any])
 Bytes = NDArray[np.uint8]
@@ -42,14 +42,15 @@ def _record_type(fields: tuple[str, ...]) -> np.dtype[Any]:
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It runs without the GIL, and its code is cached on disk."""
-    dispatcher = _Dispatcher(function, {}, {"nopython": True, "nogil": True, "no_cfunc_wrapper": True, **_OPTIONS})
+    options = {"nopython": True, "nogil": True, "no_cfunc_wrapper": True, **_OPTIONS}
+    dispatcher = _Dispatcher(function, {}, options, pipeline_class=ForKernels)
     return cast(F, cached(dispatcher, function, _OPTIONS))
 
 
 def checked(function: Callable[..., Any]) -> Any:
     """Compile someone else's function, with bounds checks, for compiled code to call."""
     function.is_strategy_code = True  # type: ignore[attr-defined]
-    return _linked(function, boundscheck=True, forceinline=True)
+    return _linked(function, LinkOnly, boundscheck=True, forceinline=True)
 
 
 def may_compile_strategies() -> bool:
@@ -85,17 +86,17 @@ def cached(dispatcher: Any, owner: Callable[..., Any], also: Any = ()) -> Any:
 
 def helper(function: F) -> F:
     """Let kernels call a function. It is compiled into them, and stays plain when Python calls it."""
-    return _callable_by_kernels(function, _linked(function, **_OPTIONS))
+    return _callable_by_kernels(function, _linked(function, ForHelpers, **_OPTIONS))
 
 
 def inlined(function: F) -> F:
     """A helper that is always compiled into its caller, so that the tuples it is given stay in registers."""
-    return _callable_by_kernels(function, _linked(function, forceinline=True, **_OPTIONS))
+    return _callable_by_kernels(function, _linked(function, ForHelpers, forceinline=True, **_OPTIONS))
 
 
-def _linked(function: Callable[..., Any], **options: Any) -> Any:
+def _linked(function: Callable[..., Any], pipeline: type[LinkOnly], **options: Any) -> Any:
     options |= {"nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return _Dispatcher(function, {}, options, pipeline_class=LinkOnly)
+    return _Dispatcher(function, {}, options, pipeline_class=pipeline)
 
 
 def _callable_by_kernels(function: F, dispatcher: Any) -> F:

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from osama.deals.codes import JOKER_CODE, is_whole_deck
+from osama.deals.tokenizer import whole_rows
 from osama.engine.kernels import Bytes, Ints, helper, inlined, kernel
 
 Flags = NDArray[np.bool_]
@@ -55,12 +56,19 @@ def running_total(counts: Ints | Flags) -> Ints:
 def cut(rows: Rows) -> Ints:
     """The pieces, each as its first row, the row after its last, and what it is."""
     count = len(rows.alone)
+    if _are_whole_decks(rows):  # as in most files, whose first run then compiles less
+        return np.column_stack([np.arange(count), np.arange(count) + 1, np.full(count, WHOLE)])
     to_go, pieces = np.zeros(count + 1, np.int64), np.empty((count, 3), np.int64)
     # Most files have no damage, so that every cost to go is 0.
     if (found := _follow(rows, to_go, np.zeros(count + 1, np.bool_), pieces)) == _STUCK:
         _find_costs(rows, to_go)
         found = _follow(rows, to_go, np.zeros(count + 1, np.bool_), pieces)
     return pieces[:found]
+
+
+def _are_whole_decks(rows: Rows) -> bool:
+    counts = np.diff(rows.cards_before)
+    return bool((counts == rows.size).all() and whole_rows(rows.codes, counts, rows.size)[:, 0].all())
 
 
 @kernel

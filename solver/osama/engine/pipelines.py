@@ -1,0 +1,77 @@
+"""Ways to compile that leave out work whose result is never used. Each is a `pipeline_class` for Numba.
+
+Numba makes optimised machine code for every function, and then again for each caller with that function inside it.
+A kernel whose helpers are four deep pays five times, and only the last copy is ever run. Numba also searches every
+function for things that kernels never have. This rests on Numba's private parts, hence the upper bound on Numba.
+"""
+
+from types import SimpleNamespace
+from typing import Any
+
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+
+_NEEDLESS_PASSES = {
+    "inline_closure_likes",  # for comprehensions and inner functions
+    "make_function_op_code_to_jit_function",
+    "nopython_rewrites",  # for arithmetic on whole arrays
+    "inline_inlinables",  # LLVM does our inlining
+    "inline_overloads",
+    "with_lifting",
+    "literal_unroll",
+    "LiteralPropagation",
+}
+
+
+class _OptimisedOnce(JITCodeLibrary):  # type: ignore[misc]
+    """Numba's two earlier rounds of optimising are there to remove reference counts, and kernels have none."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+
+    def _optimize_final_module(self) -> None:
+        passes, builder = self._codegen._module_pass_manager()
+        passes.run(self._final_module, builder)
+
+
+class _Unfinished(_OptimisedOnce):
+    """Holds LLVM's intermediate code, and never gets to machine code."""
+
+    codegen = SimpleNamespace(set_env=lambda name, environment: None)  # only machine code has a place for one
+
+    def _optimize_final_module(self) -> None:
+        """The caller's optimisation takes in this code too."""
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+    def get_pointer_to_function(self, name: str) -> int:
+        self._ensure_finalized()
+        return 0
+
+
+class LinkOnly(Compiler):  # type: ignore[misc]
+    """For any function that only compiled code calls."""
+
+    library: type[Any] = _Unfinished
+
+    def define_pipelines(self) -> Any:
+        self.state.library = self.library(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
+        self.state.library.enable_object_caching()
+        return super().define_pipelines()
+
+
+class ForHelpers(LinkOnly):
+    """For our own such functions, which are plain loops over numbers."""
+
+    def define_pipelines(self) -> Any:
+        (pipeline,) = super().define_pipelines()
+        pipeline.passes = [each for each in pipeline.passes if each[0].name() not in _NEEDLESS_PASSES]
+        pipeline.finalize()
+        return [pipeline]
+
+
+class ForKernels(ForHelpers):
+    """For our own functions that Python calls."""
+
+    library = _OptimisedOnce
