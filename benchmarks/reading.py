@@ -4,11 +4,12 @@ import gzip
 import json
 import shutil
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 
 from benchmarks.timing import Measures, best_of, command
 
-DEALS = 300_000
+DEALS, DUMPED = 300_000, 10_000
 SYMBOLS = str.maketrans({"C": "♣", "D": "♦", "H": "♥", "S": "♠", "T": "10"})
 WORDS = str.maketrans(
     {"A": "Ace", "T": "Ten", "J": "Jack", "Q": "Queen", "K": "King", " ": ", "}
@@ -61,4 +62,12 @@ def measures(folder: Path) -> Measures:
     with clean.open("rb") as plain, gzip.open(other, "wb", 6) as packed:
         shutil.copyfileobj(plain, packed)
     yield "The clean form in gzip", f"{solving(other) / base:.2f}x its time"
+    with clean.open() as decks, other.open("w") as file:
+        file.writelines(_dumped(deck) for deck in islice(decks, DUMPED))
+    yield f"{DUMPED:,} decks of objects, as a program prints them", f"{solving(other):.2f} s"
     yield f"ms:1-{DEALS}", f"{solving('--deal', f'ms:1-{DEALS}') / base:.2f}x its time"
+
+
+def _dumped(deck: str) -> str:
+    cards = (card.split(" of ") for card in deck.strip().translate(WORDS).split(", "))
+    return "deck = [\n" + "".join(f"  Card(rank='{rank}', suit='{suit}'),\n" for rank, suit in cards) + "]\n"

@@ -1,8 +1,10 @@
 """Messages and progress, the same for every command."""
 
 import os
+import re
 import sys
 import textwrap
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
@@ -13,6 +15,9 @@ from osama.game.words import counted, printable
 
 if TYPE_CHECKING:
     from osama import Advance
+
+_PLACE = re.compile(r"^.*?\b(?:lines?|items?|deal|column) [0-9-]+: ")
+_TIMES_SHOWN, _MOST_CAUSES = 3, 10_000
 
 
 def say(text: str = "", *, aside: bool = False) -> None:
@@ -57,14 +62,35 @@ def quiet_if_unread() -> Iterator[None]:
 
 
 @contextmanager
+def _repeats_counted() -> Iterator[Callable[[str], None]]:
+    """A `warn` that shows only the first few errors with one cause, and at the end says how many more there were."""
+    times = Counter[str]()
+
+    def warn_a_few_times(error: str) -> None:
+        cause = _PLACE.sub("", error, count=1)
+        if cause in times or len(times) < _MOST_CAUSES:
+            times[cause] += 1
+        if times[cause] <= _TIMES_SHOWN:
+            warn(error)
+
+    try:
+        yield warn_a_few_times
+    finally:
+        for cause, count in times.items():
+            if count > _TIMES_SHOWN:
+                warn(f"and {count - _TIMES_SHOWN:,} more with the same error: {cause}")
+
+
+@contextmanager
 def watching(noun: str, *, bar: bool = True) -> Iterator[Callable[["Advance"], None]]:
     """A watcher for a batch. It reports bad deals, and on a terminal shows a progress bar."""
 
-    def report(advance: "Advance") -> None:
-        for error in advance.errors:
-            warn(error)
+    with quiet_if_unread(), _repeats_counted() as warn_once:
 
-    with quiet_if_unread():
+        def report(advance: "Advance") -> None:
+            for error in advance.errors:
+                warn_once(error)
+
         if not (bar and sys.stderr.isatty()):
             yield report
             return

@@ -16,7 +16,7 @@ from functools import lru_cache
 
 from osama.deals.deal import Token
 from osama.errors import MalformedError
-from osama.game.cards import DECK, JOKER, RANKS, SUITS, TEN, Card
+from osama.game.cards import DECK, JOKER, RANKS, TEN, Card
 from osama.game.rules import Rules
 from osama.game.words import quoted
 
@@ -41,7 +41,17 @@ _COLOURED_JOKER = re.compile(r"(?:RED|BLACK|BIG|LITTLE)[ _]?JOKER")
 _WORD = re.compile(r"""[^\s,;:.|/\\_()\[\]{}<>"'\-\u2010-\u2015\u2018-\u201f\xb7\u2022\u2192]+""")
 _DECIMAL = re.compile(r"(?<![^\W_])(?<!\.)[0-9]{1,2}\.(?:0+|[0-9]+E\+0[01])(?![^\W_]|\.)")
 
-SUIT_SYMBOLS = dict(zip("♣♦♥♠♧♢♡♤❤", SUITS * 2 + "H", strict=True))
+_SHAPE = re.compile(r"(?:(?:BLACK|WHITE|HEAVY|MEDIUM|SMALL) )*(CLUB|DIAMOND|HEART|SPADE)(?: SUIT)?")
+SUIT_SYMBOLS = {
+    symbol: shape[1][0]
+    for symbol in map(chr, (*range(0x25A0, 0x27C0), *range(0x2B00, 0x2B30)))  # Unicode's shapes, symbols and dingbats
+    if (shape := _SHAPE.fullmatch(unicodedata.name(symbol, "")))
+}
+"""Every symbol that Unicode calls a club, a diamond, a heart or a spade, such as ♦, ♢ and ◇."""
+MAY_HAVE_SUITS = re.compile(
+    r"(?<![A-Z])[AJQKT]?[CDHS][AJQKT]?(?![A-Z])|CLUB|DIAM|HEART|SPADE|SUIT|[\u25a0-\U0001f0df]", re.IGNORECASE
+)
+"""A text in which this finds nothing has no deck with suits."""
 _GLYPH_NAMES = {chr(code): unicodedata.name(chr(code), "").split()[2:] for code in range(0x1F0A0, 0x1F0E0)}
 GLYPHS = {glyph: "JOKER" for glyph, words in _GLYPH_NAMES.items() if "JOKER" in words} | {
     glyph: " ".join(words) for glyph, words in _GLYPH_NAMES.items() if words and words[0] in _RANK_NAMES

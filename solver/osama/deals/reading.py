@@ -9,8 +9,8 @@ import numpy as np
 from osama.deals.batches import Batch, Part
 from osama.deals.codes import encode
 from osama.deals.deal import BadDeal, Token, whole_deck
-from osama.deals.formats.boards import refuse_hands
-from osama.deals.notation import tokens_in
+from osama.deals.formats.boards import SORTED_HANDS, hands_in
+from osama.deals.formats.printed import cards_in
 from osama.deals.numbered import NumberedDeals, is_numbered
 from osama.deals.sources import LONGEST_LINE
 from osama.deals.tokenizer import whole_decks
@@ -150,7 +150,8 @@ class _Texts:
                 raise MalformedError("this is far too long to be one deck")
             if is_numbered(text):  # a deal number gets here only if it lacks its colon, which parsing will say
                 NumberedDeals.parse(text, self.reading.rules)
-            refuse_hands(text)
+            if hands_in(text) is not None:
+                raise MalformedError(SORTED_HANDS)
         except MalformedError as error:
             return self.reading.bad(place, error, name)
-        return self.reading.deck(place, tokens_in(text), name)
+        return self.reading.deck(place, cards_in(text), name)

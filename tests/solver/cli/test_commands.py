@@ -100,3 +100,12 @@ def test_version_and_shell_completion(command):
     assert command("--version").stdout.startswith("osama-solver 0.")
     asking = {"_OSAMA_COMPLETE": "complete_bash", "COMP_WORDS": "osama so", "COMP_CWORD": "1"}
     assert command(env=os.environ | asking).stdout.split() == ["solve"]
+
+
+def test_the_same_error_many_times_is_shown_a_few_times_with_a_count(command, tmp_path):
+    (tmp_path / "deals.txt").write_text(f"{CLEAN[0]}\n" + f"{CLEAN[1]} JK JK\n" * 20 + CLEAN[2][3:])
+    printed = command("solve", tmp_path / "deals.txt", "--format", "jsonl", status=1).stderr
+    errors = [line for line in printed.splitlines() if line.startswith("osama: ")]
+    assert sum("jokers need --jokers" in line for line in errors) == 4
+    assert "line 22: 51 cards" in errors[3]
+    assert errors[4] == "osama: and 17 more with the same error: card 53 is a joker, and jokers need --jokers"

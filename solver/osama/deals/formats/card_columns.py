@@ -17,24 +17,23 @@ from statistics import fmean, mode
 from typing import NamedTuple
 
 from osama.deals.deal import Token
-from osama.deals.formats.fields import NAME_HEADINGS, Detail, Field, equally_best, independent, is_sorted
+from osama.deals.formats.fields import Detail, Field, equally_best, independent
+from osama.deals.formats.headings import (
+    CARD,
+    GROUP,
+    IDENTITY,
+    NAME,
+    RANK,
+    SURE_POSITION,
+    position_doubt,
+    says,
+    words_of,
+)
+from osama.deals.formats.order import is_sorted
 from osama.deals.notation import SUIT_SPELLINGS, tokens_in
 from osama.game.cards import DECK, JOKER, Card
 
 _LONGEST_CARD = 40
-_FILLER = r"(?: ?(?:id|no|nr|num|number|name|index|idx|#))?"
-_CARD_WORD = r"cards?|code|name|ranks?|face|values?|number|label|short|long|full|symbol|glyph|text|id|image|title"
-_CARD = re.compile(rf"(?: ?(?:{_CARD_WORD}))+|card [a-z]{{3,}}|[a-z]+ card")
-_RANK = re.compile(r"(?:card ?)?(?:ranks?|face|number|num)|card")
-_DEAL = re.compile(rf"(?:deal|deck|game|shuffle|seed|board|trial|run){_FILLER}")
-_POSITIONS = [  # from the surest heading to the least sure
-    re.compile(r"position|pos"),
-    re.compile(r".*\b(?:positions?|pos)\b.*"),
-    re.compile(rf"(?:\w+ )?(?:order|seq|sequence|place|slot|step|turn|draw){_FILLER}"),
-    re.compile(r"(?:\w+ )?(?:index|idx)|#|n|no|i"),
-]
-SURE_POSITION = 1
-"""Up to this doubt, a column is known to hold positions."""
 
 Column = tuple[str, ...]
 
@@ -54,20 +53,25 @@ class Source(NamedTuple):
         return JOKER if card_in(cells[self.suit]) == JOKER else card_in(f"{card} {_bare(cells[self.suit])}")
 
 
-class Numbering(NamedTuple):
+class NumberColumn(NamedTuple):
     """A column that may order the cards."""
 
-    doubt: int  # the place of its heading in _POSITIONS
     heading: str
+    doubt: int | None  # as `position_doubt` gives it
     column: int
 
 
 class CardColumns(NamedTuple):
     decks: list[list[Source]]  # for each deck in a stretch of rows, its equally good sources
     deal: list[int]  # the first names it
-    positions: list[Numbering]  # the surest first
-    others: list[int]  # that number the rows, though we do not know what for
+    numbers: list[NumberColumn]
     is_headed: bool  # do the headings say that a row is a card?
+
+    @property
+    def positions(self) -> list[int]:
+        """The columns that are headed like positions, the surest first."""
+        headed = sorted((each.doubt, each.heading, each.column) for each in self.numbers if each.doubt is not None)
+        return [column for _, _, column in headed]
 
 
 @lru_cache(maxsize=4096)
@@ -85,16 +89,16 @@ def number_in(cell: str) -> float | None:
 def find_card_columns(headings: Sequence[str], rows: Sequence[Sequence[str]], one_deck: bool) -> CardColumns | None:
     """What the columns of some rows hold, or None if none holds cards. With `one_deck`, a row is just one card."""
     columns = dict(enumerate(zip(*rows, strict=True)))
-    words = [re.sub(r"(?<=[a-z])(?=[A-Z])|[\s_.-]+", " ", heading).strip().lower() for heading in headings]
+    words = list(map(words_of, headings))
     names = [heading.strip() or f"column {column + 1}" for column, heading in enumerate(headings)]
     if not (fields := _card_fields(columns, words)):
         return None
 
     best = equally_best(fields)
-    for pattern in (_RANK, _CARD) if fields[best[0]].detail < Detail.CARDS else ():
-        best = [column for column in best if pattern.fullmatch(words[column])] or best
+    for meaning in (RANK, CARD) if fields[best[0]].detail < Detail.CARDS else ():
+        best = [column for column in best if says(words[column], meaning)] or best
     suits = [column for column, cells in columns.items() if _mostly(map(_is_suit, cells))]
-    is_headed = any(_CARD.fullmatch(words[column]) for column in best) and len(set(words)) == len(words)
+    is_headed = any(says(words[column], CARD) for column in best) and len(set(words)) == len(words)
     groups = [best] if is_headed or one_deck or len(suits) == 1 else _decks_among(fields, best, columns)
 
     def source(column: int) -> Source:
@@ -106,15 +110,16 @@ def find_card_columns(headings: Sequence[str], rows: Sequence[Sequence[str]], on
     used = {column for group in groups for column in group}
     rest = {column: cells for column, cells in columns.items() if column not in used}
     deal = _deal_columns(rest, words, [decks[0][0].card(cells) for cells in rows[: len(DECK)]])
-    varied = [column for column, cells in rest.items() if column not in deal and _is_varied(cells)]
-    positions = [
-        Numbering(doubt, names[column], column)
-        for column in rest
-        if (doubt := _doubt(words[column])) is not None and (column in varied or _is_sure(doubt, rest[column]))
-    ]
-    known = {each.column for each in positions}
-    others = [column for column in varied if column not in known and "id" not in words[column].split()]
-    return CardColumns(decks, deal, sorted(positions), others, is_headed)
+    numbers = []
+    for column, cells in rest.items():
+        doubt, is_varied = position_doubt(words[column]), column not in deal and _is_varied(cells)
+        if (
+            (is_varied and not says(words[column], IDENTITY))
+            if doubt is None
+            else (is_varied or _is_sure(doubt, cells))
+        ):
+            numbers.append(NumberColumn(names[column], doubt, column))
+    return CardColumns(decks, deal, numbers, is_headed)
 
 
 def _card_fields(columns: dict[int, Column], words: list[str]) -> dict[int, Field]:
@@ -125,7 +130,7 @@ def _card_fields(columns: dict[int, Column], words: list[str]) -> dict[int, Fiel
     def is_label(column: int) -> bool:
         deck = fields[column].tokens[: len(DECK)]
         is_dealt = len(set(deck)) >= 10 and not is_sorted(deck) and len(set(map(deck.count, deck))) <= 2
-        has_label = bool(_DEAL.fullmatch(words[column])) or _doubt(words[column]) is not None
+        has_label = says(words[column], GROUP) or position_doubt(words[column]) is not None
         return has_label and not is_dealt and len(set(deck)) < len(DECK) // 2
 
     return {column: field for column, field in fields.items() if not is_label(column)} or fields
@@ -146,11 +151,11 @@ def _deal_columns(columns: dict[int, Column], words: list[str], first_cards: lis
     def numbers_the_cards(cells: Column) -> bool:
         return len(set(cells[: len(DECK)])) == len(first_cards) and len(set(map(first_cards.count, first_cards))) <= 2
 
-    headed = [column for column in columns if _DEAL.fullmatch(words[column]) and not numbers_the_cards(columns[column])]
+    headed = [column for column in columns if says(words[column], GROUP) and not numbers_the_cards(columns[column])]
     named = [
         column
         for column, cells in columns.items()
-        if words[column] in NAME_HEADINGS and len(set(cells) - {""}) <= 1 + len(cells) // (len(DECK) // 2)
+        if says(words[column], NAME) and len(set(cells) - {""}) <= 1 + len(cells) // (len(DECK) // 2)
     ]
     return named + headed or [column for column, cells in columns.items() if _changes_by_deck(cells)]
 
@@ -158,10 +163,6 @@ def _deal_columns(columns: dict[int, Column], words: list[str], first_cards: lis
 def _changes_by_deck(cells: Column) -> bool:
     runs = [len(list(run)) for _, run in groupby(cells)]
     return len(runs) == len(set(cells)) > 1 and len(cells) > 1.5 * len(DECK) and mode(runs) - len(DECK) in (0, 2)
-
-
-def _doubt(words: str) -> int | None:
-    return next((doubt for doubt, pattern in enumerate(_POSITIONS) if pattern.fullmatch(words)), None)
 
 
 def _is_sure(doubt: int, cells: Column) -> bool:

@@ -6,33 +6,26 @@ position comes round again; and without positions, where `wrapped` says. A posit
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
 
 import numpy as np
 from more_itertools import chunked, mark_ends, spy
 
 from osama.deals.codes import encode
 from osama.deals.formats import wrapped
-from osama.deals.formats.card_columns import SURE_POSITION, CardColumns, number_in
-from osama.deals.formats.fields import disagreement, is_sorted
-from osama.deals.formats.plain import UNSORTED
+from osama.deals.formats.card_columns import CardColumns, number_in
+from osama.deals.formats.fields import disagreement
+from osama.deals.formats.order import Numbering, dealing_order
+from osama.deals.formats.rows import Row
 from osama.deals.reading import Entry, Reading
-from osama.errors import Place
-from osama.game.words import quoted
+from osama.errors import MalformedError, Place
 
 MOST_ROWS_HELD = 1_000_000
 """While a deal waits for the rest of its rows."""
 _ROWS_A_STRETCH, _ROWS_AHEAD = 20_000, 2_000
 
 
-class CardRow(NamedTuple):
-    number: int
-    cells: Sequence[str]  # one for each column
-    after_break: bool = False  # does a blank line or a title come before it?
-
-
 def card_row_entries(
-    rows: Iterable[CardRow],
+    rows: Iterable[Row],
     columns: CardColumns,
     reading: Reading,
     in_list: Place | None = None,
@@ -46,7 +39,9 @@ def card_row_entries(
             if is_clear:
                 yield from _entries(deck, columns, reading, where, called)
             else:
-                yield from [reading.bad(where, wrapped.UNCLEAR_CAUSE, called)] * max(1, round(len(deck) / reading.size))
+                advice = "" if columns.deal else "; add a column headed deal that says which each card belongs to"
+                unclear = reading.bad(where, wrapped.unclear_cause(len(deck)) + advice, called)
+                yield from [unclear] * max(1, round(len(deck) / reading.size))
 
 
 def _place_of(first: int, last: int, in_list: Place | None) -> Place:
@@ -55,9 +50,9 @@ def _place_of(first: int, last: int, in_list: Place | None) -> Place:
     return in_list._replace(items=(*in_list.items, first), last_item=last)
 
 
-def _by_deal(rows: Iterable[CardRow], deal: list[int], size: int) -> Iterator[Iterable[CardRow]]:
+def _by_deal(rows: Iterable[Row], deal: list[int], size: int) -> Iterator[Iterable[Row]]:
     """The rows of each deal, in the order in which the deals begin."""
-    waiting: dict[tuple[str, ...], list[CardRow]] = {}
+    waiting: dict[tuple[str, ...], list[Row]] = {}
     held = 0
     for key, run in groupby(_filled_down(rows, deal), lambda row: tuple(row.cells[column].strip() for column in deal)):
         some, all_rows = spy(run, _ROWS_A_STRETCH)
@@ -72,7 +67,7 @@ def _by_deal(rows: Iterable[CardRow], deal: list[int], size: int) -> Iterator[It
     yield from waiting.values()
 
 
-def _filled_down(rows: Iterable[CardRow], deal: list[int]) -> Iterator[CardRow]:
+def _filled_down(rows: Iterable[Row], deal: list[int]) -> Iterator[Row]:
     """A deal may be named only on its first row, as merged cells are saved."""
     above: Sequence[str] = ()
     for row in rows:
@@ -82,9 +77,9 @@ def _filled_down(rows: Iterable[CardRow], deal: list[int]) -> Iterator[CardRow]:
         yield row
 
 
-def _decks(rows: Iterable[CardRow], columns: CardColumns, size: int) -> Iterator[tuple[list[CardRow], bool]]:
+def _decks(rows: Iterable[Row], columns: CardColumns, size: int) -> Iterator[tuple[list[Row], bool]]:
     """The rows of each deck, and whether it is clear that they are one."""
-    held: list[CardRow] = []
+    held: list[Row] = []
     for _, is_last, stretch in mark_ends(chunked(rows, _ROWS_A_STRETCH)):
         held += stretch
         if is_last and len(held) <= 1.25 * size and (len(held) <= size or columns.deal):
@@ -98,11 +93,11 @@ def _decks(rows: Iterable[CardRow], columns: CardColumns, size: int) -> Iterator
         del held[:done]
 
 
-def _by_position(rows: list[CardRow], columns: CardColumns, size: int) -> list[list[int]]:
+def _by_position(rows: list[Row], columns: CardColumns, size: int) -> list[list[int]]:
     """Pieces in which no position comes twice, if each is about a deck."""
     if not columns.positions:
         return []
-    column = columns.positions[0].column
+    column = columns.positions[0]
     pieces, seen = [[0, 0, wrapped.WHOLE]], set[str]()
     for row in rows:
         if (position := row.cells[column].strip()) in seen:
@@ -114,55 +109,32 @@ def _by_position(rows: list[CardRow], columns: CardColumns, size: int) -> list[l
     return pieces if all(length == size for length in lengths[:-1]) and lengths[-1] <= size else []
 
 
-def _by_cards(rows: list[CardRow], columns: CardColumns, size: int, goes_on: bool) -> list[list[int]]:
+def _by_cards(rows: list[Row], columns: CardColumns, size: int, goes_on: bool) -> list[list[int]]:
     codes = np.frombuffer(bytearray(encode(columns.decks[0][0].card(row.cells) for row in rows)), np.uint8)
-    breaks = wrapped.running_total(np.array([row.after_break for row in rows]))
-    never = np.zeros(len(rows), np.bool_)
-    return wrapped.cut(wrapped.Rows(codes, np.arange(len(rows) + 1), breaks, never, never, size, goes_on)).tolist()  # type: ignore[no-any-return]
+    after_break = np.array([row.after_break for row in rows])
+    return wrapped.cut_cards(codes, after_break, size, goes_on).tolist()  # type: ignore[no-any-return]
 
 
 def _entries(
-    rows: list[CardRow], columns: CardColumns, reading: Reading, place: Place, name: str | None
+    rows: list[Row], columns: CardColumns, reading: Reading, place: Place, name: str | None
 ) -> Iterator[Entry]:
-    ordered = _in_order(rows, columns)
+    try:
+        rows, unordered = _in_order(rows, columns), None
+    except MalformedError as error:
+        unordered = error
     for sources in columns.decks:
         where = place._replace(column=sources[0].column + 1) if len(columns.decks) > 1 else place
-        if isinstance(ordered, str):
-            yield reading.bad(where, ordered, name)
-            continue
-        readings = [(source.heading, [source.card(row.cells) for row in ordered]) for source in sources]
-        conflict = disagreement(readings)
-        yield reading.bad(where, conflict, name) if conflict else reading.deck(where, readings[0][1], name)
+        readings = [(source.heading, [source.card(row.cells) for row in rows]) for source in sources]
+        error_here = unordered or disagreement(readings)
+        yield reading.bad(where, error_here, name) if error_here else reading.deck(where, readings[0][1], name)
 
 
-def _in_order(rows: list[CardRow], columns: CardColumns) -> list[CardRow] | str:
-    """The rows in dealing order, or else why that is not known."""
-
-    def sorts_the_deck(ordered: list[CardRow]) -> bool:
-        """Such numbers tell which card it is, and not where."""
-        return bool(ordered) and is_sorted([columns.decks[0][0].card(row.cells) for row in ordered])
-
-    orders = {each: _sorted_by(rows, each.column, each.doubt > SURE_POSITION) for each in columns.positions}
-    dealt = [each for each in orders if not sorts_the_deck(orders[each])]
-    if found := dealt or [each for each in orders if each.doubt <= SURE_POSITION]:
-        first = found[0]
-        if rival := next((each for each in found if each.doubt == first.doubt and orders[each] != orders[first]), None):
-            return f"{quoted(first.heading)} and {quoted(rival.heading)} give different orders; keep only one of them"
-        return orders[first] or f"each card needs a position of its own under {quoted(first.heading)}, as a number"
-    for column in columns.others:
-        ordered = _sorted_by(rows, column)
-        if ordered and ordered != rows and _are_consecutive(ordered, column) and not sorts_the_deck(ordered):
-            return UNSORTED
-    return rows
-
-
-def _sorted_by(rows: list[CardRow], column: int, may_tie: bool = False) -> list[CardRow]:
-    """The rows by their numbers in a column, or none unless each has its own. Rows in order already `may_tie`."""
-    numbers = [number for row in rows if (number := number_in(row.cells[column])) is not None]
-    if len(numbers) < len(rows) or (len(set(numbers)) < len(rows) and not (may_tie and numbers == sorted(numbers))):
-        return []
-    return [row for _, row in sorted(zip(numbers, rows, strict=True))]
-
-
-def _are_consecutive(rows: list[CardRow], column: int) -> bool:
-    return (number_in(rows[-1].cells[column]) or 0) - (number_in(rows[0].cells[column]) or 0) == len(rows) - 1
+def _in_order(rows: list[Row], columns: CardColumns) -> list[Row]:
+    if not columns.numbers:
+        return rows
+    numberings = [
+        Numbering(heading, doubt, [number_in(row.cells[column]) for row in rows])
+        for heading, doubt, column in columns.numbers
+    ]
+    cards = [columns.decks[0][0].card(row.cells) for row in rows]
+    return [rows[place] for place in dealing_order(cards, numberings)]

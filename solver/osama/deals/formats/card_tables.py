@@ -13,9 +13,11 @@ import numpy as np
 
 from osama.deals.deal import is_whole
 from osama.deals.formats.card_columns import CardColumns, card_in, find_card_columns
-from osama.deals.formats.card_rows import CardRow, card_row_entries
+from osama.deals.formats.card_rows import card_row_entries
 from osama.deals.formats.delimited import cells_of, delimiters_in, is_comment, table_rows
 from osama.deals.formats.lines import read_line
+from osama.deals.formats.passed_over import PassedOver
+from osama.deals.formats.rows import Row
 from osama.deals.numbered import is_numbered
 from osama.deals.reading import Entry, Reading
 from osama.errors import MalformedError, Place
@@ -31,9 +33,11 @@ class CardTable(NamedTuple):
     columns: CardColumns
 
     def entries(self, lines: Iterable[str], reading: Reading) -> Iterator[Entry]:
-        return card_row_entries(self._rows(lines), self.columns, reading)
+        titles = PassedOver()
+        yield from card_row_entries(self._rows(lines, titles), self.columns, reading)
+        yield from (reading.bad(("line", number), error) for number, error in titles.decks())
 
-    def _rows(self, lines: Iterable[str]) -> Iterator[CardRow]:
+    def _rows(self, lines: Iterable[str], titles: PassedOver) -> Iterator[Row]:
         after_break, column = False, self.columns.decks[0][0].column
         is_above_header = bool(self.header)
         for number, cells in table_rows(lines, self.delimiter):
@@ -47,15 +51,16 @@ class CardTable(NamedTuple):
                 or is_comment(cells)
                 or not (has_card or self._is_mistyped(cells))
             ):
+                titles.add(number, " ".join(cells))
                 after_break = True
             else:
-                yield CardRow(number, cells + [""] * (self.width - len(cells)), after_break)
+                yield Row(number, cells + [""] * (self.width - len(cells)), after_break)
                 after_break = False
 
     def _is_mistyped(self, cells: list[str]) -> bool:
         """Is a row without a card meant to have one, and not a title?"""
         text = " ".join(cells)
-        if _NO_CARD.match(text):
+        if _NO_CARD.match(text) or (text.strip().isdecimal() and len(cells) < self.width):  # that is a count
             return False
         is_filled = self.delimiter != " " and len(cells) == self.width and sum(map(bool, cells)) > 1
         return is_filled or is_numbered(text) or not read_line(text).is_title

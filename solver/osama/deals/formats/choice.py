@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from osama.deals.batches import Batch, Part
+from osama.deals.deal import BadDeal
 from osama.deals.formats.plain import plain_entries
 from osama.deals.reading import SAMPLE_ROWS, Entry, Reading, parts_of
 from osama.deals.sources import LONGEST_LINE, whole_lines
@@ -21,13 +22,13 @@ def parts_in(blocks: Iterable[str], reading: Reading) -> Iterator[Part]:
     head, blocks = _with_head(iter(blocks))
     parts = parts_of(_entries(head, blocks, reading), reading)
     held: list[Batch] = []
-    errors: list[ErrorKind] = []
+    errors: list[BadDeal] = []
     stop = None
     try:
         for part in parts:
             batch = part.part(0, _MOST_ERRORS_HELD).load()
             held.append(batch)
-            errors += [deal.kind for deal in batch.errors.values()]
+            errors += batch.errors.values()
             if len(part) > len(batch):
                 parts = chain([part.part(len(batch), len(part))], parts)
             if len(batch.errors) < len(batch):
@@ -39,11 +40,11 @@ def parts_in(blocks: Iterable[str], reading: Reading) -> Iterator[Part]:
         if len(errors) < sum(map(len, held)):
             raise
         stop = error
-    from osama.deals.formats.unknown import unknown_notation
+    from osama.deals.formats.diagnosis import one_cause
 
-    if cause := unknown_notation(head, errors):
-        raise MalformedError(cause, kind=ErrorKind.UNKNOWN_NOTATION)
-    if len(errors) >= _MOST_ERRORS_HELD and set(errors) == {ErrorKind.NO_DEAL}:
+    if cause := one_cause(head, errors):
+        raise cause
+    if len(errors) >= _MOST_ERRORS_HELD and all(deal.kind == ErrorKind.NO_DEAL for deal in errors):
         raise MalformedError(f"there are no deals in its first {_MOST_ERRORS_HELD:,} items", kind=ErrorKind.NO_DEAL)
     yield from held
     if stop:

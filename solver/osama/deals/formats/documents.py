@@ -9,8 +9,10 @@ import json
 import re
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
+from osama.deals.formats.passed_over import PassedOver
 from osama.deals.sources import each_line
 from osama.errors import LimitError, MalformedError, Place
 
@@ -20,7 +22,7 @@ MOST_CONTAINERS = 2_000_000
 DEEPEST_NESTING = 20
 TOO_DEEP = f"the JSON is nested more than {DEEPEST_NESTING} deep"
 
-_BETWEEN = r"(?:\s*+(?:(?:#|//|```).*+|/\*(?s:.*?)\*/))*+\s*+"
+_BETWEEN = r"(?:\s*+(?:;|(?:#|//|```).*+|/\*(?s:.*?)\*/))*+\s*+"
 _PREAMBLE = re.compile(rf"(?P<prose>(?:[^\[{{\n]{{0,200}}\n){{0,20}}?(?=```))?{_BETWEEN}(?:\w+ *= *(?=\[[\[{{(]|\{{))?")
 _GAP = re.compile(_BETWEEN)
 # Lists of bare cards, like [3C, TC] or ['3C', 'TC'], are plain text.
@@ -29,12 +31,27 @@ _OPENING = re.compile(r"""\{\s*(?:["}]|'[^'\n]*'\s*:)|\[\s*["\[{\]]|[\[(]\s*\((?
 _VALUE_A_LINE = re.compile(r'[\[{(].*[^\s,:\[{(][ \t]*\n\s*[\[{(]|\{".*\n\{".*\}[ \t]*(\n\s*\{|\s*$)')
 _PROSE = re.compile(r"\n[A-Za-z][^\[\]{}0-9]{0,500}")
 _STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"')
+_LITERAL_PARTS = re.compile(
+    r"""(?x) "(?:[^"\\\n]|\\.)*+"? | [bu]?'(?:[^'\\\n]|\\.)*+'? | (?:\#|//).* | /\*(?s:.*?)\*/ | [0-9][\w.+-]*
+    | true | false | null | True | False | None | NaN | Infinity | (?P<name> [A-Za-z_]\w* | [=<] )"""
+)
+_LOOKED_AT = 300
+_ONLY_IN_PYTHON = ("'", "(", "True", "False", "None")
 _decode = json.JSONDecoder().raw_decode
 
 
 def is_document(head: str) -> bool:
     """Does a file that begins like this hold JSON, or Python's lists and dictionaries?"""
     return bool(_OPENING.match(head, _start(head)))
+
+
+def is_code(head: str) -> bool:
+    """Does what seems a document begin with names outside quotes, as JavaScript's objects and `Card(...)` do?"""
+    start = _start(head)
+    return any(
+        part["name"] and part.end() < start + _LOOKED_AT
+        for part in _LITERAL_PARTS.finditer(head, start, start + _LOOKED_AT)
+    )
 
 
 def has_value_a_line(head: str) -> bool:
@@ -45,7 +62,8 @@ def value_lines(head: str, blocks: Iterable[str]) -> Iterator[tuple[int, Any]]:
     """The number and value of each line. A broken line has a MalformedError as its value. `blocks` include `head`."""
     start = _start(head)
     skipped, fences = head.count("\n", 0, start), re.findall(r"(?m)^```.*\n", head[:start])
-    in_fence, in_prose = True, False
+    in_fence, in_prose, prose = True, False, PassedOver()
+    prose.add(1, head[:start])
     for number, line in enumerate(each_line(blocks), 1):
         if number <= skipped:
             continue
@@ -59,11 +77,14 @@ def value_lines(head: str, blocks: Iterable[str]) -> Iterator[tuple[int, Any]]:
         if line.startswith("```"):
             in_fence = not in_fence
             in_prose = bool(fences) and not (in_fence and line == fences[0])
-        elif not in_prose and not _GAP.fullmatch(line):
+        elif in_prose:
+            prose.add(number, line)
+        elif not _GAP.fullmatch(line):
             try:
                 yield from ((number, value) for value in _values(line.removesuffix("\n")))
             except MalformedError as error:
                 yield number, error
+    yield from prose.decks()
 
 
 def document_values(blocks: Iterable[str]) -> list[Any]:
@@ -76,11 +97,22 @@ def document_values(blocks: Iterable[str]) -> list[Any]:
     text = "".join(parts)
     if _containers(text) > MOST_CONTAINERS and _containers(_STRING.sub("", text)) > MOST_CONTAINERS:
         raise LimitError(f"a JSON document may have {MOST_CONTAINERS:,} lists and objects; use JSON Lines for more")
+    prose = PassedOver()
     if "```" in text[: _start(text)]:
-        pieces = re.split(r"(?m)^```.*", text)
-        is_data = [place % 2 and is_document(piece) for place, piece in enumerate(pieces)]
-        text = "".join(piece if keep else "\n" * piece.count("\n") for piece, keep in zip(pieces, is_data, strict=True))
-    return _values(text)
+        text = "".join(_fenced(text, prose))
+    return [*_values(text), *(error.at(Place(line=number)) for number, error in prose.decks())]
+
+
+def _fenced(text: str, prose: PassedOver) -> Iterator[str]:
+    """The text with all but the documents in its code fences left blank."""
+    number = 1
+    for place, piece in enumerate(re.split(r"(?m)^```.*", text)):
+        if place % 2 and is_document(piece):
+            yield piece
+        else:
+            prose.add(number, piece)
+            yield "\n" * piece.count("\n")
+        number += piece.count("\n")
 
 
 def _start(text: str) -> int:
@@ -97,6 +129,8 @@ def _values(text: str) -> list[Any]:
     except json.JSONDecodeError as error:
         if (literal := _literal(text)) is not None:
             return literal
+        if len(text) > LARGEST_LITERAL and text.startswith(_ONLY_IN_PYTHON, error.pos):
+            raise LimitError(f"a Python literal may have {LARGEST_LITERAL:,} characters; save it as JSON") from None
         place = Place(line=error.lineno if "\n" in text else None, column=error.colno)
         raise MalformedError(f"broken JSON at {place}: {error.msg}", place=place) from None
 
@@ -125,11 +159,8 @@ def _integer(digits: str) -> int | str:
 def _literal(text: str) -> list[Any] | None:
     """The value of a Python literal, in a list, or None if the text is not one."""
     if "'" in text and '"' not in text and "\\" not in text:
-        try:
+        with suppress(json.JSONDecodeError):
             return _json_values(text.replace("'", '"'))  # most are JSON but for their quotes, and that is far quicker
-        except json.JSONDecodeError:
-            if len(text) > LARGEST_LITERAL:
-                raise LimitError(f"a Python literal may have {LARGEST_LITERAL:,} characters; save it as JSON") from None
     try:
         with warnings.catch_warnings(action="ignore"):
             return [ast.literal_eval(text[_start(text) :])] if len(text) <= LARGEST_LITERAL else None

@@ -8,18 +8,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
-from itertools import groupby
 from typing import TypeVar
 
 from osama.deals.deal import Token
-from osama.deals.notation import tokens_in
-from osama.game.cards import DECK, JOKER, SUITS, Card
+from osama.deals.formats.printed import cards_in
+from osama.game.cards import DECK, JOKER, Card
 from osama.game.words import quoted
 
 K = TypeVar("K")
-
-DEAL_HEADINGS = ("deal", "deck", "cards")
-NAME_HEADINGS = ("name", "id", "title", "label")
 
 _JACK = 11
 _FEWEST_RANKS = 7
@@ -46,7 +42,11 @@ class Field:
 
     @classmethod
     def of(cls, text: str) -> "Field":
-        return cls(tokens_in(text), text)
+        return cls(cards_in(text), text)
+
+    @property
+    def is_half_a_deck(self) -> bool:
+        return bool(self.detail) and len(self.tokens) > len(DECK) // 2
 
     def alike_places(self) -> list[tuple[int, ...]]:
         """For each rank or word, the places that have it."""
@@ -93,14 +93,6 @@ def disagreement(sources: Sequence[tuple[str, Sequence[Token]]]) -> str | None:
     (one, cards), *others = sources
     other = next((name for name, theirs in others if list(theirs) != list(cards)), None)
     return None if other is None else f"{quoted(one)} and {quoted(other)} give different cards; keep only one of them"
-
-
-def is_sorted(tokens: Sequence[Token]) -> bool:
-    """Are these in order by suit or by rank, as a new deck is?"""
-    cards = [token for token in tokens if isinstance(token, Card)]
-    ranks = [card.rank for card in cards]
-    by_suit = any(card.suit for card in cards) and len([*groupby(card.suit for card in cards)]) <= len(SUITS) + 1
-    return by_suit or len([*groupby(ranks)]) <= len(set(ranks)) or ranks[:13] == ranks[13:26] == ranks[26:39]
 
 
 def numbered_series(headings: Iterable[str]) -> list[dict[int, int]]:

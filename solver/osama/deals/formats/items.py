@@ -4,7 +4,7 @@
     [["3", "C"], ["10", "C"], ...]          [{"rank": 3, "suit": "C", "position": 1}, ...]
     {"rank": [3, ...], "suit": ["C", ...]}  {"card 1": "3C", "card 2": "TC", ...}
 
-All but the first two are tables, and are read as `card_rows` and `tables` read those.
+All but the first two are turned into `rows`.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,15 +14,19 @@ from typing import Any
 from more_itertools import spy
 
 from osama.deals.formats.card_columns import card_in, find_card_columns
-from osama.deals.formats.card_rows import CardRow, card_row_entries
+from osama.deals.formats.card_rows import card_row_entries
+from osama.deals.formats.deal_rows import DealFields, best_sources, numbered_sources
 from osama.deals.formats.documents import DEEPEST_NESTING, TOO_DEEP
-from osama.deals.formats.fields import Field, equally_best, numbered_series
+from osama.deals.formats.headings import SUIT, says
 from osama.deals.formats.lines import read_line
+from osama.deals.formats.printed import cards_in, lines_with_decks
+from osama.deals.formats.rows import Row, cell_of
+from osama.deals.formats.scan import NEARLY_A_DECK
 from osama.deals.numbered import is_numbered
 from osama.deals.reading import SAMPLE_ROWS, Entry, Reading
 from osama.deals.sources import LONGEST_LINE
 from osama.errors import LimitError, Place
-from osama.game.cards import DECK, Card
+from osama.game.cards import DECK, Card, spell
 
 LONGEST_DECK = 2000
 """In characters, however its cards are spelled."""
@@ -43,7 +47,18 @@ def card_list(values: Sequence[Any]) -> str | None:
         if len(text) < 7 * len(values) and ":" not in text and all(values):
             return text
     sample = values[:SAMPLE_ROWS]
+    begins_with_no_card = sample and isinstance(values[0], str) and isinstance(card_in(values[0]), str)
+    if begins_with_no_card and (printed := printed_list(values)):
+        return printed
     return _marked(values[:LONGEST_LINE]) if 2 * sum(map(_is_short, sample)) > len(sample) else None
+
+
+def printed_list(values: Sequence[Any]) -> str | None:
+    """The cards of a list, if the scan finds one in each item, as it does in the name of a picture."""
+    if not NEARLY_A_DECK <= len(values) <= len(DECK) + 4 or holds_deal(values[0]):
+        return None
+    cards = cards_in(str(values))
+    return spell(cards) if all(isinstance(card, Card) for card in cards) and len(cards) >= NEARLY_A_DECK else None  # type: ignore[arg-type]
 
 
 def is_one_deal(value: Any) -> bool:
@@ -61,7 +76,9 @@ def holds_deal(value: Any, depth: int = 0) -> bool:
         if len(value) < 4 or is_numbered(value):
             return len(value) >= 4
         line = read_line(value[:LONGEST_DECK])
-        return len(line.tokens) > 3 and not line.is_title
+        return (len(line.tokens) > 3 and not line.is_title) or (
+            len(value) > len(DECK) * 2 and bool(lines_with_decks(value))
+        )
     if not isinstance(value, _CONTAINERS):
         return False
     inner = value.values() if isinstance(value, dict) else value
@@ -108,16 +125,15 @@ def card_items(
     columns = find_card_columns(headings, list(map(cells, rows)), one_deck=True) if keys else None
     if columns is None or not (len(found) > _HALF_A_DECK or _has_suit(found[0])):
         return None
-    all_rows = (CardRow(number, cells(_cells(item))) for number, item in items)
+    all_rows = (Row(number, cells(_cells(item))) for number, item in items)
     return card_row_entries(all_rows, columns, reading, in_list, name)
 
 
 def card_fields(record: dict[str, Any], reading: Reading, place: Place, name: str | None) -> Iterator[Entry] | None:
     """The deals in an object that has a field for each card, or a list for each column of a table."""
-    values = list(record.values())
-    series = [[values[at] for at in places.values()] for places in numbered_series(record) if len(places) >= len(DECK)]
-    if texts := [text for text in map(card_list, series) if text]:
-        return iter([(place, texts[equally_best(dict(enumerate(map(Field.of, texts))))[0]], name)])
+    cells = [cell_of(value) or "?" for value in record.values()]
+    if sources := [source for source in numbered_sources(list(record)) if card_list([cells[at] for at in source])]:
+        return iter([DealFields(list(record), best_sources(sources, [cells])).entry(place, cells, name, reading)])
     lists = {
         key: [*value.values()] if isinstance(value, dict) else value  # a data frame saves a column as an object
         for key, value in record.items()
@@ -125,12 +141,12 @@ def card_fields(record: dict[str, Any], reading: Reading, place: Place, name: st
     }
     if len(lists) < 2 or len(set(map(len, lists.values()))) > 1 or not all(map(card_list, lists.values())):
         return None
-    sample, rows = spy((list(map(_text, row)) for row in zip(*lists.values(), strict=True)), SAMPLE_ROWS)
+    sample, rows = spy((list(map(cell_of, row)) for row in zip(*lists.values(), strict=True)), SAMPLE_ROWS)
     columns = find_card_columns(list(lists), sample, one_deck=False)
     if columns is None or len(columns.decks) > 1:
         return None
     is_table = columns.deal or columns.positions or columns.decks[0][0].suit is not None
-    numbered = (CardRow(number, cells) for number, cells in enumerate(rows, 1))
+    numbered = (Row(number, cells) for number, cells in enumerate(rows, 1))
     return card_row_entries(numbered, columns, reading, place, name) if is_table else None
 
 
@@ -142,16 +158,12 @@ def _cells(item: Any, depth: int = 0) -> dict[str, str]:
         if isinstance(value, dict) and depth < 2:
             cells |= {f"{key} {inner}": text for inner, text in _cells(value, depth + 1).items()}
         else:
-            cells[str(key)] = _text(value)
+            cells[str(key)] = cell_of(value)
     return cells
 
 
 def _has_suit(item: Any) -> bool:
-    return isinstance(item, dict) and "suit" in (str(key).lower() for key in item)
-
-
-def _text(value: Any) -> str:
-    return "" if value is None or isinstance(value, _CONTAINERS) else str(value)
+    return isinstance(item, dict) and any(says(str(key), SUIT) for key in item)
 
 
 def _is_short(value: Any) -> bool:

@@ -83,7 +83,7 @@ def read_line(text: str) -> TextLine:
     if (heading := _HEADING.fullmatch(text)) and _is_prose(heading["words"]) and not is_numbered(text):
         return TextLine(text, [heading["words"], heading["number"]])
     name, rest = (None, text) if is_numbered(text) else _named(text)
-    rest = _COMMENT.sub("", rest)
+    rest = _without_comment(rest, is_named=name is not None)
     if is_numbered(rest):
         return TextLine(rest, (), name)
     tokens = tokens_in(rest)
@@ -102,6 +102,15 @@ def name_and_cards(text: str) -> tuple[str | None, str]:
 @lru_cache(maxsize=256)
 def _is_prose(words: str) -> bool:
     return all(isinstance(token, str) and token not in SUIT_SPELLINGS for token in tokens_in(words))
+
+
+def _without_comment(text: str, is_named: bool) -> str:
+    """A comment begins a line or follows its cards. The marks in `C#` or an address hide no deck."""
+    rest = _COMMENT.sub("", text)
+    if rest == text or not (is_named or rest.strip()) or is_numbered(rest) or len(text) - len(rest) < len(DECK):
+        return rest
+    cards, all_cards = (sum(isinstance(token, Card) for token in tokens_in(each)) for each in (rest, text))
+    return text if cards < _NEARLY_A_DECK <= all_cards - cards else rest
 
 
 def _named(line: str) -> tuple[str | None, str]:

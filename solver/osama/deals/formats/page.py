@@ -1,8 +1,4 @@
-"""A stretch of plain text as rows of cards.
-
-The tokenizer reads most lines. Of those that it declines, whole decks with a name or a comment are read
-in bulk too, and the rest one by one.
-"""
+"""A stretch of plain text as rows of cards. What a skim left unread is read a line at a time, by the grammar."""
 
 import re
 from collections.abc import Iterator
@@ -11,11 +7,12 @@ import numpy as np
 
 from osama.deals.codes import JOKER_CODE, encode
 from osama.deals.formats.boards import FEWEST_PILES, names_pile
-from osama.deals.formats.lines import TextLine, name_and_cards, read_line
+from osama.deals.formats.lines import TextLine, read_line
+from osama.deals.formats.skim import Skim
 from osama.deals.formats.wrapped import Flags, Rows, running_total
 from osama.deals.numbered import is_numbered
 from osama.deals.reading import Reading
-from osama.deals.tokenizer import DECLINED, tokenize, whole_decks
+from osama.deals.tokenizer import DECLINED
 from osama.engine.kernels import Ints
 from osama.game.cards import DECK
 
@@ -23,23 +20,20 @@ from osama.game.cards import DECK
 class Page:
     """Lines are counted from 0 here. A *row* is a line that has cards or a deal number."""
 
-    def __init__(self, text: bytes, first: int, reading: Reading, zero_closes: bool, goes_on: bool) -> None:
+    def __init__(self, skim: Skim, first: int, reading: Reading, zero_closes: bool, goes_on: bool) -> None:
         """`first` is the number of the first line. A last 0 closes a deck once a ten has been written another way."""
-        self._text, self.first, self.zero_closes = text, first, zero_closes
-        self._codes, self._counts, self.starts = tokenize(text)
-        self.names: dict[int, str] = {}  # of the decks on one line
+        self._text, self.first, self.zero_closes = skim.text, first, zero_closes
+        self._codes, self._counts, self.starts = skim.codes, skim.counts.copy(), skim.starts
+        self.text, self.names = skim.line, skim.names
         self._read: dict[int, TextLine] = {}
         self._is_lone = self._counts == 1
         self._is_numbered, self._is_named, self._is_odd = np.zeros((3, len(self._counts)), np.bool_)
         if goes_on or DECLINED in self._counts:  # only a declined line, here or later, can end in a 0
             self._look_for_a_ten()
-        self._read_declined(reading.size)
+        self._read_declined(skim)
         self._mark_bars()
         self.lines, self.rows = self._rows(reading, goes_on)
         self._odd_before = running_total(self._is_odd)
-
-    def text(self, line: int) -> str:
-        return self._text[self.starts[line] : self.starts[line + 1] - 1].decode()
 
     def read(self, line: int) -> TextLine:
         return self._read[line] if line in self._read else read_line(self.text(line))
@@ -63,20 +57,11 @@ class Page:
         first_deck = lines[running_total(self._counts[lines])[:-1] < len(DECK)].tolist()
         self.zero_closes = self.zero_closes or any(self.read(line).spells_ten() for line in first_deck)
 
-    def _read_declined(self, size: int) -> None:
+    def _read_declined(self, skim: Skim) -> None:
         lines = np.flatnonzero(self._counts == DECLINED)
-        self._counts[lines] = 0
         if not len(lines):
             return
-        spans = zip(self.starts[lines].tolist(), self.starts[lines + 1].tolist(), strict=True)
-        texts = [self._text[start : stop - 1].decode() for start, stop in spans]
-        names, cards = zip(*map(name_and_cards, texts), strict=True)
-        decks = whole_decks(list(cards), size)
-        self.names = {line: name for line, name, deck in zip(lines.tolist(), names, decks[:, 0], strict=True) if deck}
-        added = [
-            deck.tobytes() if line in self.names else self._read_one(line, text)
-            for line, text, deck in zip(lines.tolist(), texts, decks, strict=True)
-        ]
+        added = [skim.named_decks.get(line) or self._read_one(line, skim.line(line)) for line in lines.tolist()]
         was_read = np.ones(len(self._counts), np.bool_)
         was_read[lines], self._counts[lines] = False, list(map(len, added))
         is_old = np.repeat(was_read, self._counts)

@@ -5,7 +5,6 @@ item. A *record*, which has a name, a field like `deal`, or a place in a list, i
 from the field that says most. In any other object, each field with a deck of its own is a deal of that name.
 """
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
@@ -17,23 +16,14 @@ from osama.deals.deal import BadDeal
 from osama.deals.formats import items
 from osama.deals.formats.boards import board_error, names_pile
 from osama.deals.formats.documents import DEEPEST_NESTING, TOO_DEEP
-from osama.deals.formats.fields import (
-    DEAL_HEADINGS,
-    NAME_HEADINGS,
-    Detail,
-    Field,
-    disagreement,
-    equally_best,
-    independent,
-)
+from osama.deals.formats.fields import Detail, Field, disagreement, equally_best, independent
+from osama.deals.formats.headings import DEAL, LIST, name_fields, says
 from osama.deals.reading import SAMPLE_ROWS, Entry, Reading, Where, as_place, parts_of
 from osama.errors import NOWHERE, ErrorKind, LimitError, MalformedError, Place
 from osama.game.cards import DECK
 
 _MOST_IN_VAIN = 1000
 _MOST_SHAPES = 100
-_DEAL_KEY = re.compile(rf"({'|'.join(DEAL_HEADINGS)})[ _]?[0-9]*", re.IGNORECASE)
-_LISTS = ("deals", "decks", "games", "data", "items", "records", "results")
 
 
 class _Shape(NamedTuple):
@@ -80,6 +70,8 @@ class Records:
         cards = items.card_items(values[:SAMPLE_ROWS], enumerate(values, 1), self._reading, place, name)
         if cards is not None:
             return cards
+        if (text := items.printed_list(values)) is not None:
+            return [(place, text, name)]
         if len(values) > 3 and len(DECK) // 2 < items.count_cards(values) <= self._reading.size:
             raise board_error(place)
         return self._in_items(enumerate(values, 1), place, depth + 1)
@@ -105,13 +97,13 @@ class Records:
             yield from self.in_value(value, as_place(_where(number, in_list)), None, depth)
 
     def _in_object(self, record: dict[str, Any], place: Place, name: str | None, depth: int) -> Iterable[Entry]:
-        names = [key for heading in NAME_HEADINGS for key in record if key.lower() == heading]
+        names = [[*record][place] for place in name_fields([*record])]
         own_name = _name_in(record, names)
         name = own_name or name
         if (cards := items.card_fields(record, self._reading, place, name)) is not None:
             return cards
         headed, others = _fields_with_deals(record, place)
-        called = {key: name if headed else None if key.lower() in _LISTS else name or key for key in headed + others}
+        called = {key: name if headed else None if says(key, LIST) else name or key for key in headed + others}
         found = {key: peekable(self.in_value(record[key], place, called[key], depth + 1)) for key in called}
         if not found:
             return [] if place == NOWHERE else [self._reading.no_deal(place, name)]
@@ -131,14 +123,12 @@ class Records:
             kept = {key: field for key, field in kept.items() if key == best[0] or key not in rivals}
             if len(kept) == len(best) == 1 and (headed or fields[best[0]].detail == Detail.CARDS):
                 spares = [] if headed else [key for key in record if key not in found and key not in names]
-                self._learn(
-                    record, _Shape(best[0], names, None if headed or best[0].lower() in _LISTS else best[0], spares)
-                )
+                self._learn(record, _Shape(best[0], names, None if headed or says(best[0], LIST) else best[0], spares))
         return chain.from_iterable(found[key] for key in record if key in (kept or found))
 
     def _learn(self, record: dict[str, Any], shape: _Shape) -> None:
         """Remember a shape, unless another of its fields may be a deal in the next record."""
-        others = (key for key in record if key != shape.cards and _DEAL_KEY.fullmatch(key))
+        others = (key for key in record if key != shape.cards and says(key, DEAL))
         if len(self._shapes) < _MOST_SHAPES and all(type(record[key]) is int for key in others):
             self._shapes[tuple(record)] = shape
 
@@ -167,17 +157,23 @@ def _where(number: int, in_list: Place | None) -> Where:
 def _fields_with_deals(record: dict[str, Any], place: Place) -> tuple[list[str], list[str]]:
     """The keys like `deal`, and the others that hold deals. Raises MalformedError on a board laid out in piles."""
     held = [key for key, value in record.items() if items.holds_deal(value)]
-    headed = [key for key in record if _DEAL_KEY.fullmatch(key) and isinstance(record[key], str | list | tuple | dict)]
+    headed = [key for key in record if says(key, DEAL) and isinstance(record[key], str | list | tuple | dict)]
     headed = [key for key in headed if key in held] or [key for key in headed if not (held and _is_word(record[key]))]
-    if lists := [key for key in held if key.lower() in _LISTS and not items.is_one_deal(record[key])]:
+    if lists := [key for key in held if says(key, LIST) and not items.is_one_deal(record[key])]:
         held, headed = [key for key in held if key not in headed or key in lists], []  # the other is a legend
     if headed:
         return headed, [key for key in held if key not in headed and items.is_one_deal(record[key])]
-    piles = {key: items.count_cards(value) for key, value in record.items() if names_pile(key)}
+    piles = {key: items.count_cards(value) for key, value in record.items() if names_pile(key) or _is_piles(value)}
     is_a_deck = any(key in held and count >= len(DECK) for key, count in piles.items())
     if len(DECK) // 2 < sum(piles.values()) <= len(DECK) + 2 and not is_a_deck:
         raise board_error(place)
     return [], [] if any(record[key] for key in record if key.lower() == "error") else held
+
+
+def _is_piles(value: Any) -> bool:
+    """Is this a list of several short lists of cards, whatever it is called?"""
+    is_lists = isinstance(value, list) and 3 < len(value) < len(DECK) // 2 and all(type(pile) is list for pile in value)
+    return is_lists and items.count_cards(value) > len(DECK) // 2 and any(str in map(type, pile) for pile in value)
 
 
 def _is_word(value: Any) -> bool:

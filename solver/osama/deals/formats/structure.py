@@ -1,30 +1,61 @@
-"""Find a text's structure: a document, a table with a row for each deal or for each card, or else plain text."""
+"""Find a text's structure: a document, a table with a row for each deal or for each card, or else none."""
 
+import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 from osama.deals.formats.card_tables import find_card_table
-from osama.deals.formats.documents import document_values, has_value_a_line, is_document, value_lines
+from osama.deals.formats.documents import document_values, has_value_a_line, is_code, is_document, value_lines
+from osama.deals.formats.fields import Field
+from osama.deals.formats.headings import POINTS, says
 from osama.deals.formats.plain import plain_entries
+from osama.deals.formats.printed import lines_with_decks
 from osama.deals.formats.records import Records
 from osama.deals.formats.tables import find_deal_table
+from osama.deals.notation import tokens_in
 from osama.deals.reading import Entry, Reading
-from osama.deals.sources import each_line, whole_lines
+from osama.deals.sources import LONGEST_LINE, each_line, whole_lines
 
-_POINTS = r"^\"?(?:points|values?|strengths?)\b.{52,}"
-_CARDS_OVER_POINTS = r"^\"?(?:cards?|deck|deal)\b.{52,}\n" + _POINTS
+_CODE = re.compile(r"[{<=]|\w\(|^\s*[\[(]")
+_FIRST_WORD = re.compile(r'"?([A-Za-z]+)\b')
 
 
 def structured_entries(head: str, lines: list[str], blocks: Iterator[str], reading: Reading) -> Iterator[Entry]:
     """The deals in blocks of text, which begin with `head` and these lines."""
-    if is_document(head):
+    if is_document(head) and not (is_code(head) and _prints_a_deck(head)):
         if has_value_a_line(head):
             return Records(reading).in_lines(value_lines(head, blocks))
         values = document_values(blocks)
         return Records(reading).in_value(values[0] if len(values) == 1 else values)
-    if re.search("(?im)" + _CARDS_OVER_POINTS, "\n".join(lines)):
-        blocks = (re.sub("(?im)" + _POINTS, "", block) for block in whole_lines(blocks))
+    if any(_is_points(line, above, reading.size) for above, line in pairwise(lines)):
+        blocks = _without_points(whole_lines(blocks), reading.size)
     by_deal = find_deal_table(lines, reading.rules)
     by_card = None if by_deal and by_deal.holds_decks(lines, reading.rules) else find_card_table(lines, reading)
+    # The lines of a dump line up as a table's would, but have no headings.
+    is_dump = 8 * sum(bool(_CODE.search(line)) for line in lines) > len(lines)
+    if by_card and is_dump and not by_card.columns.is_headed and _prints_a_deck(head):
+        return plain_entries(whole_lines(blocks), reading)
     table = by_card or by_deal
     return table.entries(each_line(blocks), reading) if table else plain_entries(whole_lines(blocks), reading)
+
+
+def _prints_a_deck(head: str) -> bool:
+    return bool(lines_with_decks(head[:LONGEST_LINE]))
+
+
+def _is_points(line: str, above: str, size: int) -> bool:
+    """Is this line headed like `points`, and does it give just the worth of each card on the line above?"""
+    if len(line) <= size or not ((word := _FIRST_WORD.match(line)) and says(word[1], POINTS)):
+        return False
+    return Field(tokens_in(line)[-size:], "").describes(Field(tokens_in(above)[-size:], above))
+
+
+def _without_points(blocks: Iterable[str], size: int) -> Iterator[str]:
+    above = ""
+    for block in blocks:
+        lines = []
+        for line in io.StringIO(block):
+            lines.append("\n" if _is_points(line, above, size) else line)
+            above = line
+        yield "".join(lines)

@@ -4,23 +4,19 @@ Headings are believed first: `card 1` to `card 52`, or `deal`. Without any that 
 a whole deck shows the way. The name is in a column headed like `name`, or else in the first.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from operator import itemgetter
+from collections.abc import Iterable, Iterator, Sequence
 from statistics import mode
 from typing import NamedTuple
 
 from osama.deals.deal import is_whole
 from osama.deals.formats.card_columns import card_in
+from osama.deals.formats.deal_rows import DealFields, Source, best_sources, numbered_sources
 from osama.deals.formats.delimited import FORMULA_STARTS, cells_of, delimiters_in, is_comment, table_rows
-from osama.deals.formats.fields import (
-    DEAL_HEADINGS,
-    NAME_HEADINGS,
-    Field,
-    disagreement,
-    equally_best,
-    numbered_series,
-)
+from osama.deals.formats.headings import deal_fields, name_fields
 from osama.deals.formats.lines import read_line
+from osama.deals.formats.passed_over import PassedOver
+from osama.deals.formats.rows import Cells
+from osama.deals.formats.scan import NEARLY_A_DECK
 from osama.deals.notation import tokens_in
 from osama.deals.numbered import is_numbered
 from osama.deals.reading import Entry, Reading, Where
@@ -30,32 +26,29 @@ from osama.game.rules import Rules
 
 SAMPLE_LINES = 30
 
-Cells = list[str]
-Source = Sequence[int]
-"""The columns that hold a deal's cards, in dealing order."""
-
 
 class DealTable(NamedTuple):
     delimiter: str
-    sources: list[Source]  # which are equally good
+    fields: DealFields
     name: int | None
     header_line: int  # or 0
-    header: Cells
     width: int  # of most rows
 
     def entries(self, lines: Iterable[str], reading: Reading) -> Iterator[Entry]:
         """Raises MalformedError if the table has too few columns of cards."""
-        if 1 < len(self.sources[0]) < len(DECK):
-            raise MalformedError(f"the table has {len(self.sources[0])} columns of cards, and a deck needs {len(DECK)}")
-        (source, *rivals), name_column = self.sources, self.name
-        text_of, width = _picker(source), 1 + max(1, *source, name_column or 0)
+        fields, name_column, titles = self.fields, self.name, PassedOver()
+        source, header = fields.sources[0], fields.headings
+        if 1 < len(source) < len(DECK):
+            raise MalformedError(f"the table has {len(source)} columns of cards, and a deck needs {len(DECK)}")
+        width = 1 + max(1, *source, name_column or 0)
         for number, cells in table_rows(lines, self.delimiter):
             place: Where = "line", number
             if isinstance(cells, MalformedError):
                 yield reading.bad(place, cells)
                 continue
             is_usual = len(cells) >= width and number > self.header_line and cells[0][:1].isalnum()
-            if cells == self.header or number == self.header_line or not (is_usual or self._is_deal(number, cells)):
+            if cells == header or number == self.header_line or not (is_usual or self._is_deal(number, cells)):
+                titles.add(number, " ".join(cells))
                 continue
             if len(cells) == 1:  # a deck on a line of its own
                 yield place, cells[0], None
@@ -65,17 +58,17 @@ class DealTable(NamedTuple):
             name = "" if name_column is None else cells[name_column].strip()
             if name[:1] == "'" and name[1:].startswith(FORMULA_STARTS):
                 name = name[1:]
-            if rivals and (conflict := disagreement([self._read(each, cells) for each in self.sources])):
-                yield reading.bad(place, conflict, name or None)
-            elif len(cells) > self.width and len(source) > 1 and _goes_on(cells, source):
+            if len(cells) > self.width and len(source) > 1 and _goes_on(cells, source):
                 yield reading.bad(place, "this row has more cards than the table has columns for", name or None)
             else:
-                yield place, text_of(cells), name or None
+                yield fields.entry(place, cells, name or None, reading)
+        yield from (reading.bad(("line", number), error) for number, error in titles.decks())
 
     def holds_decks(self, lines: Sequence[str], rules: Rules) -> bool:
         """Are most of the first rows whole decks?"""
         rows = [cells_of(line, self.delimiter) for line in lines[self.header_line : SAMPLE_LINES] if line.strip()]
-        return 2 * sum(is_whole(self._read(self.sources[0], cells)[1], rules) for cells in rows) > len(rows)
+        decks = (self.fields.read(self.fields.sources[0], cells)[1] for cells in rows)
+        return 2 * sum(is_whole(deck, rules) for deck in decks) > len(rows)
 
     def _is_deal(self, number: int, cells: Cells) -> bool:
         """Is a row meant as one, and not blank, a comment or a title?"""
@@ -86,10 +79,6 @@ class DealTable(NamedTuple):
             return True
         line = read_line(" ".join(filled))
         return not line.is_title or is_numbered(line.text)
-
-    def _read(self, source: Source, cells: Cells) -> tuple[str, list[Card | str]]:
-        heading = self.header[source[0]].strip() if source[0] < len(self.header) else ""
-        return heading or f"column {source[0] + 1}", tokens_in(_text(cells, source))
 
 
 def find_deal_table(lines: Sequence[str], rules: Rules) -> DealTable | None:
@@ -106,13 +95,10 @@ def find_deal_table(lines: Sequence[str], rules: Rules) -> DealTable | None:
                     header_line = number if is_header else _header_line(rows[: number - 1], sources[0])
                     header = rows[header_line - 1] if header_line else []
                     width = mode(len(cells) for cells in [header, *rows[header_line:]] if len(cells) > 1)
-                    return DealTable(delimiter, sources, _name_column(header, sources), header_line, header, width)
+                    return DealTable(
+                        delimiter, DealFields(header, sources), _name_column(header, sources), header_line, width
+                    )
     return None
-
-
-def _picker(source: Source) -> Callable[[Cells], str]:
-    pick = itemgetter(*source)
-    return pick if len(source) == 1 else lambda cells: " ".join(pick(cells))
 
 
 def _goes_on(cells: Cells, source: Source) -> bool:
@@ -120,47 +106,33 @@ def _goes_on(cells: Cells, source: Source) -> bool:
     return any(isinstance(card_in(cell), Card) for cell in cells[max(source) + 1 :][:1])
 
 
-def _text(cells: Cells, source: Source) -> str:
-    return " ".join(cells[column] for column in source if column < len(cells))
-
-
-def _best(sources: Sequence[Source], rows: Sequence[Cells], preferred: Sequence[int] = ()) -> list[Source]:
-    """The best of some sources, judged on the first of these rows in which most of them have cards."""
-    fields = [{at: Field.of(_text(cells, source)) for at, source in enumerate(sources)} for cells in rows]
-    found = [{at: field for at, field in row.items() if field.detail and len(field.tokens) > 26} for row in fields]
-    fullest = max(found, key=len, default={})
-    if not fullest or (preferred and fullest.keys().isdisjoint(preferred)):
-        return [sources[preferred[0] if preferred else 0]]
-    return [sources[at] for at in equally_best(fullest, preferred)]
-
-
 # Each of these looks for the sources of cards in the first of some rows.
 
 
 def _numbered_headings(rows: Sequence[Cells], rules: Rules) -> list[Source]:
     """Headings such as `card 1` to `card 52`, in any order."""
-    series = [[*places.values()] for places in numbered_series(rows[0]) if len(places) >= len(DECK) - 4]
+    series = numbered_sources(rows[0], NEARLY_A_DECK)
     whole = [source for source in series if len(source) >= len(DECK)]
     is_mistyped_deck = sum(cell.strip().isdecimal() for cell in rows[0]) > len(DECK) // 2 and not whole
-    return _best(whole or series, rows[1:]) if series and not is_mistyped_deck else []
+    return best_sources(whole or series, rows[1:]) if series and not is_mistyped_deck else []
 
 
 def _deal_heading(rows: Sequence[Cells], rules: Rules) -> list[Source]:
     """A heading such as `deal` over cards, or beside `error` as in our own records."""
     headings = [cell.strip().lower() for cell in rows[0]]
     headed = []
-    for column in [headings.index(heading) for heading in DEAL_HEADINGS if heading in headings]:
+    for column in deal_fields(rows[0]):
         below = [cells[column] for cells in rows[1:] if len(cells) > max(column, 1)]
         if "error" in headings or any(is_numbered(cell) or len(tokens_in(cell)) > len(DECK) // 2 for cell in below):
             headed.append(column)
-    return _best([[column] for column in range(len(headings))], rows[1:], headed) if headed else []
+    return best_sources([[column] for column in range(len(headings))], rows[1:], headed) if headed else []
 
 
 def _deck_cells(rows: Sequence[Cells], rules: Rules) -> list[Source]:
     """A whole deck in a cell."""
     cells = {column: cell for column, cell in enumerate(rows[0]) if len(cell) >= len(DECK)}
     is_found = any(cell[0] not in ",;" and is_whole(tokens_in(cell), rules) for cell in cells.values())
-    return _best([[column] for column in cells], rows[:1]) if is_found else []
+    return best_sources([[column] for column in cells], rows[:1]) if is_found else []
 
 
 def _card_cells(rows: Sequence[Cells], rules: Rules) -> list[Source]:
@@ -196,8 +168,7 @@ def _header_line(above: Sequence[Cells], source: Source) -> int:
 
 def _name_column(header: Cells, sources: list[Source]) -> int | None:
     """The column headed `name` or the like, or else the first, unless that holds cards or our own index."""
-    headings = [heading.strip().lower() for heading in header]
-    for heading in NAME_HEADINGS:
-        if heading in headings:
-            return headings.index(heading)
-    return 0 if all(0 not in source for source in sources) and headings[:1] != ["index"] else None
+    if named := name_fields(header):
+        return named[0]
+    is_our_index = bool(header) and header[0].strip().lower() == "index"
+    return None if is_our_index or any(0 in source for source in sources) else 0

@@ -22,7 +22,6 @@ Flags = NDArray[np.bool_]
 
 WHOLE, DAMAGED, UNCLEAR, COLUMNS, COUNT = range(5)
 """What a piece is: a deck, one with faults, several whose ends are in doubt, a deck down each column, or no deck."""
-UNCLEAR_CAUSE = "a card is missing or extra, so it is unclear where a deck ends; put a blank line between decks"
 
 # What a piece costs. To these is added 1 for each card that a damaged deck is short or over.
 _DAMAGE = 100
@@ -69,6 +68,16 @@ def cut(rows: Rows) -> Ints:
 def _are_whole_decks(rows: Rows) -> bool:
     counts = np.diff(rows.cards_before)
     return bool((counts == rows.size).all() and whole_rows(rows.codes, counts, rows.size)[:, 0].all())
+
+
+def cut_cards(codes: Bytes, after_break: Flags, size: int, goes_on: bool = False) -> Ints:
+    """The same, where each card is a row."""
+    never = np.zeros(len(codes), np.bool_)
+    return cut(Rows(codes, np.arange(len(codes) + 1), running_total(after_break), never, never, size, goes_on))
+
+
+def unclear_cause(cards: int) -> str:
+    return f"these {cards:,} cards do not fall into whole decks, so it is unclear where a deck ends"
 
 
 @kernel

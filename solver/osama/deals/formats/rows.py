@@ -1,0 +1,20 @@
+"""The one model that tables, sheets and records are all turned into: rows of cells, under headings.
+
+A row holds either a deal, and `deal_rows` reads it, or a card, and `card_rows` does.
+"""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+Cells = Sequence[str]
+
+
+class Row(NamedTuple):
+    number: int  # of its line, or its place in a list
+    cells: Cells  # one for each heading
+    after_break: bool = False  # does a blank line or a title come before it?
+
+
+def cell_of(value: Any) -> str:
+    """A value from a document as a cell. What is empty or holds other values is a blank."""
+    return "" if value is None or isinstance(value, list | tuple | dict) else str(value)

@@ -1,0 +1,181 @@
+"""Find decks among any words. A whole deck is its own checksum: 52 different cards do not turn up by accident.
+
+A *way* of reading takes a card to be one word, or a suit with its rank a fixed number of words away. Every way is
+tried, and those that give no deck, or nearly one, are wrong. Take
+
+    ["clubs", "13", "10"], ["spades", "2", "2"], ...
+
+The word after each suit gives a deck. The second after it gives sixteen tens, and the word before it gives the
+last card's points. Where several ways give decks, the one that says most is believed, as in a table, and equally
+good ones must agree. Each way takes a few passes over arrays, so the time is linear in the text.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from osama.deals.codes import JOKER_CODE
+from osama.deals.formats import wrapped
+from osama.deals.formats.words import NO_NUMBER, Words
+from osama.engine.kernels import Bytes, Ints
+from osama.game.cards import DECK, SUITS
+
+NEARLY_A_DECK = len(DECK) - 4
+"""So many different cards in a deck's length. By chance there would be about 33, give or take 2."""
+FEWEST_CARDS = 8
+"""Fewer than these together are strays, as in `drew 3C`, and not what is left of a deck."""
+
+_FARTHEST_RANK = 12  # words from its suit
+_NUMBERED_SUITS, _NUMBERED_RANKS, _NAMED_RANKS, _ONE_WORD = range(4)  # how much a way says
+
+
+class Find(NamedTuple):
+    """A deck, or what is meant as one."""
+
+    codes: Bytes
+    places: Ints  # of each card's word, or its suit's
+    kind: int  # as `wrapped` has it
+    strays: int  # other cards on its first and last lines
+    is_disputed: bool = False  # does an equally good way give another deck?
+
+
+class _Way(NamedTuple):
+    """The cards that one way of reading gives."""
+
+    detail: int
+    codes: Bytes
+    places: Ints
+
+
+def scan(words: Words, size: int) -> list[Find]:
+    """The decks of this size among some words, in order."""
+    found: list[tuple[tuple[int, int], list[Find]]] = []
+    tried = set()
+    for way in _ways(words):
+        if len(way.codes) >= NEARLY_A_DECK and (cards := way.codes.tobytes()) not in tried:
+            tried.add(cards)
+            finds = _finds(_once_each(way), words, size)
+            found.append(((way.detail, sum(find.kind == wrapped.WHOLE for find in finds)), finds))
+
+    kept: list[Find] = []
+    merits: list[tuple[int, int]] = []
+    owners = np.full(len(words), -1)  # for each word, the deck that it lies in
+    for merit, finds in sorted(found, key=lambda each: each[0], reverse=True):
+        for find in finds:
+            stretch = owners[find.places[0] : find.places[-1] + 1]
+            owner = int(stretch.max())
+            if owner < 0:
+                stretch[:] = len(kept)
+                kept.append(find)
+                merits.append(merit)
+            elif merits[owner] == merit and _disagree(kept[owner], find):
+                kept[owner] = kept[owner]._replace(is_disputed=True)
+    return sorted(kept, key=lambda find: find.places[0])
+
+
+def _disagree(one: Find, other: Find) -> bool:
+    return one.kind == other.kind == wrapped.WHOLE and one.codes.tobytes() != other.codes.tobytes()
+
+
+def _ways(words: Words) -> Iterator[_Way]:
+    jokers = np.flatnonzero(words.cards == JOKER_CODE)
+
+    def way(detail: int, codes: Ints, places: Ints) -> _Way:
+        if 0 < 8 * len(jokers) < len(places):  # more would be the name of a field, as in `joker: false`
+            at = np.searchsorted(places, jokers)
+            codes, places = np.insert(codes, at, JOKER_CODE), np.insert(places, at, jokers)
+        return _Way(detail, codes.astype(np.uint8), places)
+
+    is_card = (words.cards > 0) & (words.cards < JOKER_CODE)
+    in_one_case = [is_card & (words.cases == case) for case in (1, 2, 3)]  # among cards like AS, `as` is none
+    for flags in (*in_one_case, is_card):
+        yield way(_ONE_WORD, words.cards[flags], np.flatnonzero(flags))
+
+    is_numbered = np.roll(words.heads_suit, 1) & (words.numbers != NO_NUMBER) & (words.numbers <= len(SUITS))
+    for suits in (words.suits, np.where(is_numbered, words.numbers % len(SUITS) + 1, 0)):
+        places = np.flatnonzero(suits)
+        for ranks_at in _rank_places(words, places) if len(places) >= NEARLY_A_DECK else ():
+            ranks = words.ranks[ranks_at]
+            has_rank = ranks > 0
+            are_named = 8 * np.count_nonzero(words.numbers[ranks_at[has_rank]] == NO_NUMBER) > has_rank.sum()
+            detail = _NUMBERED_SUITS if suits is not words.suits else _NAMED_RANKS if are_named else _NUMBERED_RANKS
+            yield way(detail, (len(SUITS) * (ranks - 1) + suits[places])[has_rank], places[has_rank])
+
+
+def _rank_places(words: Words, suits: Ints) -> Iterator[Ints]:
+    """Where the ranks of some suits may be: a fixed number of words away, or the nearest on one side."""
+    for away in range(-_FARTHEST_RANK, _FARTHEST_RANK + 1):
+        if away:
+            yield np.where((suits + away >= 0) & (suits + away < len(words)), suits + away, suits)
+    if len(ranks := np.flatnonzero(words.ranks)):
+        for nearest in (np.searchsorted(ranks, suits) - 1, np.searchsorted(ranks, suits, "right")):
+            yield np.where((nearest >= 0) & (nearest < len(ranks)), ranks[nearest % len(ranks)], suits)
+
+
+def _once_each(way: _Way) -> _Way:
+    """A card may be named several times running, as by its code and by its picture. That is one card."""
+    firsts = np.flatnonzero(np.diff(way.codes, prepend=np.uint8(0)))
+    if len(firsts) in (1, len(way.codes)):
+        return way
+    counts = np.diff(firsts, append=len(way.codes))
+    starts = way.places[firsts]
+    step, extent = np.median(np.diff(starts)), np.median(way.places[firsts + counts - 1] - starts)
+    # The same card a whole step later is another, as when a deck begins with the card that ended the one before.
+    steps = (way.places - np.repeat(starts, counts) + 0.45 * (step - extent)) // step
+    is_new = np.diff(steps, prepend=0) > 0
+    is_new[firsts] = True
+    return way._replace(codes=way.codes[is_new], places=way.places[is_new])
+
+
+def _finds(way: _Way, words: Words, size: int) -> list[Find]:
+    """Cut a way's cards into decks. There are none unless some stretch of them is nearly one."""
+    length = min(size, len(way.codes))
+    different = _different_cards(way.codes, length)
+    if different.max() < NEARLY_A_DECK:
+        return []
+    # The best and tightest stretch shows how far apart the cards of a deck stand. A wider gap is a break.
+    distances = words.distances[way.places]
+    best = np.flatnonzero(different == different.max())
+    model = best[np.argmin(distances[best + length - 1] - distances[best])]
+    gaps = np.diff(distances, prepend=distances[0])
+    after_break = gaps > gaps[model + 1 : model + length].max()
+
+    runs = np.cumsum(after_break)
+    in_best = np.cumsum(
+        np.bincount(best, minlength=len(runs) + 1) - np.bincount(best + length, minlength=len(runs) + 1)
+    )
+    is_meant = (np.bincount(runs) >= FEWEST_CARDS) | (np.bincount(runs, in_best[:-1]) > 0)
+    meant = np.flatnonzero(is_meant[runs])
+    pieces = [
+        (meant[start:stop], kind)
+        for start, stop, kind in wrapped.cut_cards(way.codes[meant], after_break[meant], size).tolist()
+        if kind == wrapped.WHOLE or len(set(way.codes[meant[start:stop]].tolist())) >= FEWEST_CARDS
+    ]
+
+    lines = words.lines[way.places]
+    is_stray = np.ones(len(lines), np.bool_)
+    for cards, _ in pieces:
+        is_stray[cards] = 2 * len(cards) < size
+    strays = np.bincount(lines[is_stray], minlength=lines[-1] + 1)
+    codes = _without_suits(way.codes) if way.detail == _NUMBERED_SUITS else way.codes
+    return [
+        Find(codes[cards], way.places[cards], kind, sum(strays[line] for line in {lines[cards[0]], lines[cards[-1]]}))
+        for cards, kind in pieces
+    ]
+
+
+def _different_cards(codes: Bytes, length: int) -> Ints:
+    """For each stretch of this length, how many different cards it has."""
+    order = np.argsort(codes, kind="stable")  # a radix sort, for bytes
+    earlier, later = order[:-1], order[1:]
+    is_repeat = (codes[earlier] == codes[later]) & (later - earlier < length) & (codes[later] != JOKER_CODE)
+    # A repeat costs one card to each stretch that has both of the pair.
+    first, last = np.maximum(0, later[is_repeat] - length + 1), earlier[is_repeat]
+    repeats = np.cumsum(np.bincount(first, minlength=len(codes)) - np.bincount(last + 1, minlength=len(codes)))
+    return length - repeats[: len(codes) - length + 1]
+
+
+def _without_suits(codes: Bytes) -> Bytes:
+    """Programs number the suits in different orders. That makes no difference to the game, so keep just the ranks."""
+    return np.where(codes < JOKER_CODE, JOKER_CODE + 1 + (codes - 1) // len(SUITS), codes)
