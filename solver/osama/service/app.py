@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 import anyio
+import jinja2
 from fastapi import FastAPI, Request, Security
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, Response
+from fastapi.responses import HTMLResponse, Response
 from fastapi.security import HTTPBearer
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
@@ -80,9 +81,12 @@ def create_app(
         app.include_router(router, prefix="/v1", responses=problems, dependencies=security)
     app.mount("/page", _PageFiles(directory=_PAGE))
 
+    # Each screen's markup has a file of its own.
+    whole_page = jinja2.Environment(loader=jinja2.FileSystemLoader(_PAGE)).get_template("index.html").render()
+
     @app.get("/", include_in_schema=False)
-    async def page() -> FileResponse:
-        return FileResponse(_PAGE / "index.html", media_type=_PAGE_TYPES[".html"])
+    async def page() -> HTMLResponse:
+        return HTMLResponse(whole_page)
 
     @app.get("/healthz", responses={403: problems[403]})
     async def healthz() -> dict[str, str]:
