@@ -39,6 +39,7 @@ _JOKER = r"JOKER|(?<=[CDHS])JK|^JK(?=(?:JK)?..?[CDHS]|[CDHS]..)"
 _CARD = re.compile(rf"{_JOKER}|({_RANK})(?:(?:OF)?({_SUIT}))?|({_SUIT})({_RANK})")
 _COLOURED_JOKER = re.compile(r"(?:RED|BLACK|BIG|LITTLE)[ _]?JOKER")
 _WORD = re.compile(r"""[^\s,;:.|/\\_()\[\]{}<>"'\-\u2010-\u2015\u2018-\u201f\xb7\u2022\u2192]+""")
+_COLOUR = re.compile(r"(?:\x1b|\\x1[bB]|\\u001[bB]|\\033|\\e|\^\[)\[[0-9;]*[A-Za-z]")
 _DECIMAL = re.compile(r"(?<![^\W_])(?<!\.)[0-9]{1,2}\.(?:0+|[0-9]+E\+0[01])(?![^\W_]|\.)")
 
 _SHAPE = re.compile(r"(?:(?:BLACK|WHITE|HEAVY|MEDIUM|SMALL) )*(CLUB|DIAMOND|HEART|SPADE)(?: SUIT)?")
@@ -73,6 +74,11 @@ def tokens_in(text: str) -> list[Token]:
     if "." in text:
         text = _DECIMAL.sub(_whole_number, text)
     return [token for word in _joined(_WORD.findall(text)) for token in _word(word)]
+
+
+def without_colours(text: str) -> str:
+    """The text with a space for each of a terminal's colour codes, whether it is raw or spelled out."""
+    return _COLOUR.sub(" ", text) if "\x1b" in text or "\\" in text or "^[" in text else text
 
 
 def parse_cards(text: str) -> tuple[Card, ...]:

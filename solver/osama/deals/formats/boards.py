@@ -1,20 +1,27 @@
 """Cards laid out for another game, which give no dealing order.
 
 Piles are named as such, grow like stairs, or were dealt round the table with a short last round.
-A bridge hand is sorted, and written as four suits with stops or their letters between.
+Hands of thirteen are sorted, and bridge writes each as four suits with stops or their letters between. A record of
+play has a word like `trick` or `plays` all through it.
 """
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
+from more_itertools import sliced
+
+from osama.deals.deal import Token
 from osama.deals.formats import headings
 from osama.errors import NOWHERE, MalformedError, Place
+from osama.game.cards import SUITS, Card
 
 FEWEST_PILES = 6
 """With fewer, their sizes say nothing."""
 SORTED_HANDS = "these are sorted bridge hands, which give no dealing order; list the deck as it was dealt"
+RECORD_OF_PLAY = "this is a record of play, which gives no dealing order; list the deck as it was dealt"
 
+_TRICKS = 13
 _HOLDING = "[AKQJT0-9-]{0,13}"  # one hand's cards of one suit
 _HANDS = re.compile(
     rf"(?:\b[NESW]:|\s|^)(?:(?:{_HOLDING}\.){{3}}{_HOLDING}(?:\s|\"|$)){{4}}"
@@ -29,12 +36,28 @@ def names_pile(label: str) -> bool:
     return headings.says(label.strip().removesuffix(":"), headings.PILE)
 
 
-def is_board(sizes: Sequence[int], labels: Sequence[str] = ()) -> bool:
-    """Are groups of cards with these sizes and labels piles?"""
+def refusal(place: Place, cards: Sequence[Token], sizes: Sequence[int], labels: Sequence[str]) -> MalformedError | None:
+    """Why cards in groups of these sizes, with these labels among them, are no deal. None if they may be one."""
+    if sum(any(map(_says_play, label.split())) for label in labels) >= _TRICKS - 1:
+        return MalformedError(RECORD_OF_PLAY, place=place)
+    if list(sizes) == [_TRICKS] * len(SUITS) and all(map(_is_sorted_hand, sliced(cards, _TRICKS))):
+        return MalformedError(SORTED_HANDS, place=place)
     steps = "".join({1: "+", 0: "=", -1: "-"}.get(after - before, "?") for before, after in pairwise(sizes))
     named = [label.lower() for label in labels if names_pile(label)]
     by_name = len(named) > 1 or (named and (len(sizes) > 4 or named[0].startswith("found")))
-    return bool(by_name or (len(sizes) >= FEWEST_PILES and _STAIRS_OR_SHORT_ROUND.search(steps)))
+    return (
+        board_error(place) if by_name or (len(sizes) >= FEWEST_PILES and _STAIRS_OR_SHORT_ROUND.search(steps)) else None
+    )
+
+
+def _says_play(word: str) -> bool:
+    return word[:1] in "TtPpLl" and headings.says(word.strip(",:"), headings.PLAY)
+
+
+def _is_sorted_hand(hand: Sequence[Token]) -> bool:
+    """Do each suit's cards stand together? A hand of one or two suits is more likely part of a new deck."""
+    suits = [card.suit for card in hand if isinstance(card, Card)]
+    return 2 < len(set(suits)) == len([*groupby(suits)])
 
 
 def board_error(place: Place) -> MalformedError:

@@ -30,7 +30,7 @@ from osama.deals.formats.headings import (
     words_of,
 )
 from osama.deals.formats.order import is_sorted
-from osama.deals.notation import SUIT_SPELLINGS, tokens_in
+from osama.deals.notation import SUIT_SPELLINGS, tokens_in, without_colours
 from osama.game.cards import DECK, JOKER, Card
 
 _LONGEST_CARD = 40
@@ -181,8 +181,8 @@ def _is_suit(cell: str) -> bool:
 
 @lru_cache(maxsize=256)
 def _bare(cell: str) -> str:
-    """`Suit.CLUBS`, as an enumeration prints it, without the name of that."""
-    return re.sub(r"(?i)^(?:rank|suit|card)\.", "", cell)
+    """`Suit.CLUBS`, as an enumeration prints it, without the name of that or any colours."""
+    return re.sub(r"(?i)^(?:rank|suit|card)\.", "", without_colours(cell))
 
 
 def _mostly(flags: Iterable[bool]) -> bool:

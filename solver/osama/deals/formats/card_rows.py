@@ -40,7 +40,7 @@ def card_row_entries(
                 yield from _entries(deck, columns, reading, where, called)
             else:
                 advice = "" if columns.deal else "; add a column headed deal that says which each card belongs to"
-                unclear = reading.bad(where, wrapped.unclear_cause(len(deck)) + advice, called)
+                unclear = reading.bad(where, wrapped.unclear_error(len(deck), advice), called)
                 yield from [unclear] * max(1, round(len(deck) / reading.size))
 
 

@@ -11,16 +11,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from osama.deals.deal import is_whole
+from osama.deals.deal import BadDeal, is_whole
+from osama.deals.formats.boards import RECORD_OF_PLAY
 from osama.deals.formats.card_columns import CardColumns, card_in, find_card_columns
 from osama.deals.formats.card_rows import card_row_entries
 from osama.deals.formats.delimited import cells_of, delimiters_in, is_comment, table_rows
+from osama.deals.formats.headings import GROUP, PLAY, says
 from osama.deals.formats.lines import read_line
 from osama.deals.formats.passed_over import PassedOver
 from osama.deals.formats.rows import Row
 from osama.deals.numbered import is_numbered
 from osama.deals.reading import Entry, Reading
-from osama.errors import MalformedError, Place
+from osama.errors import ErrorKind, MalformedError, Place
 from osama.game.cards import DECK, Card
 
 _NO_CARD = re.compile(r"(?i)[\s:-]*$|\W*(?:total|sum)\b")  # the rule in a Markdown table, or a closing total
@@ -36,6 +38,19 @@ class CardTable(NamedTuple):
         titles = PassedOver()
         yield from card_row_entries(self._rows(lines, titles), self.columns, reading)
         yield from (reading.bad(("line", number), error) for number, error in titles.decks())
+
+    def is_doubtful(self, is_dump: bool, lines: Sequence[str], reading: Reading) -> bool:
+        """May its first lines only happen to line up? So they may if nothing heads them, and they give no deck."""
+        if self.columns.is_headed or any(says(heading, GROUP) for heading in self.header):
+            return False
+        if is_dump:
+            return True
+        try:
+            entries = list(self.entries(lines, reading))
+        except MalformedError:
+            return True
+        kinds = [entry.kind for entry in entries if isinstance(entry, BadDeal)]
+        return len(kinds) == len(entries) and kinds[:1] != [ErrorKind.MALFORMED]  # as an error of order would be
 
     def _rows(self, lines: Iterable[str], titles: PassedOver) -> Iterator[Row]:
         after_break, column = False, self.columns.decks[0][0].column
@@ -76,10 +91,17 @@ def find_card_table(lines: Sequence[str], reading: Reading) -> CardTable | None:
             header, body = _header_and_body([cells for cells in rows if len(cells) == width])
             columns = find_card_columns(header or [""] * width, body, one_deck=False) if body else None
             if columns and _is_needed(columns, header, body, delimiter, reading):
+                _refuse_play(columns, header, body)
                 return CardTable(delimiter, width, header, columns)
             if columns:
                 break
     return None
+
+
+def _refuse_play(columns: CardColumns, header: list[str], body: list[list[str]]) -> None:
+    has_play = [any(says(cell, PLAY) for cell in cells) for cells in (header, *body)]
+    if not columns.positions and (has_play[0] or 2 * sum(has_play) > len(body)):
+        raise MalformedError(RECORD_OF_PLAY)
 
 
 def _header_and_body(rows: list[list[str]]) -> tuple[list[str], list[list[str]]]:

@@ -42,7 +42,8 @@ def parts_in(blocks: Iterable[str], reading: Reading) -> Iterator[Part]:
         stop = error
     from osama.deals.formats.diagnosis import one_cause
 
-    if cause := one_cause(head, errors):
+    cause = one_cause(head, errors)
+    if cause and not (stop and cause.kind == ErrorKind.NO_DEAL):  # whatever stopped the reading says more than that
         raise cause
     if len(errors) >= _MOST_ERRORS_HELD and all(deal.kind == ErrorKind.NO_DEAL for deal in errors):
         raise MalformedError(f"there are no deals in its first {_MOST_ERRORS_HELD:,} items", kind=ErrorKind.NO_DEAL)

@@ -10,10 +10,12 @@ from collections.abc import Sequence
 from osama.deals.deal import UNKNOWN_NOTATION, BadDeal
 from osama.deals.formats.boards import SORTED_HANDS, hands_in
 from osama.deals.formats.card_columns import card_in
+from osama.deals.formats.headings import CARD, GROUP, position_doubt, says
+from osama.deals.formats.printed import lines_with_decks
 from osama.deals.notation import RANK_SPELLINGS, SUIT_SYMBOLS, tokens_in
 from osama.errors import ErrorKind, MalformedError
 from osama.game.cards import DECK, RANKS, SUITS, TEN, Card
-from osama.game.words import counted, quoted
+from osama.game.words import counted, listed, quoted
 
 _SAMPLE = 20_000
 _AS_LETTERS = str.maketrans(SUIT_SYMBOLS)
@@ -35,10 +37,13 @@ def one_cause(head: str, bad_deals: Sequence[BadDeal]) -> MalformedError | None:
         or _numbering(re.findall(r"[^\W_]+", text))
         or _unknown_suits(text)
         or _unknown_ranks(text)
+        or _no_column_of_cards(head, text)
         or _short_lines(head, bad_deals)
     )
     if cause:
         return MalformedError(cause, kind=ErrorKind.UNKNOWN_NOTATION)
+    if all(deal.kind == ErrorKind.NO_DEAL for deal in bad_deals) and (cause := _unread_cards(head, text)):
+        return MalformedError(cause, kind=ErrorKind.NO_DEAL)
     foreign = [deal for deal in bad_deals if deal.kind == ErrorKind.UNKNOWN_NOTATION]
     if foreign and len(bad_deals) > 1 and (len(foreign) == len(bad_deals) or not _suited_cards(text)):
         error = MalformedError(foreign[0].cause or UNKNOWN_NOTATION, kind=ErrorKind.UNKNOWN_NOTATION)
@@ -97,6 +102,26 @@ def _unknown_suits(text: str) -> str | None:
             found = f"{counted(known, 'card')}, and from line {line} on {others:,} with {which}, which we do not know"
             return f"{'its first lines have' if len(text) == _SAMPLE else 'it has'} {found}; write C, D, H and S"
     return None
+
+
+def _no_column_of_cards(head: str, text: str) -> str | None:
+    """Is this a table with a row for each card, whose headings name everything but the cards?"""
+    header = re.split(r"[,;\t]", head[:_SAMPLE].partition("\n")[0])
+    has_rows = any(says(each, GROUP) or position_doubt(each) is not None for each in header)
+    if len(header) < 2 or not has_rows or _suited_cards(text) or any(says(each, CARD) for each in header):
+        return None
+    if text.count("\n") < len(DECK) or any(isinstance(card_in(each), Card) for each in header):
+        return None
+    return (
+        f"the table has the columns {listed([quoted(each.strip()) for each in header])}, and none of them holds cards"
+    )
+
+
+def _unread_cards(head: str, text: str) -> str | None:
+    if (cards := _suited_cards(text)) <= len(DECK) // 2:
+        return None
+    where = f"from line {lines[0] + 1} on" if (lines := lines_with_decks(head[:_SAMPLE])) else "in comments or titles"
+    return f"we found {counted(cards, 'card')} {where}, but no deals; list each deck in dealing order, like TD 9H AS"
 
 
 def _short_lines(head: str, bad_deals: Sequence[BadDeal]) -> str | None:

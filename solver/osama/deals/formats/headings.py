@@ -28,6 +28,8 @@ PILE = re.compile(
     r"talon|stock|waste|reserves?|foundations?|founds|free ?cells?|north|east|south|west"
     r"|(pile|column|col|tableau|cascade|peak) ?[0-9]*|piles|cascades|:.*"
 )
+PLAY = re.compile(r"tricks?|plays|leads")
+"""Cards that come with it are in the order in which they were played."""
 
 _POSITIONS = [  # from the surest heading to the least sure
     re.compile(r"position|pos"),

@@ -13,7 +13,7 @@ from osama.deals.batches import Batch
 from osama.deals.codes import JOKER_CODE, decode
 from osama.deals.deal import fault
 from osama.deals.formats import wrapped
-from osama.deals.formats.boards import board_error, is_board, until_hands
+from osama.deals.formats.boards import refusal, until_hands
 from osama.deals.formats.order import UNSORTED
 from osama.deals.formats.page import Page
 from osama.deals.formats.printed import Printed, printed_decks
@@ -75,7 +75,9 @@ def _are_strays(rows: wrapped.Rows, pieces: Ints) -> wrapped.Flags:
     starts, stops, kinds = pieces.T
     cards = rows.cards_before[stops] - rows.cards_before[starts]
     runs = 1 + rows.breaks_before[stops] - rows.breaks_before[starts + 1]
-    return (kinds != wrapped.WHOLE) & (cards > 0) & (cards < FEWEST_CARDS * runs)  # type: ignore[no-any-return]
+    suited_before = wrapped.running_total((rows.codes > 0) & (rows.codes < JOKER_CODE))[rows.cards_before]
+    are_few = (2 * cards < rows.size * runs) & (suited_before[stops] - suited_before[starts] < FEWEST_CARDS * runs)
+    return (kinds != wrapped.WHOLE) & (cards > 0) & are_few  # type: ignore[no-any-return]
 
 
 def _between_decks(line: int, page: Page, pieces: Ints, printed: list[Printed]) -> int:
@@ -110,8 +112,8 @@ def _in_turn(page: Page, pieces: Ints, printed: list[Printed], reading: Reading)
             yield from _entries(page, pieces[done:stop], reading)
         done = stop
         place = _place(page.first + deck.first, page.first + deck.last)
-        if deck.is_board:
-            raise board_error(place)
+        if deck.groups and (error := refusal(place, decode(deck.codes), *deck.groups)):
+            raise error
         if deck.error:
             yield from [reading.bad(place, deck.error, deck.name)] * max(1, round(len(deck.codes) / reading.size))
         elif deck.is_whole:
@@ -168,12 +170,12 @@ def _looked_at(page: Page, start: int, stop: int, kind: int, reading: Reading) -
     else:
         sizes = [len(line.tokens) for line in lines]
         labels = [title.text for _, title in titles] + [line.name or line.text for line in lines]
-    if is_board(sizes, labels):
-        raise board_error(place)
+    if error := refusal(place, tokens, sizes, labels):
+        raise error
     numbers = [int(line.name) for line in lines if line.name and line.name.isdecimal() and len(line.name) < 10]
     strays = [(page.first + line, title.text.strip()) for line, title in titles if page.first + line > first]
     if kind == wrapped.UNCLEAR:
-        yield from [reading.bad(place, wrapped.unclear_cause(len(tokens)))] * max(1, round(len(tokens) / reading.size))
+        yield from [reading.bad(place, wrapped.unclear_error(len(tokens)))] * max(1, round(len(tokens) / reading.size))
     elif kind == wrapped.DAMAGED and strays:  # a line inside a broken deck is most likely a mistyped card
         number, text = strays[0]
         error = fault(tokens, reading.rules)

@@ -15,18 +15,18 @@ import numpy as np
 from osama.deals.codes import decode
 from osama.deals.deal import Token
 from osama.deals.formats import headings, wrapped
-from osama.deals.formats.boards import is_board
+from osama.deals.formats.boards import refusal
 from osama.deals.formats.lines import read_line
 from osama.deals.formats.order import Numbering, dealing_order
 from osama.deals.formats.scan import NEARLY_A_DECK, Find, scan
 from osama.deals.formats.words import NO_NUMBER, Words
 from osama.deals.notation import tokens_in
 from osama.engine.kernels import Bytes, Ints
-from osama.errors import ErrorKind, MalformedError
-from osama.game.cards import DECK
+from osama.errors import NOWHERE, ErrorKind, MalformedError
+from osama.game.cards import DECK, Card
 
 _COMMENT = re.compile(
-    r"(?m)^[ \t]*(?:#(?![0-9])|//).*|[ \t](?:#|//)[ \t].{0,100}$"
+    r"(?m)^[ \t]*(?:#(?![0-9<({[])|//).*|[ \t](?:#|//)[ \t].{0,100}$"
 )  # the latter is too short for a deck
 _LABEL = re.compile(r"""\s*([^\[\]{}()<>="'\x1b]{1,80}):\s""")
 _FEWEST_STRAYS = 3  # one or two may be `top=3C`, or words like `as`
@@ -45,7 +45,7 @@ class Printed(NamedTuple):
     is_whole: bool
     name: str | None = None
     error: MalformedError | None = None  # other than that it is not whole
-    is_board: bool = False
+    groups: tuple[list[int], list[str]] | None = None  # their sizes and labels, if it may be a board or hands
 
 
 def printed_decks(text: str, size: int, is_unread: Callable[[int, int], bool] | None = None) -> list[Printed]:
@@ -76,8 +76,10 @@ def cards_in(text: str) -> list[Token]:
     tokens = tokens_in(text)
     if len(tokens) >= NEARLY_A_DECK and any(isinstance(token, str) for token in tokens):
         decks = printed_decks(text, len(DECK) + 2 * bool(re.search(r"(?i)joker|\bjk\b", text)))
-        if len(decks) == 1 and not (decks[0].error or decks[0].is_board):
-            return list(decode(decks[0].codes))
+        if len(decks) == 1 and not decks[0].error:
+            cards = decode(decks[0].codes)
+            if not (decks[0].groups and refusal(NOWHERE, cards, *decks[0].groups)):
+                return list(cards)
     return tokens
 
 
@@ -92,7 +94,8 @@ def _is_plain(find: Find, texts: Iterable[str]) -> bool:
     lines = map(read_line, texts)
     if find.kind != wrapped.WHOLE:
         typed = (line.tokens for line in lines if not line.is_title and _has_only_typos(line.tokens))
-        return 2 * sum(map(len, typed)) > len(find.codes)
+        suited = sum(isinstance(token, Card) and bool(token.suit) for tokens in typed for token in tokens)
+        return len(find.codes) / 2 < suited < 2 * len(find.codes)
     if find.places[-1] - find.places[0] > _WORDS_A_CARD * len(find.codes):
         return False
     unread = decode(find.codes)
@@ -112,7 +115,7 @@ def _has_only_typos(tokens: Sequence[Token]) -> bool:
 def _printed(find: Find, words: Words, numberings: list[Numbering], first: int, lines: list[str]) -> Printed:
     deck = Printed(first, first + len(lines) - 1, find.codes, find.kind == wrapped.WHOLE, _name(lines))
     if find.kind == wrapped.UNCLEAR:
-        return deck._replace(error=MalformedError(wrapped.unclear_cause(len(find.codes))))
+        return deck._replace(error=wrapped.unclear_error(len(find.codes)))
     if not deck.is_whole:
         return deck
     if find.is_disputed:
@@ -124,7 +127,7 @@ def _printed(find: Find, words: Words, numberings: list[Numbering], first: int, 
         codes = find.codes[dealing_order(decode(find.codes), numberings)] if numberings else find.codes
     except MalformedError as error:
         return deck._replace(error=error)
-    return deck._replace(codes=codes, is_board=_is_board(find.places, words))
+    return deck._replace(codes=codes, groups=_groups(find.places, words))
 
 
 def _name(lines: list[str]) -> str | None:
@@ -136,17 +139,18 @@ def _name(lines: list[str]) -> str | None:
     return name if sum(bool(_LABEL.match(line)) for line in lines[1:3]) < 2 else None
 
 
-def _is_board(places: Ints, words: Words) -> bool:
-    """The piles are parted by wider gaps than the cards are. A word that nearly every card has names no pile."""
+def _groups(places: Ints, words: Words) -> tuple[list[int], list[str]] | None:
+    """The sizes of the groups that wider gaps part the cards into, and the words among them that may be labels."""
     gaps = np.diff(words.distances[places])
     ends = np.flatnonzero(gaps > gaps.min() + 1)
-    labels = places[0] + np.flatnonzero(words.names_pile[places[0] : places[-1]])
-    if not (0 < len(ends) < _MOST_PILES or 0 < len(labels) < _MOST_PILES):
-        return False
-    if len(labels):  # then the first pile may have one too
-        labels = np.append(labels, range(max(0, places[0] - np.diff(places).min() - 2), places[0]))
-    sizes = np.diff([-1, *ends, len(gaps)]).tolist()
-    return is_board(sizes, [words.spelling(place) for place in labels] if len(labels) < len(places) / 2 else [])
+    among = slice(places[0], places[-1])
+    piles, plays = (places[0] + np.flatnonzero(flags[among]) for flags in (words.names_pile, words.says_play))
+    if len(piles) >= _MOST_PILES:  # a word that nearly every card has is a field
+        piles = piles[:0]
+    if not (0 < len(ends) < _MOST_PILES or len(piles) or len(plays)):
+        return None
+    before = range(max(0, places[0] - np.diff(places).min() - 2), places[0]) if len(piles) else ()  # the first pile's
+    return np.diff([-1, *ends, len(gaps)]).tolist(), [words.spelling(place) for place in (*before, *piles, *plays)]
 
 
 def _numberings(finds: list[Find], words: Words) -> list[list[Numbering]]:
@@ -155,17 +159,26 @@ def _numberings(finds: list[Find], words: Words) -> list[list[Numbering]]:
     whole = [number for number, find in enumerate(finds) if find.kind == wrapped.WHOLE]
     if not whole:
         return numberings
-    for heading, numbers, are_different in _numbered_fields(np.array([finds[at].places for at in whole]), words):
+    places = np.array([finds[number].places for number in whole])
+    for heading, numbers, are_different in _numbered_fields(places, words):
         doubt = headings.position_doubt(heading)
         in_order = (np.diff(numbers) > 0).all(axis=1)
         counts = np.ptp(numbers, axis=1) == numbers.shape[1] - 1
         if doubt is None:
             matters = are_different & counts & ~in_order & (not headings.says(heading, headings.IDENTITY))
+            if matters.any() and (above := _position_heading_before(finds[0].places[0], words)):
+                heading, doubt = above, 0
         else:
             matters = are_different | ((doubt <= headings.SURE_POSITION) & (numbers != NO_NUMBER).all(axis=1))
         for row in np.flatnonzero(matters):
             numberings[whole[row]].append(Numbering(heading, doubt, numbers[row].tolist()))
     return numberings
+
+
+def _position_heading_before(place: int, words: Words) -> str | None:
+    """A table in HTML or SQL has its headings once, ahead of the cards."""
+    ahead = map(words.spelling, range(max(0, place - _FARTHEST_NUMBER), place))
+    return next((word for word in ahead if headings.position_doubt(word) == 0), None)
 
 
 def _numbered_fields(places: Ints, words: Words) -> Iterator[tuple[str, Ints, wrapped.Flags]]:

@@ -14,10 +14,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from osama.deals.codes import JOKER_CODE
 from osama.deals.formats import wrapped
 from osama.deals.formats.words import NO_NUMBER, Words
+from osama.deals.tokenizer import whole_rows
 from osama.engine.kernels import Bytes, Ints
 from osama.game.cards import DECK, SUITS
 
@@ -105,7 +107,7 @@ def _ways(words: Words) -> Iterator[_Way]:
 
 def _rank_places(words: Words, suits: Ints) -> Iterator[Ints]:
     """Where the ranks of some suits may be: a fixed number of words away, or the nearest on one side."""
-    for away in range(-_FARTHEST_RANK, _FARTHEST_RANK + 1):
+    for away in sorted(range(-_FARTHEST_RANK, _FARTHEST_RANK + 1), key=abs):
         if away:
             yield np.where((suits + away >= 0) & (suits + away < len(words)), suits + away, suits)
     if len(ranks := np.flatnonzero(words.ranks)):
@@ -134,12 +136,11 @@ def _finds(way: _Way, words: Words, size: int) -> list[Find]:
     different = _different_cards(way.codes, length)
     if different.max() < NEARLY_A_DECK:
         return []
-    # The best and tightest stretch shows how far apart the cards of a deck stand. A wider gap is a break.
+    # The best stretch with the narrowest gaps shows how far apart a deck's cards stand. A wider gap is a break.
     distances = words.distances[way.places]
     best = np.flatnonzero(different == different.max())
-    model = best[np.argmin(distances[best + length - 1] - distances[best])]
     gaps = np.diff(distances, prepend=distances[0])
-    after_break = gaps > gaps[model + 1 : model + length].max()
+    after_break = gaps > sliding_window_view(gaps[1:], length - 1)[best].max(axis=1).min()
 
     runs = np.cumsum(after_break)
     in_best = np.cumsum(
@@ -147,13 +148,13 @@ def _finds(way: _Way, words: Words, size: int) -> list[Find]:
     )
     is_meant = (np.bincount(runs) >= FEWEST_CARDS) | (np.bincount(runs, in_best[:-1]) > 0)
     meant = np.flatnonzero(is_meant[runs])
+    lines = words.lines[way.places]
     pieces = [
         (meant[start:stop], kind)
-        for start, stop, kind in wrapped.cut_cards(way.codes[meant], after_break[meant], size).tolist()
-        if kind == wrapped.WHOLE or len(set(way.codes[meant[start:stop]].tolist())) >= FEWEST_CARDS
+        for start, stop, kind in _cut(way.codes[meant], lines[meant], after_break[meant], size)
+        if len(set(way.codes[meant[start:stop]].tolist())) >= FEWEST_CARDS
     ]
 
-    lines = words.lines[way.places]
     is_stray = np.ones(len(lines), np.bool_)
     for cards, _ in pieces:
         is_stray[cards] = 2 * len(cards) < size
@@ -163,6 +164,24 @@ def _finds(way: _Way, words: Words, size: int) -> list[Find]:
         Find(codes[cards], way.places[cards], kind, sum(strays[line] for line in {lines[cards[0]], lines[cards[-1]]}))
         for cards, kind in pieces
     ]
+
+
+def _cut(codes: Bytes, lines: Ints, after_break: wrapped.Flags, size: int) -> list[tuple[int, int, int]]:
+    """The start, stop and kind of each piece. As in plain text, a deck begins and ends with a line, or at a break.
+
+    Otherwise a hand that is shown after a deck could pass for its end.
+    """
+    begins_run = after_break | (np.arange(len(codes)) == 0)
+    runs = np.cumsum(begins_run) - 1
+    is_a_deck = (whole_rows(codes, np.bincount(runs), size)[:, 0] > 0)[runs]
+    begins_row = begins_run | ((np.diff(lines, prepend=-1) > 0) & ~is_a_deck)
+    rows = np.cumsum(begins_row) - 1
+    begins_row |= (np.bincount(rows) >= 2 * NEARLY_A_DECK)[rows]  # several decks, with nothing to part them
+    firsts = np.flatnonzero(begins_row)
+    cards_before, never = np.append(firsts, len(codes)), np.zeros(len(firsts), np.bool_)
+    breaks_before = wrapped.running_total(after_break[firsts])
+    pieces = wrapped.cut(wrapped.Rows(codes, cards_before, breaks_before, is_a_deck[firsts], never, size, False))
+    return [(cards_before[start], cards_before[stop], kind) for start, stop, kind in pieces.tolist()]
 
 
 def _different_cards(codes: Bytes, length: int) -> Ints:

@@ -17,7 +17,7 @@ from osama.deals.notation import tokens_in
 from osama.deals.reading import Entry, Reading
 from osama.deals.sources import LONGEST_LINE, each_line, whole_lines
 
-_CODE = re.compile(r"[{<=]|\w\(|^\s*[\[(]")
+_CODE = re.compile(r"[{<=]|\w\(|^\s*[\[(]|\);")
 _FIRST_WORD = re.compile(r'"?([A-Za-z]+)\b')
 
 
@@ -31,13 +31,17 @@ def structured_entries(head: str, lines: list[str], blocks: Iterator[str], readi
     if any(_is_points(line, above, reading.size) for above, line in pairwise(lines)):
         blocks = _without_points(whole_lines(blocks), reading.size)
     by_deal = find_deal_table(lines, reading.rules)
-    by_card = None if by_deal and by_deal.holds_decks(lines, reading.rules) else find_card_table(lines, reading)
-    # The lines of a dump line up as a table's would, but have no headings.
-    is_dump = 8 * sum(bool(_CODE.search(line)) for line in lines) > len(lines)
-    if by_card and is_dump and not by_card.columns.is_headed and _prints_a_deck(head):
-        return plain_entries(whole_lines(blocks), reading)
+    share_of_decks = by_deal.share_of_decks(lines, reading.rules) if by_deal else 0
+    if by_deal and share_of_decks > 1 / 2:
+        return by_deal.entries(each_line(blocks), reading)
+    by_card = find_card_table(lines, reading)
     table = by_card or by_deal
-    return table.entries(each_line(blocks), reading) if table else plain_entries(whole_lines(blocks), reading)
+    # The parts of a dump line up as a table's would, but have no headings over its cards.
+    is_dump = 8 * sum(bool(_CODE.search(line)) for line in lines) > sum(map(bool, lines))
+    is_doubtful = by_card.is_doubtful(is_dump, lines, reading) if by_card else is_dump and not share_of_decks
+    if table is None or (is_doubtful and _prints_a_deck(head)):
+        return plain_entries(whole_lines(blocks), reading)
+    return table.entries(each_line(blocks), reading)
 
 
 def _prints_a_deck(head: str) -> bool:

@@ -64,11 +64,11 @@ class DealTable(NamedTuple):
                 yield fields.entry(place, cells, name or None, reading)
         yield from (reading.bad(("line", number), error) for number, error in titles.decks())
 
-    def holds_decks(self, lines: Sequence[str], rules: Rules) -> bool:
-        """Are most of the first rows whole decks?"""
+    def share_of_decks(self, lines: Sequence[str], rules: Rules) -> float:
+        """What share of the first rows are whole decks?"""
         rows = [cells_of(line, self.delimiter) for line in lines[self.header_line : SAMPLE_LINES] if line.strip()]
         decks = (self.fields.read(self.fields.sources[0], cells)[1] for cells in rows)
-        return 2 * sum(is_whole(deck, rules) for deck in decks) > len(rows)
+        return sum(is_whole(deck, rules) for deck in decks) / max(1, len(rows))
 
     def _is_deal(self, number: int, cells: Cells) -> bool:
         """Is a row meant as one, and not blank, a comment or a title?"""

@@ -13,7 +13,7 @@ import numpy as np
 
 from osama.deals.codes import JOKER_CODE, encode
 from osama.deals.formats import headings
-from osama.deals.notation import GLYPHS, RANK_SPELLINGS, SUIT_SPELLINGS, SUIT_SYMBOLS, tokens_in
+from osama.deals.notation import GLYPHS, RANK_SPELLINGS, SUIT_SPELLINGS, SUIT_SYMBOLS, tokens_in, without_colours
 from osama.engine.kernels import Ints
 from osama.game.cards import SUITS, Card, spell
 
@@ -21,7 +21,6 @@ NO_NUMBER = -1
 A_LINE = 1000
 """A new line parts two words as far as this many words would."""
 
-_COLOUR = re.compile(r"(?:\x1b|\\x1[bB]|\\u001[bB]|\\033|\\e|\^\[)\[[0-9;]*[A-Za-z]")
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]")
 _SYMBOLS = {symbol: f" {suit} " for symbol, suit in SUIT_SYMBOLS.items()} | {
     glyph: f" {spell(card for card in tokens_in(glyph) if isinstance(card, Card))} " for glyph in GLYPHS
@@ -43,13 +42,14 @@ class Meaning(NamedTuple):
     case: int = 0  # 1 for capitals, 2 for small letters, and 3 for both
     heads_suit: bool = False
     names_pile: bool = False
+    says_play: bool = False
 
 
 class Words:
     """Each array has an item for each word."""
 
     def __init__(self, text: str) -> None:
-        text = _COLOUR.sub(" ", text) if "\x1b" in text or "\\" in text or "^[" in text else text
+        text = without_colours(text)
         self._split(_NOT_ASCII.sub(_in_ascii, text).encode() if not text.isascii() else text.encode())
         meanings = np.array([_meaning(spelling) for spelling in self._spellings] or [Meaning()], np.int64)
 
@@ -63,6 +63,7 @@ class Words:
         self.cases: Ints = each("case")
         self.heads_suit = each("heads_suit") > 0
         self.names_pile = each("names_pile") > 0
+        self.says_play = each("says_play") > 0
 
     def __len__(self) -> int:
         return len(self._which)
@@ -122,6 +123,7 @@ def _meaning(spelling: bytes) -> Meaning:
         case=1 if word.isupper() else 2 if word.islower() else 3,
         heads_suit=headings.says(word, headings.SUIT),
         names_pile=headings.says(word, headings.PILE),
+        says_play=headings.says(word, headings.PLAY),
     )
 
 

@@ -41,6 +41,8 @@ CARDS = {
     ),
     "element": lambda card: f'<card suit="{card.suit}" rank="{rank(card)}"/>',
     "elements": lambda card: f"<card>\n <rank>{card.rank}</rank>\n <suit>{suit(card)}</suit>\n</card>",
+    "ruby": lambda card: f'#<struct Card rank="{rank(card)}", suit=:{suit(card).lower()}>',
+    "yaml": lambda card: f"- rank: '{rank(card)}'\n  suit: {suit(card)}",
     "entity": lambda card: f"<td>{rank(card, '10')}&{suit(card).lower().replace('diamond', 'diam')};</td>",
     "coloured": lambda card: f"\x1b[1;3{int(card.suit in 'DH')}m{rank(card)}{'♣♦♥♠'['CDHS'.index(card.suit)]}\x1b[0m",
 }
@@ -129,6 +131,31 @@ def test_a_printed_deck_is_found_after_any_number_of_plain_ones():
     assert cards_of(read(text)) == decks
 
 
+@pytest.mark.parametrize("card", ["picture", "element"])
+@pytest.mark.parametrize("layout", ["logged", "wrapped", "a card a line"])
+@pytest.mark.parametrize("shown", [slice(0, 5), slice(51, 52)])
+@pytest.mark.parametrize("is_before", [False, True])
+def test_cards_that_are_shown_beside_a_deck_never_become_part_of_it(card, layout, shown, is_before):
+    text = ""
+    for deck in DECKS:
+        parts = [printed([deck], card, layout), f"12:01:08 INFO shown: {' '.join(map(CARDS[card], deck[shown]))} ok\n"]
+        text += "".join(parts[::-1] if is_before else parts)
+    assert cards_of(read(text)) == DECKS
+
+
+@pytest.mark.parametrize(
+    ("head", "row"),
+    [
+        ("", "INSERT INTO cards (position, card) VALUES ({}, '{}');\n"),
+        ("<tr><th>Position</th><th>Card</th></tr>\n", "<tr><td>{}</td><td>{}</td></tr>\n"),
+        ("[", "Card(position={}, code='{}'), "),
+    ],
+)
+def test_positions_order_cards_that_are_listed_as_a_new_deck(head, row):
+    rows = (row.format(DECKS[0].index(card), card) for card in osama.STANDARD.deck)
+    assert cards_of(read(head + "".join(rows))) == DECKS[:1]
+
+
 def test_several_decks_on_one_line():
     assert cards_of(read(f"decks = [{printed(DECKS).replace(chr(10), ', ')}]")) == DECKS
 
@@ -178,6 +205,9 @@ def test_two_ways_that_disagree_are_an_error():
     assert "two ways that disagree" in read(text)[0].error
 
 
+HANDS = [sorted(CLEAN[0].split()[hand::4], key=lambda card: card[::-1]) for hand in range(4)]
+
+
 def piles(sizes):
     cards = map(CARDS["named tuple"], DECKS[0])
     return ["[" + ", ".join(next(cards) for _ in range(size)) + "]" for size in sizes]
@@ -192,8 +222,20 @@ def piles(sizes):
         ("north={} east={} south={} west={}".format(*piles([13] * 4)), "piles"),
         ("md|1SKT73HQ86432DC653,S652H95DQJT8CAJT9,SA84HKT7DA632CKQ7,|pc|" + CLEAN[0].replace(" ", "|pc|"), "bridge"),
         (CLEAN[0].replace("D ", "☘ ").replace("KD", "K☘").replace(" ", "\n"), "39 cards, and from line 10 on 13 with"),
+        ("".join(f"Player {n} hand: {hand}\n" for n, hand in enumerate(HANDS)), "sorted bridge hands"),
+        (f"Game(hands={HANDS})", "sorted bridge hands"),
+        ("".join(f"East plays {card}\n" for card in DECKS[0]), "record of play"),
+        ("".join(f"Trick {n}: {osama.spell(DECKS[0][4 * n : 4 * n + 4])}\n" for n in range(13)), "record of play"),
+        (
+            "deal,position\n" + "".join(f"1,{n}\n" for n in range(52)),
+            "'deal' and 'position', and none of them holds cards",
+        ),
+        (
+            json.dumps({str(card): 0 for card in DECKS[0]} | {"x": {}}, indent=1),
+            "52 cards from line 2 on, but no deals",
+        ),
     ],
-    ids=range(6),
+    ids=range(12),
 )
 def test_what_is_no_deal_gets_one_true_message(text, cause):
     with pytest.raises(osama.MalformedError, match=cause):
