@@ -1,8 +1,9 @@
 """The endpoints for work that takes time."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path as FilePath
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import anyio
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request
@@ -15,7 +16,7 @@ from osama.arena.hosting.parameters import literal
 from osama.game.words import printable, quoted
 from osama.service import answers, models
 from osama.service.check_upload import check_upload
-from osama.service.listing import Kind, listed
+from osama.service.listing import Kind, hardest, listed
 from osama.service.queue import Queue
 from osama.service.store import ID, JobFolder
 
@@ -49,6 +50,9 @@ def _done(folder: TheJob) -> JobFolder:
 DoneJob = Annotated[JobFolder, Depends(_done)]
 
 _MEDIA = {".jsonl": "application/x-ndjson", ".csv": "text/csv", ".json": "application/json"}
+_EXTENSION = re.compile(r"(\.[a-z]{1,5})?(\.gz)?$", re.IGNORECASE)
+_UNFIT_FOR_A_FILE_NAME = re.compile(r'[\\/:*?"<>|]+')
+_LONGEST_STEM = 50  # characters of up to four bytes each, where a file's name may have 255 bytes
 _FILE = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}, "required": True}
 
 
@@ -128,11 +132,15 @@ def results(folder: DoneJob) -> FileResponse:
     return _file(folder, folder.results(), _MEDIA[folder.results().suffix])
 
 
-@router.get("/{id}/deals", responses=_problems({404: "No such job, or it is a comparison", 409: "It is not done"}))
-def deals(folder: DoneJob, only: Kind, start: Annotated[int, Query(ge=0, le=2**53)] = 0) -> models.Listing:
-    """A file's unwinnable deals, or those that could not be read, fifty at a time."""
+@router.get("/{id}/deals", responses=_problems({404: "No such job, or no such list in it", 409: "It is not done"}))
+def deals(
+    folder: DoneJob, only: Literal[Kind, "hardest"], start: Annotated[int, Query(ge=0, le=2**53)] = 0
+) -> models.Listing:
+    """A file's unwinnable deals or those that could not be read, fifty at a time; or its ten hardest, if graded."""
     if folder.job().kind != "solve":
         raise HTTPException(404, "a comparison lists no deals")
+    if only == "hardest":
+        return _hardest(folder)
     if only == "errors" and folder.unread.exists():
         return listed(folder.unread, only, start)
     return listed(folder.results(), only, start)
@@ -150,10 +158,24 @@ def plot(folder: DoneJob, number: Annotated[int, Path(ge=0, le=99)]) -> FileResp
     return _file(folder, folder.plot(number), "image/png")
 
 
+def _hardest(folder: JobFolder) -> models.Listing:
+    if not folder.job().graded:
+        raise HTTPException(404, "this job's deals were not graded; send the file again with grade=true")
+    if folder.hardest.exists():
+        return models.Listing.model_validate_json(folder.hardest.read_bytes())
+    return hardest(folder.results())  # an earlier release ran the job
+
+
 def _file(folder: JobFolder, path: FilePath, media: str) -> FileResponse:
     if not path.exists():
         raise HTTPException(404, "this job has no such file")
-    return FileResponse(path, media_type=media, filename=f"osama-{folder.id[:8]}-{path.name}")
+    return FileResponse(path, media_type=media, filename=f"{_stem(folder.job().name)}-{path.name}")
+
+
+def _stem(job_name: str) -> str:
+    """How the names of a job's downloads begin: `monday.txt` gives `monday`. FileResponse escapes it for the header."""
+    stem = _UNFIT_FOR_A_FILE_NAME.sub("_", _EXTENSION.sub("", job_name))
+    return stem[:_LONGEST_STEM].strip(". ") or "deals"
 
 
 def _installed(text: str) -> str:

@@ -295,6 +295,7 @@ class Listed(BaseModel):
     index: int
     name: str | None
     deal: str | None
+    detours: int | None = Field(description="Null unless the deal was graded and is winnable")
     error: str | None
     error_kind: StoredKind
     error_place: Place | None
@@ -314,6 +315,7 @@ class Job(BaseModel):
     targets: str | None = None
     jokers: bool | None = None
     seed: int | None = None
+    graded: bool = Field(default=False, description="Was it asked to grade its deals? If so it lists the hardest")
     done: int = Field(default=0, description="Deals or games so far")
     total: int | None = Field(default=None, description="Deals or games in all; the most, if it may stop early")
     share: float | None = None

@@ -16,7 +16,7 @@ from osama.arena import tables
 from osama.deals.reader import ReadDeals
 from osama.deals.sources import Renamed
 from osama.service import models
-from osama.service.listing import listed
+from osama.service.listing import hardest, listed
 from osama.service.problems import place_fields, problem_of
 from osama.service.store import JobFolder, as_error, bytes_in
 
@@ -63,6 +63,8 @@ class _Run:
             **how,
         )
         self._done = found.winnable.trials + found.unread
+        if request.grade:  # now, because it takes a reading of all the results
+            self._folder.hardest.write_text(hardest(self._folder.results()).model_dump_json(), encoding="utf-8")
         errors = []
         if found.unread:
             self._list_unread(deals)

@@ -6,6 +6,7 @@ cancelled     an empty file, present if the job was cancelled
 upload        the deals, for a solve
 results.*     the answer; for a comparison also report.html and plot-N.png
 unread.jsonl  the deals that could not be read, with their errors' kinds and places; earlier releases have none
+hardest.json  the list of a graded file's hardest deals; earlier releases have none
 """
 
 import errno
@@ -36,6 +37,7 @@ class JobFolder:
         self.upload = path / "upload"
         self.report = path / "report.html"
         self.unread = path / "unread.jsonl"
+        self.hardest = path / "hardest.json"
 
     @property
     def id(self) -> str:
@@ -69,7 +71,7 @@ class JobFolder:
         """Note why the job failed, and delete its partial results, which no request can fetch."""
         self._unwritten[self.id] = _failure(problem)
         with suppress(OSError):
-            for pattern in ("results.*", self.unread.name, self.report.name, "plot-*.png"):
+            for pattern in ("results.*", self.unread.name, self.hardest.name, self.report.name, "plot-*.png"):
                 for file in self.path.glob(pattern):
                     file.unlink()
         self.write_ending()
@@ -98,6 +100,7 @@ class JobFolder:
             if asked["version"] != FORMAT_VERSION:
                 return _failed(known, "this job was stored by a newer version of osama-solver")
             terms = {key: asked["request"][key] for key in ("targets", "jokers", "seed")}
+            terms["graded"] = asked["request"].get("grade", False)
             return models.Job.model_validate(known | terms | self._status())
         except (ValueError, KeyError, TypeError):
             return _failed(known, "this job's files are damaged")

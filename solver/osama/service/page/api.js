@@ -1,23 +1,25 @@
 // Talking to the server.
 
+import { Trouble, Unreachable } from "./connection.js";
 import { $, answerOf, element } from "./dom.js";
 import { asSentence } from "./words.js";
 
+export { PAUSE_WHEN_LOST, Trouble } from "./connection.js";
+
 const PATIENCE = 60_000;
-export const PAUSE_WHEN_LOST = 1500;
 const NOTICEABLE = 400;
-let unanswered = 0;
+const DISK_FULL = 507;
+let lateAnswers = 0;
 let login;
 
 /** What the server refused, and the place in the input that it blames, if any. */
 export class Refusal extends Error {
-  constructor(problem) {
+  constructor(problem, status) {
     super(asSentence(problem));
     this.place = problem.place;
+    this.status = status;
   }
 }
-/** What may go better if it is tried again. */
-export class Trouble extends Error {}
 
 async function askForToken(wasWrong) {
   $("token").value = "";
@@ -28,55 +30,97 @@ async function askForToken(wasWrong) {
   sessionStorage.setItem("token", $("token").value.trim().replace(/[^ -~]/g, "?"));
 }
 
-/** The response, once it has all come, with its body as a `blob`. */
-async function send(path, { body, type, method = body ? "POST" : "GET", patience = PATIENCE } = {}) {
-  const token = sessionStorage.getItem("token");
-  const headers = { ...(type && { "Content-Type": type }), ...(token && { Authorization: `Bearer ${token}` }) };
-  let response, blob;
+/** One try at a request. A `quiet` one does not tell the player that it is late. */
+async function exchange(path, token, options) {
+  const { body, type, method = body ? "POST" : "GET", patience = PATIENCE, quiet = false } = options;
+  const headers = {};
+  if (type) headers["Content-Type"] = type;
+  if (token) headers.Authorization = `Bearer ${token}`;
+  const signal = patience ? AbortSignal.timeout(patience) : null;
   try {
-    response = await showingWait(fetch(`v1/${path}`, { method, body, headers, signal: patience ? AbortSignal.timeout(patience) : null }));
-    blob = await response.blob();
+    const answer = fetch(`v1/${path}`, { method, body, headers, signal });
+    const response = await (quiet ? answer : showingWait(answer));
+    return { response, blob: await response.blob() };
   } catch {
-    throw new Trouble("The server cannot be reached.");
+    if (signal?.aborted) throw new Trouble("The server took too long to answer. Try again in a moment.");
+    throw new Unreachable(method === "GET" || path === "review"); // a review is posted, but it only loads
   }
-  if (response.status === 401) {
+}
+
+/** The response's headers, and its body as a `blob`, once it has all come. */
+async function send(path, options = {}) {
+  const token = sessionStorage.getItem("token");
+  const { response, blob } = await exchange(path, token, options);
+  const { ok, status, headers } = response;
+  if (ok) return { blob, headers };
+  if (status === 401) {
+    // Another request may have been given a new token meanwhile, or may be asking for one now.
     if (token === sessionStorage.getItem("token")) await (login ??= askForToken(Boolean(token)));
-    return send(path, { body, type, method, patience });
+    return send(path, options);
   }
-  if (response.ok) return { blob, headers: response.headers };
-  const problem = await parsed(blob, response.status);
-  const isRefusal = response.status < 500 || response.status === 507; // a full disk
-  throw typeof problem.detail === "string" && isRefusal ? new Refusal(problem) : trouble(response.status);
+  const problem = await parsed(blob, status);
+  const isRefusal = typeof problem.detail === "string" && (status < 500 || status === DISK_FULL);
+  throw isRefusal ? new Refusal(problem, status) : badAnswer(status);
 }
 
 async function showingWait(answer) {
   let isLate = false;
   const timer = setTimeout(() => {
     isLate = true;
-    $("waiting").hidden = !++unanswered;
+    countLateAnswers(+1);
   }, NOTICEABLE);
   try {
     return await answer;
   } finally {
     clearTimeout(timer);
-    if (isLate) $("waiting").hidden = !--unanswered;
+    if (isLate) countLateAnswers(-1);
   }
 }
 
-const trouble = (status) => new Trouble(`The server did not answer properly${status ? ` (${status})` : ""}. Try again in a moment.`);
-const parsed = (blob, status) => blob.text().then(JSON.parse).catch(() => Promise.reject(trouble(status)));
+function countLateAnswers(change) {
+  lateAnswers += change;
+  $("waiting").hidden = lateAnswers === 0;
+}
 
-export const get = async (path, options) => parsed((await send(path, options)).blob);
+function badAnswer(status) {
+  const code = status ? ` (${status})` : "";
+  return new Trouble(`The server did not answer properly${code}. Try again in a moment.`);
+}
+
+async function parsed(blob, status) {
+  try {
+    return JSON.parse(await blob.text());
+  } catch {
+    throw badAnswer(status);
+  }
+}
+
+export async function get(path, options) {
+  const { blob } = await send(path, options);
+  return parsed(blob);
+}
+
 export const post = (path, fields = {}) => get(path, { body: JSON.stringify(fields), type: "application/json" });
 export const upload = (path, file) => get(path, { body: file, type: "application/octet-stream", patience: null });
 export const remove = (path) => send(path, { method: "DELETE" });
 
-// Files are fetched, not linked to, because a link cannot carry the token.
-export const addressOf = async (path) => URL.createObjectURL((await send(path)).blob);
+/** Files are fetched, not linked to, because a link cannot carry the token. */
+export async function addressOf(path) {
+  const { blob } = await send(path);
+  return URL.createObjectURL(blob);
+}
 
 export async function download(path) {
   const { blob, headers } = await send(path, { patience: null });
   const href = URL.createObjectURL(blob);
-  element("a", { href, download: headers.get("Content-Disposition")?.match(/filename="(.*)"/)?.[1] ?? "osama" }).click();
+  element("a", { href, download: fileNameIn(headers) }).click();
   setTimeout(() => URL.revokeObjectURL(href), PATIENCE);
+}
+
+/** The server sends a plain name in quotes, and any other percent-encoded. */
+function fileNameIn(headers) {
+  const disposition = headers.get("Content-Disposition") ?? "";
+  const encoded = disposition.match(/filename\*=utf-8''(.*)/i);
+  if (encoded) return decodeURIComponent(encoded[1]);
+  return disposition.match(/filename="(.*)"/)?.[1] ?? "osama";
 }

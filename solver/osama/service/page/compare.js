@@ -1,75 +1,121 @@
 // Pick strategies to compare.
 
 import { get, post } from "./api.js";
-import { $, element, enable, oneAtATime, paragraph } from "./dom.js";
-import { watchJobs } from "./jobs.js";
+import { $, aboutForm, element, enable, oneAtATime, paragraph } from "./dom.js";
+import { fillIn, loadDraft, saveDraft, valuesOf } from "./drafts.js";
+import { showNewJob, watchJobs } from "./jobs.js";
 import { variantPicker } from "./variant.js";
 
-const AT_FIRST = ["greedy", "safe", "lookahead"];
+const AT_FIRST = ["greedy", "safe", "lookahead"].map((name) => ({ name }));
 const MOST_STRATEGIES = 10;
+const form = $("compare-form");
+const fields = [$("games"), $("seed"), $("sequential"), $("luck")];
 const picker = variantPicker($("compare-variant"));
 const rows = $("strategies").children;
 const plain = (text) => text.replaceAll("`", "");
-let installed;
+const parametersIn = (row) => [...row.querySelectorAll("input")];
+const strategyIn = (row) => row.querySelector("select").value;
+let installed; // the server's strategies, once it has listed them
 
 export async function show() {
   watchJobs();
-  await listStrategies();
+  await aboutForm(form, listStrategies)();
 }
 
 async function listStrategies() {
   const listed = installed ?? (await get("strategies"));
   if (installed) return; // a second answer must not undo the player's choices
   installed = listed;
-  $("strategies").replaceChildren();
-  AT_FIRST.forEach(addRow);
+  for (const strategy of loadDraft("strategies") ?? AT_FIRST) {
+    if (installed.some(({ name }) => name === strategy.name)) addRow(strategy);
+  }
 }
 
-function addRow(name) {
-  const choice = element("select", {}, ...installed.map((each) => element("option", { selected: each.name === name }, each.name)));
-  const about = element("div");
+function keepDraft() {
+  saveDraft("compare", { values: valuesOf(fields), rules: picker.get() });
+  if (!installed) return;
+  const strategies = [...rows].map((row) => ({ name: strategyIn(row), values: valuesOf(parametersIn(row)) }));
+  saveDraft("strategies", strategies);
+}
+
+/** All but the strategies, which have to wait for the server's list. */
+function restoreDraft() {
+  const draft = loadDraft("compare");
+  if (!draft) return;
+  fillIn(fields, draft.values);
+  picker.set(draft.rules);
+}
+
+function addRow({ name, values = {} }) {
+  const options = installed.map((each) => element("option", { selected: each.name === name }, each.name));
+  const choice = element("select", {}, ...options);
   const remove = element("button", { type: "button" }, "Remove");
-  const row = element("li", {}, element("div", { className: "row" }, element("label", {}, "Strategy ", choice), remove), about);
-  choice.onchange = () => {
+  const heading = element("div", { className: "row" }, element("label", {}, "Strategy ", choice), remove);
+  const about = element("div");
+  const row = element("li", {}, heading, about);
+
+  function describeChoice() {
     const { summary, parameters } = installed[choice.selectedIndex];
     about.replaceChildren(paragraph(plain(summary), "note"), ...Object.entries(parameters).map(parameterField));
-  };
-  remove.onclick = () => {
-    row.remove();
-    enable($("add"), true);
-    $("add").focus();
-  };
-  choice.onchange();
+  }
+
+  choice.onchange = describeChoice;
+  remove.onclick = () => removeRow(row);
+  describeChoice();
+  fillIn(parametersIn(row), values);
   $("strategies").append(row);
   enable($("add"), rows.length < MOST_STRATEGIES);
   return choice;
 }
 
-function parameterField([name, { default: usual, lowest, highest, flag, about }]) {
-  const kind = flag ? { type: "checkbox", defaultChecked: Boolean(usual) } : { type: "number", min: lowest, max: highest, defaultValue: usual, required: true };
-  const words = plain(about) || name;
-  return element("label", { className: "parameter" }, element("input", { name, ...kind }), element("span", {}, flag ? words : `${words} (${lowest} to ${highest})`));
+function removeRow(row) {
+  row.remove();
+  enable($("add"), true);
+  $("add").focus();
+  keepDraft();
 }
 
-/** A row as the command would take it: `peek:k=5`. */
+function addStrategy() {
+  if (!installed || rows.length >= MOST_STRATEGIES) return;
+  addRow({ name: "peek" }).focus();
+  keepDraft();
+}
+
+function parameterField([name, { default: usual, lowest, highest, flag, about }]) {
+  const input = flag
+    ? element("input", { name, type: "checkbox", defaultChecked: Boolean(usual) })
+    : element("input", { name, type: "number", min: lowest, max: highest, defaultValue: usual, required: true });
+  const range = flag ? "" : ` (${lowest} to ${highest})`;
+  return element("label", { className: "parameter" }, input, element("span", {}, plain(about) || name, range));
+}
+
+/** A row as the command would take it, with only the parameters that were changed: `peek:k=5`. */
 function spelled(row) {
-  const changed = [...row.querySelectorAll("input")].filter((field) => (field.type === "checkbox" ? field.checked !== field.defaultChecked : field.valueAsNumber !== Number(field.defaultValue)));
-  const settings = changed.map((field) => `${field.name}=${field.type === "checkbox" ? field.checked : field.valueAsNumber}`);
-  return [row.querySelector("select").value, settings.join(",")].filter(Boolean).join(":");
+  const settings = [];
+  for (const field of parametersIn(row)) {
+    const isFlag = field.type === "checkbox";
+    const value = isFlag ? field.checked : field.valueAsNumber;
+    const usual = isFlag ? field.defaultChecked : Number(field.defaultValue);
+    if (value !== usual) settings.push(`${field.name}=${value}`);
+  }
+  return settings.length ? `${strategyIn(row)}:${settings.join(",")}` : strategyIn(row);
 }
 
 async function compare() {
   await listStrategies();
   if (!rows.length) throw new Error("Add at least one strategy.");
-  const run = {
+  const job = await post("jobs/compare", {
+    strategies: [...rows].map(spelled),
     games: $("games").valueAsNumber,
     seed: $("seed").valueAsNumber,
     sequential: $("sequential").checked,
     luck: $("luck").checked,
-  };
-  await post("jobs/compare", { strategies: [...rows].map(spelled), ...run, ...picker.get() });
-  await watchJobs();
+    ...picker.get(),
+  });
+  await showNewJob(job);
 }
 
-$("add").onclick = () => installed && rows.length < MOST_STRATEGIES && addRow("peek").focus();
-$("compare-form").onsubmit = oneAtATime(compare);
+restoreDraft();
+$("add").onclick = addStrategy;
+form.oninput = form.onchange = keepDraft;
+form.onsubmit = oneAtATime(aboutForm(form, compare));

@@ -1,5 +1,7 @@
 // Making and showing things. Text only ever reaches the page as text nodes, never as markup.
 
+import { serverIsBack, Unreachable } from "./connection.js";
+
 export const $ = (id) => document.getElementById(id);
 
 export function element(tag, properties = {}, ...children) {
@@ -26,19 +28,54 @@ export function enable(button, isOn) {
   button.setAttribute("aria-disabled", !isOn);
 }
 
-export function showProblem(text) {
-  $("problem").hidden = !text;
-  $("problem-text").textContent = text;
+/** Scroll no further than it takes to show something. Of a thing taller than the window, show the top. */
+export function reveal(part) {
+  part.scrollIntoView({ block: part.offsetHeight > innerHeight ? "start" : "nearest" });
 }
 
-/** An event handler that shows what goes wrong in an action. */
-export function handler(action) {
+/** Show an error, or with no text hide it. It floats over the page, unless it is about a form. */
+export function showProblem(text, form = null) {
+  const notice = $("problem");
+  const home = form ?? document.querySelector("body > header");
+  if (notice.parentElement !== home) home.append(notice);
+  notice.hidden = !text;
+  $("problem-text").textContent = text;
+  if (!form) return;
+  reveal(form);
+  reveal(notice);
+}
+
+/** The same action, but its errors are shown below a form. */
+export function aboutForm(form, action) {
   return async (...args) => {
+    try {
+      await action(...args);
+    } catch (error) {
+      error.form = form;
+      throw error;
+    }
+  };
+}
+
+let actionsBegun = 0;
+
+/**
+ * An event handler that shows what goes wrong in an action. If the server could not be reached, the error goes once it
+ * can be, and an action that was only loading something is done again. A later action calls that off.
+ */
+export function handler(action) {
+  return async function handle(...args) {
+    const turn = ++actionsBegun;
     showProblem("");
     try {
       await action(...args);
     } catch (error) {
-      showProblem(error.message);
+      showProblem(error.message, error.form);
+      if (!(error instanceof Unreachable)) return;
+      serverIsBack().then(() => {
+        if ($("problem-text").textContent === error.message) showProblem("");
+        if (error.wasLoading && turn === actionsBegun) handle(...args);
+      });
     }
   };
 }

@@ -1,7 +1,7 @@
 // Show the screen that the address names, and hand it the keyboard.
 
-import { PAUSE_WHEN_LOST, Trouble } from "./api.js";
 import * as compare from "./compare.js";
+import { PAUSE_WHEN_LOST, Trouble, Unreachable } from "./connection.js";
 import { $, handler, showProblem } from "./dom.js";
 import * as play from "./play.js";
 import * as review from "./review.js";
@@ -26,7 +26,8 @@ async function route() {
     scrollTo(0, 0);
   }
   await screens[current].show(new URLSearchParams(query)).catch((error) => {
-    if (error instanceof Trouble) retry = setTimeout(handler(route), PAUSE_WHEN_LOST);
+    if (error instanceof Unreachable) error.wasLoading = true; // whatever the screen was asking for
+    else if (error instanceof Trouble) retry = setTimeout(handler(route), PAUSE_WHEN_LOST);
     throw error;
   });
 }
@@ -34,12 +35,19 @@ async function route() {
 // A control that was reached by keyboard keeps its own keys. After a click or a tap, they are the screen's.
 let isTabbing = false;
 addEventListener("pointerdown", () => (isTabbing = false), true);
+
+function isForControl({ key, target }) {
+  if (target.closest("textarea")) return true;
+  if (key === " ") return isTabbing && target.closest("button, input, select, summary");
+  return (isTabbing || key.startsWith("Arrow")) && target.closest("select");
+}
+
 addEventListener("keydown", (event) => {
   const { key, target } = event;
   isTabbing ||= key === "Tab";
   const action = screens[current].keys?.[key?.toLowerCase()];
-  const isOwnKey = key === " " ? isTabbing && target.closest("button, input, select, summary") : (isTabbing || key?.startsWith("Arrow")) && target.closest("select");
-  if (!action || isOwnKey || target.closest("textarea") || document.querySelector("dialog[open]") || event.ctrlKey || event.metaKey || event.altKey) return;
+  const isForBrowser = event.ctrlKey || event.metaKey || event.altKey;
+  if (!action || isForBrowser || isForControl(event) || document.querySelector("dialog[open]")) return;
   event.preventDefault();
   if (key === " " && target.closest("input, select, summary, button:not(#deal-card)")) $("deal-card").focus({ preventScroll: true });
   action(event);

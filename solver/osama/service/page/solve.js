@@ -1,83 +1,141 @@
-// Step through one deal's solution, or send files of deals.
+// Step through one deal's solution.
 
 import { showLink } from "./address.js";
-import { post, Trouble, upload } from "./api.js";
-import { $, handler, oneAtATime, paragraph } from "./dom.js";
+import { post } from "./api.js";
+import { $, aboutForm, handler, oneAtATime, reveal } from "./dom.js";
+import { dropDraft, loadDraft, saveDraft } from "./drafts.js";
 import { watchJobs } from "./jobs.js";
+import { isSeededName, readDeal } from "./names.js";
 import { stepper } from "./stepper.js";
-import { fromLink, linkTo, LONGEST_DEAL, variantPicker } from "./variant.js";
+import "./uploads.js";
+import { fromLink, isVariant, linkTo, LONGEST_DEAL, STANDARD, variantOf, variantPicker } from "./variant.js";
 import { counted, rulesInWords } from "./words.js";
 
+const form = $("solve-form");
 const steps = stepper($("solve-table"));
-const picker = variantPicker($("solve-variant"), handler(() => asked && solve()));
-const filePicker = variantPicker($("file-variant"));
-let asked = null; // the link to the deal that is solved, or being solved
+const picker = variantPicker($("solve-variant"), handler(aboutForm(form, changeRules)));
+let usualRules = STANDARD; // for a deal whose name does not bring its own
+let hasChosenRules = false; // since coming to this screen
+let linkedName; // what a link called the deal, until its text is changed
+let asked = null; // the link to the deal that was last asked about, until its text is changed
 
 export const { keys } = steps;
 
-export async function show(link) {
+/** An address that names a deal shows that deal. The bare address shows what was typed and has yet to be solved. */
+export const show = aboutForm(form, async (link) => {
   watchJobs();
+  hasChosenRules = false;
   const wanted = fromLink(link);
-  if (!wanted || linkTo("solve", wanted) === asked) return;
+  if (!wanted) return restoreDraft();
+  const isShown = linkTo("solve", wanted) === asked && !$("solution").hidden;
+  if (!isShown) {
+    fill(wanted);
+    await solve();
+  }
+  goToSolution();
+});
+
+function fill(wanted) {
   $("deal").value = wanted.deal;
+  linkedName = wanted.name;
+  usualRules = variantOf(wanted);
   picker.set(wanted);
+}
+
+function restoreDraft() {
+  const draft = loadDraft("solve");
+  if (!draft) return;
+  fill(draft);
+  forgetSolution();
+}
+
+function keepDraft() {
+  saveDraft("solve", { deal: $("deal").value, name: linkedName, ...picker.get() });
+  if (location.hash !== "#solve") showLink("solve", "#solve"); // or a reload would bring back the address's deal
+}
+
+function forgetSolution() {
+  asked = null;
+  $("solution").hidden = true;
+}
+
+/** A name brings the rules under which it was played, unless the player has just chosen others. */
+function changeText() {
+  const { stated, played } = readDeal($("deal").value);
+  const implied = hasChosenRules ? null : played;
+  picker.set(stated ?? implied ?? usualRules);
+  linkedName = undefined;
+  forgetSolution();
+  keepDraft();
+}
+
+async function changeRules() {
+  usualRules = picker.get();
+  hasChosenRules = true;
+  keepDraft();
+  if (asked) await solveTyped();
+}
+
+async function solveTyped() {
+  if (!$("deal").value) return;
   await solve();
+  if ($("solution").hidden) return;
+  dropDraft("solve"); // the address holds it now
+  reveal($("solution"));
 }
 
 async function solve() {
-  const wanted = { deal: $("deal").value.trim(), ...picker.get() };
-  const link = (asked = linkTo("solve", wanted));
+  const request = { deal: readDeal($("deal").value).deal, ...picker.get() };
+  const wanted = { ...request, name: linkedName };
+  const link = linkTo("solve", wanted);
+  asked = link;
   $("solution").hidden = true;
-  if (wanted.deal.length > LONGEST_DEAL) throw new Error("That is too long for one deal. To solve several, send them as a file.");
-  const { deal, name, winnable, best } = await post("review", wanted).catch((error) => {
-    if (error instanceof Trouble && link === asked) asked = null;
-    throw error;
-  });
+  if (request.deal.length > LONGEST_DEAL) {
+    throw new Error("That is too long for one deal. To solve several, send them as a file.");
+  }
+  const answer = await post("review", request);
   if (link !== asked) return;
-  if (winnable === null) throw new Error("This deal takes too long a search to answer at once. Send it as a file instead.");
-  $("verdict").textContent = winnable
-    ? `Winnable in the first pass, in ${counted(best.length - 1, "removal")}.`
-    : `Not winnable in the first pass. This line leaves ${best.at(-1).lineup.length} cards, the fewest from which later passes can still win.`;
-  $("solved-for").textContent = `For ${name ? `deal ${name}` : "the cards above"}, ${rulesInWords(wanted)}.`;
-  $("play-it").href = linkTo("play", { ...wanted, deal: name && name === wanted.deal ? name : deal });
-  steps.show(best);
-  $("solution").hidden = false;
+  if (answer.winnable === null) {
+    throw new Error("This deal takes too long a search to answer at once. Send it as a file instead.");
+  }
+  drawSolution(wanted, answer);
   showLink("solve", link);
 }
 
-/** Each file is a job of its own, and one that is refused does not stop the others. */
-async function send(files) {
-  const options = { format: $("format").value, ...filePicker.get() };
-  const notes = files.map((file) => $("uploads").appendChild(paragraph(`Sending ${file.name}…`, "note")));
-  for (const old of $("uploads").querySelectorAll(".refused")) old.remove();
-  $("file").value = "";
-  for (const [place, file] of files.entries()) {
-    const name = [...file.name].slice(0, 200).join("");
-    try {
-      await upload(`jobs/solve?${new URLSearchParams({ name, ...options })}`, file);
-      notes[place].remove();
-      watchJobs();
-    } catch (error) {
-      const named = error.place?.source ? error.message : `${name}: ${error.message}`;
-      notes[place].replaceWith(paragraph(`Not solved. ${named}`, "refused"));
-    }
-  }
+function drawSolution(wanted, answer) {
+  const name = wanted.name ?? answer.name;
+  const isNumbered = answer.name === wanted.deal;
+  $("verdict").textContent = verdict(answer);
+  $("solved-for").textContent = `For ${name ? `deal ${name}` : "the cards above"}, ${rulesInWords(wanted)}.`;
+  $("play-it").href = linkTo("play", { ...wanted, name, deal: isNumbered ? wanted.deal : answer.deal });
+  offerNamesake(wanted);
+  steps.show(answer.best);
+  $("solution").hidden = false;
 }
 
-$("solve-form").onsubmit = oneAtATime(solve);
-$("deal").oninput = () => {
-  asked = null;
-  $("solution").hidden = true;
-};
-$("file").onchange = handler(() => send([...$("file").files]));
-for (const name of ["dragover", "dragleave", "drop"]) {
-  // On the whole page, or a file that missed the box would be opened in its place.
-  addEventListener(name, (event) => {
-    if (!event.dataTransfer.types.includes("Files")) return;
-    event.preventDefault();
-    $("drop").classList.toggle("over", name === "dragover");
-    if (name !== "drop") return;
-    if ($("solve").hidden) location.hash = "solve";
-    handler(send)([...event.dataTransfer.files]);
-  });
+function verdict({ winnable, best }) {
+  if (winnable) return `Winnable in the first pass, in ${counted(best.length - 1, "removal")}.`;
+  const cardsLeft = best.at(-1).lineup.length;
+  return `Not winnable in the first pass. This line leaves ${cardsLeft} cards, the fewest from which later passes can still win.`;
 }
+
+/** A name may have come from someone else's game, whose rules we cannot know. */
+function offerNamesake({ deal, targets, jokers }) {
+  const namesake = { deal, targets, jokers: !jokers };
+  $("namesake").hidden = !isSeededName(deal) || !isVariant(namesake);
+  $("namesake-text").textContent = `${jokers ? "Without" : "With"} jokers, ${deal} is a different deal.`;
+  $("solve-namesake").href = linkTo("solve", namesake);
+}
+
+function goToSolution() {
+  $("solution").focus({ preventScroll: true });
+  reveal($("solution"));
+}
+
+form.onsubmit = oneAtATime(aboutForm(form, solveTyped));
+$("deal").oninput = changeText;
+
+// A link to the deal that is already shown changes no address, so `show` is not told of it.
+$("solve-jobs").onclick = ({ target }) => {
+  if (target.href === location.href) goToSolution();
+};

@@ -1,5 +1,7 @@
 // Small pieces of wording.
 
+const LONGEST_NAME = 200;
+
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 /** A share below 1 gets more digits, so as never to read as 100%. */
@@ -10,6 +12,10 @@ export function percent(share, digits = 1) {
 
 export const totals = (targets) => targets.replace(/(\d+),(\d+),/, "$1, $2 or ");
 export const rulesInWords = ({ targets, jokers }) => `totals ${totals(targets)}${jokers ? ", with jokers" : ""}`;
+
+/** The most of a file's or a deal's name that is sent or linked to. */
+export const cutName = (name) => [...name].slice(0, LONGEST_NAME).join("");
+
 export const capitalised = (text) => text.replace(/^./, (first) => first.toUpperCase());
 
 /** The server words its errors for the command, so those that name one of its options are worded anew. */

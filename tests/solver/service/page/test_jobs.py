@@ -3,7 +3,7 @@ import pytest
 from playwright.sync_api import expect
 
 import osama
-from browsing import hold, middle, text_file
+from browsing import hold, intercept, middle, text_file
 from support import CLEAN
 
 pytestmark = pytest.mark.slow
@@ -122,3 +122,47 @@ def test_compare_waits_for_a_list_of_strategies_that_is_late(page, address):
     page.tap("#add")
     expect(page.locator("#strategies select").last).to_have_value("peek")
     expect(page.locator("#strategies li")).to_have_count(3)
+
+
+def test_a_graded_files_hardest_deal_comes_into_view_under_its_name(desktop, address):
+    hardest = max(osama.solve_records(["ms:1-40"], grade=True), key=lambda record: record.get("detours") or 0)
+    desktop.set_viewport_size({"width": 844, "height": 390})
+    desktop.goto(address + "#solve")
+    desktop.check("#grade")
+    desktop.set_input_files("#file", text_file("Züge 1.txt", f"ms:1-40\nA & <b>: {CLEAN[1]}"))
+    first = desktop.locator(".job details", has_text="The hardest").locator("li").first
+    expect(first).to_contain_text(f"({hardest['name']}), {hardest['detours']} detours")
+    expect(desktop.locator(".job h3")).to_be_in_viewport()
+    assert f"name={hardest['name']}&" in first.get_by_text("play it").get_attribute("href")
+    for _ in range(2):  # the second time, the address does not change
+        first.get_by_text("see its best line").click()
+        expect(desktop.locator("#solved-for")).to_contain_text(f"For deal {hardest['name']},")
+        expect(desktop.locator("#verdict")).to_be_in_viewport()
+    desktop.locator(".job li", has_text="A & <b>").get_by_text("see its best line").click()
+    desktop.reload()
+    expect(desktop.locator("#solved-for")).to_contain_text("For deal A & <b>,")
+    with desktop.expect_download() as download:
+        desktop.get_by_text("Download results").click()
+    assert download.value.suggested_filename == "Züge 1-results.csv"
+
+
+def test_a_new_comparison_comes_into_view_and_leaves_when_deleted_elsewhere(page, address):
+    page.goto(address + "#compare")
+    page.locator("#strategies li").last.get_by_text("Remove").click()
+    page.fill("#games", "100")
+    page.locator("#compare-form .main").press("Enter")
+    expect(page.locator(".job .state")).to_be_in_viewport()
+    expect(page.locator(".job table")).to_be_in_viewport()
+    with httpx.Client(base_url=f"{address}v1/", trust_env=False) as api:
+        (job,) = api.get("jobs").json()
+        api.delete(f"jobs/{job['id']}")
+    expect(page.locator(".job")).to_have_count(0)
+
+
+def test_a_list_that_failed_to_load_is_tried_again(page, address):
+    failures = ["failed", "failed"]
+    intercept(page, "jobs/*/deals?*", lambda route: route.abort(failures.pop()) if failures else route.continue_())
+    page.goto(address + "#solve")
+    page.set_input_files("#file", text_file("one.txt", CLEAN[1]))
+    expect(page.locator(".job li")).to_have_text(["Deal 1: play it or see its best line"])
+    assert failures == []
