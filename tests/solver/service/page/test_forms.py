@@ -52,6 +52,7 @@ def test_an_error_stands_below_the_text_to_be_mended(desktop, address, width, he
     assert problem.bounding_box()["y"] >= text.bounding_box()["y"] + text.bounding_box()["height"]
     solve(desktop, CLEAN[0])
     expect(desktop.locator("#verdict")).to_be_in_viewport()
+    expect(desktop.locator("#solve .next")).to_be_in_viewport(ratio=1)
     expect(problem).to_be_hidden()
 
 
