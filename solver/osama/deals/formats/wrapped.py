@@ -76,8 +76,9 @@ def cut_cards(codes: Bytes, after_break: Flags, size: int, goes_on: bool) -> Int
     return cut(Rows(codes, np.arange(len(codes) + 1), running_total(after_break), never, never, size, goes_on))
 
 
-def unclear_cause(cards: int) -> str:
-    return f"these {cards:,} cards do not fall into whole decks, so it is unclear where a deck ends"
+def unclear_error(cards: int, advice: str = "") -> MalformedError:
+    cause = f"these {cards:,} cards do not fall into whole decks, so it is unclear where a deck ends"
+    return MalformedError(cause + advice, kind=ErrorKind.NOT_A_DECK)
 
 
 @kernel
