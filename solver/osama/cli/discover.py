@@ -2,14 +2,16 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import osama
 from osama.cli import options as opt
 from osama.cli.terminal import say, say_table, say_wrapped
 from osama.engine.files import write_whole
 from osama.game import defaults
-from osama.game.words import counted
+
+if TYPE_CHECKING:
+    from osama.secret_rules.guide import Section
 
 
 def discover(
@@ -44,23 +46,31 @@ def discover(
 
 
 def _say_card(card: "osama.RuleCard") -> None:
-    say("Take the first triplet on offer, unless the cards that it would leave break a rule.")
-    say(f"Win rates are over {counted(card.plain_wins.trials, 'game')}, with 95% intervals. Court cards are tens.\n")
-    say(f"With no rules you win {card.plain_wins}.\n")
-    for number, rule in enumerate(card.rules, 1):
-        say_wrapped(f"{number}. {rule.text}", indent=3)
+    from osama.secret_rules.guide import guide_to  # here, so that `--help` need not load the engine
+
+    guide = guide_to(card)
+    for section in guide.opening:
+        _say_section(section)
+    _say_section(guide.table)
+    say_table([[value, "   ".join(pairs)] for value, pairs in guide.partners], left=2)
+    say()
+    for section in guide.ladders:
+        _say_section(section)
+    _say_section(guide.figures)
+
+
+def _say_section(section: "Section") -> None:
+    say(f"{section.heading}\n{'-' * len(section.heading)}")
+    for paragraph in section.paragraphs:
+        say_wrapped(paragraph)
+        say()
+    for rule in section.rules:
+        say_wrapped(rule.heading, indent=3)
         say_wrapped(f"   Why: {rule.why}", indent=3)
-        say_wrapped(f"   How: {rule.how}", indent=3)
-        say_wrapped(f"   Example: {rule.example}", indent=3)
-        say(f"   Alone it catches {rule.catches} of plain play's fatal moves.")
-        say(f"   It takes {rule.effort:,.0f} steps a game. With the rules so far you win {rule.wins}.\n")
-    say(f"With the exact test, that the cards left split into triplets, you win {card.exact_wins}.")
-    say(f"No rule forbids a safe move: checked on all {card.compositions:,} compositions.\n")
-    if card.never_counting:
-        say("If you never count cards, follow these instead. The later ones apply once that stock is out.")
-        for letter, rule in zip("abcd", card.never_counting.rules, strict=False):
-            say_wrapped(f"({letter}) {rule.text}", indent=4)
-        say(f"    With them you win {card.never_counting.rules[-1].wins}.\n")
-    say("Partners")
-    rows = ([value, "   ".join(pairs)] for value, pairs in card.partners.items())
-    say_table([["Card", "Makes a triplet with any one of these pairs"], *rows], left=2)
+        for number, step in enumerate(rule.steps, 1):
+            say_wrapped(f"   {number}. {step}", indent=6)
+        say_wrapped(f"   {rule.example[0]}", indent=6)
+        for line in rule.example[1:]:
+            say_wrapped(f"      {line}", indent=8)
+        say_wrapped(f"   {rule.worth}", indent=3)
+        say()

@@ -10,6 +10,7 @@ from osama.errors import MalformedError, OsamaError, Place
 from osama.game.cards import VALUES
 from osama.secret_rules.forms import ALWAYS, Check, Form
 from osama.secret_rules.rule import SecretRule
+from osama.secret_rules.steps import how_text
 
 T = TypeVar("T")
 _LARGEST_FILE = 1_000_000
@@ -83,6 +84,7 @@ def rule_from(fields: Any, last_card: int | None, plain: Rate) -> SecretRule:
         wins=Rate(int(fields["wins"]), plain.trials),
         effort=None if effort is None else float(effort),
         effort_interval=tuple(fields.get("effort_interval") or ()) or None,
+        how=str(fields.get("how") or how_text(checks)),
     )
 
 

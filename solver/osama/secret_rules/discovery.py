@@ -17,7 +17,8 @@ from osama.secret_rules.forms import PASSES, Check, Checker, Checks, Form, table
 from osama.secret_rules.ladders import GOAL, LadderSearch, reaches
 from osama.secret_rules.offers_met import UNSEEN, OffersMet, offers_met
 from osama.secret_rules.rule import SecretRule
-from osama.secret_rules.wording import breach, rule_reason, rule_text, spell_counts
+from osama.secret_rules.steps import how_text
+from osama.secret_rules.wording import example_text, rule_reason, rule_text
 
 FIRST_LESSON = 10**15
 """Rules are learned from a seed's deals from this number on, far beyond the deals that they are measured on."""
@@ -126,6 +127,7 @@ def _measured(
         fatal.wins(catches | caught_earlier),
         round(float(by_game.mean()), 1),
         effort.interval and (round(effort.interval[0], 1), round(effort.interval[1], 1)),
+        how_text(checks),
     )
 
 
@@ -136,5 +138,4 @@ def _example(checks: Checks, alone: Checker, earlier: Checker, met: OffersMet) -
     new = np.flatnonzero(caught & ~caught_earlier)
     offer = new[met.cards[new].argmin()]
     before, after = counts_of(met.before[[offer]])[0], met.left[met.leaves[offer]]
-    reason = breach(checks[alone.first_failed(after)])
-    return f"With {spell_counts(before)} in play, do not take {spell_counts(before - after)}: that leaves {reason}."
+    return example_text(before, before - after, checks[alone.first_failed(after)])

@@ -1,7 +1,7 @@
-"""The general forms of secret rule, each carried out just as `wording` tells a player to.
+"""The general forms of secret rule, each carried out just as `steps` tells a player to.
 
-A *check* is one thing to look at among the cards that a move would leave. A *step* is one look for a card or a pair,
-one card counted or written down, or one triplet crossed out or put back.
+A *check* is one thing to look at among the cards that a move would leave. A *step* of effort is one look for a card or
+a pair, one card counted or written down, or one triplet crossed out or put back. The card calls it an action.
 """
 
 from collections.abc import Sequence

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from osama.batch.stats import Rate
 from osama.secret_rules.forms import ALWAYS, Checks
-from osama.secret_rules.wording import PROCEDURES
 
 
 @dataclass(frozen=True)
@@ -19,11 +18,7 @@ class SecretRule:
     wins: Rate  # for a player who takes the first move that this rule and those before it allow
     effort: float | None = None  # the steps a game that it adds to the rules before it, when checked by hand
     effort_interval: tuple[float, float] | None = None
-
-    @property
-    def how(self) -> str:
-        """The way to check it by hand, whose steps are its effort."""
-        return PROCEDURES[self.checks[0].form]
+    how: str = ""  # the way to check it by hand, as one paragraph
 
     @property
     def from_cards(self) -> int | None:

@@ -11,6 +11,7 @@ from fastapi.responses import HTMLResponse, Response
 
 import osama
 from osama.batch.records import record_of
+from osama.secret_rules.guide import Guide, guide_to
 from osama.service import models
 from osama.service.models import Json
 from osama.solving.ordering import parse_detours
@@ -95,6 +96,12 @@ def clock(request: models.ClockRequest) -> Json:
 def rules(variant: Annotated[models.Variant, Query()]) -> Json:
     """The card of secret rules, as `osama discover --format json` prints it."""
     return Json(osama.RuleCard.shipped(variant.rules).as_json())
+
+
+@router.get("/rules/guide")
+def rules_guide(variant: Annotated[models.Variant, Query()]) -> Guide:
+    """The card in the words that a player reads, with each rule's numbered steps and worked example."""
+    return guide_to(osama.RuleCard.shipped(variant.rules))
 
 
 @router.get("/rules/page", response_class=Response, responses={200: {"content": {"text/html": {}}}})

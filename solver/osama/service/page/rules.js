@@ -1,14 +1,13 @@
-// The card of secret rules.
+// The card of secret rules. Its words all come from the server.
 
 import { download, get } from "./api.js";
 import { $, element, handler, oneAtATime, paragraph } from "./dom.js";
 import { now } from "./table.js";
 import { isSameVariant, STANDARD, variantPicker } from "./variant.js";
-import { counted, percent, rulesInWords } from "./words.js";
+import { rulesInWords } from "./words.js";
 
 const picker = variantPicker($("rules-variant"), handler(draw));
 const query = () => String(new URLSearchParams(picker.get()));
-const rate = ({ win_rate, interval }) => `${percent(win_rate, 2)} (${interval.map((end) => percent(end, 2)).join(" to ")})`;
 
 /** The card opens for the rules of the game on the table. */
 export function show() {
@@ -19,32 +18,40 @@ export function show() {
 async function draw() {
   const [variant, asked, game] = [picker.get(), query(), now.games.at(-1)];
   $("card").hidden = true;
-  const card = await get(`rules?${asked}`);
+  const guide = await get(`rules/guide?${asked}`);
   if (asked !== query()) return;
   const other = game && !isSameVariant(game, variant) ? ` Your game on the table has other rules: ${rulesInWords(game)}.` : "";
   $("card-for").textContent = `This card is for ${rulesInWords(variant)}.${other}`;
-  $("plain").textContent = `Take the first triplet on offer and you win ${rate(card.plain)} of games. ` +
-    "Win more by declining any move that would leave cards, in lineup and stock together, that break one of these rules.";
-  $("ladder").replaceChildren(...card.rules.map(drawRule));
-  $("never-counting").replaceChildren(...card.never_counting.rules.map(({ text }) => element("li", {}, text)));
-  $("his-rate").textContent = `With them you win ${rate(card.never_counting.rules.at(-1))}, in more passes.`;
-  $("sample").textContent = `Rates are over ${counted(card.games, "game")} of seed ${card.seed}, with 95% intervals.`;
-  $("partners").replaceChildren(...Object.entries(card.partners)
-    .sort(([one], [other]) => rowOf(card, one) - rowOf(card, other))
-    .map(([value, pairs]) => element("tr", {}, element("th", { scope: "row" }, value), element("td", {}, ...pairs.map((pair) => element("span", {}, pair))))));
+  const [ladder, ...neverCounting] = guide.ladders;
+  $("card-opening").replaceChildren(...guide.opening.map((section) => drawSection(section)));
+  $("about-partners").replaceChildren(drawSection(guide.table));
+  $("partners").replaceChildren(...guide.partners.map(drawPartners));
+  $("card-rules").replaceChildren(
+    drawSection(ladder, { id: "ladder" }),
+    ...neverCounting.map((section) => drawSection(section, { id: "never-counting" })),
+    drawSection(guide.figures));
   $("card").hidden = false;
 }
 
-// JavaScript puts keys that are numbers first, so the table's order has to be looked up.
-const rowOf = (card, value) => card.order.indexOf({ A: 1, T: 10 }[value] ?? Number(value));
+function drawSection({ heading, paragraphs, rules }, properties = {}) {
+  const section = element("div", properties, element("h2", {}, heading), ...paragraphs.map((text) => paragraph(text)));
+  if (rules.length) section.append(element("ul", {}, ...rules.map(drawRule)));
+  return section;
+}
 
-function drawRule(rule) {
-  return element("li", {},
-    element("p", {}, element("strong", {}, rule.text)),
-    paragraph(rule.how),
-    paragraph(`${rule.why} ${rule.example}`, "note"),
-    element("meter", { value: rule.win_rate, ariaLabel: "Games won" }),
-    paragraph(`With the rules so far you win ${rate(rule)}. This one takes about ${counted(Math.round(rule.effort), "step")} a game.`));
+function drawRule({ heading, why, steps, example, worth }) {
+  return element("li", { className: "rule" },
+    element("h3", {}, heading),
+    paragraph(why, "note why"),
+    element("ol", {}, ...steps.map((step) => element("li", {}, step))),
+    element("p", { className: "worked" }, ...example.map((line) => element("span", {}, `${line} `))),
+    paragraph(worth, "note"));
+}
+
+function drawPartners([value, pairs]) {
+  return element("tr", {},
+    element("th", { scope: "row" }, value),
+    element("td", {}, ...pairs.map((pair) => element("span", {}, pair))));
 }
 
 $("print").onclick = oneAtATime(() => download(`rules/page?${query()}`));
