@@ -51,7 +51,7 @@ function drawRule({ heading, why, steps, example, worth }) {
 function drawPartners([value, pairs]) {
   return element("tr", {},
     element("th", { scope: "row" }, value),
-    element("td", {}, ...pairs.map((pair) => element("span", {}, pair))));
+    element("td", {}, ...pairs.flatMap((pair) => [element("span", {}, pair), " "])));
 }
 
 $("print").onclick = oneAtATime(() => download(`rules/page?${query()}`));
