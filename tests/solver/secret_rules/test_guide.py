@@ -187,11 +187,11 @@ def ranks_of(cards):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "games"), [*((str(variant), 150) for variant in THREE), ("version 1", 40)])
-def test_a_literal_reader_agrees_with_the_code_on_late_offers(name, games):
+@pytest.mark.parametrize("name", [*map(str, THREE), "version 1"])
+def test_a_literal_reader_agrees_with_the_code_on_late_offers(name):
     card = CARDS[name]
     reader, stopped_by, offers = Reader(guide_to(card)), set(), 0
-    for position, move in late_offers(card.variant, games):
+    for position, move in late_offers(card.variant, 150):
         view, left = View.of(position), ranks_of(position.remove(move).cards)
         verdict, rule = reader.judge(left)
         assert verdict == ("take it" if card.allows(view, move) else "leave it"), left
@@ -201,7 +201,7 @@ def test_a_literal_reader_agrees_with_the_code_on_late_offers(name, games):
             verdict, _ = reader.judge(left, "A", view.pass_number > 1 or not view.stock_size)
             assert verdict == ("take it" if card.never_counting.allows(view, move) else "leave it"), left
         offers += 1
-    assert offers > 6 * games
+    assert offers > 1000
     assert stopped_by >= {"1", "2", "3"}
 
 
