@@ -18,7 +18,7 @@ def frontier(frontier: Any) -> Figure:
         return [each["effort"] for each in ladders], losses
 
     figure = new_figure(6, 4.4)
-    axes = figure.add_subplot(xlabel="Effort, in steps a game", yscale="log", xlim=(-10, 580), ylim=(1e-4, 1))
+    axes = figure.add_subplot(xlabel="Effort, in actions a game", yscale="log", xlim=(-10, 580), ylim=(1e-4, 1))
     styles = {"20": (FAINT, "-"), "25": (BLUE, "-"), "90": (INK, ":")}
     for words, (colour, style) in styles.items():
         efforts, losses = points(frontier["by_words"][words])

@@ -243,7 +243,7 @@ class SecretRule(Rung):
     example: str
     how: str
     catches: float
-    effort: float = Field(description="Steps a game")
+    effort: float = Field(description="Actions a game")
     from_cards: int | None
 
 

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from osama.deals.codes import JOKER_CODE, is_whole_deck
 from osama.deals.tokenizer import whole_rows
 from osama.engine.kernels import Bytes, Ints, helper, inlined, kernel
+from osama.errors import ErrorKind, MalformedError
 
 Flags = NDArray[np.bool_]
 
