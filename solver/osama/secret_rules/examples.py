@@ -108,7 +108,7 @@ class _Walk:
             fits = self._fit(check, listed, (), lines)
             yield from lines
             if not fits:
-                yield "verdict", "There is no triplet to erase, so leave it."
+                yield "verdict", "No triplet is left to erase, so leave it."
                 return
         yield "choose" if has_choice else "pick", f"They all fit, so {self.onward}."
 
