@@ -101,12 +101,11 @@ def _play(player: HostedStrategy, terms: Terms, count: int, order: int = 1, plai
 
 
 def _sample(player: HostedStrategy, terms: Terms, most: int, plain: bool = False) -> Scores:
-    """As many games as fit in about a second."""
+    """As many games as fit in about a second of processor time, so that a busy machine checks no fewer."""
     count = _FEWEST_GAMES
     while True:
-        began = time.perf_counter()
         scores = _play(player, terms, count, plain=plain)
-        seconds = time.perf_counter() - began
+        seconds = _seconds(scores)
         if scores.failures or count == most or seconds > _SECONDS_A_ROUND / 2:
             return scores
         count = min(most, 10 * count, int(count * _SECONDS_A_ROUND / seconds))

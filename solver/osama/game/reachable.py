@@ -19,9 +19,10 @@ def position_from(lineup: Cards, discarded: Cards | None, stock: Cards | None, r
         known, discarded = others, discarded or ()
     elif discarded is None:
         discarded = others
-        if not rules.splits(values_of(others)):
+        if len(others) % 3 == 0 and not rules.splits(values_of(others)):
             raise IllegalError(
-                f"the {len(others)} cards in neither lineup nor stock do not split into triplets; give the whole stock"
+                f"the {len(others)} cards in neither lineup nor stock total {sum(values_of(others))}, and do not split "
+                f"into triplets totalling {rules.totals}, so no game could have discarded them"
             )
     elif others:
         raise IllegalError(
