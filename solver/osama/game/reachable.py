@@ -22,7 +22,7 @@ def position_from(lineup: Cards, discarded: Cards | None, stock: Cards | None, r
         if len(others) % 3 == 0 and not rules.splits(values_of(others)):
             raise IllegalError(
                 f"the {len(others)} cards in neither lineup nor stock total {sum(values_of(others))}, and do not split "
-                f"into triplets totalling {rules.totals}, so no game could have discarded them"
+                f"into triplets totalling {rules.totals}; is this the whole stock?"
             )
     elif others:
         raise IllegalError(
