@@ -9,6 +9,7 @@ import osama
 
 PHONE = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
 DESKTOP = {"viewport": {"width": 1100, "height": 760}}
+SIDEWAYS = {"width": 844, "height": 390}
 expect.set_options(timeout=60_000)
 
 
@@ -37,6 +38,17 @@ def keys_for(deal, line):
         keys += "d" * (before.dealt - now.dealt) + str(before.moves.index(move) + 1)
         now = after
     return keys
+
+
+def win(page, deal):
+    page.keyboard.type(keys_for(deal, osama.solve(deal).line))
+    expect(page.locator("#message")).to_contain_text("You won")
+
+
+def listed_games(page):
+    page.click("#your-games")
+    expect(page.locator("#game-list")).to_be_visible()
+    return page.locator("#kept-games > li")
 
 
 def lose(page, address):

@@ -2,11 +2,15 @@
 
 import { showLink } from "./address.js";
 import { post, Refusal, Trouble } from "./api.js";
-import { $, answerOf, handler, oneAtATime } from "./dom.js";
-import * as list from "./games.js";
-import { begin, changes, inTurn, move, now, open, setTable } from "./table.js";
+import { $, answerOf, enable, handler, oneAtATime } from "./dom.js";
+import { dailyInWords, learnIfDaily, nameOf, seedOfDay } from "./game-facts.js";
+import { canUndo, dealOf, isWon } from "./games.js";
+import { changes, inTurn, move, now, open, setTable, store } from "./table.js";
 import { fromLink, isSameVariant, linkTo, variantOf, variantPicker } from "./variant.js";
 import { rulesInWords } from "./words.js";
+
+const LONGEST_NAME = 200;
+const WAY_BACK = "“Game before” goes back.";
 
 const anySeed = () => 1 + Math.floor(Math.random() * 999_999);
 const anyDeal = (variant = picker.get()) => ({ deal: `seed:${anySeed()}:1`, ...variant });
@@ -16,7 +20,8 @@ const picker = variantPicker($("play-variant"), handler(changeVariant));
 export const arrive = (link) => inTurn(async () => {
   try {
     const wanted = fromLink(link);
-    await (wanted ? open(wanted).catch(blameLink) : resume());
+    const name = [...(link.get("name") ?? "").trim()].slice(0, LONGEST_NAME).join("");
+    await (wanted ? open(wanted, name ? { name } : {}).catch(blameLink) : resume());
   } catch (error) {
     if (!(error instanceof Trouble)) await resume();
     throw error;
@@ -25,23 +30,24 @@ export const arrive = (link) => inTurn(async () => {
 
 async function resume() {
   if (now.table) return showName();
-  await (now.games.length ? setTable(now.games).catch(orElseAnyDeal) : begin(anyDeal()));
+  await (now.game ? open(now.game).catch(orElseAnyDeal) : open(anyDeal()));
 }
 
 function blameLink(error) {
   throw error instanceof Refusal ? new Error(`This link's deal cannot be read; it may have been cut off. ${error.message}`) : error;
 }
 
-const orElseAnyDeal = (error, variant) => (error instanceof Refusal ? begin(anyDeal(variant)) : Promise.reject(error));
+const orElseAnyDeal = (error, variant) => (error instanceof Refusal ? open(anyDeal(variant)) : Promise.reject(error));
 
 /** The same deal under other rules, unless its cards do not fit them. */
 async function changeVariant(event) {
   const variant = picker.get();
   if (event.target.name === "jokers") $("deal-card").focus(); // so that the space bar deals, and does not untick it
   const change = async () => {
-    await begin({ ...now.game, ...variant }).catch((error) => orElseAnyDeal(error, variant));
-    const which = now.game.deal === now.games.at(-2)?.deal ? "The same deal" : "That deal has other cards, so here is a new one";
-    $("message").textContent = `${which}, for ${rulesInWords(variant)}. Undo goes back.`;
+    const { deal, seed, name } = now.game;
+    await open({ deal, seed, ...variant }, name ? { name } : {}).catch((error) => orElseAnyDeal(error, variant));
+    const which = now.game.deal === deal ? "The same deal" : "That deal has other cards, so here is a new one";
+    $("message").textContent = `${which}, for ${rulesInWords(variant)}. ${WAY_BACK}`;
   };
   await inTurn(change).finally(() => now.game && picker.set(now.game));
 }
@@ -53,23 +59,48 @@ async function dealToOrder(seed, kind, start) {
   await inTurn(() => isSameVariant(variant, picker.get()) && start({ deal: name, ...variant }));
 }
 
+async function openNew(deal) {
+  await open(deal);
+  if (now.game.before) $("message").textContent = `Here is a new deal. ${WAY_BACK}`;
+}
+
 export function newDeal() {
   const kind = $("kind").value;
-  if (!kind) return inTurn(() => begin(anyDeal()));
-  return dealToOrder(anySeed(), kind === "winnable" ? { winnable: true } : { detours: kind }, begin);
+  if (!kind) return inTurn(() => openNew(anyDeal()));
+  return dealToOrder(anySeed(), kind === "winnable" ? { winnable: true } : { detours: kind }, openNew);
 }
 
 function dealOfTheDay() {
-  const today = new Date();
-  return dealToOrder(10_000 * today.getFullYear() + 100 * (today.getMonth() + 1) + today.getDate(), { winnable: true }, open);
+  return dealToOrder(seedOfDay(new Date()), { winnable: true }, (deal) => open(deal, { isDaily: true }));
+}
+
+/** The game that this one took the place of, unless the player has removed it. */
+function gameBefore() {
+  return now.game.before ? store.find(now.game.before) : null;
+}
+
+/** That game keeps its own way back, so that pressing again goes further back. */
+async function goBack() {
+  const game = gameBefore();
+  if (!game) return;
+  await open(game, { before: game.before ?? false });
+  $("message").textContent = "This is your game from before.";
+}
+
+async function startAgain() {
+  if (!canUndo(now.game)) return;
+  await setTable({ ...now.game, place: 0 });
+  $("message").textContent = "You are back at the opening. Redo goes through your moves again.";
 }
 
 function showName() {
   const { game, table } = now;
-  $("deal-name").textContent = table.name ?? "from a list of cards";
+  $("deal-name").textContent = game.name ?? table?.name ?? nameOf(game);
   $("deal-rules").textContent = rulesInWords(game);
-  $("solve-it").href = linkTo("solve", { deal: game.deal, ...variantOf(game) });
-  showLink("play", linkTo("play", game));
+  $("deal-notes").textContent = `${dailyInWords(game)} ${isWon(game) ? "You have won it." : ""}`;
+  $("solve-it").href = linkTo("solve", { deal: game.deal, name: game.name, ...variantOf(game) });
+  enable($("game-before"), Boolean(gameBefore()));
+  showLink("play", linkTo("play", dealOf(game)));
 }
 
 async function share() {
@@ -85,12 +116,15 @@ async function share() {
 }
 
 let shownVariant;
+changes.addEventListener("note", showName);
 changes.addEventListener("change", () => {
   showName();
+  learnIfDaily(now.game).catch(() => {}); // it is asked again after the next move
   if (shownVariant !== rulesInWords(now.game)) picker.set(now.game);
   shownVariant = rulesInWords(now.game);
 });
 $("new").onclick = $("deal-one").onclick = oneAtATime(newDeal);
 $("daily").onclick = oneAtATime(dealOfTheDay);
-$("restart").onclick = move(() => list.isTouched(now.game) && setTable(list.begun(now.games, list.rewound(now.game, 1, 0))));
+$("restart").onclick = move(startAgain);
+$("game-before").onclick = move(goBack);
 $("share").onclick = handler(() => now.game && share());

@@ -1,20 +1,23 @@
 // The screen on which a game is played.
 
-import { post } from "./api.js";
 import { drawLineup, outcome, spell, valueOf } from "./cards.js";
 import { arrive, newDeal } from "./dealing.js";
-import { $, confirmed, element, enable, handler } from "./dom.js";
-import { canUndo, isTouched, RESHUFFLE, undone } from "./games.js";
-import { changes, dropWaitingMoves, inTurn, move, now, setTable, step } from "./table.js";
-import { variantOf } from "./variant.js";
-import { percent, totals } from "./words.js";
+import { $, element, enable, handler, oneAtATime } from "./dom.js";
+import { showGames } from "./game-list.js";
+import { canRedo, canUndo, isTouched, redone, undone } from "./games.js";
+import "./guide.js";
+import { hint } from "./hint.js";
+import { RESHUFFLE } from "./lines.js";
+import { reviewable } from "./reviewable.js";
+import { changes, dropWaitingMoves, move, now, setTable, step, store } from "./table.js";
+import { insistsOn } from "./warning.js";
+import { totals } from "./words.js";
 
 const takeButtons = [0, 1, 2, 3].map(takeButton);
 let cards = [];
 let picked = new Set();
 
 export const show = arrive;
-export const passesOver = ({ pass_number, stock, state }) => pass_number - (stock.length && state === "playing" ? 1 : 0);
 
 async function deal() {
   const { state, stock, dealt } = now.table;
@@ -26,19 +29,18 @@ async function deal() {
 async function take(offer) {
   if (!offer) return;
   if (offer.why_fatal && $("warn").checked) {
-    const text = `You could never win, because ${offer.why_fatal}.`;
     dropWaitingMoves(); // they were typed in ignorance of the warning; a key pressed after the answer counts
-    if (!(await confirmed({ title: "That move is fatal", text, no: "Think again", yes: "Take it anyway" }))) return draw();
+    if (!(await insistsOn(offer))) return draw();
   }
   await step(now.table.dealt, offer.move);
 }
 
-/** A key that is held down stops at the game's opening. */
-async function undo({ repeat }) {
-  const isOpening = !isTouched(now.game);
-  if (!canUndo(now.games) || (isOpening && repeat)) return;
-  await setTable(undone(now.games));
-  if (isOpening) $("message").textContent = "This is your game from before.";
+async function undo() {
+  if (canUndo(now.game)) await setTable(undone(now.game));
+}
+
+async function redo() {
+  if (canRedo(now.game)) await setTable(redone(now.game));
 }
 
 async function pick(place) {
@@ -61,36 +63,6 @@ function refusal(places) {
   const isAtEnds = places.every((place, rank) => place === rank || place === lineup.length - 3 + rank);
   if (addsUp) return `${spell(codes)} total ${total}, but are not all at the ends of the line.`;
   return `${spell(codes)} total ${total}, not ${totals(now.game.targets)}${isAtEnds ? "" : ", and are not all at the ends"}.`;
-}
-
-/** A hint may be slow, so it is not waited for, and is dropped if play has moved on. */
-async function hint() {
-  const { table, game } = await inTurn(() => ({ ...now }));
-  if (table?.state !== "playing") return;
-  const known = $("peek").checked ? { stock: table.stock.join(" ") } : { discarded: table.discarded.join(" ") };
-  const { options, safe } = await post("hint", { lineup: table.lineup.join(" "), ...known, ...variantOf(game) });
-  if (table !== now.table) return;
-  const score = (option) => (option.fatal ? -1 : Number(option.wins ?? option.chance ?? option.estimate));
-  const best = options.reduce((one, other) => (score(other) > score(one) ? other : one));
-  options.forEach((option, place) => {
-    const button = option.move ? takeButtons[place] : $("deal-card");
-    button.querySelector("small").textContent = outlook(option);
-    button.classList.toggle("best", safe && option === best);
-  });
-  $("message").textContent = safe ? hintInWords(options) : "This game cannot be won any more. Undo?";
-}
-
-function outlook({ fatal, wins, chance, estimate }) {
-  if (fatal) return "fatal";
-  if (wins !== null) return wins ? "can win" : "cannot win";
-  return chance !== null ? percent(chance) : `≈${percent(estimate)}`;
-}
-
-function hintInWords(options) {
-  const fatal = options.find((option) => option.fatal);
-  if (fatal) return `Taking ${spell(fatal.cards.split(" "))} is fatal: ${fatal.why_fatal}.`;
-  if (options[0].wins !== null) return "Each choice says whether this pass can still be won, knowing the stock.";
-  return `Each choice shows its ${options[0].chance === null ? "estimated" : "exact"} chance of winning this pass.`;
 }
 
 function message({ state, pass_number, lineup, stock, moves }) {
@@ -121,6 +93,11 @@ function label(button, ...words) {
   button.classList.remove("best");
 }
 
+function drawCursor() {
+  enable($("undo"), canUndo(now.game));
+  enable($("redo"), canRedo(now.game));
+}
+
 function draw() {
   const { table } = now;
   const won = table.state === "won";
@@ -141,8 +118,8 @@ function draw() {
   $("stock").setAttribute("aria-label", `${dealing}: ${stock.length} in the stock`);
   $("stock").classList.toggle("out", !stock.length);
   for (const id of ["stock", "deal-card"]) enable($(id), table.state === "playing");
-  enable($("undo"), canUndo(now.games));
-  enable($("hint"), table.state === "playing");
+  drawCursor();
+  enable($("hint"), !won);
   $("review-it").classList.toggle("main", table.state !== "playing");
   $("standing").textContent = `Pass ${table.pass_number} · ${lineup.length + stock.length} in play`;
   $("message").textContent = message(table);
@@ -152,17 +129,36 @@ function draw() {
   else if (focused.hidden) $("deal-card").focus({ preventScroll: true });
 }
 
-function review() {
-  if (passesOver(now.table)) location.hash = "review";
+async function review() {
+  const { passes } = await reviewable(now);
+  if (passes) location.hash = "review";
   else $("message").textContent = "A review shows the stock, so it waits until this pass is over.";
 }
 
-export const keys = { d: move(deal), " ": move(deal), u: move(undo), h: handler(hint), n: handler(({ repeat }) => repeat || newDeal()) };
+function goToHowToPlay(event) {
+  event.preventDefault(); // the address names the game, and stays as it is
+  $("how-to-play").scrollIntoView();
+  $("how-to-play").focus();
+}
+
+export const keys = {
+  d: move(deal),
+  " ": move(deal),
+  u: move(undo),
+  r: move(redo),
+  h: handler(hint),
+  n: handler(({ repeat }) => repeat || newDeal()),
+};
 for (const place of [0, 1, 2, 3]) keys[place + 1] = move(({ repeat }) => repeat || take(now.table.moves[place]));
 
 changes.addEventListener("change", draw);
+changes.addEventListener("note", drawCursor);
 $("stock").onclick = $("deal-card").onclick = keys.d;
 $("undo").onclick = keys.u;
+$("redo").onclick = keys.r;
+$("your-games").onclick = oneAtATime(showGames);
+$("to-how-to-play").onclick = goToHowToPlay;
+$("welcome").hidden = store.all().some(isTouched);
 $("hint").onclick = keys.h;
 $("review-it").onclick = move(review);
 drawLineup($("example"), ["4C", "9D", "2S", "6H", "KS"]).forEach((card, place) => card.classList.toggle("lit", place !== 1 && place !== 2));

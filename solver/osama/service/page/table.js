@@ -1,11 +1,32 @@
 // The game on the table. Every change goes through here: the server says what it leads to, and only then is it stored.
 
 import { post } from "./api.js";
-import { handler } from "./dom.js";
-import * as list from "./games.js";
+import { $, handler } from "./dom.js";
+import { importEarlierGames } from "./earlier-games.js";
+import { dealOf, isSameGame, request, stepped, stepsSoFar } from "./games.js";
+import { stepOf } from "./lines.js";
+import { openShelf } from "./shelf.js";
+import { ON_TABLE, openStore } from "./store.js";
 
-/** The stored games, the last of them, and what the server says is on its table. */
-export const now = { games: list.load(), game: null, table: null };
+const browserShelf = openShelf(() => localStorage);
+const tabShelf = openShelf(() => sessionStorage);
+export const store = openStore(browserShelf);
+importEarlierGames(store, browserShelf, tabShelf);
+
+/** A tab comes back to its own game, and a new tab to the one that was played last. */
+function gameToResume() {
+  const deal = tabShelf.get(ON_TABLE);
+  return (deal && store.find(deal)) ?? store.all()[0] ?? null;
+}
+
+/** This tab's game, and what the server says is on its table. The table is null until the server has answered. */
+export const now = {
+  game: gameToResume(),
+  table: null,
+  get games() {
+    return this.game ? [this.game] : [];
+  },
+};
 export const changes = new EventTarget();
 let last = Promise.resolve();
 let stops = 0;
@@ -25,28 +46,69 @@ export const move = (action) => handler((...args) => {
 
 export const dropWaitingMoves = () => stops++;
 
-function commit(games, table) {
-  Object.assign(now, { games, game: games.at(-1), table });
-  list.save(games);
+export function warnIfUnsaved() {
+  $("unsaved").hidden = browserShelf.isSaved();
+}
+
+/** The cursor stays the one that the server was asked about, even if another tab has just moved the stored one. */
+function show(game, table) {
+  now.game = { ...game, ...store.find(game), line: game.line, place: game.place };
+  now.table = table;
+  warnIfUnsaved();
   changes.dispatchEvent(new Event("change"));
 }
 
-export async function setTable(games) {
-  commit(games, await post("play", list.request(games.at(-1))));
+/** Put a game on the table as this tab's own. Unless told `before`, it remembers which game it took the place of. */
+function takeUp(game, table, notes = {}) {
+  const isOtherGame = now.game && !isSameGame(now.game, game);
+  const used = Math.max(Date.now(), (now.game?.used ?? 0) + 1);
+  store.note(game, { used, ...(isOtherGame && { before: dealOf(now.game) }), ...notes });
+  tabShelf.set(ON_TABLE, dealOf(game));
+  show(game, table);
 }
 
+/** Move a game's cursor. */
+export async function setTable(game, notes) {
+  const table = await post("play", request(game));
+  store.save(game, table.state);
+  takeUp(game, table, notes);
+}
+
+/** Deal a card, take a triplet or reshuffle. */
 export async function step(dealt, move) {
-  const table = await post("play", list.request(list.stepped(now.games, { dealt, move }).at(-1)));
-  commit(list.stepped(now.games, { dealt: table.dealt, move }), table);
+  const table = await post("play", request(stepped(now.game, stepOf(dealt, move))));
+  const game = stepped(now.game, stepOf(table.dealt, move)); // a reshuffle deals some cards by itself
+  store.save(game, table.state);
+  takeUp(game, table);
 }
 
-export async function begin({ deal, seed = 1, targets, jokers }) {
-  const table = await post("play", { deal, seed, targets, jokers });
-  commit(list.begun(now.games, { deal, seed, targets, jokers, steps: [{ dealt: table.dealt }] }), table);
+/** Put a deal on the table as it was left, or else from its start. This moves no cursor. */
+export async function open(deal, notes = {}) {
+  const kept = store.find(deal);
+  if (kept) return takeUp(kept, await post("play", request(kept)), notes);
+  const table = await post("play", dealOf(deal));
+  const line = [stepOf(table.dealt)];
+  store.addLine(deal, line, table.state);
+  takeUp({ ...dealOf(deal), lines: [line], line, place: 0 }, table, { begun: Date.now(), ...notes });
 }
 
-/** Put a deal on the table as it was left, or else from its start. */
-export function open(wanted) {
-  const games = list.resumed(now.games, { seed: 1, ...wanted });
-  return games ? setTable(games) : begin(wanted);
+/** Keep something with a game, such as its grade. */
+export function note(game, notes) {
+  store.note(game, notes);
+  warnIfUnsaved();
+  if (!now.game || !isSameGame(game, now.game)) return;
+  Object.assign(now.game, notes);
+  changes.dispatchEvent(new Event("note"));
 }
+
+/** Show what another tab has played in this game. Nothing is written. */
+async function catchUp() {
+  const kept = now.table && store.find(now.game);
+  if (!kept) return;
+  if (String(stepsSoFar(kept)) !== String(stepsSoFar(now.game))) return show(kept, await post("play", request(kept)));
+  now.game = kept;
+  changes.dispatchEvent(new Event("note"));
+}
+
+// If the server is away, the next event catches up. A move made meanwhile starts a line of its own, so nothing is lost.
+for (const event of ["storage", "pageshow"]) addEventListener(event, () => inTurn(catchUp).catch(() => {}));

@@ -26,7 +26,7 @@ def watched(browser, device):
     page.on("pageerror", lambda error: faults.append(error))
     page.on("request", lambda sent: sent.url.startswith("file:") or "://127.0.0.1:" in sent.url or faults.append(sent))
     yield page
-    assert page.evaluate("() => document.documentElement.scrollWidth") <= device["viewport"]["width"]
+    assert page.evaluate("() => document.documentElement.scrollWidth") <= page.viewport_size["width"]
     context.close()
     assert faults == []
 

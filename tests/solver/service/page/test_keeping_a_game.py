@@ -81,7 +81,7 @@ def test_a_key_that_is_held_down_loses_no_game(desktop, address):
         desktop.keyboard.down(key)
     desktop.keyboard.up("u")
     press(desktop, "dd", 6)
-    desktop.keyboard.type("uuu")
+    desktop.click("#game-before")
     expect_back(desktop, cards)
 
 
@@ -112,20 +112,19 @@ def test_a_screen_whose_first_request_failed_catches_up(page, address, screen, r
     "slip",
     [
         lambda page: page.keyboard.press("n"),
-        lambda page: page.tap("#restart"),
         lambda page: page.tap("#daily"),
         lambda page: page.select_option("#play [name=targets]", "9,19,29"),
         lambda page: page.check("#play [name=jokers]"),
     ],
-    ids=["new", "again", "daily", "totals", "jokers"],
+    ids=["new", "daily", "totals", "jokers"],
 )
-def test_undo_brings_back_a_game_that_was_left(page, address, slip):
+def test_there_is_a_way_back_to_a_game_that_was_left(page, address, slip):
     cards = mid_game(page, address)
     slip(page)
     expect(page.locator("#lineup .card")).to_have_count(4)
     page.reload()
-    expect(page.locator("#undo")).to_have_attribute("aria-disabled", "false")
-    page.tap("#undo")
+    expect(page.locator("#undo")).to_have_attribute("aria-disabled", "true")
+    page.tap("#game-before")
     expect_back(page, cards)
     expect(page.locator("#play [name=targets]")).to_have_value("10,20,30")
     expect(page.locator("#play [name=jokers]")).not_to_be_checked()
