@@ -95,15 +95,27 @@ def hint(
         is_face_up = stock is not None and not blind
     if not is_face_up:
         position = position._replace(stock=tuple(sorted(position.stock)))
-    options = [_option(position, choice) for choice in (() if position.is_won else (*position.moves, None))]
-    with suppress(LimitError):
-        if is_face_up:
+    options = [_option(position, choice) for choice in _choices(position)]
+    if is_face_up:
+        with suppress(LimitError):
             budget = Budget(FACE_UP_BUDGET)
             return Hint(position, tuple(_face_up(position, option, budget) for option in options))
-        chances = chances_after(position, [option.move for option in options], FACE_DOWN_BUDGET)
+    elif (chances := exact_chances(position)) is not None:
         return Hint(position, tuple(replace(each, chance=p) for each, p in zip(options, chances, strict=True)))
     estimates = {each.move: each.chance for each in estimate(View.of(position), depth=2)}
     return Hint(position, tuple(replace(option, estimate=estimates.get(option.move, 0.0)) for option in options))
+
+
+def exact_chances(position: Position) -> list[Fraction] | None:
+    """The chance after each of a hint's options, or None if a hint must settle for estimates."""
+    try:
+        return chances_after(position, _choices(position), FACE_DOWN_BUDGET)
+    except LimitError:
+        return None
+
+
+def _choices(position: Position) -> tuple[Choice, ...]:
+    return () if position.is_won else (*position.moves, None)
 
 
 def _checked(given: Position | str, rules: Rules | None) -> Position:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from osama.blind.estimates import estimate
+from osama.blind.hints import exact_chances
 from osama.engine.view import View
 from osama.errors import LimitError
 from osama.game.lines import Line, LineLike, as_line
@@ -23,7 +24,7 @@ class Moment(NamedTuple):
 
     position: Position
     move: Choice  # None deals a card, or at the last moment does nothing
-    chance: float  # estimated, of winning this pass with the stock face down
+    chance: float  # of winning this pass with the stock face down; `PostMortem.exact` tells if it is an estimate
     why_fatal: str | None
 
 
@@ -35,6 +36,7 @@ class PostMortem:
     winnable: bool | None  # from its start, with the stock face up; None if the search for that gave up
     lost_at: int | None  # the moment whose choice threw that win away
     best: Line  # from the start; it goes as the pass did up to `lost_at`
+    exact: tuple[bool, ...] = ()  # for each moment: is its chance exact? It is wherever a hint's is
 
 
 def post_mortem(start: PositionLike, line: LineLike, dealt: int | None = None) -> PostMortem:
@@ -45,7 +47,11 @@ def post_mortem(start: PositionLike, line: LineLike, dealt: int | None = None) -
     now.deal(last_dealt - now.dealt)  # which refuses more cards than there are
     turns = [(at, move) for at, move in start.turns(line) if at.dealt <= last_dealt]
 
-    moments = tuple(Moment(at, move, _chance(at), why_fatal(at, move) if move else None) for at, move in turns)
+    chances, exact = zip(*(_chance(at) for at, _ in turns), strict=True)
+    moments = tuple(
+        Moment(at, move, chance, why_fatal(at, move) if move else None)
+        for (at, move), chance in zip(turns, chances, strict=True)
+    )
     budget = Budget(FACE_UP_BUDGET)
     with suppress(LimitError):
         # A win that is gone stays gone, so the moments that can win come first.
@@ -54,9 +60,17 @@ def post_mortem(start: PositionLike, line: LineLike, dealt: int | None = None) -
         kept = moments[: winning - 1] if is_lost else ()
         played = line[: sum(bool(each.move) for each in kept)]
         best = [*played, *(best_line(moments[len(kept)].position, budget=budget) or ())]
-        return PostMortem(moments, winning > 0, len(kept) if is_lost else None, Line(best))
-    return PostMortem(moments, None, None, Line())
+        return PostMortem(moments, winning > 0, len(kept) if is_lost else None, Line(best), exact)
+    return PostMortem(moments, None, None, Line(), exact)
 
 
-def _chance(position: Position) -> float:
-    return max((each.chance for each in estimate(View.of(position), budget=_ESTIMATE_BUDGET)), default=0.0)
+def _chance(position: Position) -> tuple[float, bool]:
+    """The chance of the best choice, and whether that figure is exact."""
+    if position.is_won:
+        return 1.0, True
+    if not position.is_safe:
+        return 0.0, True
+    if (chances := exact_chances(position)) is not None:
+        return float(max(chances)), True
+    estimates = estimate(View.of(position), budget=_ESTIMATE_BUDGET)
+    return max((each.chance for each in estimates), default=0.0), False

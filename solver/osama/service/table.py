@@ -7,7 +7,7 @@ from fastapi import APIRouter
 
 import osama
 from osama.deals.reader import as_deal
-from osama.service import models
+from osama.service import table_models as models
 from osama.service.answers import IN_TURN
 from osama.service.models import Json
 
@@ -33,6 +33,7 @@ def play(request: models.PlayRequest) -> Json:
             "dealt": position.dealt,
             **{name: [str(card) for card in cards] for name, cards in piles.items()},
             "moves": [_offer(position, move) for move in position.moves],
+            "fatal_move": None if position.is_safe else _fatal_move(deal, request),
         }
     )
 
@@ -44,18 +45,23 @@ def review(request: models.ReviewRequest) -> Json:
     number = request.pass_number or len(lines)
     if number > len(lines):
         raise osama.IllegalError(f"this game has not come to pass {number}")
-    _, start = osama.follow(deal, "|".join([*lines[: number - 1], ""]), 0, request.seed)
+    start = _start_of_pass(deal, request, number)
     dealt = request.dealt if number == len(lines) else None
     found = osama.post_mortem(start, osama.Line.parse(lines[number - 1]), dealt)
     end = start.play(found.best)
     best = [(before, move) for before, move, _ in start.walk(found.best)]
+    played = [
+        _frame(moment.position, moment.move)
+        | {"chance": moment.chance if exact else round(moment.chance, 4), "exact": exact}
+        for moment, exact in zip(found.moments, found.exact, strict=True)
+    ]
     return Json(
         {
             "deal": str(deal),
             "name": deal.name,
             "winnable": found.winnable,
             "lost_at": found.lost_at,
-            "played": [_frame(each.position, each.move) | {"chance": round(each.chance, 4)} for each in found.moments],
+            "played": played,
             "best": [_frame(*turn) for turn in [*best, (end.deal(len(end.stock)), None)]],
         }
     )
@@ -68,6 +74,26 @@ def warm_up() -> None:
 
 def _deal(request: models.PlayRequest) -> osama.Deal:
     return as_deal(f"seed:{request.seed}:1" if request.deal is None else request.deal, request.rules)
+
+
+def _start_of_pass(deal: osama.Deal, request: models.PlayRequest, number: int) -> osama.Position:
+    earlier_passes = request.line.split("|")[: number - 1]
+    _, start = osama.follow(deal, "|".join([*earlier_passes, ""]), 0, request.seed)
+    return start
+
+
+def _fatal_move(deal: osama.Deal, request: models.PlayRequest) -> dict[str, Any] | None:
+    """The move that left dead cards, and its place in the game."""
+    removals = 0
+    for number, line in enumerate(request.line.split("|"), 1):
+        if not line.strip():
+            continue
+        for before, move, _ in _start_of_pass(deal, request, number).walk(osama.Line.parse(line)):
+            if why_fatal := osama.why_fatal(before, move):
+                place = {"pass_number": number, "dealt": before.dealt, "removals": removals}
+                return {**place, "cards": [str(card) for card in move.split(before.lineup)[0]], "why_fatal": why_fatal}
+            removals += 1
+    return None
 
 
 def _state(position: osama.Position) -> str:

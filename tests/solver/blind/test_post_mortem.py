@@ -39,3 +39,15 @@ def test_a_search_past_its_budget_leaves_the_blind_review(monkeypatch):
     monkeypatch.setattr("osama.blind.post_mortem.FACE_UP_BUDGET", 10)
     found = osama.post_mortem(Position.start(osama.parse_deal("ms:617").cards), Line())
     assert (found.winnable, found.lost_at, len(found.moments)) == (None, None, 49)
+
+
+def test_a_chance_is_exact_wherever_a_hints_is():
+    turns = [turn for turn in osama.replay("safe", 1, 7).turns if turn.pass_number == 1 and turn.choice]
+    start = Position.start(osama.parse_deal("seed:7:1").cards)
+    found = osama.post_mortem(start, Line(Step(turn.position.dealt, turn.choice) for turn in turns))
+    assert found.moments[53].chance == pytest.approx(0.133, abs=0.0005)
+    for moment, exact in zip(found.moments, found.exact, strict=True):
+        chances = [option.chance for option in osama.hint(moment.position, blind=True).options]
+        assert exact == (None not in chances)
+        if exact:
+            assert moment.chance == float(max(chances))

@@ -4,10 +4,23 @@ import { drawLineup, outcome, spellTaken } from "./cards.js";
 import { $, enable } from "./dom.js";
 import { counted } from "./words.js";
 
-function caption({ dealt, lineup, stock, taken, won }, isLast) {
+function advice({ dealt, lineup, stock, taken, won }, isLast) {
   if (won) return `Won: ${outcome([...lineup, ...stock])}`;
   if (taken) return `With ${dealt} cards dealt, take ${spellTaken(lineup, taken)}.${taken.why_fatal ? " That is fatal." : ""}`;
   return isLast ? `The pass ends with ${counted(lineup.length + stock.length, "card")}.` : `With ${dealt} cards dealt, deal on.`;
+}
+
+/** What a player did is told, whereas a line that the solver found is given as advice. */
+function ownCaption(frame, isLast) {
+  const { dealt, lineup, stock, taken, won } = frame;
+  if (won) return advice(frame, isLast);
+  if (taken) {
+    const warning = taken.why_fatal ? " That was fatal." : "";
+    return `With ${dealt} cards dealt, you took ${spellTaken(lineup, taken)}.${warning}`;
+  }
+  if (!isLast) return `With ${dealt} cards dealt, you dealt on.`;
+  if (stock.length) return `With ${dealt} cards dealt, you stopped here.`;
+  return `The pass ended with ${counted(lineup.length, "card")}.`;
 }
 
 /** Fill a box with the table. `onshow` is told of each frame that is shown. */
@@ -16,6 +29,7 @@ export function stepper(box, onshow = () => {}) {
   const [count, words, lineup, back, next] = [".count", ".caption", ".lineup", ".back", ".next"].map((part) => box.querySelector(part));
   let frames = [];
   let shown = 0;
+  let caption = advice;
 
   function go(place) {
     const frame = frames[place];
@@ -35,7 +49,8 @@ export function stepper(box, onshow = () => {}) {
   next.onclick = keys.arrowright;
   return {
     keys,
-    show(list, place = 0) {
+    show(list, place = 0, { isOwn = false } = {}) {
+      caption = isOwn ? ownCaption : advice;
       frames = list;
       go(place);
     },

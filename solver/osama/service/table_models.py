@@ -1,0 +1,69 @@
+"""The shapes of the requests and answers behind the page's table."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+from osama.game import defaults
+from osama.service.models import Body, DealText, MoveName, Seed, Variant
+
+
+class PlayRequest(Variant, Body):
+    deal: Annotated[DealText | None, Field(description="By default, the seed's first random deal")] = None
+    seed: Seed = defaults.SEED
+    line: Annotated[str, Field(max_length=2000, description="The removals so far; each | is a reshuffle")] = ""
+    dealt: Annotated[int, Field(ge=0, le=54, description="Deal on to this many cards of the last pass")] = 0
+
+
+class Offer(BaseModel):
+    move: MoveName
+    places: list[int]
+    total: int
+    why_fatal: str | None
+
+
+class FatalMove(BaseModel):
+    pass_number: int
+    dealt: int
+    removals: int = Field(description="How many triplets were taken before it, in the whole game")
+    cards: list[str]
+    why_fatal: str
+
+
+class Table(BaseModel):
+    state: Literal["playing", "won", "lost"]
+    safe: bool
+    name: str | None = Field(description="The deal's, if it is numbered")
+    pass_number: int
+    dealt: int
+    lineup: list[str]
+    stock: list[str]
+    discarded: list[str]
+    moves: list[Offer]
+    fatal_move: FatalMove | None = Field(description="The move after which the game could never be won")
+
+
+class ReviewRequest(PlayRequest):
+    pass_number: Annotated[int | None, Field(ge=1, le=2000, description="By default, the last")] = None
+
+
+class Frame(BaseModel):
+    dealt: int
+    won: bool
+    lineup: list[str]
+    stock: list[str]
+    taken: Offer | None = Field(description="Null if a card is dealt next, or nothing is done")
+
+
+class PlayedFrame(Frame):
+    chance: float = Field(description="Of winning this pass with the stock face down")
+    exact: bool = Field(description="If not, the chance is an estimate")
+
+
+class Reviewed(BaseModel):
+    deal: str
+    name: str | None
+    winnable: bool | None = Field(description="This pass, with the stock face up; null if the search gave up")
+    lost_at: int | None = Field(description="The place in `played` of the choice that threw that win away")
+    played: list[PlayedFrame]
+    best: list[Frame] = Field(description="Each move of the best line, and then its end")

@@ -1,0 +1,91 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import osama
+from browsing import begin, keys_for, lineup, lose
+
+pytestmark = pytest.mark.slow
+
+
+def test_a_chance_is_exact_where_a_hints_is_and_an_estimate_has_no_decimals(desktop, address):
+    turns = [turn for turn in osama.replay("safe", 1, 7).turns if turn.pass_number == 1]
+    line = [osama.Step(turn.position.dealt, turn.choice) for turn in turns if turn.choice]
+    begin(desktop, address, "seed:7:1")
+    desktop.keyboard.type(keys_for("seed:7:1", line) + "d" * (52 - line[-1].dealt))
+    desktop.click("#review-it")
+    expect(desktop.locator("#graph")).to_contain_text(re.compile("Step 1.*estimate.*exact.*losing choice"))
+    expect(desktop.locator("#reviewed")).to_contain_text("it can rise after the losing choice")
+    desktop.click("#own-line")
+    expect(desktop.locator("#chance")).to_have_text(re.compile(r"About \d+% at this step"))
+    expect(desktop.locator("#review .caption")).to_contain_text("With 4 cards dealt, you ")
+    for _ in range(53):
+        desktop.keyboard.press("ArrowRight")
+    expect(desktop.locator("#chance")).to_have_text("Exactly 13.3% at this step")
+
+
+def test_the_losing_choice_has_a_way_back_and_the_win_can_be_followed(page, address):
+    slip = next(turn for turn in lose(page, address).turns if turn.lost_first_pass)
+    page.tap("#review-it")
+    page.get_by_text("Go back to this choice").tap()
+    expect(page.locator("#stock")).to_have_text(str(len(slip.position.stock)))
+    cards = lineup(page)
+    page.click("#review-it", delay=400)
+    expect(page.locator("#findings .slip")).to_be_visible()
+    page.get_by_text("Back to the game").tap()
+    page.check("#guide-shown")
+    page.keyboard.press("r")  # the losing choice again
+    page.tap("#guide-rejoin")
+    expect(page.locator(".guided")).to_be_visible()
+    assert lineup(page) == cards
+
+    page.reload()
+    while "You won" not in page.inner_text("#message"):
+        expect(page.locator(".guided")).to_be_visible()
+        standing = page.inner_text(".piles")
+        page.locator(".guided").dispatch_event("click")
+        expect(page.locator(".piles")).not_to_have_text(standing, use_inner_text=True)
+    expect(page.locator("#message")).to_contain_text("in a single pass")
+
+
+def test_play_from_a_step_of_the_winning_line(page, address):
+    lose(page, address)
+    page.tap("#review-it")
+    page.get_by_text("Show the win from there").tap()
+    page.keyboard.press("ArrowRight")
+    triplet = page.inner_text("#review .caption").split("take ")[1]
+    page.tap("#play-here")
+    expect(page.locator("#guide-says")).to_have_text(f"Take {triplet}")
+
+
+def test_hint_and_review_name_a_fatal_move_made_in_the_middle_of_a_later_pass(page, address):
+    games = (osama.replay("greedy", number) for number in range(1, 200))
+    number, turns = next(
+        (number, game.turns)
+        for number, game in enumerate(games, 1)
+        if any(turn.why_fatal and turn.pass_number == 2 and turn.position.stock for turn in game.turns)
+    )
+    fatal = next(turn for turn in turns if turn.why_fatal)
+    deal = f"seed:1:{number}"
+    first_pass = [osama.Step(turn.position.dealt, turn.choice) for turn in turns if turn.pass_number == 1]
+    begin(page, address, deal)
+    page.uncheck("#warn")
+    page.keyboard.type(keys_for(deal, first_pass) + "d" * (53 - first_pass[-1].dealt))
+    dealt = 4
+    for turn in turns[len(first_pass) : turns.index(fatal) + 1]:
+        page.keyboard.type("d" * (turn.position.dealt - dealt) + "1")
+        dealt = turn.position.dealt
+
+    named = f"in pass 2, with {dealt} cards dealt, was fatal: {fatal.why_fatal}."
+    page.keyboard.press("h")
+    expect(page.locator("#message")).to_contain_text(named)
+    page.tap("#review-it")
+    expect(page.locator("#findings .fatal")).to_contain_text(named)
+    expect(page.locator("#pass")).to_have_value("2")
+    expect(page.locator("#review .caption")).to_contain_text(re.compile("you took .* That was fatal"))
+    page.select_option("#pass", "1")
+    expect(page.locator("#findings .fatal")).to_contain_text(named)
+    page.get_by_text("Go back to just before it").tap()
+    expect(page.locator("#standing")).to_have_text(f"Pass 2 · {len(fatal.position.cards)} in play")
+    expect(page.locator("#stock")).to_have_text(str(len(fatal.position.stock)))
