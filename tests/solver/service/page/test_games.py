@@ -80,7 +80,7 @@ def test_undo_on_the_daily_loses_neither_its_win_nor_another_game(page, address)
     win_the_daily(page, address)
     begin(page, address, "ms:1")
     press(page, "ddd", 7)
-    page.tap("#daily")
+    page.press("#daily", "Enter")  # under a fixed clock, a second tap on it would count as a double tap
     expect(page.locator("#message")).to_contain_text("You won")
     press(page, "u", 4)
     expect_won_daily(page)

@@ -73,7 +73,7 @@ def test_keys_count_from_the_moment_that_a_warning_is_answered(page, address, an
     }"""
     page.locator(f"#question-{answer}").evaluate(answer_and_deal)  # in one go, before the dialog reports its closing
     page.keyboard.press("h")  # a hint comes after every move that was asked for
-    expect(page.locator("#deal-card small")).not_to_be_empty()
+    expect(page.locator("#message")).to_contain_text(re.compile("fatal|Each choice"))
     assert (page.inner_text("#standing"), page.inner_text("#stock")) == (f"Pass 1 · {in_play} in play", "33")
 
 

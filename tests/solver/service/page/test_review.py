@@ -60,16 +60,16 @@ def test_play_from_a_step_of_the_winning_line(page, address):
 
 
 def test_hint_and_review_name_a_fatal_move_made_in_the_middle_of_a_later_pass(page, address):
-    games = (osama.replay("greedy", number) for number in range(1, 200))
-    number, turns = next(
-        (number, game.turns)
-        for number, game in enumerate(games, 1)
+    games = (osama.replay("greedy", 1, seed) for seed in range(1, 200))
+    seed, turns = next(
+        (seed, game.turns)
+        for seed, game in enumerate(games, 1)
         if any(turn.why_fatal and turn.pass_number == 2 and turn.position.stock for turn in game.turns)
     )
     fatal = next(turn for turn in turns if turn.why_fatal)
-    deal = f"seed:1:{number}"
+    deal = f"seed:{seed}:1"
     first_pass = [osama.Step(turn.position.dealt, turn.choice) for turn in turns if turn.pass_number == 1]
-    begin(page, address, deal)
+    begin(page, address, f"{deal}&seed={seed}")
     page.uncheck("#warn")
     page.keyboard.type(keys_for(deal, first_pass) + "d" * (53 - first_pass[-1].dealt))
     dealt = 4
