@@ -49,7 +49,7 @@ class Standing:
     first_pass_adjusted: WaryMean | None = None  # the rate with the luck taken out, if that was asked for and is valid
     luck: Mean = NO_LUCK  # of the games that were rated, in wins
     accusation: str | None = None  # the evidence, if it was caught peeking
-    first_loss: str | None = None  # the command that replays the first game that it lost, or stalled in
+    first_loss: str | None = field(default=None, compare=False)  # the command that replays its first loss or stall
     review: str | None = field(default=None, compare=False)  # the command that reviews its choices
     seconds: float = field(default=0.0, compare=False)  # of processor time, in all its games
     reused: int = field(default=0, compare=False)  # games that came from a ledger

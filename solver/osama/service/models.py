@@ -166,57 +166,6 @@ class Clocked(BaseModel):
     name: str | None = None
 
 
-class PlayRequest(Variant, Body):
-    deal: Annotated[DealText | None, Field(description="By default, the seed's first random deal")] = None
-    seed: Seed = defaults.SEED
-    line: Annotated[str, Field(max_length=2000, description="The removals so far; each | is a reshuffle")] = ""
-    dealt: Annotated[int, Field(ge=0, le=54, description="Deal on to this many cards of the last pass")] = 0
-
-
-class Offer(BaseModel):
-    move: MoveName
-    places: list[int]
-    total: int
-    why_fatal: str | None
-
-
-class Table(BaseModel):
-    state: Literal["playing", "won", "lost"]
-    safe: bool
-    name: str | None = Field(description="The deal's, if it is numbered")
-    pass_number: int
-    dealt: int
-    lineup: list[str]
-    stock: list[str]
-    discarded: list[str]
-    moves: list[Offer]
-
-
-class ReviewRequest(PlayRequest):
-    pass_number: Annotated[int | None, Field(ge=1, le=2000, description="By default, the last")] = None
-
-
-class Frame(BaseModel):
-    dealt: int
-    won: bool
-    lineup: list[str]
-    stock: list[str]
-    taken: Offer | None = Field(description="Null if a card is dealt next, or nothing is done")
-
-
-class PlayedFrame(Frame):
-    chance: float = Field(description="Estimated, of winning this pass with the stock face down")
-
-
-class Reviewed(BaseModel):
-    deal: str
-    name: str | None
-    winnable: bool | None = Field(description="This pass, with the stock face up; null if the search gave up")
-    lost_at: int | None = Field(description="The place in `played` of the choice that threw that win away")
-    played: list[PlayedFrame]
-    best: list[Frame] = Field(description="Each move of the best line, and then its end")
-
-
 class Parameter(BaseModel):
     default: int
     lowest: int

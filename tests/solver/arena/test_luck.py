@@ -127,7 +127,8 @@ def test_the_variance_falls_as_promised():
 
 @pytest.mark.slow
 def test_a_sequential_run_is_sure_sooner():
-    plain, adjusted = (osama.compare(["lookahead", "safe"], sequential=True, luck=luck, seed=3) for luck in (0, 1))
+    close_pair = ["lookahead", "lookahead:depth=0,exact=3"]
+    plain, adjusted = (osama.compare(close_pair, sequential=True, luck=luck, seed=3) for luck in (0, 1))
     assert (adjusted.is_settled, adjusted.gate("better")) == (True, True)
     assert adjusted.games < plain.games
 
@@ -151,7 +152,7 @@ def test_the_solvers_line_is_caught_in_200_games_under_every_variant(cheat, rule
 @pytest.mark.slow
 def test_one_that_behaves_at_first_is_caught_and_so_with_luck_is_one_that_seldom_cheats(cheat):
     assert osama.compare([f"{cheat}:after=200"], max_passes=1).standings[0].peeks
-    (seldom,) = osama.compare([f"{cheat}:share=0.1"], 4000, luck=True, max_passes=1).standings
+    (seldom,) = osama.compare([f"{cheat}:share=0.06"], 5000, luck=True, max_passes=1).standings
     assert (seldom.peeks, seldom.first_pass_wins.value < 0.238) == (True, True)
 
 

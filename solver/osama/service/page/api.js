@@ -2,6 +2,7 @@
 
 import { Trouble, Unreachable } from "./connection.js";
 import { $, answerOf, element } from "./dom.js";
+import { tabShelf } from "./shelf.js";
 import { asSentence } from "./words.js";
 
 export { PAUSE_WHEN_LOST, Trouble } from "./connection.js";
@@ -27,7 +28,7 @@ async function askForToken(wasWrong) {
   const answer = await answerOf($("login"));
   login = null;
   if (answer !== "yes") throw new Refusal({ detail: "This server cannot be used without its token." });
-  sessionStorage.setItem("token", $("token").value.trim().replace(/[^ -~]/g, "?"));
+  tabShelf.set("token", $("token").value.trim().replace(/[^ -~]/g, "?"));
 }
 
 /** One try at a request. A `quiet` one does not tell the player that it is late. */
@@ -49,13 +50,13 @@ async function exchange(path, token, options) {
 
 /** The response's headers, and its body as a `blob`, once it has all come. */
 async function send(path, options = {}) {
-  const token = sessionStorage.getItem("token");
+  const token = tabShelf.get("token");
   const { response, blob } = await exchange(path, token, options);
   const { ok, status, headers } = response;
   if (ok) return { blob, headers };
   if (status === 401) {
     // Another request may have been given a new token meanwhile, or may be asking for one now.
-    if (token === sessionStorage.getItem("token")) await (login ??= askForToken(Boolean(token)));
+    if (token === tabShelf.get("token")) await (login ??= askForToken(Boolean(token)));
     return send(path, options);
   }
   const problem = await parsed(blob, status);

@@ -9,7 +9,6 @@ import { changes, inTurn, move, now, open, setTable, store } from "./table.js";
 import { fromLink, isSameVariant, linkTo, variantOf, variantPicker } from "./variant.js";
 import { rulesInWords } from "./words.js";
 
-const LONGEST_NAME = 200;
 const WAY_BACK = "“Game before” goes back.";
 
 const anySeed = () => 1 + Math.floor(Math.random() * 999_999);
@@ -19,9 +18,8 @@ const picker = variantPicker($("play-variant"), handler(changeVariant));
 /** Show the game that a link names, or the one that was being played. A bad link still leaves something to play. */
 export const arrive = (link) => inTurn(async () => {
   try {
-    const wanted = fromLink(link);
-    const name = [...(link.get("name") ?? "").trim()].slice(0, LONGEST_NAME).join("");
-    await (wanted ? open(wanted, name ? { name } : {}).catch(blameLink) : resume());
+    const { name, ...wanted } = fromLink(link) ?? {};
+    await ("deal" in wanted ? open(wanted, name ? { name } : {}).catch(blameLink) : resume());
   } catch (error) {
     if (!(error instanceof Trouble)) await resume();
     throw error;

@@ -1,22 +1,21 @@
 // What has been put into a form, kept for as long as the tab is open.
 
+import { tabShelf } from "./shelf.js";
+
 const keyOf = (form) => `osama-draft-${form}-1`;
 
 /** The form's draft, or null if it has none. */
 export function loadDraft(form) {
-  return JSON.parse(sessionStorage.getItem(keyOf(form)));
+  return tabShelf.get(keyOf(form));
 }
 
 export function saveDraft(form, draft) {
-  try {
-    sessionStorage.setItem(keyOf(form), JSON.stringify(draft));
-  } catch {
-    dropDraft(form); // there is no room for it, and an older draft must not come back in its place
-  }
+  dropDraft(form); // if there is no room for the new one, an older one must not come back in its place
+  tabShelf.set(keyOf(form), draft);
 }
 
 export function dropDraft(form) {
-  sessionStorage.removeItem(keyOf(form));
+  tabShelf.remove(keyOf(form));
 }
 
 const propertyOf = (field) => (field.type === "checkbox" ? "checked" : "value");

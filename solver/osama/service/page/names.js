@@ -1,6 +1,6 @@
 // Which deal a typed name means. A name like seed:7:1 is one deal with jokers and another without, so it needs its rules.
 
-import { now } from "./table.js";
+import { store } from "./table.js";
 import { isVariant, variantOf } from "./variant.js";
 
 // As Play words it: "Deal seed:7:1, totals 10, 20 or 30, with jokers."
@@ -23,5 +23,5 @@ export function readDeal(text) {
 }
 
 function lastPlayed(name) {
-  return now.games.findLast((game) => game.deal === name || game.name === name);
+  return store.all().find((game) => game.deal === name || game.name === name);
 }

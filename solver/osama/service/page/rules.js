@@ -11,12 +11,12 @@ const query = () => String(new URLSearchParams(picker.get()));
 
 /** The card opens for the rules of the game on the table. */
 export function show() {
-  picker.set(now.games.at(-1) ?? STANDARD);
+  picker.set(now.game ?? STANDARD);
   return draw();
 }
 
 async function draw() {
-  const [variant, asked, game] = [picker.get(), query(), now.games.at(-1)];
+  const [variant, asked, game] = [picker.get(), query(), now.game];
   $("card").hidden = true;
   const guide = await get(`rules/guide?${asked}`);
   if (asked !== query()) return;

@@ -38,3 +38,6 @@ export function openShelf(storage) {
     },
   };
 }
+
+export const browserShelf = openShelf(() => localStorage);
+export const tabShelf = openShelf(() => sessionStorage);

@@ -5,11 +5,9 @@ import { $, handler } from "./dom.js";
 import { importEarlierGames } from "./earlier-games.js";
 import { dealOf, isSameGame, request, stepped, stepsSoFar } from "./games.js";
 import { stepOf } from "./lines.js";
-import { openShelf } from "./shelf.js";
+import { browserShelf, tabShelf } from "./shelf.js";
 import { ON_TABLE, openStore } from "./store.js";
 
-const browserShelf = openShelf(() => localStorage);
-const tabShelf = openShelf(() => sessionStorage);
 export const store = openStore(browserShelf);
 importEarlierGames(store, browserShelf, tabShelf);
 
@@ -20,13 +18,7 @@ function gameToResume() {
 }
 
 /** This tab's game, and what the server says is on its table. The table is null until the server has answered. */
-export const now = {
-  game: gameToResume(),
-  table: null,
-  get games() {
-    return this.game ? [this.game] : [];
-  },
-};
+export const now = { game: gameToResume(), table: null };
 export const changes = new EventTarget();
 let last = Promise.resolve();
 let stops = 0;
