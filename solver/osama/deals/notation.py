@@ -50,7 +50,7 @@ SUIT_SYMBOLS = {
 }
 """Every symbol that Unicode calls a club, a diamond, a heart or a spade, such as ♦, ♢ and ◇."""
 MAY_HAVE_SUITS = re.compile(
-    r"(?<![A-Z])[AJQKT]?[CDHS][AJQKT]?(?![A-Z])|CLUB|DIAM|HEART|SPADE|SUIT|[\u25a0-\U0001f0df]", re.IGNORECASE
+    r"(?<![A-Z])[AJQKT]?[CDHS][AJQKT]?(?![A-Z])|CLUB|DIAM|HEART|SPADE|SUIT|[^\x00-\x7f]", re.IGNORECASE | re.ASCII
 )
 """A text in which this finds nothing has no deck with suits."""
 _GLYPH_NAMES = {chr(code): unicodedata.name(chr(code), "").split()[2:] for code in range(0x1F0A0, 0x1F0E0)}

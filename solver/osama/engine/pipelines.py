@@ -24,17 +24,14 @@ _NEEDLESS_PASSES = {
 
 
 class _OptimisedOnce(JITCodeLibrary):  # type: ignore[misc]
-    """Numba's two earlier rounds of optimising are there to remove reference counts, and kernels have none."""
-
-    def _optimize_functions(self, module: Any) -> None:
-        module.data_layout = self._codegen._data_layout
+    """Numba's first round of optimising a whole module is there to remove reference counts, and kernels have none."""
 
     def _optimize_final_module(self) -> None:
         passes, builder = self._codegen._module_pass_manager()
         passes.run(self._final_module, builder)
 
 
-class _Unfinished(_OptimisedOnce):
+class _Unfinished(JITCodeLibrary):  # type: ignore[misc]
     """Holds LLVM's intermediate code, and never gets to machine code."""
 
     codegen = SimpleNamespace(set_env=lambda name, environment: None)  # only machine code has a place for one

@@ -33,7 +33,9 @@ _STAIRS_OR_SHORT_ROUND = re.compile(r"\+{4}|-{4}|^=+-=+$")
 
 
 def names_pile(label: str) -> bool:
-    return headings.says(label.strip().removesuffix(":"), headings.PILE)
+    label = label.strip().removesuffix(":")
+    stem = label.rstrip("0123456789")  # so that one remembered answer serves for `Game 1`, `Game 2` and the rest
+    return headings.says(stem if stem == label else f"{stem}0", headings.PILE)
 
 
 def refusal(place: Place, cards: Sequence[Token], sizes: Sequence[int], labels: Sequence[str]) -> MalformedError | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 _NAMES = ("name", "id", "title", "label")
 _DEALS = ("deal", "deck", "cards")
@@ -43,6 +44,7 @@ SURE_POSITION = 1
 _BETWEEN_WORDS = re.compile(r"(?<=[a-z])(?=[A-Z])|[\s_.-]+")
 
 
+@lru_cache(maxsize=1024)
 def says(heading: str, meaning: re.Pattern[str]) -> bool:
     """Does a heading have one of the meanings above? `cardName`, `Card_Name` and `card name` are all the same."""
     return bool(meaning.fullmatch(words_of(heading)))

@@ -70,12 +70,13 @@ class Page:
 
     def _read_one(self, line: int, text: str) -> bytes:
         found = read_line(text)
-        if not found.is_title:
+        is_title = found.is_title
+        if not is_title:
             self.zero_closes = self.zero_closes or found.spells_ten()
             found = found.without_closing_zero() if self.zero_closes else found
         self._read[line] = found
         self._is_numbered[line] = is_numbered(found.text)
-        if found.is_title:
+        if is_title:
             self._is_odd[line] = names_pile(found.text)
             return b""
         self._is_lone[line], self._is_named[line], self._is_odd[line] = (

@@ -8,8 +8,10 @@ from osama.deals.formats.scan import NEARLY_A_DECK
 from osama.deals.notation import MAY_HAVE_SUITS
 from osama.errors import MalformedError
 
-_BARE_DECK = re.compile(rf"(?i)(?<![\w.])(?:(?:1[0-4]|[1-9ATJQK])(?:\.0)?[\s,;'\"]{{1,4}}){{{NEARLY_A_DECK}}}")
-_MAY_HAVE_CARDS = re.compile(rf"{MAY_HAVE_SUITS.pattern}|\b[0-9AJQKT]{{1,2}}\b[\s,;'\"]+[0-9AJQKT]", re.IGNORECASE)
+_BARE_DECK = rf"(?i)(?<![\w.])(?:(?:1[0-4]|[1-9ATJQK])(?:\.0)?[\s,;'\"]{{1,4}}){{{NEARLY_A_DECK}}}"
+_MAY_HAVE_CARDS = re.compile(
+    rf"{MAY_HAVE_SUITS.pattern}|\b[0-9AJQKT]{{1,2}}\b[\s,;'\"]+[0-9AJQKT]", MAY_HAVE_SUITS.flags
+)
 _COMMENT = re.compile(r"\s*(?:#|//)")
 _OUTSIDE = "this deck stands outside the table or the JSON, and was not read; move it inside, or to a file of its own"
 
@@ -30,6 +32,6 @@ class PassedOver:
         """The number of each line on which a deck begins, and the error for it."""
         if self._lines:
             text = "\n".join(self._lines) + "\n"
-            bare = [text.count("\n", 0, match.start()) for match in _BARE_DECK.finditer(text)]
+            bare = [text.count("\n", 0, match.start()) for match in re.finditer(_BARE_DECK, text)]
             for line in sorted({*lines_with_decks(text), *bare}):
                 yield self._numbers[line], MalformedError(_OUTSIDE)

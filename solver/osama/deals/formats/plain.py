@@ -36,7 +36,7 @@ def plain_entries(blocks: Iterable[str], reading: Reading) -> Iterator[Entry]:
     for block, goes_on in _with_sequel(until_hands(blocks)):
         text += block.encode(errors="replace")
         skim = Skim(text, reading.size)
-        may_be_printed = skim.is_unread.any() and MAY_HAVE_SUITS.search(skim.only(skim.is_unread).decode())
+        may_be_printed = skim.is_unread.any() and MAY_HAVE_SUITS.search(skim.unread())
         printed = _printed_in(skim, reading.size) if may_be_printed else []
         is_printout = is_printout or bool(printed)
 

@@ -25,6 +25,10 @@ class Skim:
         bounds = self._bounds or self.starts
         return self.text[bounds[line] : bounds[line + 1] - 1].decode()
 
+    def unread(self) -> str:
+        """The unread lines, one after another."""
+        return np.frombuffer(self.text, np.uint8)[np.repeat(self.is_unread, np.diff(self.starts))].tobytes().decode()
+
     def only(self, lines: Flags) -> bytes:
         """The text with all but some lines left blank."""
         keep = np.repeat(lines, np.diff(self.starts))
