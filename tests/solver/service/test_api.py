@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -257,3 +258,8 @@ def test_grades_deals_to_order_and_unseen_cards_are_the_commands(api, command):
     assert [api.get(f"/jobs/{job['id']}/results").json()] == graded
     options = api.post("/hint", json={"lineup": "K 4 8 2", "unseen": "A 2 3 4 6 Q"}).json()["options"]
     assert max(option["chance"] for option in options) == 19 / 30
+
+
+def test_no_two_screens_share_an_id(api, address):
+    ids = re.findall(r' id="([^"]+)"', api.get(address).text)
+    assert len(ids) == len(set(ids)) > 50
