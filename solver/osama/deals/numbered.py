@@ -21,7 +21,7 @@ _LONGEST_RANGE = 10**15
 _FIRST_OWN_PYSOL_DEAL = 32_000  # below this, PySolFC deals as Microsoft does
 _FAMILY = re.compile(
     r"""\s* (
-        (ms|pysol(fc)?) \s* ( : | [-\#]? \s* [0-9]+ \s* $ )    # ms:617, or a near miss like MS #617
+        (ms|pysol(fc)?) \s* ( : | [-\#;=]? \s* [0-9]+ \s* $ )  # ms:617, or a near miss like MS #617
       | freecell:[0-9]+ \s* $                                 # another near miss
       | seed \s* : \s* [0-9]+ \s* : \s* [0-9]                 # seed:7:3 ...
         [-\u2013.0-9\s]{0,45} ( $ | [,;\#/] )                 # ... with too little after it to be a named deck

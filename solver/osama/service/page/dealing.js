@@ -42,9 +42,10 @@ async function changeVariant(event) {
   const variant = picker.get();
   if (event.target.name === "jokers") $("deal-card").focus(); // so that the space bar deals, and does not untick it
   const change = async () => {
-    const { deal, seed, name } = now.game;
+    const { deal, seed, name, jokers } = now.game;
     await open({ deal, seed, ...variant }, name ? { name } : {}).catch((error) => orElseAnyDeal(error, variant));
-    const which = now.game.deal === deal ? "The same deal" : "That deal has other cards, so here is a new one";
+    const sameName = jokers === variant.jokers ? "The same deal" : "The deal of the same name, with other cards";
+    const which = now.game.deal === deal ? sameName : "That deal has other cards, so here is a new one";
     $("message").textContent = `${which}, for ${rulesInWords(variant)}. ${WAY_BACK}`;
   };
   await inTurn(change).finally(() => now.game && picker.set(now.game));

@@ -73,7 +73,7 @@ async function review() {
   const fatal = found.played.findIndex(({ taken }) => taken?.why_fatal);
   const marks = { slip: found.lost_at, fatal: fatal < 0 ? null : fatal };
   moveCursor = drawGraph($("graph"), found.played, marks, showOwn);
-  $("review-deal").textContent = `Deal ${nameOf(game)}, ${rulesInWords(game)}, reshuffled by seed ${game.seed}.`;
+  $("review-deal").textContent = `Deal ${nameOf(game)}, ${rulesInWords(game)}; any reshuffles come from seed ${game.seed}.`;
   $("best-line").textContent = found.winnable ? "A winning line" : "The best line";
   $("best-line").hidden = found.winnable === null;
   $("findings").replaceChildren();

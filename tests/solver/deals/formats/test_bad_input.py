@@ -254,13 +254,14 @@ def test_an_extra_card_never_yields_a_deal_that_was_not_meant(seed, width, damag
         "ms:11,982",
         "ms:1-32,000",
         "ms 617",
+        "ms;617",
         "pysolfc:5",
         "QC 8X",
         f"{CLEAN[1]},{CLEAN[2]}",
         wrapped([f"Kreuz{word[0]}" for word in WORDS[1]], 13),
         "\n".join(f"{52 - place},{word}" for place, word in enumerate(WORDS[1])),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_what_may_be_a_deal_is_neither_guessed_at_nor_dropped(middle):
     assert [type(deal) for deal in read(f"{CLEAN[0]}\n{middle}\n{CLEAN[2]}")] == [Deal, BadDeal, Deal]
