@@ -127,8 +127,8 @@ def test_the_variance_falls_as_promised():
 
 @pytest.mark.slow
 def test_a_sequential_run_is_sure_sooner():
-    close_pair = ["lookahead", "lookahead:depth=0,exact=3"]
-    plain, adjusted = (osama.compare(close_pair, sequential=True, luck=luck, seed=3) for luck in (0, 1))
+    close_pair = ["lookahead", "lookahead:depth=1"]  # about half a point apart
+    plain, adjusted = (osama.compare(close_pair, 30_000, sequential=True, luck=luck, seed=3) for luck in (0, 1))
     assert (adjusted.is_settled, adjusted.gate("better")) == (True, True)
     assert adjusted.games < plain.games
 
