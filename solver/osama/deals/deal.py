@@ -13,6 +13,8 @@ Token = Card | str
 """A card, or a word that stands where a card should."""
 
 UNKNOWN_NOTATION = "this is not a notation that we read; write cards like TD 9H AS"
+NEARLY_A_DECK = len(DECK) - 4
+"""So many cards are meant as a deck. Of 52 cards drawn by chance, about 33 would differ, give or take 2."""
 
 _MOST_NAMED = 4
 _SUITED = Counter(DECK)

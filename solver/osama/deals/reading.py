@@ -64,6 +64,10 @@ class Reading(NamedTuple):
             place = error.place.within(place)
         return BadDeal(message, name, error.kind, None if place == NOWHERE else place, str(error))
 
+    def bad_decks(self, where: Where, cause: OsamaError, cards: int, name: str | None = None) -> list[BadDeal]:
+        """An unreadable deal for each deck's worth of so many cards, so that later deals keep their indexes."""
+        return [self.bad(where, cause, name)] * max(1, round(cards / self.size))
+
     def no_deal(self, where: Where, name: str | None = None) -> BadDeal:
         """An item that holds nothing like a deal."""
         return self.bad(where, MalformedError("there is no deal here", kind=ErrorKind.NO_DEAL), name)

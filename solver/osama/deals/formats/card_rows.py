@@ -40,8 +40,7 @@ def card_row_entries(
                 yield from _entries(deck, columns, reading, where, called)
             else:
                 advice = "" if columns.deal else "; add a column headed deal that says which each card belongs to"
-                unclear = reading.bad(where, wrapped.unclear_error(len(deck), advice), called)
-                yield from [unclear] * max(1, round(len(deck) / reading.size))
+                yield from reading.bad_decks(where, wrapped.unclear_error(len(deck), advice), len(deck), called)
 
 
 def _place_of(first: int, last: int, in_list: Place | None) -> Place:

@@ -11,12 +11,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from osama.deals.deal import Token
+from osama.deals.deal import NEARLY_A_DECK, Token
 from osama.deals.notation import SUIT_SPELLINGS, tokens_in
 from osama.deals.numbered import is_numbered
 from osama.game.cards import DECK, JOKER, TEN, Card
 
-_NEARLY_A_DECK = len(DECK) - 4
 _ERROR_CELL = r"N/A|DIV/0|REF!|VALUE!|NAME\?|NUM!"  # what a spreadsheet leaves, after a #, of a formula that failed
 _COMMENT = re.compile(rf"(?:#(?!{_ERROR_CELL})|//).*|" r"(?<=\w )\([^()]{0,40}[a-z]{3}[^()]{0,40}\)\s*$")
 _LABEL = re.compile(r"\s*(?:(?P<number>[0-9]+)[.)]\s|(?P<name>[^:#/\s](?:[^:#]|#(?=[0-9])){0,79}):(?![0-9]+\s*$))")
@@ -51,7 +50,7 @@ class TextLine(NamedTuple):
         card_like = cards + sum(any(map(str.isdigit, word)) for word in words)
         if card_like >= 8 and 2 * card_like >= len(self.tokens) and not _DATE.search(self.text):
             return False
-        if len(self.tokens) >= _NEARLY_A_DECK:
+        if len(self.tokens) >= NEARLY_A_DECK:
             return 3 * card_like < len(self.tokens) and self.text.rstrip().endswith((".", "!", "?"))
         if not cards or _DATE.search(self.text):
             return True
@@ -110,7 +109,7 @@ def _without_comment(text: str, is_named: bool) -> str:
     if rest == text or not (is_named or rest.strip()) or is_numbered(rest) or len(text) - len(rest) < len(DECK):
         return rest
     cards, all_cards = (sum(isinstance(token, Card) for token in tokens_in(each)) for each in (rest, text))
-    return text if cards < _NEARLY_A_DECK <= all_cards - cards else rest
+    return text if cards < NEARLY_A_DECK <= all_cards - cards else rest
 
 
 def _named(line: str) -> tuple[str | None, str]:
@@ -121,7 +120,7 @@ def _named(line: str) -> tuple[str | None, str]:
             cards = tokens_in(_COMMENT.sub("", rest))
             # `# 3 10 13 ...` is a deck of numbers commented out, and not deal 3 with a card missing.
             may_be_comment = re.match(r"\s*# ", line) or (line.lstrip().startswith("#") and not _count_suited(cards))
-            if len(cards) >= (len(DECK) if may_be_comment else _NEARLY_A_DECK):
+            if len(cards) >= (len(DECK) if may_be_comment else NEARLY_A_DECK):
                 return label[0].strip().removesuffix(":").strip(), rest
     if label := _LABEL.match(line):
         name = label["number"] or label["name"].strip()

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from osama.deals.deal import NEARLY_A_DECK
 from osama.deals.formats.printed import lines_with_decks
-from osama.deals.formats.scan import NEARLY_A_DECK
 from osama.deals.notation import MAY_HAVE_SUITS
 from osama.errors import MalformedError
 

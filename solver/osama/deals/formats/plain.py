@@ -57,7 +57,7 @@ def plain_entries(blocks: Iterable[str], reading: Reading) -> Iterator[Entry]:
 
 def _printed_in(skim: Skim, size: int) -> list[Printed]:
     unread_before = wrapped.running_total(skim.is_unread)
-    text = skim.only(skim.is_unread | ((skim.counts >= 0) & (skim.counts != size))).decode()
+    text = skim.only(~skim.is_a_deck).decode()
     return printed_decks(text, size, lambda first, last: unread_before[last + 1] > unread_before[first])
 
 
@@ -67,7 +67,7 @@ def _without(printed: list[Printed], skim: Skim, size: int) -> Skim:
     is_left = np.ones(len(skim.counts), np.bool_)
     for deck in printed:
         is_left[deck.first : deck.last + 1] = False
-    return Skim(skim.only(is_left | (skim.counts == size) | ((skim.counts < 0) & ~skim.is_unread)), size)
+    return Skim(skim.only(is_left | skim.is_a_deck), size)
 
 
 def _are_strays(rows: wrapped.Rows, pieces: Ints) -> wrapped.Flags:
@@ -115,7 +115,7 @@ def _in_turn(page: Page, pieces: Ints, printed: list[Printed], reading: Reading)
         if deck.groups and (error := refusal(place, decode(deck.codes), *deck.groups)):
             raise error
         if deck.error:
-            yield from [reading.bad(place, deck.error, deck.name)] * max(1, round(len(deck.codes) / reading.size))
+            yield from reading.bad_decks(place, deck.error, len(deck.codes), deck.name)
         elif deck.is_whole:
             yield reading.batch(deck.codes[None], [deck.name])
         else:
@@ -175,7 +175,7 @@ def _looked_at(page: Page, start: int, stop: int, kind: int, reading: Reading) -
     numbers = [int(line.name) for line in lines if line.name and line.name.isdecimal() and len(line.name) < 10]
     strays = [(page.first + line, title.text.strip()) for line, title in titles if page.first + line > first]
     if kind == wrapped.UNCLEAR:
-        yield from [reading.bad(place, wrapped.unclear_error(len(tokens)))] * max(1, round(len(tokens) / reading.size))
+        yield from reading.bad_decks(place, wrapped.unclear_error(len(tokens)), len(tokens))
     elif kind == wrapped.DAMAGED and strays:  # a line inside a broken deck is most likely a mistyped card
         number, text = strays[0]
         error = fault(tokens, reading.rules)

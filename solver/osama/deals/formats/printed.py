@@ -13,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 
 from osama.deals.codes import decode
-from osama.deals.deal import Token
+from osama.deals.deal import NEARLY_A_DECK, Token
 from osama.deals.formats import headings, wrapped
 from osama.deals.formats.boards import refusal
 from osama.deals.formats.lines import read_line
 from osama.deals.formats.order import Numbering, dealing_order
-from osama.deals.formats.scan import NEARLY_A_DECK, Find, scan
+from osama.deals.formats.scan import Find, scan
 from osama.deals.formats.words import NO_NUMBER, Words
 from osama.deals.notation import tokens_in
 from osama.engine.kernels import Bytes, Ints

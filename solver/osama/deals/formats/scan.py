@@ -17,14 +17,13 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from osama.deals.codes import JOKER_CODE
+from osama.deals.deal import NEARLY_A_DECK
 from osama.deals.formats import wrapped
 from osama.deals.formats.words import NO_NUMBER, Words
 from osama.deals.tokenizer import whole_rows
 from osama.engine.kernels import Bytes, Ints
-from osama.game.cards import DECK, SUITS
+from osama.game.cards import SUITS
 
-NEARLY_A_DECK = len(DECK) - 4
-"""So many different cards in a deck's length. By chance there would be about 33, give or take 2."""
 FEWEST_CARDS = 8
 """Fewer than these together are strays, as in `drew 3C`, and not what is left of a deck."""
 

@@ -20,6 +20,7 @@ class Skim:
         if self.is_unread.any():
             self._bounds = self.starts.tolist()  # quicker to index
             self._read_named_decks(size)
+        self.is_a_deck: Flags = (self.counts == size) | ((self.counts == DECLINED) & ~self.is_unread)  # by its count
 
     def line(self, line: int) -> str:
         bounds = self._bounds or self.starts
