@@ -102,8 +102,11 @@ def serving(data, *options, **popen):
 
 
 def holding_up(deals):
-    """A file of deals with so many bad ones after them that `solve` waits there until its errors are read."""
-    return f"ms:1-{deals}\n" + "ms:0\n" * 2000
+    """A file of deals with so many bad ones after them that `solve` waits there until its errors are read.
+
+    The errors differ, since one that repeats is only counted.
+    """
+    return f"ms:1-{deals}\n" + "".join(f"ms:0-{last}\n" for last in range(1, 2001))
 
 
 def has_ended(process):
