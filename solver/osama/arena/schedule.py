@@ -32,7 +32,7 @@ from osama.solving.solver import Searcher
 SOLVED_GAMES = 100_000
 """Deals are solved, and fatal moves explained, in this many games at most: that takes longer than playing them."""
 
-_CHUNKS = {10_000: 250, 50_000: 1000, 250_000: 5000, 1_000_000: 25_000, inf: 100_000}
+_CHUNKS = {10_000: 250, 20_000: 1000, 100_000: 5000, 500_000: 25_000, inf: 100_000}
 """The size of a chunk of random deals, up to so many games into the run. A run of a round number ends with one."""
 _GAMES_BETWEEN_LOOKS = 250
 _CHUNK_OF_GIVEN_DEALS = 500

@@ -3,6 +3,8 @@
 turn = first_turn(setup, deck, number)
 while turn.outcome == PLAYING:
     turn = next_turn(setup, turn, choice)  # a move on offer, or DEAL_ON
+
+`step` goes a card at a time, for a loop that asks for itself whether there `is_a_choice`.
 """
 
 from typing import NamedTuple
@@ -52,15 +54,21 @@ class Turn(NamedTuple):
 @inlined
 def first_turn(setup: Setup, deck: Bytes, game: int) -> Turn:
     """A game from a row of values, dealt up to its first choice."""
-    for place in range(len(deck)):
-        setup.stock[place] = deck[place]
-    return _to_a_choice(setup, undealt_pass(setup, len(deck), game))
+    return _to_a_choice(setup, undealt_game(setup, deck, game))
 
 
 @inlined
 def next_turn(setup: Setup, turn: Turn, choice: int) -> Turn:
     """Make a choice, and play on to the next."""
     return _to_a_choice(setup, step(setup, turn, choice))
+
+
+@inlined
+def undealt_game(setup: Setup, deck: Bytes, game: int) -> Turn:
+    """A game from a row of values, before any card is dealt."""
+    for place in range(len(deck)):
+        setup.stock[place] = deck[place]
+    return undealt_pass(setup, len(deck), game)
 
 
 @inlined
@@ -100,10 +108,14 @@ def _reshuffled(stock: Ints, position: Packed, stream: int) -> Packed:
 
 
 @inlined
+def is_a_choice(setup: Setup, turn: Turn) -> bool:
+    """Is the opening over, and a move on offer?"""
+    is_opened = turn.size - turn.position.stock_size >= OPENING or turn.position.stock_size == 0
+    return is_opened and offers(turn.position, setup.totals) != 0
+
+
+@inlined
 def _to_a_choice(setup: Setup, turn: Turn) -> Turn:
-    while turn.outcome == PLAYING:
-        is_opened = turn.size - turn.position.stock_size >= min(OPENING, turn.size)
-        if is_opened and offers(turn.position, setup.totals):
-            break
+    while turn.outcome == PLAYING and not is_a_choice(setup, turn):
         turn = step(setup, turn, DEAL_ON)
     return turn

@@ -13,7 +13,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from osama.engine.code_cache import CodeCache
-from osama.engine.pipelines import ForHelpers, ForKernels, LinkOnly
+from osama.engine.pipelines import ForGames, ForHelpers, ForKernels, LinkOnly
 
 F = TypeVar("F", bound=Callable[..., Any])
 Bytes = NDArray[np.uint8]
@@ -50,7 +50,12 @@ def kernel(function: F) -> F:
 def checked(function: Callable[..., Any]) -> Any:
     """Compile someone else's function, with bounds checks, for compiled code to call."""
     function.is_strategy_code = True  # type: ignore[attr-defined]
-    return _linked(function, LinkOnly, boundscheck=True, forceinline=True)
+    return _linked(function, LinkOnly, boundscheck=True, forceinline=True, _nrt=True)
+
+
+def game_loop(function: Callable[..., Any]) -> Any:
+    """Compile a function of ours that Python calls, and that calls a `checked` one."""
+    return _Dispatcher(function, {}, {"nopython": True, "no_cfunc_wrapper": True, **_OPTIONS}, pipeline_class=ForGames)
 
 
 def may_compile_strategies() -> bool:

@@ -102,19 +102,22 @@ def removed(position: Packed, move: int) -> Packed:
 @helper
 def dealt(position: Packed, value: int) -> Packed:
     """The position after a card of this value is dealt."""
-    lineup = position.lineup
-    lineup = (
-        (lineup[0] << 4) | value,
-        _across(lineup[1], lineup[0], 60),
-        _across(lineup[2], lineup[1], 60),
-        _across(lineup[3], lineup[2], 60),
-    )
     return Packed(
-        lineup,
+        _with_card(position.lineup, value),
         position.length + 1,
         position.unseen - (1 << (COUNT_BITS * value)),
         position.stock_size - 1,
         position.key,
+    )
+
+
+@helper
+def _with_card(lineup: Lineup, value: int) -> Lineup:
+    return (
+        (lineup[0] << 4) | value,
+        _across(lineup[1], lineup[0], 60),
+        _across(lineup[2], lineup[1], 60),
+        _across(lineup[3], lineup[2], 60),
     )
 
 
@@ -171,16 +174,15 @@ def sort_into(stock: Ints, position: Packed) -> None:
 
 @helper
 def packed(lineup: bytes, unseen: bytes) -> Packed:
-    """A lineup of values, and a stock given by its counts. All begin in the stock, and the lineup is dealt."""
+    """A lineup of values, and a stock given by its counts."""
     counts = size = key = 0
     for value in range(1, TEN + 1):
-        cards = np.int64(unseen[value])
-        for place in range(len(lineup)):
-            cards += lineup[place] == value
-        counts += int(cards) << (COUNT_BITS * value)
-        size += int(cards)
+        cards: int = np.int64(unseen[value])  # type: ignore[assignment]
+        counts += cards << (COUNT_BITS * value)
+        size += cards
         key += cards * WEIGHTS[value]
-    position = Packed((0, 0, 0, 0), 0, counts, size, key)
+    words = (0, 0, 0, 0)
     for place in range(len(lineup)):
-        position = dealt(position, np.int64(lineup[place]))  # type: ignore[arg-type]
-    return position
+        words = _with_card(words, lineup[place])
+        key += WEIGHTS[lineup[place]]
+    return Packed(words, len(lineup), counts, size, key)

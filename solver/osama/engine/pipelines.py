@@ -8,6 +8,7 @@ function for things that kernels never have. This rests on Numba's private parts
 from types import SimpleNamespace
 from typing import Any
 
+from llvmlite.binding import create_new_function_pass_manager
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
@@ -23,7 +24,20 @@ _NEEDLESS_PASSES = {
 }
 
 
-class _OptimisedOnce(JITCodeLibrary):  # type: ignore[misc]
+class _Tidied(JITCodeLibrary):  # type: ignore[misc]
+    """Numba optimises each function in full, and then the whole module again. Here the first step only tidies up."""
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+        builder, passes = self._codegen._pass_builder(), create_new_function_pass_manager()
+        passes.add_sroa_pass()
+        passes.add_simplify_cfg_pass()
+        for function in module.functions:
+            if not function.is_declaration:
+                passes.run(function, builder)
+
+
+class _OptimisedOnce(_Tidied):
     """Numba's first round of optimising a whole module is there to remove reference counts, and kernels have none."""
 
     def _optimize_final_module(self) -> None:
@@ -31,7 +45,7 @@ class _OptimisedOnce(JITCodeLibrary):  # type: ignore[misc]
         passes.run(self._final_module, builder)
 
 
-class _Unfinished(JITCodeLibrary):  # type: ignore[misc]
+class _Unfinished(_Tidied):
     """Holds LLVM's intermediate code, and never gets to machine code."""
 
     codegen = SimpleNamespace(set_env=lambda name, environment: None)  # only machine code has a place for one
@@ -72,3 +86,9 @@ class ForKernels(ForHelpers):
     """For our own functions that Python calls."""
 
     library = _OptimisedOnce
+
+
+class ForGames(ForHelpers):
+    """For the loop around a strategy, which may have reference counts to remove."""
+
+    library = _Tidied

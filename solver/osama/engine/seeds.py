@@ -53,7 +53,7 @@ def stream_of_player(seed: int, game: int, copy: int) -> int:
 @helper
 def below(stream: int, counter: int, bound: int) -> int:
     """A random integer from 0 to bound - 1, with a bias under bound / 2**64."""
-    return int(high_product(draw(stream, counter), bound))
+    return high_product(draw(stream, counter), bound)  # type: ignore[no-any-return]
 
 
 @helper

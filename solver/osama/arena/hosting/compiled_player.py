@@ -20,10 +20,11 @@ from osama.arena.hosting.marks import Compiled
 from osama.arena.hosting.rounds import Paper, Round, traced
 from osama.engine import compiled_moves, compiled_view
 from osama.engine.code_digest import code_digest
-from osama.engine.compiled_game import DEAL_ON, PLAYING, Setup, first_turn, next_turn
+from osama.engine.compiled_game import DEAL_ON, PLAYING, Setup, is_a_choice, step, undealt_game
 from osama.engine.compiled_view import Surroundings, make_view
-from osama.engine.kernels import Bytes, Ints, cached
+from osama.engine.kernels import Bytes, Ints, cached, game_loop, inlined
 from osama.engine.packed import is_offered, offers
+from osama.engine.pipelines import ForHelpers
 from osama.engine.seeds import stream_of_player
 from osama.errors import IllegalError, StrategyError
 from osama.game.rules import STANDARD
@@ -82,7 +83,7 @@ def _in_one_line(error: Exception) -> str:
 
 
 def _loop(choose: Callable[..., Any]) -> Any:
-    @numba.njit(error_model="numpy", no_cfunc_wrapper=True)  # type: ignore[untyped-decorator]
+    @game_loop
     def play(
         setup: Setup,
         sees: int,
@@ -95,28 +96,25 @@ def _loop(choose: Callable[..., Any]) -> Any:
         sheet: Ints,
         lines: Bytes,
     ) -> None:
-        # Arrays that own no memory need no reference counting as they are passed around in views.
-        totals, target, goal, seed, max_passes, safe, stock = setup
-        log = _borrowed(log)
-        safe, stock, rng_state, decks = _borrowed(safe), _borrowed(stock), _borrowed(rng_state), _borrowed(decks)
-        setup = Setup(totals, target, goal, seed, max_passes, safe, stock)
         for row in range(len(decks)):
-            rng_state[0], rng_state[1] = stream_of_player(seed, games[row], copy), 0
-            turn, count, removals, trace = first_turn(setup, decks[row], games[row]), 0, 0, 0
+            rng_state[0], rng_state[1] = stream_of_player(setup.seed, games[row], copy), 0
+            turn, count, removals, trace = undealt_game(setup, decks[row], games[row]), 0, 0, 0
             choices = log[row if len(log) > 1 else 0]
-            while turn.outcome == PLAYING:
-                sheet[row, rounds.PASSES], dealt = turn.pass_number, turn.size - turn.position.stock_size
-                around = Surroundings(totals, target, goal, turn.pass_number, safe, rng_state)
-                view = make_view((turn.position, around, stock[dealt : min(turn.size, dealt + sees)]))
-                move = _as_integer(choose(view, *arguments))
-                if move != _NONE and not is_offered(offers(turn.position, totals), move):
-                    raise IllegalError("the strategy returned a move that is not on offer")
-                choices[count] = choice = DEAL_ON if move == _NONE else move
-                sheet[row, rounds.CHOICES] = count = count + 1
-                if choice != DEAL_ON and turn.pass_number == 1:
-                    lines[row, removals] = step_of(dealt, choice)
-                    removals += 1
-                turn, trace = next_turn(setup, turn, choice), traced(trace, choice)
+            while turn.outcome == PLAYING:  # one `step` compiles sooner than `first_turn` and `next_turn`
+                choice = DEAL_ON
+                if is_a_choice(setup, turn):
+                    sheet[row, rounds.PASSES], dealt = turn.pass_number, turn.size - turn.position.stock_size
+                    around = Surroundings(
+                        setup.totals, setup.target, setup.goal, turn.pass_number, setup.safe, rng_state
+                    )
+                    view = make_view((turn.position, around, setup.stock[dealt : min(turn.size, dealt + sees)]))
+                    choice = _as_choice(_as_integer(choose(view, *arguments)), offers(turn.position, setup.totals))
+                    choices[count], trace = choice, traced(trace, choice)
+                    sheet[row, rounds.CHOICES] = count = count + 1
+                    if choice != DEAL_ON and turn.pass_number == 1:
+                        lines[row, removals] = step_of(dealt, choice)
+                        removals += 1
+                turn = step(setup, turn, choice)
             sheet[row, rounds.PASSES], sheet[row, rounds.FIRST_LEFT] = turn.pass_number, turn.first_left
             sheet[row, rounds.TRACE], sheet[row, rounds.DEAD_KEY] = trace, turn.dead_key
             sheet[row, rounds.OUTCOME] = turn.outcome
@@ -124,21 +122,20 @@ def _loop(choose: Callable[..., Any]) -> Any:
     return play
 
 
-@numba.extending.intrinsic  # type: ignore[untyped-decorator]
-def _borrowed(typing: Any, array: Any = None) -> Any:
-    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        alias = context.make_array(array)(context, builder, args[0])
-        alias.meminfo = alias.meminfo.type(None)
-        return alias._getvalue()
-
-    return array(array), codegen
+@inlined
+def _as_choice(answer: int, legal: int) -> int:
+    if answer == _NONE:
+        return DEAL_ON
+    if not is_offered(legal, answer):
+        raise IllegalError("the strategy returned a move that is not on offer")
+    return answer
 
 
 def _as_integer(answer: Any) -> int:
     raise NotImplementedError("only its compiled forms, below, are ever called")
 
 
-@overload(_as_integer, strict=False)  # type: ignore[untyped-decorator]
+@overload(_as_integer, strict=False, jit_options={"pipeline_class": ForHelpers})  # type: ignore[untyped-decorator]
 def _compiled_forms(answer: Any) -> Any:
     kind = answer.type if isinstance(answer, numba.types.Optional) else answer
     if isinstance(kind, numba.types.NoneType):
