@@ -19,6 +19,7 @@ class ErrorKind(StrEnum):
     NO_DEAL = auto()  # a file, or an item in it, holds nothing like a deal
     UNKNOWN_NOTATION = auto()  # the cards are written in a way that we do not read
     NOT_A_DECK = auto()  # cards are missing, repeated or mistyped
+    UNCLEAR_ENDS = auto()  # there is no telling where one deck ends and the next begins
     UNEXPECTED_JOKER = auto()  # the deck has a joker, and the rules have none
     JOKERS_UNAVAILABLE = auto()  # the rules have jokers, and this family of numbered deals has none
 

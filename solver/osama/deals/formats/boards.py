@@ -13,6 +13,7 @@ from more_itertools import sliced
 
 from osama.deals.deal import Token
 from osama.deals.formats import headings
+from osama.deals.formats.comments import is_comment
 from osama.errors import NOWHERE, MalformedError, Place
 from osama.game.cards import SUITS, Card
 
@@ -33,9 +34,7 @@ _STAIRS_OR_SHORT_ROUND = re.compile(r"\+{4}|-{4}|^=+-=+$")
 
 
 def names_pile(label: str) -> bool:
-    label = label.strip().removesuffix(":")
-    stem = label.rstrip("0123456789")  # so that one remembered answer serves for `Game 1`, `Game 2` and the rest
-    return headings.says(stem if stem == label else f"{stem}0", headings.PILE)
+    return headings.says(label.strip().removesuffix(":"), headings.PILE)
 
 
 def refusal(place: Place, cards: Sequence[Token], sizes: Sequence[int], labels: Sequence[str]) -> MalformedError | None:
@@ -73,7 +72,7 @@ def hands_in(text: str) -> int | None:
     if ("." in text and _A_HAND.search(text)) or ("|" in text and "md|" in text):
         for hands in _HANDS.finditer(text):
             start = text.rfind("\n", 0, hands.start() + 1) + 1
-            if "A" in hands[0] and not text.startswith(("# ", "//"), start):
+            if "A" in hands[0] and not is_comment([text[start : hands.end()]]):
                 return start
     return None
 

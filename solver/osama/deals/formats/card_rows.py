@@ -110,8 +110,10 @@ def _by_position(rows: list[Row], columns: CardColumns, size: int) -> list[list[
 
 def _by_cards(rows: list[Row], columns: CardColumns, size: int, goes_on: bool) -> list[list[int]]:
     codes = np.frombuffer(bytearray(encode(columns.decks[0][0].card(row.cells) for row in rows)), np.uint8)
-    after_break = np.array([row.after_break for row in rows])
-    return wrapped.cut_cards(codes, after_break, size, goes_on).tolist()  # type: ignore[no-any-return]
+    breaks_before = wrapped.running_total(np.array([row.after_break for row in rows]))
+    never = np.zeros(len(rows), np.bool_)
+    cards = wrapped.Rows(codes, np.arange(len(rows) + 1), breaks_before, never, never, size, goes_on)
+    return wrapped.cut(cards).tolist()  # type: ignore[no-any-return]
 
 
 def _entries(

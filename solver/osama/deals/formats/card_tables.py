@@ -15,7 +15,8 @@ from osama.deals.deal import BadDeal, is_whole
 from osama.deals.formats.boards import RECORD_OF_PLAY
 from osama.deals.formats.card_columns import CardColumns, card_in, find_card_columns
 from osama.deals.formats.card_rows import card_row_entries
-from osama.deals.formats.delimited import cells_of, delimiters_in, is_comment, table_rows
+from osama.deals.formats.comments import is_comment
+from osama.deals.formats.delimited import cells_of, delimiters_in, table_rows
 from osama.deals.formats.headings import GROUP, PLAY, says
 from osama.deals.formats.lines import read_line
 from osama.deals.formats.passed_over import PassedOver

@@ -1,7 +1,6 @@
 """Rows of cells, from CSV and TSV."""
 
 import csv
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from osama.errors import MalformedError
@@ -9,8 +8,6 @@ from osama.errors import MalformedError
 _DELIMITERS = "\t;,"
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 """A spreadsheet runs a cell that begins with one of these, unless an apostrophe comes first."""
-
-_COMMENT = re.compile(r"# (?![0-9])|//")
 
 
 def delimiters_in(lines: Sequence[str], fewest: int = 1, more: str = "") -> list[str]:
@@ -36,7 +33,3 @@ def table_rows(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list
         except csv.Error:
             yield number, MalformedError(f"a quotation mark is out of place, so lines up to {rows.line_num} are unread")
             number = rows.line_num + 1
-
-
-def is_comment(cells: Sequence[str]) -> bool:
-    return bool(_COMMENT.match(next(filter(str.strip, cells), "")))

@@ -128,6 +128,6 @@ def _short_lines(head: str, bad_deals: Sequence[BadDeal]) -> str | None:
     """Where every line has as many cards, and they make no decks, a column has been lost."""
     lines = [line for line in head[:_SAMPLE].split("\n")[1:-1] if line.strip()]  # the first may be a header
     counts = {sum(isinstance(token, Card) for token in tokens_in(line)) for line in lines}
-    if len(counts) != 1 or max(counts) < 2 or not any("unclear" in deal.error for deal in bad_deals):
+    if len(counts) != 1 or max(counts) < 2 or not any(deal.kind == ErrorKind.UNCLEAR_ENDS for deal in bad_deals):
         return None
     return f"each line has {max(counts)} cards, and they make no whole deck of {len(DECK)}; is a column missing?"

@@ -35,6 +35,7 @@ _LITERAL_PARTS = re.compile(
     r"""(?x) "(?:[^"\\\n]|\\.)*+"? | [bu]?'(?:[^'\\\n]|\\.)*+'? | (?:\#|//).* | /\*(?s:.*?)\*/ | [0-9][\w.+-]*
     | true | false | null | True | False | None | NaN | Infinity | (?P<name> [A-Za-z_]\w* | [=<] )"""
 )
+_CLOSED = re.compile(r"[\]}]\s*\n(?=[`A-Za-z])")  # what follows is a fence or prose
 _LOOKED_AT = 300
 _ONLY_IN_PYTHON = ("'", "(", "True", "False", "None")
 _decode = json.JSONDecoder().raw_decode
@@ -48,10 +49,9 @@ def is_document(head: str) -> bool:
 def is_code(head: str) -> bool:
     """Does what seems a document begin with names outside quotes, as JavaScript's objects and `Card(...)` do?"""
     start = _start(head)
-    return any(
-        part["name"] and part.end() < start + _LOOKED_AT
-        for part in _LITERAL_PARTS.finditer(head, start, start + _LOOKED_AT)
-    )
+    closed = _CLOSED.search(head, start, start + _LOOKED_AT)
+    end = closed.end() if closed else start + _LOOKED_AT
+    return any(part["name"] and part.end() < end for part in _LITERAL_PARTS.finditer(head, start, end))
 
 
 def has_value_a_line(head: str) -> bool:

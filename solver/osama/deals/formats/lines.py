@@ -12,12 +12,12 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from osama.deals.deal import NEARLY_A_DECK, Token
+from osama.deals.formats.comments import before_comment
+from osama.deals.formats.headings import PILE, says
 from osama.deals.notation import SUIT_SPELLINGS, tokens_in
 from osama.deals.numbered import is_numbered
 from osama.game.cards import DECK, JOKER, TEN, Card
 
-_ERROR_CELL = r"N/A|DIV/0|REF!|VALUE!|NAME\?|NUM!"  # what a spreadsheet leaves, after a #, of a formula that failed
-_COMMENT = re.compile(rf"(?:#(?!{_ERROR_CELL})|//).*|" r"(?<=\w )\([^()]{0,40}[a-z]{3}[^()]{0,40}\)\s*$")
 _LABEL = re.compile(r"\s*(?:(?P<number>[0-9]+)[.)]\s|(?P<name>[^:#/\s](?:[^:#]|#(?=[0-9])){0,79}):(?![0-9]+\s*$))")
 _HASH_NUMBER = re.compile(r"[^#]{0,80}#\s?[0-9]+\b")
 _LAST_COLON = re.compile(r"[^#]{1,80}:\s")
@@ -79,7 +79,7 @@ class TextLine(NamedTuple):
 
 def read_line(text: str) -> TextLine:
     """Take a line apart."""
-    if (heading := _HEADING.fullmatch(text)) and _is_prose(heading["words"]) and not is_numbered(text):
+    if heading := _heading(text):
         return TextLine(text, [heading["words"], heading["number"]])
     name, rest = (None, text) if is_numbered(text) else _named(text)
     rest = _without_comment(rest, is_named=name is not None)
@@ -99,13 +99,23 @@ def name_and_cards(text: str) -> tuple[str | None, str]:
 
 
 @lru_cache(maxsize=256)
-def _is_prose(words: str) -> bool:
-    return all(isinstance(token, str) and token not in SUIT_SPELLINGS for token in tokens_in(words))
+def heads_a_deck(start: bytes) -> bool:
+    """Is a line that is just this and a number a title like `Game 7`, which says nothing of what follows?"""
+    heading = _heading(f"{start.decode()}1")
+    return heading is not None and not says(heading["words"], PILE)
+
+
+def _heading(text: str) -> re.Match[str] | None:
+    """The 7 of `Game 7` is no card."""
+    if not (heading := _HEADING.fullmatch(text)) or is_numbered(text):
+        return None
+    is_prose = all(isinstance(token, str) and token not in SUIT_SPELLINGS for token in tokens_in(heading["words"]))
+    return heading if is_prose else None
 
 
 def _without_comment(text: str, is_named: bool) -> str:
     """A comment begins a line or follows its cards. The marks in `C#` or an address hide no deck."""
-    rest = _COMMENT.sub("", text)
+    rest = before_comment(text)
     if rest == text or not (is_named or rest.strip()) or is_numbered(rest) or len(text) - len(rest) < len(DECK):
         return rest
     cards, all_cards = (sum(isinstance(token, Card) for token in tokens_in(each)) for each in (rest, text))
@@ -117,7 +127,7 @@ def _named(line: str) -> tuple[str | None, str]:
     for pattern in (_HASH_NUMBER, _LAST_COLON):
         if (label := pattern.match(line)) and "//" not in label[0] and len(tokens_in(label[0])) < len(DECK) // 2:
             rest = line[label.end() :]
-            cards = tokens_in(_COMMENT.sub("", rest))
+            cards = tokens_in(before_comment(rest))
             # `# 3 10 13 ...` is a deck of numbers commented out, and not deal 3 with a card missing.
             may_be_comment = re.match(r"\s*# ", line) or (line.lstrip().startswith("#") and not _count_suited(cards))
             if len(cards) >= (len(DECK) if may_be_comment else NEARLY_A_DECK):

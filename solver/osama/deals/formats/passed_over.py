@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from osama.deals.deal import NEARLY_A_DECK
+from osama.deals.formats.comments import without_comments
 from osama.deals.formats.printed import lines_with_decks
 from osama.deals.notation import MAY_HAVE_SUITS
 from osama.errors import MalformedError
@@ -12,7 +13,6 @@ _BARE_DECK = rf"(?i)(?<![\w.])(?:(?:1[0-4]|[1-9ATJQK])(?:\.0)?[\s,;'\"]{{1,4}}){
 _MAY_HAVE_CARDS = re.compile(
     rf"{MAY_HAVE_SUITS.pattern}|\b[0-9AJQKT]{{1,2}}\b[\s,;'\"]+[0-9AJQKT]", MAY_HAVE_SUITS.flags
 )
-_COMMENT = re.compile(r"\s*(?:#|//)")
 _OUTSIDE = "this deck stands outside the table or the JSON, and was not read; move it inside, or to a file of its own"
 
 
@@ -23,8 +23,8 @@ class PassedOver:
 
     def add(self, first: int, text: str) -> None:
         """Note some lines, and the number of the first."""
-        for number, line in enumerate(text.split("\n"), first):
-            if _MAY_HAVE_CARDS.search(line) and not _COMMENT.match(line):
+        for number, line in enumerate(without_comments(text).split("\n"), first):
+            if _MAY_HAVE_CARDS.search(line):
                 self._numbers.append(number)
                 self._lines.append(line)
 

@@ -36,7 +36,7 @@ def plain_entries(blocks: Iterable[str], reading: Reading) -> Iterator[Entry]:
     for block, goes_on in _with_sequel(until_hands(blocks)):
         text += block.encode(errors="replace")
         skim = Skim(text, reading.size)
-        may_be_printed = skim.is_unread.any() and MAY_HAVE_SUITS.search(skim.unread())
+        may_be_printed = skim.is_unread.any() and MAY_HAVE_SUITS.search(skim.only(skim.is_unread).decode())
         printed = _printed_in(skim, reading.size) if may_be_printed else []
         is_printout = is_printout or bool(printed)
 
@@ -181,7 +181,7 @@ def _looked_at(page: Page, start: int, stop: int, kind: int, reading: Reading) -
         error = fault(tokens, reading.rules)
         message = f"{error}; line {number}, {quoted(text)}, is not a card"
         yield reading.bad(place, MalformedError(message, kind=error.kind, place=error.place), name)
-    elif len(numbers) == len(lines) and numbers != sorted(numbers):
+    elif len(numbers) == len(lines) < 2 * len(set(numbers)) and numbers != sorted(numbers):  # points take few values
         yield reading.bad(place, UNSORTED)
     else:
         yield reading.deck(place, tokens, name)

@@ -16,6 +16,7 @@ from osama.deals.codes import decode
 from osama.deals.deal import NEARLY_A_DECK, Token
 from osama.deals.formats import headings, wrapped
 from osama.deals.formats.boards import refusal
+from osama.deals.formats.comments import without_comments
 from osama.deals.formats.lines import read_line
 from osama.deals.formats.order import Numbering, dealing_order
 from osama.deals.formats.scan import Find, scan
@@ -25,9 +26,6 @@ from osama.engine.kernels import Bytes, Ints
 from osama.errors import NOWHERE, ErrorKind, MalformedError
 from osama.game.cards import DECK, Card
 
-_COMMENT = re.compile(
-    r"(?m)^[ \t]*(?:#(?![0-9<({[])|//).*|[ \t](?:#|//)[ \t].{0,100}$"
-)  # the latter is too short for a deck
 _LABEL = re.compile(r"""\s*([^\[\]{}()<>="'\x1b]{1,80}):\s""")
 _FEWEST_STRAYS = 3  # one or two may be `top=3C`, or words like `as`
 _FARTHEST_NUMBER = 40  # words from its card
@@ -53,7 +51,7 @@ def printed_decks(text: str, size: int, is_unread: Callable[[int, int], bool] | 
 
     `is_unread` spares that test: it says whether the tokenizer declined any line from a first to a last.
     """
-    text = _COMMENT.sub("", text) if "#" in text or "//" in text else text
+    text = without_comments(text)
     words = Words(text)
     finds = scan(words, size)
     lines = text.split("\n") if finds else []
@@ -85,7 +83,7 @@ def cards_in(text: str) -> list[Token]:
 
 def lines_with_decks(text: str) -> list[int]:
     """The line, counted from 0, on which each deck in a text begins, if it is whole or nearly so."""
-    words = Words(_COMMENT.sub("", text))
+    words = Words(without_comments(text))
     return [int(words.lines[find.places[0]]) for find in scan(words, len(DECK)) if len(find.codes) >= NEARLY_A_DECK]
 
 

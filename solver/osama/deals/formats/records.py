@@ -1,8 +1,8 @@
 """The deals in values read from JSON or from Python literals.
 
-A deal is text, a list of cards, or a list with a row for each card. Any other list is searched item by
-item. A *record*, which has a name, a field like `deal`, or a place in a list, is one deal, and its cards come
-from the field that says most. In any other object, each field with a deck of its own is a deal of that name.
+A deal is text, a list of cards, or a list with a row for each card. Any other list is searched item by item, and
+an object through the fields that `objects` picks. Records with the same keys are then read as a table's rows are:
+what the first showed holds for the rest.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,10 +14,11 @@ from more_itertools import peekable, spy
 from osama.deals.batches import Batch
 from osama.deals.deal import BadDeal
 from osama.deals.formats import items
-from osama.deals.formats.boards import board_error, names_pile
+from osama.deals.formats.boards import board_error
 from osama.deals.formats.documents import DEEPEST_NESTING, TOO_DEEP
-from osama.deals.formats.fields import Detail, Field, disagreement, equally_best, independent
+from osama.deals.formats.fields import Detail, Field, disagreement
 from osama.deals.formats.headings import DEAL, LIST, name_fields, says
+from osama.deals.formats.objects import DealKeys
 from osama.deals.reading import SAMPLE_ROWS, Entry, Reading, Where, as_place, parts_of
 from osama.errors import NOWHERE, ErrorKind, LimitError, MalformedError, Place
 from osama.game.cards import DECK
@@ -98,39 +99,32 @@ class Records:
 
     def _in_object(self, record: dict[str, Any], place: Place, name: str | None, depth: int) -> Iterable[Entry]:
         names = [[*record][place] for place in name_fields([*record])]
-        own_name = _name_in(record, names)
-        name = own_name or name
+        name = _name_in(record, names) or name
         if (cards := items.card_fields(record, self._reading, place, name)) is not None:
             return cards
-        headed, others = _fields_with_deals(record, place)
-        called = {key: name if headed else None if says(key, LIST) else name or key for key in headed + others}
-        found = {key: peekable(self.in_value(record[key], place, called[key], depth + 1)) for key in called}
-        if not found:
+        keys = DealKeys(record, place)
+        if not keys.all:
             return [] if place == NOWHERE else [self._reading.no_deal(place, name)]
 
-        fields = {key: self._field(entries.peek(None)) for key, entries in found.items()}
-        decks = {key: field for key, field in fields.items() if items.is_one_deal(record[key])}
-        kept = independent({key: field for key, field in fields.items() if field.detail or key in {*decks, *headed}})
-        if not (kept.keys().isdisjoint(headed) or all(key[-1].isdigit() for key in headed)):
-            kept = {key: field for key, field in kept.items() if key in headed}
-        is_series = any(key[-1].isdigit() for key in headed)  # deck, deck2
-        rivals = {key: field for key, field in kept.items() if key in decks and not is_series}
-        is_one_thing = place != NOWHERE or any(key.lower() in ("name", "id") for key in names)
-        is_record = headed or (is_one_thing and len({field.tokens for field in rivals.values()}) < 3)
-        if is_record and (best := equally_best(rivals)):
-            if conflict := disagreement([(key, fields[key].tokens) for key in best]):
-                return [self._reading.bad(place, conflict, name)]
-            kept = {key: field for key, field in kept.items() if key == best[0] or key not in rivals}
-            if len(kept) == len(best) == 1 and (headed or fields[best[0]].detail == Detail.CARDS):
-                spares = [] if headed else [key for key in record if key not in found and key not in names]
-                self._learn(record, _Shape(best[0], names, None if headed or says(best[0], LIST) else best[0], spares))
-        return chain.from_iterable(found[key] for key in record if key in (kept or found))
+        def called(key: str) -> str | None:
+            return name if keys.headed else None if says(key, LIST) else name or key
 
-    def _learn(self, record: dict[str, Any], shape: _Shape) -> None:
-        """Remember a shape, unless another of its fields may be a deal in the next record."""
-        others = (key for key in record if key != shape.cards and says(key, DEAL))
-        if len(self._shapes) < _MOST_SHAPES and all(type(record[key]) is int for key in others):
-            self._shapes[tuple(record)] = shape
+        found = {key: peekable(self.in_value(record[key], place, called(key), depth + 1)) for key in keys.all}
+        fields = {key: self._field(entries.peek(None)) for key, entries in found.items()}
+        sources, others = keys.choose(fields)
+        if sources and (conflict := disagreement([(key, fields[key].tokens) for key in sources])):
+            return [self._reading.bad(place, conflict, name)]
+        if len(sources) == 1 and not others and (keys.headed or fields[sources[0]].detail == Detail.CARDS):
+            self._learn(record, keys, sources[0], names)
+        return chain.from_iterable(found[key] for key in record if key in sources[:1] or key in others)
+
+    def _learn(self, record: dict[str, Any], keys: DealKeys, cards: str, names: list[str]) -> None:
+        """Remember a record's shape, unless another of its fields may be a deal in the next."""
+        rivals = (key for key in record if key != cards and says(key, DEAL))
+        if len(self._shapes) < _MOST_SHAPES and all(type(record[key]) is int for key in rivals):
+            spares = [] if keys.headed else [key for key in record if key not in keys.all and key not in names]
+            default_name = None if keys.headed or says(cards, LIST) else cards
+            self._shapes[tuple(record)] = _Shape(cards, names, default_name, spares)
 
     def _field(self, first: Entry | None) -> Field:
         """What a field holds, judged by its first deal."""
@@ -152,32 +146,6 @@ def _where(number: int, in_list: Place | None) -> Where:
     if in_list == NOWHERE:
         return "item", number
     return in_list._replace(items=(*in_list.items, number))
-
-
-def _fields_with_deals(record: dict[str, Any], place: Place) -> tuple[list[str], list[str]]:
-    """The keys like `deal`, and the others that hold deals. Raises MalformedError on a board laid out in piles."""
-    held = [key for key, value in record.items() if items.holds_deal(value)]
-    headed = [key for key in record if says(key, DEAL) and isinstance(record[key], str | list | tuple | dict)]
-    headed = [key for key in headed if key in held] or [key for key in headed if not (held and _is_word(record[key]))]
-    if lists := [key for key in held if says(key, LIST) and not items.is_one_deal(record[key])]:
-        held, headed = [key for key in held if key not in headed or key in lists], []  # the other is a legend
-    if headed:
-        return headed, [key for key in held if key not in headed and items.is_one_deal(record[key])]
-    piles = {key: items.count_cards(value) for key, value in record.items() if names_pile(key) or _is_piles(value)}
-    is_a_deck = any(key in held and count >= len(DECK) for key, count in piles.items())
-    if len(DECK) // 2 < sum(piles.values()) <= len(DECK) + 2 and not is_a_deck:
-        raise board_error(place)
-    return [], [] if any(record[key] for key in record if key.lower() == "error") else held
-
-
-def _is_piles(value: Any) -> bool:
-    """Is this a list of several short lists of cards, whatever it is called?"""
-    is_lists = isinstance(value, list) and 3 < len(value) < len(DECK) // 2 and all(type(pile) is list for pile in value)
-    return is_lists and items.count_cards(value) > len(DECK) // 2 and any(str in map(type, pile) for pile in value)
-
-
-def _is_word(value: Any) -> bool:
-    return isinstance(value, str) and value != "" and len(value) < len(DECK) // 2
 
 
 def _name_in(record: dict[str, Any], keys: list[str]) -> str | None:

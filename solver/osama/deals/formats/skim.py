@@ -1,8 +1,8 @@
-"""What can be read in bulk from some lines: those of cards alone, and whole decks with a name or a comment."""
+"""What can be read in bulk from some lines: cards alone, whole decks with a name or a comment, and numbered titles."""
 
 import numpy as np
 
-from osama.deals.formats.lines import name_and_cards
+from osama.deals.formats.lines import heads_a_deck, name_and_cards
 from osama.deals.formats.wrapped import Flags
 from osama.deals.tokenizer import DECLINED, tokenize, whole_decks
 
@@ -13,22 +13,16 @@ class Skim:
     def __init__(self, text: bytes, size: int) -> None:
         self.text = text
         self.codes, self.counts, self.starts = tokenize(text)
-        self._bounds: list[int] = []
         self.names: dict[int, str | None] = {}
         self.named_decks: dict[int, bytes] = {}
         self.is_unread: Flags = self.counts == DECLINED
         if self.is_unread.any():
-            self._bounds = self.starts.tolist()  # quicker to index
+            self._pass_over_titles(size)
             self._read_named_decks(size)
         self.is_a_deck: Flags = (self.counts == size) | ((self.counts == DECLINED) & ~self.is_unread)  # by its count
 
     def line(self, line: int) -> str:
-        bounds = self._bounds or self.starts
-        return self.text[bounds[line] : bounds[line + 1] - 1].decode()
-
-    def unread(self) -> str:
-        """The unread lines, one after another."""
-        return np.frombuffer(self.text, np.uint8)[np.repeat(self.is_unread, np.diff(self.starts))].tobytes().decode()
+        return self.text[self.starts[line] : self.starts[line + 1] - 1].decode()
 
     def only(self, lines: Flags) -> bytes:
         """The text with all but some lines left blank."""
@@ -36,11 +30,21 @@ class Skim:
         keep[self.starts[1:] - 1] = True
         return np.frombuffer(self.text, np.uint8)[keep].tobytes()
 
+    def _pass_over_titles(self, size: int) -> None:
+        lines = self._lines(self.is_unread & (np.diff(self.starts) <= size))
+        titles = [line for line, text in lines if text[-1:].isdigit() and heads_a_deck(text.rstrip(b"0123456789"))]
+        self.counts[titles], self.is_unread[titles] = 0, False
+
     def _read_named_decks(self, size: int) -> None:
-        lines = np.flatnonzero(self.is_unread & (np.diff(self.starts) > size)).tolist()
-        guesses = [name_and_cards(self.line(line)) for line in lines]
+        lines = self._lines(self.is_unread & (np.diff(self.starts) > size))
+        guesses = [name_and_cards(text.decode()) for _, text in lines]
         decks = whole_decks([cards for _, cards in guesses], size).tobytes()
-        for line, (name, _), at in zip(lines, guesses, range(0, len(decks), size), strict=True):
+        for (line, _), (name, _), at in zip(lines, guesses, range(0, len(decks), size), strict=True):
             if decks[at]:
                 self.names[line], self.named_decks[line] = name, decks[at : at + size]
         self.is_unread[list(self.names)] = False
+
+    def _lines(self, chosen: Flags) -> list[tuple[int, bytes]]:
+        lines = np.flatnonzero(chosen)
+        bounds = zip(lines.tolist(), self.starts[lines].tolist(), self.starts[lines + 1].tolist(), strict=True)
+        return [(line, self.text[start : stop - 1]) for line, start, stop in bounds]

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from osama.deals.deal import NEARLY_A_DECK, is_whole
 from osama.deals.formats.card_columns import card_in
+from osama.deals.formats.comments import is_comment
 from osama.deals.formats.deal_rows import DealFields, Source, best_sources, numbered_sources
-from osama.deals.formats.delimited import FORMULA_STARTS, cells_of, delimiters_in, is_comment, table_rows
+from osama.deals.formats.delimited import FORMULA_STARTS, cells_of, delimiters_in, table_rows
 from osama.deals.formats.headings import deal_fields, name_fields
 from osama.deals.formats.lines import read_line
 from osama.deals.formats.passed_over import PassedOver

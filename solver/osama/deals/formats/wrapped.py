@@ -71,15 +71,9 @@ def _are_whole_decks(rows: Rows) -> bool:
     return bool((counts == rows.size).all() and whole_rows(rows.codes, counts, rows.size)[:, 0].all())
 
 
-def cut_cards(codes: Bytes, after_break: Flags, size: int, goes_on: bool) -> Ints:
-    """The same, where each card is a row."""
-    never = np.zeros(len(codes), np.bool_)
-    return cut(Rows(codes, np.arange(len(codes) + 1), running_total(after_break), never, never, size, goes_on))
-
-
 def unclear_error(cards: int, advice: str = "") -> MalformedError:
     cause = f"these {cards:,} cards do not fall into whole decks, so it is unclear where a deck ends"
-    return MalformedError(cause + advice, kind=ErrorKind.NOT_A_DECK)
+    return MalformedError(cause + advice, kind=ErrorKind.UNCLEAR_ENDS)
 
 
 @kernel
