@@ -33,8 +33,9 @@ def read(text):
         (json.dumps([CLEAN[0], [CLEAN[0], None]]), "no_deal", Place(items=(2, 2)), "item 2 item 2"),
         (json.dumps([CLEAN[0], CARD_ROWS]), "not_a_deck", Place(items=(2, 1), last_item=51), "item 2 items 1-51"),
         ("ms:1\nms:0", "malformed", Place(line=2), "line 2"),
+        (f"{CLEAN[0]}\n" + "2C 3C\n" * 60, "unclear_ends", Place(line=2, last_line=61), "lines 2-61"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_bad_deal_says_what_is_wrong_and_where(text, kind, place, heading):
     bad = read(text)[-1]

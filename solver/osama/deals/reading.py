@@ -10,7 +10,7 @@ from osama.deals.batches import Batch, Part
 from osama.deals.codes import encode
 from osama.deals.deal import BadDeal, Token, whole_deck
 from osama.deals.formats.boards import SORTED_HANDS, hands_in
-from osama.deals.formats.printed import cards_in
+from osama.deals.formats.text.printed import cards_in
 from osama.deals.numbered import NumberedDeals, is_numbered
 from osama.deals.sources import LONGEST_LINE
 from osama.deals.tokenizer import whole_decks

@@ -5,7 +5,7 @@ from itertools import chain
 
 from osama.deals.batches import Batch, Part
 from osama.deals.deal import BadDeal
-from osama.deals.formats.plain import plain_entries
+from osama.deals.formats.text.plain import plain_entries
 from osama.deals.reading import SAMPLE_ROWS, Entry, Reading, parts_of
 from osama.deals.sources import LONGEST_LINE, whole_lines
 from osama.deals.tokenizer import whole_decks

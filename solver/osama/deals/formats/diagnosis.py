@@ -9,9 +9,9 @@ from collections.abc import Sequence
 
 from osama.deals.deal import UNKNOWN_NOTATION, BadDeal
 from osama.deals.formats.boards import SORTED_HANDS, hands_in
-from osama.deals.formats.card_columns import card_in
 from osama.deals.formats.headings import CARD, GROUP, position_doubt, says
-from osama.deals.formats.printed import lines_with_decks
+from osama.deals.formats.rows.card_columns import card_in
+from osama.deals.formats.text.printed import lines_with_decks
 from osama.deals.notation import RANK_SPELLINGS, SUIT_SYMBOLS, tokens_in
 from osama.errors import ErrorKind, MalformedError
 from osama.game.cards import DECK, RANKS, SUITS, TEN, Card

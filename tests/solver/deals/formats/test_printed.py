@@ -95,6 +95,25 @@ def test_printed_decks_round_trip(card, layout, seed, count, between):
     assert cards_of(read(printed(decks, card, layout, between))) == decks
 
 
+@pytest.mark.parametrize("item", [lambda text: text, lambda text: {"src": text, "up": False}, lambda text: [text, 1]])
+@pytest.mark.parametrize("card", ["picture", "named tuple"])
+def test_json_may_hold_printed_cards(item, card):
+    records = [{"id": number, "deck": [item(CARDS[card](each)) for each in deck]} for number, deck in enumerate(DECKS)]
+    deals = read(json.dumps(records))
+    assert (cards_of(deals), [deal.name for deal in deals]) == (DECKS, ["0", "1", "2"])
+
+
+@pytest.mark.parametrize("around", ["{}\nThat is all.", "Here you go:\n```json\n{}\n```\nEnjoy!\n"])
+@pytest.mark.parametrize("indent", [None, 1])
+def test_prose_after_a_short_document_does_not_make_it_code(around, indent):
+    (deal,) = read(around.format(json.dumps({"name": "Monday", "deck": CLEAN[0]}, indent=indent)))
+    assert (deal.cards, deal.name) == (DECKS[0], "Monday")
+
+
+def test_points_before_each_card_are_not_taken_for_its_position():
+    assert cards_of(read("".join(f"{card.value},{card}\n" for card in DECKS[0]))) == DECKS[:1]
+
+
 @pytest.mark.parametrize("card", ["named tuple", "address", "picture"])
 @pytest.mark.parametrize("layout", ["a line", "bare lines"])
 def test_a_deck_may_begin_with_the_card_that_ended_the_last_and_may_be_sorted(card, layout):

@@ -9,7 +9,7 @@ import posixpath
 from typing import BinaryIO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
-from osama.deals.formats.workbook_size import MOST_BYTES, MOST_SHEETS, Listing, Part, SharedTexts, Sheet, Size
+from osama.deals.formats.workbooks.size import MOST_BYTES, MOST_SHEETS, Listing, Part, SharedTexts, Sheet, Size
 
 _BOOK, _LINKS = "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
 _TEXTS, _STYLES, _ROOT = "xl/sharedstrings.xml", "xl/styles.xml", "_rels/.rels"

@@ -14,14 +14,14 @@ from typing import Any
 from more_itertools import spy
 
 from osama.deals.deal import NEARLY_A_DECK
-from osama.deals.formats.card_columns import card_in, find_card_columns
-from osama.deals.formats.card_rows import card_row_entries
-from osama.deals.formats.deal_rows import DealFields, best_sources, numbered_sources
-from osama.deals.formats.documents import DEEPEST_NESTING, TOO_DEEP
+from osama.deals.formats.documents.values import DEEPEST_NESTING, TOO_DEEP
 from osama.deals.formats.headings import SUIT, says
-from osama.deals.formats.lines import read_line
-from osama.deals.formats.printed import cards_in, lines_with_decks
-from osama.deals.formats.rows import Row, cell_of
+from osama.deals.formats.rows.card_columns import card_in, find_card_columns
+from osama.deals.formats.rows.card_rows import card_row_entries
+from osama.deals.formats.rows.deal_rows import DealFields, best_sources, numbered_sources
+from osama.deals.formats.rows.row import Row, cell_of
+from osama.deals.formats.text.lines import read_line
+from osama.deals.formats.text.printed import cards_in, lines_with_decks
 from osama.deals.numbered import is_numbered
 from osama.deals.reading import SAMPLE_ROWS, Entry, Reading
 from osama.deals.sources import LONGEST_LINE

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from osama.deals.formats.passed_over import PassedOver
+from osama.deals.formats.text.passed_over import PassedOver
 from osama.deals.sources import each_line
 from osama.errors import LimitError, MalformedError, Place
 

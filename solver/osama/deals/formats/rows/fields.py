@@ -11,7 +11,7 @@ from enum import IntEnum
 from typing import TypeVar
 
 from osama.deals.deal import Token
-from osama.deals.formats.printed import cards_in
+from osama.deals.formats.text.printed import cards_in
 from osama.game.cards import DECK, JOKER, Card
 from osama.game.words import quoted
 

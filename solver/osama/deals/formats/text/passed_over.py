@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from osama.deals.deal import NEARLY_A_DECK
 from osama.deals.formats.comments import without_comments
-from osama.deals.formats.printed import lines_with_decks
+from osama.deals.formats.text.printed import lines_with_decks
 from osama.deals.notation import MAY_HAVE_SUITS
 from osama.errors import MalformedError
 

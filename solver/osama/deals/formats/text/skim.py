@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from osama.deals.formats.lines import heads_a_deck, name_and_cards
+from osama.deals.formats.text.lines import heads_a_deck, name_and_cards
 from osama.deals.formats.wrapped import Flags
 from osama.deals.tokenizer import DECLINED, tokenize, whole_decks
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from osama.deals.codes import JOKER_CODE, encode
 from osama.deals.formats.boards import FEWEST_PILES, names_pile
-from osama.deals.formats.lines import TextLine, read_line
-from osama.deals.formats.skim import Skim
+from osama.deals.formats.text.lines import TextLine, read_line
+from osama.deals.formats.text.skim import Skim
 from osama.deals.formats.wrapped import Flags, Rows, running_total
 from osama.deals.numbered import is_numbered
 from osama.deals.reading import Reading

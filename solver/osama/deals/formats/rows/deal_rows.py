@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from operator import itemgetter
 
 from osama.deals.deal import Token
-from osama.deals.formats.fields import Field, disagreement, equally_best, numbered_series
-from osama.deals.formats.printed import cards_in
-from osama.deals.formats.rows import Cells
+from osama.deals.formats.rows.fields import Field, disagreement, equally_best, numbered_series
+from osama.deals.formats.rows.row import Cells
+from osama.deals.formats.text.printed import cards_in
 from osama.deals.reading import Entry, Reading, Where
 from osama.game.cards import DECK
 

@@ -19,7 +19,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from osama.deals.codes import JOKER_CODE
 from osama.deals.deal import NEARLY_A_DECK
 from osama.deals.formats import wrapped
-from osama.deals.formats.words import NO_NUMBER, Words
+from osama.deals.formats.text.words import NO_NUMBER, Words
 from osama.deals.tokenizer import whole_rows
 from osama.engine.kernels import Bytes, Ints
 from osama.game.cards import SUITS

@@ -9,14 +9,14 @@ from statistics import mode
 from typing import NamedTuple
 
 from osama.deals.deal import NEARLY_A_DECK, is_whole
-from osama.deals.formats.card_columns import card_in
 from osama.deals.formats.comments import is_comment
-from osama.deals.formats.deal_rows import DealFields, Source, best_sources, numbered_sources
-from osama.deals.formats.delimited import FORMULA_STARTS, cells_of, delimiters_in, table_rows
 from osama.deals.formats.headings import deal_fields, name_fields
-from osama.deals.formats.lines import read_line
-from osama.deals.formats.passed_over import PassedOver
-from osama.deals.formats.rows import Cells
+from osama.deals.formats.rows.card_columns import card_in
+from osama.deals.formats.rows.deal_rows import DealFields, Source, best_sources, numbered_sources
+from osama.deals.formats.rows.row import Cells
+from osama.deals.formats.tables.delimited import FORMULA_STARTS, cells_of, delimiters_in, table_rows
+from osama.deals.formats.text.lines import read_line
+from osama.deals.formats.text.passed_over import PassedOver
 from osama.deals.notation import tokens_in
 from osama.deals.numbered import is_numbered
 from osama.deals.reading import Entry, Reading, Where

@@ -15,10 +15,10 @@ from osama.deals.deal import fault
 from osama.deals.formats import wrapped
 from osama.deals.formats.boards import refusal, until_hands
 from osama.deals.formats.order import UNSORTED
-from osama.deals.formats.page import Page
-from osama.deals.formats.printed import Printed, printed_decks
-from osama.deals.formats.scan import FEWEST_CARDS
-from osama.deals.formats.skim import Skim
+from osama.deals.formats.text.page import Page
+from osama.deals.formats.text.printed import Printed, printed_decks
+from osama.deals.formats.text.scan import FEWEST_CARDS
+from osama.deals.formats.text.skim import Skim
 from osama.deals.notation import MAY_HAVE_SUITS, tokens_in
 from osama.deals.numbered import is_numbered
 from osama.deals.reading import Entry, Reading

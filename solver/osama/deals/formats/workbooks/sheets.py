@@ -1,4 +1,4 @@
-"""Excel workbooks. Each sheet is read as the CSV that it would be saved as."""
+"""Each sheet is read as the CSV that it would be saved as."""
 
 import csv
 import io
@@ -16,14 +16,14 @@ SIGNATURE = b"PK\x03\x04"
 _BLOCK_CHARACTERS = 1 << 20
 
 
-def sheets(stream: BinaryIO) -> Iterator[tuple[str, Iterator[str]]]:
+def visible_sheets(stream: BinaryIO) -> Iterator[tuple[str, Iterator[str]]]:
     """The name of each visible sheet, and its text in blocks.
 
     Raises MalformedError if this is not a workbook, and LimitError, before any sheet is read, if it is too large.
     """
     import python_calamine as calamine
 
-    from osama.deals.formats.workbook_parts import measured_copy
+    from osama.deals.formats.workbooks.parts import measured_copy
 
     with _refusing_damage():
         book = calamine.CalamineWorkbook.from_filelike(measured_copy(stream))

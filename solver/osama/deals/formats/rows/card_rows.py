@@ -12,10 +12,10 @@ from more_itertools import chunked, mark_ends, spy
 
 from osama.deals.codes import encode
 from osama.deals.formats import wrapped
-from osama.deals.formats.card_columns import CardColumns, number_in
-from osama.deals.formats.fields import disagreement
 from osama.deals.formats.order import Numbering, dealing_order
-from osama.deals.formats.rows import Row
+from osama.deals.formats.rows.card_columns import CardColumns, number_in
+from osama.deals.formats.rows.fields import disagreement
+from osama.deals.formats.rows.row import Row
 from osama.deals.reading import Entry, Reading
 from osama.errors import MalformedError, Place
 

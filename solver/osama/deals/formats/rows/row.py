@@ -1,7 +1,4 @@
-"""The one model that tables, sheets and records are all turned into: rows of cells, under headings.
-
-A row holds either a deal, and `deal_rows` reads it, or a card, and `card_rows` does.
-"""
+"""A row of cells, with one for each heading."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple

@@ -10,10 +10,10 @@ three different decks. `fields` picks a record's cards by the rule that it has f
 
 from typing import Any
 
-from osama.deals.formats import items
 from osama.deals.formats.boards import board_error, names_pile
-from osama.deals.formats.fields import Field, equally_best, independent
+from osama.deals.formats.documents import items
 from osama.deals.formats.headings import DEAL, LIST, says
+from osama.deals.formats.rows.fields import Field, equally_best, independent
 from osama.errors import NOWHERE, Place
 from osama.game.cards import DECK
 

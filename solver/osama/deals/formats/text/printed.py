@@ -17,10 +17,10 @@ from osama.deals.deal import NEARLY_A_DECK, Token
 from osama.deals.formats import headings, wrapped
 from osama.deals.formats.boards import refusal
 from osama.deals.formats.comments import without_comments
-from osama.deals.formats.lines import read_line
 from osama.deals.formats.order import Numbering, dealing_order
-from osama.deals.formats.scan import Find, scan
-from osama.deals.formats.words import NO_NUMBER, Words
+from osama.deals.formats.text.lines import read_line
+from osama.deals.formats.text.scan import Find, scan
+from osama.deals.formats.text.words import NO_NUMBER, Words
 from osama.deals.notation import tokens_in
 from osama.engine.kernels import Bytes, Ints
 from osama.errors import NOWHERE, ErrorKind, MalformedError

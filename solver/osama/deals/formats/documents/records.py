@@ -13,12 +13,12 @@ from more_itertools import peekable, spy
 
 from osama.deals.batches import Batch
 from osama.deals.deal import BadDeal
-from osama.deals.formats import items
 from osama.deals.formats.boards import board_error
-from osama.deals.formats.documents import DEEPEST_NESTING, TOO_DEEP
-from osama.deals.formats.fields import Detail, Field, disagreement
+from osama.deals.formats.documents import items
+from osama.deals.formats.documents.objects import DealKeys
+from osama.deals.formats.documents.values import DEEPEST_NESTING, TOO_DEEP
 from osama.deals.formats.headings import DEAL, LIST, name_fields, says
-from osama.deals.formats.objects import DealKeys
+from osama.deals.formats.rows.fields import Detail, Field, disagreement
 from osama.deals.reading import SAMPLE_ROWS, Entry, Reading, Where, as_place, parts_of
 from osama.errors import NOWHERE, ErrorKind, LimitError, MalformedError, Place
 from osama.game.cards import DECK

@@ -17,7 +17,6 @@ from statistics import fmean, mode
 from typing import NamedTuple
 
 from osama.deals.deal import Token
-from osama.deals.formats.fields import Detail, Field, equally_best, independent
 from osama.deals.formats.headings import (
     CARD,
     GROUP,
@@ -30,6 +29,7 @@ from osama.deals.formats.headings import (
     words_of,
 )
 from osama.deals.formats.order import is_sorted
+from osama.deals.formats.rows.fields import Detail, Field, equally_best, independent
 from osama.deals.notation import SUIT_SPELLINGS, tokens_in, without_colours
 from osama.game.cards import DECK, JOKER, Card
 

@@ -13,14 +13,14 @@ import numpy as np
 
 from osama.deals.deal import BadDeal, is_whole
 from osama.deals.formats.boards import RECORD_OF_PLAY
-from osama.deals.formats.card_columns import CardColumns, card_in, find_card_columns
-from osama.deals.formats.card_rows import card_row_entries
 from osama.deals.formats.comments import is_comment
-from osama.deals.formats.delimited import cells_of, delimiters_in, table_rows
 from osama.deals.formats.headings import GROUP, PLAY, says
-from osama.deals.formats.lines import read_line
-from osama.deals.formats.passed_over import PassedOver
-from osama.deals.formats.rows import Row
+from osama.deals.formats.rows.card_columns import CardColumns, card_in, find_card_columns
+from osama.deals.formats.rows.card_rows import card_row_entries
+from osama.deals.formats.rows.row import Row
+from osama.deals.formats.tables.delimited import cells_of, delimiters_in, table_rows
+from osama.deals.formats.text.lines import read_line
+from osama.deals.formats.text.passed_over import PassedOver
 from osama.deals.numbered import is_numbered
 from osama.deals.reading import Entry, Reading
 from osama.errors import ErrorKind, MalformedError, Place
@@ -137,6 +137,4 @@ def _is_needed(
         return 2 * downward > len(sources) and (has_more or not read_line(" ".join(header)).is_title)
     if columns.is_headed or columns.positions or (header and columns.deal):
         return has_more or len(sources) > 1 or reading.rules.jokers  # a joker may have any rank
-    if delimiter == " " and len(sources) > 1:  # the words of several cards, which only happen to line up
-        return False
     return sum(len(read_line(delimiter.join(cells)).tokens) != 1 for cells in body) > len(body) // 8
