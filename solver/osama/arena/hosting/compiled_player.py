@@ -96,6 +96,7 @@ def _loop(choose: Callable[..., Any]) -> Any:
         sheet: Ints,
         lines: Bytes,
     ) -> None:
+        safe, stock, rng_state = _borrowed(setup.safe), _borrowed(setup.stock), _borrowed(rng_state)
         for row in range(len(decks)):
             rng_state[0], rng_state[1] = stream_of_player(setup.seed, games[row], copy), 0
             turn, count, removals, trace = undealt_game(setup, decks[row], games[row]), 0, 0, 0
@@ -104,10 +105,8 @@ def _loop(choose: Callable[..., Any]) -> Any:
                 choice = DEAL_ON
                 if is_a_choice(setup, turn):
                     sheet[row, rounds.PASSES], dealt = turn.pass_number, turn.size - turn.position.stock_size
-                    around = Surroundings(
-                        setup.totals, setup.target, setup.goal, turn.pass_number, setup.safe, rng_state
-                    )
-                    view = make_view((turn.position, around, setup.stock[dealt : min(turn.size, dealt + sees)]))
+                    around = Surroundings(setup.totals, setup.target, setup.goal, turn.pass_number, safe, rng_state)
+                    view = make_view((turn.position, around, stock[dealt : min(turn.size, dealt + sees)]))
                     choice = _as_choice(_as_integer(choose(view, *arguments)), offers(turn.position, setup.totals))
                     choices[count], trace = choice, traced(trace, choice)
                     sheet[row, rounds.CHOICES] = count = count + 1
@@ -120,6 +119,18 @@ def _loop(choose: Callable[..., Any]) -> Any:
             sheet[row, rounds.OUTCOME] = turn.outcome
 
     return play
+
+
+@numba.extending.intrinsic  # type: ignore[untyped-decorator]
+def _borrowed(typing: Any, array: Any = None) -> Any:
+    """The array, known to own no memory, so that a strategy counts no references as it passes views around."""
+
+    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        alias = context.make_array(array)(context, builder, args[0])
+        alias.meminfo = alias.meminfo.type(None)
+        return alias._getvalue()
+
+    return array(array), codegen
 
 
 @inlined
