@@ -17,7 +17,7 @@ RACED = 300_000
 FIRST_RUNS = [
     ("solve", HERE.parent / "examples/deals.txt"),
     ("hint", "--lineup", "3 7 9 7 9 K", "--discarded", "5 K 5"),
-    ("compare", "greedy", "lookahead", "champion", "--games", 10),
+    ("compare", "greedy", "lookahead", "champion", "-j", 1, "--games", 10),
 ]
 
 
