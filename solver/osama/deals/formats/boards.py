@@ -44,11 +44,17 @@ def refusal(place: Place, cards: Sequence[Token], sizes: Sequence[int], labels: 
     if list(sizes) == [_TRICKS] * len(SUITS) and all(map(_is_sorted_hand, sliced(cards, _TRICKS))):
         return MalformedError(SORTED_HANDS, place=place)
     steps = "".join({1: "+", 0: "=", -1: "-"}.get(after - before, "?") for before, after in pairwise(sizes))
-    named = [label.lower() for label in labels if names_pile(label)]
-    by_name = len(named) > 1 or (named and (len(sizes) > 4 or named[0].startswith("found")))
-    return (
-        board_error(place) if by_name or (len(sizes) >= FEWEST_PILES and _STAIRS_OR_SHORT_ROUND.search(steps)) else None
-    )
+    by_shape = len(sizes) >= FEWEST_PILES and _STAIRS_OR_SHORT_ROUND.search(steps)
+    return board_error(place) if by_shape or _are_named_piles(sizes, labels) else None
+
+
+def _are_named_piles(sizes: Sequence[int], labels: Sequence[str]) -> bool:
+    """One label, such as `Stock`, may be that of a whole deck, wrapped in lines of one length."""
+    named = [label.strip().removesuffix(":").lower() for label in labels if names_pile(label)]
+    if len(named) != 1:
+        return len(named) > 1
+    is_wrapped = len(set(sizes[:-1])) == 1 and sizes[-1] <= sizes[0] and not headings.says(named[0], headings.BOARD)
+    return named[0].startswith("found") or (len(sizes) > 4 and not is_wrapped)
 
 
 def _says_play(word: str) -> bool:

@@ -25,10 +25,9 @@ GROUP = re.compile(rf"(?:deal|deck|game|shuffle|seed|board|trial|run){_FILLER}")
 """It says which deal a card belongs to."""
 IDENTITY = re.compile(r".*\bid\b.*")
 """It says which card this is, and never where."""
-PILE = re.compile(
-    r"talon|stock|waste|reserves?|foundations?|founds|free ?cells?|north|east|south|west"
-    r"|(pile|column|col|tableau|cascade|peak) ?[0-9]*|piles|cascades|:.*"
-)
+BOARD = re.compile(r"reserves?|foundations?|founds|free ?cells?|tableau ?[0-9]*|piles|cascades|:.*")
+"""A part of another game's board, which never holds the whole deck as one pile."""
+PILE = re.compile(rf"{BOARD.pattern}|talon|stock|waste|north|east|south|west|(?:pile|column|col|cascade|peak) ?[0-9]*")
 PLAY = re.compile(r"tricks?|plays|leads")
 """Cards that come with it are in the order in which they were played."""
 

@@ -4,6 +4,7 @@ import json
 import random
 import textwrap
 
+import numpy as np
 import pytest
 from hypothesis import given, settings, strategies as st
 
@@ -108,6 +109,91 @@ def test_json_may_hold_printed_cards(item, card):
 def test_prose_after_a_short_document_does_not_make_it_code(around, indent):
     (deal,) = read(around.format(json.dumps({"name": "Monday", "deck": CLEAN[0]}, indent=indent)))
     assert (deal.cards, deal.name) == (DECKS[0], "Monday")
+
+
+@pytest.mark.parametrize("columns", [" (game, position, rank, suit)", ""])
+@pytest.mark.parametrize("count", [1, 2, 3])
+def test_a_card_has_the_number_in_its_own_row_and_not_the_next(columns, count):
+    rows = [
+        f"INSERT INTO cards{columns} VALUES ({game}, {place}, '{rank(card, '10')}', '{suit(card)}');\n"
+        for game, deck in enumerate(DECKS[:count], 1)
+        for place, card in enumerate(deck, 1)
+    ]
+    assert cards_of(read("".join(rows))) == DECKS[:count]
+
+
+@pytest.mark.parametrize("record", ["- id: {0}\n  deck:\n{1}", "- deck:\n{1}  level: 2\n  seed: {0}\n"])
+def test_small_numbers_under_other_keys_are_no_cards(record):
+    decks = ("".join(f"  - {card}\n" for card in deck) for deck in DECKS)
+    assert cards_of(read("".join(record.format(*each) for each in enumerate(decks, 1)))) == DECKS
+
+
+def test_a_title_is_no_row_of_cards_that_happen_to_line_up():
+    lines = [
+        f"### Shuffle {number}\n" + "".join(map(_listed, enumerate(deck, 1))) for number, deck in enumerate(DECKS, 1)
+    ]
+    assert cards_of(read("".join(lines))) == DECKS
+
+
+def _listed(numbered):
+    place, card = numbered
+    return f"{place}. **{card}** ({RANK_WORDS[card.rank]} of {suit(card)})\n"
+
+
+def test_a_card_on_another_line_of_a_log_does_not_mend_a_deck():
+    log = (
+        printed(DECKS[:1], "quoted", "logged")
+        + f"INFO dealt {DECKS[1][0]}\n"
+        + printed([DECKS[1][1:]], "quoted", "logged")
+    )
+    whole, short = read(log)
+    assert whole.cards == DECKS[0]
+    assert f"line 3: 51 cards, not 52: {DECKS[1][0]} is missing" in short.error
+
+
+@pytest.mark.parametrize("layout", LISTS)
+def test_cards_may_be_printed_at_different_lengths(layout):
+    decks = [deal.cards for deal in osama.RandomDeals(12)]
+    cards = [
+        [f"<{card}{' trump high' * (str(card) == 'AS')}{' face' * (card.rank > 10)}>" for card in deck]
+        for deck in decks
+    ]
+    assert cards_of(read("\n".join(map(LISTS[layout], cards)))) == decks
+
+
+PILES = [(place % 8 + 1, card) for place, card in enumerate(DECKS[0])]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "stock:\n" + "".join(f"- {card}\n" + "tableau:\n" * (place == 23) for place, card in enumerate(DECKS[0])),
+        "pile,card\n" + "".join(f"{pile},{card}\n" for pile, card in sorted(PILES)),
+        json.dumps([{"column": pile, "card": str(card)} for pile, card in sorted(PILES)]),
+    ],
+    ids=["keys", "table", "records"],
+)
+def test_piles_are_refused_with_a_card_a_line(text):
+    with pytest.raises(osama.MalformedError, match="laid out in piles"):
+        read(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "pile,card\n" + "".join(f"{pile},{card}\n" for pile, card in PILES),
+        "stock:\n" + "".join(f"- {card}\n" for card in DECKS[0]),
+        "Pile 3\n" + textwrap.fill(CLEAN[0], 30),
+    ],
+    ids=["dealt round", "key", "title"],
+)
+def test_a_word_for_a_pile_may_stand_over_a_deck_in_dealing_order(text):
+    assert cards_of(read(text)) == DECKS[:1]
+
+
+def test_a_printed_matrix_of_ranks_is_not_taken_for_json():
+    ranks = [[card.rank for card in deck] for deck in DECKS]
+    assert [[card.rank for card in deal.cards] for deal in read(str(np.array(ranks)))] == ranks
 
 
 def test_points_before_each_card_are_not_taken_for_its_position():

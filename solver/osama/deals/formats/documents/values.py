@@ -25,8 +25,9 @@ TOO_DEEP = f"the JSON is nested more than {DEEPEST_NESTING} deep"
 _BETWEEN = r"(?:\s*+(?:;|(?:#|//|```).*+|/\*(?s:.*?)\*/))*+\s*+"
 _PREAMBLE = re.compile(rf"(?P<prose>(?:[^\[{{\n]{{0,200}}\n){{0,20}}?(?=```))?{_BETWEEN}(?:\w+ *= *(?=\[[\[{{(]|\{{))?")
 _GAP = re.compile(_BETWEEN)
-# Lists of bare cards, like [3C, TC] or ['3C', 'TC'], are plain text.
+# Lists of bare cards, like [3C, TC], ['3C', 'TC'] or NumPy's [[3 10 ..., are plain text.
 _OPENING = re.compile(r"""\{\s*(?:["}]|'[^'\n]*'\s*:)|\[\s*["\[{\]]|[\[(]\s*\((?=[^()]*['"])(?:[^(),]*,){2}""")
+_MATRIX = re.compile(r"\[\[(?: *[0-9.]+ ){3}")
 # A first line that leaves nothing open for the second, and a second that opens a value of its own.
 _VALUE_A_LINE = re.compile(r'[\[{(].*[^\s,:\[{(][ \t]*\n\s*[\[{(]|\{".*\n\{".*\}[ \t]*(\n\s*\{|\s*$)')
 _PROSE = re.compile(r"\n[A-Za-z][^\[\]{}0-9]{0,500}")
@@ -43,7 +44,8 @@ _decode = json.JSONDecoder().raw_decode
 
 def is_document(head: str) -> bool:
     """Does a file that begins like this hold JSON, or Python's lists and dictionaries?"""
-    return bool(_OPENING.match(head, _start(head)))
+    start = _start(head)
+    return bool(_OPENING.match(head, start)) and not _MATRIX.match(head, start)
 
 
 def is_code(head: str) -> bool:

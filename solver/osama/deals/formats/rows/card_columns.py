@@ -17,11 +17,14 @@ from statistics import fmean, mode
 from typing import NamedTuple
 
 from osama.deals.deal import Token
+from osama.deals.formats.boards import RECORD_OF_PLAY, board_error
 from osama.deals.formats.headings import (
     CARD,
     GROUP,
     IDENTITY,
     NAME,
+    PILE,
+    PLAY,
     RANK,
     SURE_POSITION,
     position_doubt,
@@ -31,6 +34,7 @@ from osama.deals.formats.headings import (
 from osama.deals.formats.order import is_sorted
 from osama.deals.formats.rows.fields import Detail, Field, equally_best, independent
 from osama.deals.notation import SUIT_SPELLINGS, tokens_in, without_colours
+from osama.errors import NOWHERE, MalformedError
 from osama.game.cards import DECK, JOKER, Card
 
 _LONGEST_CARD = 40
@@ -87,7 +91,10 @@ def number_in(cell: str) -> float | None:
 
 
 def find_card_columns(headings: Sequence[str], rows: Sequence[Sequence[str]], one_deck: bool) -> CardColumns | None:
-    """What the columns of some rows hold, or None if none holds cards. With `one_deck`, a row is just one card."""
+    """What the columns of some rows hold, or None if none holds cards. With `one_deck`, a row is just one card.
+
+    Raises MalformedError if they are another game's piles or tricks.
+    """
     columns = dict(enumerate(zip(*rows, strict=True)))
     words = list(map(words_of, headings))
     names = [heading.strip() or f"column {column + 1}" for column, heading in enumerate(headings)]
@@ -119,7 +126,20 @@ def find_card_columns(headings: Sequence[str], rows: Sequence[Sequence[str]], on
             else (is_varied or _is_sure(doubt, cells))
         ):
             numbers.append(NumberColumn(names[column], doubt, column))
-    return CardColumns(decks, deal, numbers, is_headed)
+    found = CardColumns(decks, deal, numbers, is_headed)
+    if not found.positions:
+        _refuse_other_games(rest, words)
+    return found
+
+
+def _refuse_other_games(columns: dict[int, Column], words: list[str]) -> None:
+    """Rows that go trick by trick, or pile by pile, are not in dealing order."""
+    for column, cells in columns.items():
+        if says(words[column], PLAY):
+            raise MalformedError(RECORD_OF_PLAY)
+        piles = [pile for pile, _ in groupby(cells[: len(DECK)])]
+        if says(words[column], PILE) and 1 < len(piles) == len(set(piles)) < len(DECK) // 2:
+            raise board_error(NOWHERE)
 
 
 def _card_fields(columns: dict[int, Column], words: list[str]) -> dict[int, Field]:

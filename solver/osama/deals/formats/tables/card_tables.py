@@ -54,12 +54,12 @@ class CardTable(NamedTuple):
         return len(kinds) == len(entries) and kinds[:1] != [ErrorKind.MALFORMED]  # as an error of order would be
 
     def _rows(self, lines: Iterable[str], titles: PassedOver) -> Iterator[Row]:
-        after_break, column = False, self.columns.decks[0][0].column
+        after_break, (_, column, suit) = False, self.columns.decks[0][0]
         is_above_header = bool(self.header)
         for number, cells in table_rows(lines, self.delimiter):
             if isinstance(cells, MalformedError):
                 raise cells.at(Place(line=number))
-            has_card = column < len(cells) and isinstance(card_in(cells[column]), Card)
+            has_card = max(column, suit or 0) < len(cells) and isinstance(card_in(cells[column]), Card)
             is_above_header = is_above_header and not has_card
             if (
                 is_above_header
@@ -92,16 +92,16 @@ def find_card_table(lines: Sequence[str], reading: Reading) -> CardTable | None:
             header, body = _header_and_body([cells for cells in rows if len(cells) == width])
             columns = find_card_columns(header or [""] * width, body, one_deck=False) if body else None
             if columns and _is_needed(columns, header, body, delimiter, reading):
-                _refuse_play(columns, header, body)
+                _refuse_play(columns, body)
                 return CardTable(delimiter, width, header, columns)
             if columns:
                 break
     return None
 
 
-def _refuse_play(columns: CardColumns, header: list[str], body: list[list[str]]) -> None:
-    has_play = [any(says(cell, PLAY) for cell in cells) for cells in (header, *body)]
-    if not columns.positions and (has_play[0] or 2 * sum(has_play) > len(body)):
+def _refuse_play(columns: CardColumns, body: list[list[str]]) -> None:
+    """Lines like `East plays 3D` line up as a table's rows do."""
+    if not columns.positions and 2 * sum(any(says(cell, PLAY) for cell in cells) for cells in body) > len(body):
         raise MalformedError(RECORD_OF_PLAY)
 
 

@@ -41,6 +41,11 @@ class TextLine(NamedTuple):
     name: str | None = None
 
     @property
+    def label(self) -> str:
+        """What may say that the line is a pile, or heads one."""
+        return self.name or self.text
+
+    @property
     def is_title(self) -> bool:
         """Is this prose or nothing? A deck with typing errors is not, nor one in a notation unknown to us."""
         words = [token for token in self.tokens if isinstance(token, str)]

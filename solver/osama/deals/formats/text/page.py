@@ -8,6 +8,7 @@ import numpy as np
 from osama.deals.codes import JOKER_CODE, encode
 from osama.deals.formats.boards import FEWEST_PILES, names_pile
 from osama.deals.formats.text.lines import TextLine, read_line
+from osama.deals.formats.text.scan import FEWEST_CARDS
 from osama.deals.formats.text.skim import Skim
 from osama.deals.formats.wrapped import Flags, Rows, running_total
 from osama.deals.numbered import is_numbered
@@ -42,8 +43,10 @@ class Page:
         """The titles among some rows and just before them."""
         rows = set(self.lines[start:stop].tolist())
         for line in range(self.lines[start - 1] + 1 if start else 0, self.lines[stop - 1]):
-            if line not in rows and self.starts[line + 1] - self.starts[line] > 1 and (title := self.read(line)).tokens:
-                yield line, title
+            if line not in rows and self.starts[line + 1] - self.starts[line] > 1:
+                title = self.read(line)
+                if title.tokens or title.name:
+                    yield line, title
 
     def need_a_look(self, starts: Ints, stops: Ints) -> Flags:
         """Which of some runs of rows have a name, or might be a board or hands?"""
@@ -77,13 +80,9 @@ class Page:
         self._read[line] = found
         self._is_numbered[line] = is_numbered(found.text)
         if is_title:
-            self._is_odd[line] = names_pile(found.text)
+            self._is_odd[line] = names_pile(found.label)
             return b""
-        self._is_lone[line], self._is_named[line], self._is_odd[line] = (
-            found.is_lone and not found.name,
-            bool(found.name),
-            True,
-        )
+        self._is_lone[line], self._is_named[line], self._is_odd[line] = found.is_lone, bool(found.name), True
         return encode(found.tokens)
 
     def _mark_bars(self) -> None:
@@ -100,7 +99,12 @@ class Page:
         alone = (counts >= reading.size) | self._is_numbered[lines]
         suited, lone = (first_codes > 0) & (first_codes < JOKER_CODE), self._is_lone[lines] & (first_codes > JOKER_CODE)
 
-        is_title = lone & _previous(suited & ~alone, False)  # among cards with suits, a lone 7 is no card
+        # Among cards with suits, a lone 7 is no card. Nor is the 7 of `seed: 7`, unless many such lines stand together.
+        is_field, lone = lone & self._is_named[lines], lone & ~self._is_named[lines]
+        is_title = lone & _previous(suited & ~alone, False)
+        if is_field.any() and 2 * counts[suited].sum() > counts.sum():
+            runs = np.cumsum(~is_field)
+            is_title |= is_field & (np.bincount(runs, is_field)[runs] < FEWEST_CARDS)
         if is_title.any():
             codes = codes[np.repeat(~is_title, counts)]
             lines, counts, alone, suited, lone = (each[~is_title] for each in (lines, counts, alone, suited, lone))

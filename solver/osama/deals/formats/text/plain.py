@@ -169,11 +169,12 @@ def _looked_at(page: Page, start: int, stop: int, kind: int, reading: Reading) -
         labels = []
     else:
         sizes = [len(line.tokens) for line in lines]
-        labels = [title.text for _, title in titles] + [line.name or line.text for line in lines]
+        labels = [title.label for _, title in titles] + [line.label for line in lines]
     if error := refusal(place, tokens, sizes, labels):
         raise error
     numbers = [int(line.name) for line in lines if line.name and line.name.isdecimal() and len(line.name) < 10]
-    strays = [(page.first + line, title.text.strip()) for line, title in titles if page.first + line > first]
+    inside = [(page.first + line, title) for line, title in titles if page.first + line > first]
+    strays = [(number, title.text.strip()) for number, title in inside if title.tokens]
     if kind == wrapped.UNCLEAR:
         yield from reading.bad_decks(place, wrapped.unclear_error(len(tokens)), len(tokens))
     elif kind == wrapped.DAMAGED and strays:  # a line inside a broken deck is most likely a mistyped card

@@ -182,9 +182,11 @@ def _position_heading_before(place: int, words: Words) -> str | None:
 def _numbered_fields(places: Ints, words: Words) -> Iterator[tuple[str, Ints, wrapped.Flags]]:
     """Each heading that has numbers after it, those numbers for each deck, and whether they all differ there.
 
-    The next card's number is a fixed distance away too. It fits fewer decks, since the last card has no next one.
+    The next card's number is a fixed distance away too, and so is the last one's. Those fit fewer decks, since the
+    last card has no next one, or else stand farther off.
     """
-    reach = min(_FARTHEST_NUMBER, int(np.median(np.diff(places))))
+    step = max(1, int(np.median(np.diff(places))))
+    reach = min(_FARTHEST_NUMBER, step)
     padded = np.pad(words.numbers, reach, constant_values=NO_NUMBER)
     fields = defaultdict(list)
     for away in range(-reach, reach + 1):
@@ -192,10 +194,10 @@ def _numbered_fields(places: Ints, words: Words) -> Iterator[tuple[str, Ints, wr
         is_full = (numbers != NO_NUMBER).all(axis=1)
         if is_full.any():
             are_different = is_full & (np.diff(np.sort(numbers)) > 0).all(axis=1)
-            before = places[is_full.argmax(), 1:] + away - 1
-            heading = words.spelling(before[0]) if words.are_alike(before) else ""
-            fit = are_different.sum(), is_full.sum(), (np.diff(numbers) > 0).all(axis=1).sum()
-            fields[heading, away % max(1, reach)].append((fit, numbers, are_different))
-    for (heading, _), found in fields.items():
-        _, numbers, are_different = max(found, key=lambda each: each[0])
-        yield heading, numbers, are_different
+            cards = places[is_full.argmax()]
+            heading = words.spelling(cards[1] + away - 1) if words.are_alike(cards[1:] + away - 1) else ""
+            distance = np.abs(words.distances[cards + away] - words.distances[cards]).sum()
+            fit = are_different.sum(), is_full.sum(), (np.diff(numbers) > 0).all(axis=1).sum(), -distance
+            fields[away % step].append((fit, heading, numbers, are_different))
+    for found in fields.values():
+        yield max(found, key=lambda each: each[0])[1:]

@@ -19,7 +19,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from osama.deals.codes import JOKER_CODE
 from osama.deals.deal import NEARLY_A_DECK
 from osama.deals.formats import wrapped
-from osama.deals.formats.text.words import NO_NUMBER, Words
+from osama.deals.formats.text.words import A_LINE, NO_NUMBER, Words
 from osama.deals.tokenizer import whole_rows
 from osama.engine.kernels import Bytes, Ints
 from osama.game.cards import SUITS
@@ -139,9 +139,11 @@ def _finds(way: _Way, words: Words, size: int) -> list[Find]:
     distances = words.distances[way.places]
     best = np.flatnonzero(different == different.max())
     gaps = np.diff(distances, prepend=distances[0])
-    after_break = gaps > sliding_window_view(gaps[1:], length - 1)[best].max(axis=1).min()
+    widest = sliding_window_view(gaps[1:], length - 1)[best].max(axis=1)
+    after_break = gaps > widest.min()
 
-    runs = np.cumsum(after_break)
+    # A few cards between breaks are strays, unless they complete a best stretch without taking it onto another line.
+    runs, best = np.cumsum(after_break), best[widest < widest.min() + A_LINE // 2]
     in_best = np.cumsum(
         np.bincount(best, minlength=len(runs) + 1) - np.bincount(best + length, minlength=len(runs) + 1)
     )
