@@ -196,6 +196,14 @@ def test_a_printed_matrix_of_ranks_is_not_taken_for_json():
     assert [[card.rank for card in deal.cards] for deal in read(str(np.array(ranks)))] == ranks
 
 
+def test_the_tags_of_a_table_in_html_are_no_cards():
+    def row(tag, *cells):
+        return "<tr>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in cells) + "</tr>\n"
+
+    rows = [row("td", place, rank(card), suit(card), card.value) for place, card in enumerate(DECKS[0], 1)]
+    assert cards_of(read(row("th", "position", "rank", "suit", "points") + "".join(reversed(rows)))) == DECKS[:1]
+
+
 def test_points_before_each_card_are_not_taken_for_its_position():
     assert cards_of(read("".join(f"{card.value},{card}\n" for card in DECKS[0]))) == DECKS[:1]
 

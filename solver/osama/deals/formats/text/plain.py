@@ -75,9 +75,12 @@ def _are_strays(rows: wrapped.Rows, pieces: Ints) -> wrapped.Flags:
     starts, stops, kinds = pieces.T
     cards = rows.cards_before[stops] - rows.cards_before[starts]
     runs = 1 + rows.breaks_before[stops] - rows.breaks_before[starts + 1]
-    suited_before = wrapped.running_total((rows.codes > 0) & (rows.codes < JOKER_CODE))[rows.cards_before]
-    are_few = (2 * cards < rows.size * runs) & (suited_before[stops] - suited_before[starts] < FEWEST_CARDS * runs)
-    return (kinds != wrapped.WHOLE) & (cards > 0) & are_few  # type: ignore[no-any-return]
+    are_strays: wrapped.Flags = (kinds != wrapped.WHOLE) & (cards > 0) & (2 * cards < rows.size * runs)
+    for piece in np.flatnonzero(are_strays).tolist():
+        codes = rows.codes[rows.cards_before[starts[piece]] : rows.cards_before[stops[piece]]].tolist()
+        suited = {code for code in codes if 0 < code < JOKER_CODE}  # however often HTML says <th>, that is one
+        are_strays[piece] = len(suited) < FEWEST_CARDS * runs[piece]
+    return are_strays
 
 
 def _between_decks(line: int, page: Page, pieces: Ints, printed: list[Printed]) -> int:
