@@ -17,7 +17,7 @@ from osama.deals.notation import tokens_in
 from osama.deals.reading import Entry, Reading
 from osama.deals.sources import LONGEST_LINE, each_line, whole_lines
 
-_CODE = re.compile(r"[{<=]|\w\(|^\s*[\[(]|\);")
+_CODE = re.compile(r"[{<=]|\w\(|^\s*[\[(]|\);|^[ -]+\w+: ")
 _FIRST_WORD = re.compile(r'"?([A-Za-z]+)\b')
 
 

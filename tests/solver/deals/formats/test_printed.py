@@ -200,8 +200,16 @@ def test_the_tags_of_a_table_in_html_are_no_cards():
     def row(tag, *cells):
         return "<tr>" + "".join(f"<{tag}>{cell}</{tag}>" for cell in cells) + "</tr>\n"
 
-    rows = [row("td", place, rank(card), suit(card), card.value) for place, card in enumerate(DECKS[0], 1)]
-    assert cards_of(read(row("th", "position", "rank", "suit", "points") + "".join(reversed(rows)))) == DECKS[:1]
+    rows = [row("td", rank(card), "up", "no", card.value, place, suit(card)) for place, card in enumerate(DECKS[0], 1)]
+    header = row("th", "rank", "face", "trump", "points", "position", "suit")
+    assert cards_of(read(header + "".join(reversed(rows)))) == DECKS[:1]
+
+
+def test_a_title_does_not_make_a_table_of_yaml():
+    def listed(deck):
+        return "".join(reversed([f"- position: {place}\n  card: {card}\n" for place, card in enumerate(deck, 1)]))
+
+    assert cards_of(read("".join(f"Game {number}\n{listed(deck)}" for number, deck in enumerate(DECKS, 1)))) == DECKS
 
 
 def test_points_before_each_card_are_not_taken_for_its_position():

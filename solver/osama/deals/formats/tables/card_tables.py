@@ -42,10 +42,11 @@ class CardTable(NamedTuple):
 
     def is_doubtful(self, is_dump: bool, lines: Sequence[str], reading: Reading) -> bool:
         """May its first lines only happen to line up? So they may if nothing heads them, and they give no deck."""
-        if self.columns.is_headed or any(says(heading, GROUP) for heading in self.header):
-            return False
+        is_headed = self.columns.is_headed or any(says(heading, GROUP) for heading in self.header)
         if is_dump:
-            return True
+            return self.delimiter == " " or not is_headed  # the words of a title are no headings
+        if is_headed:
+            return False
         try:
             entries = list(self.entries(lines, reading))
         except MalformedError:

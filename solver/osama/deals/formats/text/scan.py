@@ -27,7 +27,7 @@ from osama.game.cards import SUITS
 FEWEST_CARDS = 8
 """Fewer than these together are strays, as in `drew 3C`, and not what is left of a deck."""
 
-_FARTHEST_RANK = 12  # words from its suit
+_LEAST_REACH, _MOST_REACH = 12, 40  # words from a suit to its rank; between these, as far as to the next suit
 _NUMBERED_SUITS, _NUMBERED_RANKS, _NAMED_RANKS, _ONE_WORD = range(4)  # how much a way says
 
 
@@ -106,7 +106,8 @@ def _ways(words: Words) -> Iterator[_Way]:
 
 def _rank_places(words: Words, suits: Ints) -> Iterator[Ints]:
     """Where the ranks of some suits may be: a fixed number of words away, or the nearest on one side."""
-    for away in sorted(range(-_FARTHEST_RANK, _FARTHEST_RANK + 1), key=abs):
+    reach = int(np.clip(np.median(np.diff(suits)), _LEAST_REACH, _MOST_REACH))
+    for away in sorted(range(-reach, reach + 1), key=abs):
         if away:
             yield np.where((suits + away >= 0) & (suits + away < len(words)), suits + away, suits)
     if len(ranks := np.flatnonzero(words.ranks)):
