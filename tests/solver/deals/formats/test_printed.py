@@ -122,7 +122,7 @@ def test_a_card_has_the_number_in_its_own_row_and_not_the_next(columns, count):
     assert cards_of(read("".join(rows))) == DECKS[:count]
 
 
-@pytest.mark.parametrize("record", ["- id: {0}\n  deck:\n{1}", "- deck:\n{1}  level: 2\n  seed: {0}\n"])
+@pytest.mark.parametrize("record", ["- id: {0}\n  deck:\n{1}", "- deck:\n{1}  level: '2'\n  seed: {0}\n"])
 def test_small_numbers_under_other_keys_are_no_cards(record):
     decks = ("".join(f"  - {card}\n" for card in deck) for deck in DECKS)
     assert cards_of(read("".join(record.format(*each) for each in enumerate(decks, 1)))) == DECKS

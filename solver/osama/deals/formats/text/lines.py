@@ -66,7 +66,7 @@ class TextLine(NamedTuple):
     @property
     def is_lone(self) -> bool:
         """Is this a number, or one word like Jack, that may be a card without a suit or may be a heading?"""
-        text = self.text.strip(" \t,;")
+        text = self.text.strip(" \t\xa0,;'\"")
         is_one_word = text.isalnum() and len(text) < 10 and (text.isdecimal() or len(self.tokens) == 1)
         return is_one_word and not _count_suited(self.tokens)
 
