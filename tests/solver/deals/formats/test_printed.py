@@ -212,6 +212,11 @@ def test_a_title_does_not_make_a_table_of_yaml():
     assert cards_of(read("".join(f"Game {number}\n{listed(deck)}" for number, deck in enumerate(DECKS, 1)))) == DECKS
 
 
+def test_a_list_of_a_decks_pictures_is_not_a_second_deal():
+    columns = {"codes": [str(card) for card in DECKS[0]], "images": [CARDS["picture"](card) for card in DECKS[0]]}
+    assert cards_of(read(json.dumps(columns))) == DECKS[:1]
+
+
 def test_points_before_each_card_are_not_taken_for_its_position():
     assert cards_of(read("".join(f"{card.value},{card}\n" for card in DECKS[0]))) == DECKS[:1]
 

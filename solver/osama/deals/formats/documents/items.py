@@ -46,10 +46,9 @@ def card_list(values: Sequence[Any]) -> str | None:
             text = str(values)[1:-1] if {*map(type, values)} <= {int, float} else ":"
         if len(text) < 7 * len(values) and ":" not in text and all(values):
             return text
-    sample = values[:SAMPLE_ROWS]
-    begins_with_no_card = sample and isinstance(values[0], str) and isinstance(card_in(values[0]), str)
-    if begins_with_no_card and (printed := printed_list(values)):
+    if is_printed(values) and (printed := printed_list(values)):
         return printed
+    sample = values[:SAMPLE_ROWS]
     return _marked(values[:LONGEST_LINE]) if 2 * sum(map(_is_short, sample)) > len(sample) else None
 
 
@@ -59,6 +58,13 @@ def printed_list(values: Sequence[Any]) -> str | None:
         return None
     cards = cards_in(str(values))
     return spell(cards) if all(isinstance(card, Card) for card in cards) and len(cards) >= NEARLY_A_DECK else None  # type: ignore[arg-type]
+
+
+def is_printed(value: Any) -> bool:
+    """Is this a list of texts that are neither cards nor deals, though each may have a card printed in it?"""
+    if not isinstance(value, list | tuple) or not value:
+        return False
+    return isinstance(first := value[0], str) and isinstance(card_in(first), str) and not holds_deal(first)
 
 
 def is_one_deal(value: Any) -> bool:

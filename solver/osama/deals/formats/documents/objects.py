@@ -41,6 +41,7 @@ class DealKeys:
     def choose(self, fields: dict[str, Field]) -> tuple[list[str], list[str]]:
         """Given each key's first deck: the equally good sources of a record's cards, and the keys to read besides."""
         meant = {key for key in fields if fields[key].detail or key in self.headed or self._has_one_deck(key)}
+        meant -= self._retold(fields)
         kept = independent({key: field for key, field in fields.items() if key in meant})
         is_numbered = [key[-1].isdigit() for key in self.headed]
         if not (all(is_numbered) or kept.keys().isdisjoint(self.headed)):
@@ -49,6 +50,12 @@ class DealKeys:
         if any(is_numbered) or not self._is_record(decks):
             return [], list(kept or fields)
         return equally_best(decks), [key for key in kept or fields if key not in decks]
+
+    def _retold(self, fields: dict[str, Field]) -> set[str]:
+        """The keys that only the scan can read and that repeat another's deck, as a list of its pictures does."""
+        printed = {key for key in fields if items.is_printed(self._record[key])}
+        spelled = {field.tokens for key, field in fields.items() if key not in printed}
+        return {key for key in printed if fields[key].tokens in spelled}
 
     def _has_one_deck(self, key: str) -> bool:
         return items.is_one_deal(self._record[key])

@@ -135,10 +135,10 @@ def find_card_columns(headings: Sequence[str], rows: Sequence[Sequence[str]], on
 def _refuse_other_games(columns: dict[int, Column], words: list[str]) -> None:
     """Rows that go trick by trick, or pile by pile, are not in dealing order."""
     for column, cells in columns.items():
-        if says(words[column], PLAY):
+        runs = [cell for cell, _ in groupby(cells[: len(DECK)])]
+        if says(words[column], PLAY) and len(runs) > 1:
             raise MalformedError(RECORD_OF_PLAY)
-        piles = [pile for pile, _ in groupby(cells[: len(DECK)])]
-        if says(words[column], PILE) and 1 < len(piles) == len(set(piles)) < len(DECK) // 2:
+        if says(words[column], PILE) and 1 < len(runs) == len(set(runs)) < len(DECK) // 2:
             raise board_error(NOWHERE)
 
 
