@@ -5,8 +5,6 @@ import { $, answerOf, element } from "./dom.js";
 import { tabShelf } from "./shelf.js";
 import { asSentence } from "./words.js";
 
-export { PAUSE_WHEN_LOST, Trouble } from "./connection.js";
-
 const PATIENCE = 60_000;
 const NOTICEABLE = 400;
 const DISK_FULL = 507;

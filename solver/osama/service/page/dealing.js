@@ -1,7 +1,8 @@
 // Where a game's deal comes from, and the name and link that it goes by.
 
 import { showLink } from "./address.js";
-import { post, Refusal, Trouble } from "./api.js";
+import { post, Refusal } from "./api.js";
+import { Trouble } from "./connection.js";
 import { $, answerOf, enable, handler, oneAtATime } from "./dom.js";
 import { dailyInWords, learnIfDaily, nameOf, seedOfDay } from "./game-facts.js";
 import { canUndo, dealOf, isWon } from "./games.js";

@@ -5,7 +5,7 @@ import { isTouched, isWon, request, wins } from "./games.js";
 import { passesIn, removalsIn } from "./lines.js";
 import { note, store } from "./table.js";
 import { variantOf } from "./variant.js";
-import { counted } from "./words.js";
+import { counted, passesInWords } from "./words.js";
 
 const DATED_DEAL = /^seed:((\d{4})(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])):\d+$/;
 const NUMBERED_DEAL = /^[\w-]+(:\d+)+$/;
@@ -33,7 +33,7 @@ export function gradeInWords({ grade }) {
 
 export function lineInWords(game, line) {
   const passes = passesIn(line);
-  if (wins(game, line)) return `Won in ${passes === 1 ? "a single pass" : `${passes} passes`}`;
+  if (wins(game, line)) return `Won in ${passesInWords(passes)}`;
   const state = store.stateAfter(game, line) === "lost" ? "Lost" : "Unfinished";
   return `${state} in pass ${passes}, with ${counted(removalsIn(line), "triplet")} taken`;
 }

@@ -11,7 +11,7 @@ import { RESHUFFLE } from "./lines.js";
 import { reviewable } from "./reviewable.js";
 import { changes, dropWaitingMoves, move, now, setTable, step, store } from "./table.js";
 import { insistsOn } from "./warning.js";
-import { totals } from "./words.js";
+import { passesInWords, totals } from "./words.js";
 
 const takeButtons = [0, 1, 2, 3].map(takeButton);
 let cards = [];
@@ -66,7 +66,7 @@ function refusal(places) {
 }
 
 function message({ state, pass_number, lineup, stock, moves }) {
-  const passes = pass_number === 1 ? "a single pass" : `${pass_number} passes`;
+  const passes = passesInWords(pass_number);
   if (state === "won") return `You won in ${passes}! ${outcome([...lineup, ...stock])}`;
   if (state === "lost") return "Lost: these cards can never be played out. Review shows where it went wrong.";
   if (!stock.length) return moves.length ? "Take what you like, then reshuffle." : "The stock is out. Reshuffle and go on.";

@@ -10,6 +10,7 @@ export function percent(share, digits = 1) {
   return share < 1 && Number(text) === 100 ? percent(share, digits + 1) : `${text}%`;
 }
 
+export const passesInWords = (passes) => (passes === 1 ? "a single pass" : `${passes} passes`);
 export const totals = (targets) => targets.replace(/(\d+),(\d+),/, "$1, $2 or ");
 export const rulesInWords = ({ targets, jokers }) => `totals ${totals(targets)}${jokers ? ", with jokers" : ""}`;
 
