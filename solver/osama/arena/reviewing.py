@@ -34,7 +34,7 @@ from osama.game.cards import Card, spell
 from osama.game.defaults import MAX_PASSES, REVIEW_GAMES, SEED, TIME_LIMIT
 from osama.game.lines import Line
 from osama.game.position import Choice, Position
-from osama.game.rules import OPENING, Rules
+from osama.game.rules import Rules
 from osama.solving.solver import can_win, decode_line
 
 _WORST_KEPT = 5
@@ -107,8 +107,8 @@ class _Found:
 class _Review(BatchTask[_Judged, _Found]):
     def __init__(self, player: HostedStrategy, terms: Terms) -> None:
         self._player, self._terms = player, terms
-        self._sees_all = player.sees >= len(terms.rules.deck) - OPENING
-        if player.sees > MOST_SEEN and not self._sees_all:
+        self._sees_all = terms.sees_all(player)
+        if not terms.can_review(player):
             raise StrategyError(
                 f"{player.name} sees {player.sees} cards, so it cannot be reviewed: our judges see up to {MOST_SEEN},"
                 " or the whole stock"

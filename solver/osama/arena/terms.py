@@ -123,9 +123,17 @@ class Terms(NamedTuple):
             return _as_call(player, self.rules, options)
         return _as_command("replay", player, self.rules, options)
 
+    def sees_all(self, player: HostedStrategy) -> bool:
+        """Does it see the whole stock by its first choice?"""
+        return player.sees >= len(self.rules.deck) - OPENING
+
+    def can_review(self, player: HostedStrategy) -> bool:
+        """Have we a judge that sees the same cards?"""
+        return player.sees <= MOST_SEEN or self.sees_all(player)
+
     def review_command(self, player: HostedStrategy) -> str | None:
         """What reviews a strategy on this seed's games, if it has a name to type and we have a judge for it."""
-        if player.text is None or MOST_SEEN < player.sees < len(self.rules.deck) - OPENING:
+        if player.text is None or not self.can_review(player):
             return None
         return _as_command("review", player, self.rules, {"seed": self.seed})
 
