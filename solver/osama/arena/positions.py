@@ -22,8 +22,9 @@ from osama.deals.batches import Batch
 from osama.deals.shuffled import RandomDeals
 from osama.engine.compiled_game import DEAL_ON
 from osama.engine.files import write_whole
+from osama.engine.kernels import Flags
 from osama.engine.many_games import ManyGames
-from osama.engine.packed_rows import Flags, Small
+from osama.engine.packed_rows import Small
 from osama.engine.views import Rngs, Views
 from osama.errors import LimitError, MalformedError, OsamaError, StrategyError
 from osama.game.defaults import FIRST_TRAINING_GAME, GAMES, MAX_PASSES, SEED, TIME_LIMIT

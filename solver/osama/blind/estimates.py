@@ -17,9 +17,9 @@ from osama.blind.network import shipped_network
 from osama.blind.odds import EXACT_STOCK, chances_after
 from osama.engine.compiled_game import DEAL_ON
 from osama.engine.compositions import is_safe
-from osama.engine.kernels import Ints, kernel
+from osama.engine.kernels import Flags, Ints, kernel
 from osama.engine.packed import is_offered, offers, removed, totals_of
-from osama.engine.packed_rows import Flags, position_in
+from osama.engine.packed_rows import position_in
 from osama.engine.view import Rng, View
 from osama.engine.views import Views
 from osama.errors import LimitError

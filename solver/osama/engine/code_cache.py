@@ -49,7 +49,6 @@ class CodeCache:
                         rtsys.initialize(context)
                     return CompileResult._rebuild(context, *pickle.loads(payload))
         announce_compiling()
-        import_compiler()
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
@@ -111,15 +110,3 @@ def _checked(file: Path) -> bytes | None:
 def announce_compiling() -> None:
     """Say, once, why the run is slow to start."""
     logging.getLogger("osama").info("Compiling what this command needs, once for this machine.")
-
-
-@cache
-def import_compiler() -> None:
-    """Numba imports SciPy's linear algebra just to learn that it is there. We require SciPy, so skip that."""
-    from numba.np import linalg
-
-    ensure_blas, linalg.ensure_blas = linalg.ensure_blas, lambda: None
-    try:
-        import numba.np.arraymath  # noqa: F401
-    finally:
-        linalg.ensure_blas = ensure_blas

@@ -18,6 +18,7 @@ from osama.engine.pipelines import ForGames, ForHelpers, ForKernels, LinkOnly
 F = TypeVar("F", bound=Callable[..., Any])
 Bytes = NDArray[np.uint8]
 Ints = NDArray[np.int64]
+Flags = NDArray[np.bool_]
 
 # Kernels never allocate, so they can do without reference counts, which cost an atomic write for each
 # array passed to a function.
@@ -42,8 +43,7 @@ def _record_type(fields: tuple[str, ...]) -> np.dtype[Any]:
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls. It runs without the GIL, and its code is cached on disk."""
-    options = {"nopython": True, "nogil": True, "no_cfunc_wrapper": True, **_OPTIONS}
-    dispatcher = _Dispatcher(function, {}, options, pipeline_class=ForKernels)
+    dispatcher = _dispatcher(function, ForKernels, nogil=True, **_OPTIONS)
     return cast(F, cached(dispatcher, function, _OPTIONS))
 
 
@@ -55,7 +55,7 @@ def checked(function: Callable[..., Any]) -> Any:
 
 def game_loop(function: Callable[..., Any]) -> Any:
     """Compile a function of ours that Python calls, and that calls a `checked` one."""
-    return _Dispatcher(function, {}, {"nopython": True, "no_cfunc_wrapper": True, **_OPTIONS}, pipeline_class=ForGames)
+    return _dispatcher(function, ForGames, **_OPTIONS)
 
 
 def may_compile_strategies() -> bool:
@@ -100,8 +100,11 @@ def inlined(function: F) -> F:
 
 
 def _linked(function: Callable[..., Any], pipeline: type[LinkOnly], **options: Any) -> Any:
-    options |= {"nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return _Dispatcher(function, {}, options, pipeline_class=pipeline)
+    return _dispatcher(function, pipeline, no_cpython_wrapper=True, **options)
+
+
+def _dispatcher(function: Callable[..., Any], pipeline: type[LinkOnly], **options: Any) -> Any:
+    return _Dispatcher(function, {}, {"nopython": True, "no_cfunc_wrapper": True, **options}, pipeline_class=pipeline)
 
 
 def _callable_by_kernels(function: F, dispatcher: Any) -> F:

@@ -1,7 +1,7 @@
 """Many games in step, on the loop of `compiled_game`.
 
 games = ManyGames(1000, rules, max_passes)
-games.begin(everyone, decks, seeds, numbers)
+games.begin(everyone, seeds, numbers, decks)
 while len(playing := games.playing()):
     games.act(playing, choose(games.views(playing)))
 """

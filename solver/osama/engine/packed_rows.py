@@ -2,12 +2,11 @@
 
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from osama.engine.compiled_game import DEAL_ON
 from osama.engine.compositions import SafeTable, is_safe
-from osama.engine.kernels import Bytes, Ints, inlined, kernel
+from osama.engine.kernels import Bytes, Flags, Ints, inlined, kernel
 from osama.engine.packed import Packed, count_of, dealt, from_right, has_bit, is_offered, offers, packed, removed, taken
 from osama.engine.seeds import below
 from osama.game.cards import TEN
@@ -17,7 +16,6 @@ LENGTH, UNSEEN, STOCK_SIZE, KEY = range(4, 8)
 WORDS = 8
 
 Small = NDArray[Any]  # of small whole numbers
-Flags = NDArray[np.bool_]
 
 
 @inlined

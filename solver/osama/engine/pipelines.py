@@ -5,6 +5,7 @@ A kernel whose helpers are four deep pays five times, and only the last copy is 
 function for things that kernels never have. This rests on Numba's private parts, hence the upper bound on Numba.
 """
 
+from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
@@ -66,6 +67,10 @@ class LinkOnly(Compiler):  # type: ignore[misc]
 
     library: type[Any] = _Unfinished
 
+    def __init__(self, *args: Any, **options: Any) -> None:
+        _import_compiler()
+        super().__init__(*args, **options)
+
     def define_pipelines(self) -> Any:
         self.state.library = self.library(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
         self.state.library.enable_object_caching()
@@ -92,3 +97,15 @@ class ForGames(ForHelpers):
     """For the loop around a strategy, which may have reference counts to remove."""
 
     library = _Tidied
+
+
+@cache
+def _import_compiler() -> None:
+    """Numba imports SciPy's linear algebra just to learn that it is there. We require SciPy, so skip that."""
+    from numba.np import linalg
+
+    ensure_blas, linalg.ensure_blas = linalg.ensure_blas, lambda: None
+    try:
+        import numba.np.arraymath  # noqa: F401
+    finally:
+        linalg.ensure_blas = ensure_blas

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from osama.engine import packed_rows
 from osama.engine.compiled_game import DEAL_ON
 from osama.engine.compositions import safe_table
-from osama.engine.kernels import Ints
+from osama.engine.kernels import Flags, Ints
 from osama.engine.packed import totals_of
-from osama.engine.packed_rows import LENGTH, STOCK_SIZE, WORDS, Flags, Small
+from osama.engine.packed_rows import LENGTH, STOCK_SIZE, WORDS, Small
 from osama.engine.seeds import draw
 from osama.engine.view import FRACTION, Rng, View
 from osama.errors import IllegalError, MalformedError

@@ -11,10 +11,10 @@ import numpy as np
 
 from osama.batch.stats import Rate
 from osama.batch.workers import in_order
-from osama.engine.kernels import Ints
+from osama.engine.kernels import Flags, Ints
 from osama.game.defaults import MOST_RULES
 from osama.secret_rules.forms import ALWAYS, Checker, Checks, Form, Partners
-from osama.secret_rules.offers_met import Flags, OffersMet
+from osama.secret_rules.offers_met import OffersMet
 from osama.secret_rules.wording import rule_text
 
 DOUBLE = 0.87  # twice the 40 to 45% that the inventor says plain play wins

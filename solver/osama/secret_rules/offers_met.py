@@ -8,7 +8,6 @@ exactly: a game is won if the rules catch all of its fatal offers.
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from osama.batch.stats import Rate
 from osama.batch.workers import in_order
@@ -17,12 +16,10 @@ from osama.deals.codes import values_in
 from osama.deals.shuffled import RandomDeals
 from osama.engine.compiled_game import DEAL_ON, PLAYING, WON, Setup, Turn, first_turn, next_turn
 from osama.engine.compositions import counts_of, is_safe
-from osama.engine.kernels import Bytes, Ints, helper, inlined, kernel, records
+from osama.engine.kernels import Bytes, Flags, Ints, helper, inlined, kernel, records
 from osama.engine.packed import has_bit, offers, removed
 from osama.game.defaults import MAX_PASSES
 from osama.secret_rules.forms import PASSES, Checker
-
-Flags = NDArray[np.bool_]
 
 UNSEEN = 0
 """Stands for a composition's key where no rule can help: the game stalled, or the player did not know the cards."""

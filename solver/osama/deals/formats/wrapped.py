@@ -12,14 +12,11 @@ Each way has one damaged deck, so neither deck is solved. A blank line or a titl
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from osama.deals.codes import JOKER_CODE, is_whole_deck
 from osama.deals.tokenizer import whole_rows
-from osama.engine.kernels import Bytes, Ints, helper, inlined, kernel
+from osama.engine.kernels import Bytes, Flags, Ints, helper, inlined, kernel
 from osama.errors import ErrorKind, MalformedError
-
-Flags = NDArray[np.bool_]
 
 WHOLE, DAMAGED, UNCLEAR, COLUMNS, COUNT = range(5)
 """What a piece is: a deck, one with faults, several whose ends are in doubt, a deck down each column, or no deck."""

@@ -29,24 +29,26 @@ class DealKeys:
         held = [key for key, value in record.items() if items.holds_deal(value)]
         self.headed = _headed(record, held)
         """Those like `deal`."""
-        if lists := [key for key in held if says(key, LIST) and not self._has_one_deck(key)]:
+        self._single = {key for key in {*held, *self.headed} if items.is_one_deal(record[key])}
+        """Those that hold at most one deck."""
+        if lists := [key for key in held if says(key, LIST) and key not in self._single]:
             # Beside a list of deals, a field like `deck` is a legend of the cards.
             held, self.headed = [key for key in held if key not in self.headed or key in lists], []
         if self.headed:
-            self.all = self.headed + [key for key in held if key not in self.headed and self._has_one_deck(key)]
+            self.all = self.headed + [key for key in held if key not in self.headed and key in self._single]
         else:
             _refuse_board(record, held, place)
             self.all = [] if any(record[key] for key in record if key.lower() == "error") else held
 
     def choose(self, fields: dict[str, Field]) -> tuple[list[str], list[str]]:
         """Given each key's first deck: the equally good sources of a record's cards, and the keys to read besides."""
-        meant = {key for key in fields if fields[key].detail or key in self.headed or self._has_one_deck(key)}
+        meant = {key for key in fields if fields[key].detail or key in self.headed or key in self._single}
         meant -= self._retold(fields)
         kept = independent({key: field for key, field in fields.items() if key in meant})
         is_numbered = [key[-1].isdigit() for key in self.headed]
         if not (all(is_numbered) or kept.keys().isdisjoint(self.headed)):
             kept = {key: field for key, field in kept.items() if key in self.headed}
-        decks = {key: field for key, field in kept.items() if self._has_one_deck(key)}
+        decks = {key: field for key, field in kept.items() if key in self._single}
         if any(is_numbered) or not self._is_record(decks):
             return [], list(kept or fields)
         return equally_best(decks), [key for key in kept or fields if key not in decks]
@@ -56,9 +58,6 @@ class DealKeys:
         printed = {key for key in fields if items.is_printed(self._record[key])}
         spelled = {field.tokens for key, field in fields.items() if key not in printed}
         return {key for key in printed if fields[key].tokens in spelled}
-
-    def _has_one_deck(self, key: str) -> bool:
-        return items.is_one_deal(self._record[key])
 
     def _is_record(self, decks: dict[str, Field]) -> bool:
         is_one_thing = self._place != NOWHERE or any(key.lower() in ("name", "id") for key in self._record)

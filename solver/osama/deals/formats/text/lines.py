@@ -12,8 +12,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from osama.deals.deal import NEARLY_A_DECK, Token
+from osama.deals.formats.boards import names_pile
 from osama.deals.formats.comments import before_comment
-from osama.deals.formats.headings import PILE, says
 from osama.deals.notation import SUIT_SPELLINGS, tokens_in
 from osama.deals.numbered import is_numbered
 from osama.game.cards import DECK, JOKER, TEN, Card
@@ -107,15 +107,18 @@ def name_and_cards(text: str) -> tuple[str | None, str]:
 def heads_a_deck(start: bytes) -> bool:
     """Is a line that is just this and a number a title like `Game 7`, which says nothing of what follows?"""
     heading = _heading(f"{start.decode()}1")
-    return heading is not None and not says(heading["words"], PILE)
+    return heading is not None and not names_pile(heading[0])
 
 
 def _heading(text: str) -> re.Match[str] | None:
     """The 7 of `Game 7` is no card."""
-    if not (heading := _HEADING.fullmatch(text)) or is_numbered(text):
-        return None
-    is_prose = all(isinstance(token, str) and token not in SUIT_SPELLINGS for token in tokens_in(heading["words"]))
-    return heading if is_prose else None
+    heading = _HEADING.fullmatch(text)
+    return heading if heading and _is_prose(heading["words"]) and not is_numbered(text) else None
+
+
+@lru_cache(maxsize=256)
+def _is_prose(words: str) -> bool:
+    return all(isinstance(token, str) and token not in SUIT_SPELLINGS for token in tokens_in(words))
 
 
 def _without_comment(text: str, is_named: bool) -> str:

@@ -10,11 +10,11 @@ from osama.deals.formats.boards import FEWEST_PILES, names_pile
 from osama.deals.formats.text.lines import TextLine, read_line
 from osama.deals.formats.text.scan import FEWEST_CARDS
 from osama.deals.formats.text.skim import Skim
-from osama.deals.formats.wrapped import Flags, Rows, running_total
+from osama.deals.formats.wrapped import Rows, running_total
 from osama.deals.numbered import is_numbered
 from osama.deals.reading import Reading
 from osama.deals.tokenizer import DECLINED
-from osama.engine.kernels import Ints
+from osama.engine.kernels import Flags, Ints
 from osama.game.cards import DECK
 
 

@@ -22,7 +22,7 @@ from osama.deals.formats.text.skim import Skim
 from osama.deals.notation import MAY_HAVE_SUITS, tokens_in
 from osama.deals.numbered import is_numbered
 from osama.deals.reading import Entry, Reading
-from osama.engine.kernels import Ints
+from osama.engine.kernels import Flags, Ints
 from osama.errors import LimitError, MalformedError, Place
 from osama.game.words import quoted
 
@@ -70,12 +70,12 @@ def _without(printed: list[Printed], skim: Skim, size: int) -> Skim:
     return Skim(skim.only(is_left | skim.is_a_deck), size)
 
 
-def _are_strays(rows: wrapped.Rows, pieces: Ints) -> wrapped.Flags:
+def _are_strays(rows: wrapped.Rows, pieces: Ints) -> Flags:
     """Which pieces are a few cards or numbers here and there, such as a program prints between its decks?"""
     starts, stops, kinds = pieces.T
     cards = rows.cards_before[stops] - rows.cards_before[starts]
     runs = 1 + rows.breaks_before[stops] - rows.breaks_before[starts + 1]
-    are_strays: wrapped.Flags = (kinds != wrapped.WHOLE) & (cards > 0) & (2 * cards < rows.size * runs)
+    are_strays: Flags = (kinds != wrapped.WHOLE) & (cards > 0) & (2 * cards < rows.size * runs)
     for piece in np.flatnonzero(are_strays).tolist():
         codes = rows.codes[rows.cards_before[starts[piece]] : rows.cards_before[stops[piece]]].tolist()
         suited = {code for code in codes if 0 < code < JOKER_CODE}  # however often HTML says <th>, that is one

@@ -22,7 +22,7 @@ from osama.deals.formats.text.lines import read_line
 from osama.deals.formats.text.scan import Find, scan
 from osama.deals.formats.text.words import NO_NUMBER, Words
 from osama.deals.notation import tokens_in
-from osama.engine.kernels import Bytes, Ints
+from osama.engine.kernels import Bytes, Flags, Ints
 from osama.errors import NOWHERE, ErrorKind, MalformedError
 from osama.game.cards import DECK, Card
 
@@ -179,7 +179,7 @@ def _position_heading_before(place: int, words: Words) -> str | None:
     return next((word for word in ahead if headings.position_doubt(word) == 0), None)
 
 
-def _numbered_fields(places: Ints, words: Words) -> Iterator[tuple[str, Ints, wrapped.Flags]]:
+def _numbered_fields(places: Ints, words: Words) -> Iterator[tuple[str, Ints, Flags]]:
     """Each heading that has numbers after it, those numbers for each deck, and whether they all differ there.
 
     The next card's number is a fixed distance away too, and so is the last one's. Those fit fewer decks, since the

@@ -21,7 +21,7 @@ from osama.deals.deal import NEARLY_A_DECK
 from osama.deals.formats import wrapped
 from osama.deals.formats.text.words import A_LINE, NO_NUMBER, Words
 from osama.deals.tokenizer import whole_rows
-from osama.engine.kernels import Bytes, Ints
+from osama.engine.kernels import Bytes, Flags, Ints
 from osama.game.cards import SUITS
 
 FEWEST_CARDS = 8
@@ -168,7 +168,7 @@ def _finds(way: _Way, words: Words, size: int) -> list[Find]:
     ]
 
 
-def _cut(codes: Bytes, lines: Ints, after_break: wrapped.Flags, size: int) -> list[tuple[int, int, int]]:
+def _cut(codes: Bytes, lines: Ints, after_break: Flags, size: int) -> list[tuple[int, int, int]]:
     """The start, stop and kind of each piece. As in plain text, a deck begins and ends with a line, or at a break.
 
     Otherwise a hand that is shown after a deck could pass for its end.

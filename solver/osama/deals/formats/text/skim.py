@@ -3,8 +3,10 @@
 import numpy as np
 
 from osama.deals.formats.text.lines import heads_a_deck, name_and_cards
-from osama.deals.formats.wrapped import Flags
 from osama.deals.tokenizer import DECLINED, tokenize, whole_decks
+from osama.engine.kernels import Flags
+
+_DIGITS = b"0123456789"
 
 
 class Skim:
@@ -31,8 +33,9 @@ class Skim:
         return np.frombuffer(self.text, np.uint8)[keep].tobytes()
 
     def _pass_over_titles(self, size: int) -> None:
-        lines = self._lines(self.is_unread & (np.diff(self.starts) <= size))
-        titles = [line for line, text in lines if text[-1:].isdigit() and heads_a_deck(text.rstrip(b"0123456789"))]
+        last_letters = np.frombuffer(self.text, np.uint8)[np.maximum(self.starts[1:] - 2, 0)]
+        lines = self._lines(self.is_unread & (np.diff(self.starts) <= size) & np.isin(last_letters, list(_DIGITS)))
+        titles = [line for line, text in lines if heads_a_deck(text.rstrip(_DIGITS))]
         self.counts[titles], self.is_unread[titles] = 0, False
 
     def _read_named_decks(self, size: int) -> None:
