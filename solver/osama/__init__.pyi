@@ -1,27 +1,24 @@
-from .arena.checkup import Finding as Finding, check as check, check_folder as check_folder
-from .arena.comparing import compare as compare
-from .arena.comparison import Comparison as Comparison
-from .arena.differences import Difference as Difference, Lead as Lead, Measure as Measure
-from .arena.field import Strategies as Strategies
-from .arena.hosting.hosted import StrategyLike as StrategyLike
-from .arena.hosting.loading import Installed as Installed, installed_strategies as installed_strategies
-from .arena.hosting.marks import WHOLE_STOCK as WHOLE_STOCK, batched as batched, compiled as compiled, sees as sees
-from .arena.hosting.parameters import Between as Between, Parameter as Parameter
-from .arena.hosting.rounds import FailureKind as FailureKind, Outcome as Outcome
+from .arena.check import Finding as Finding, check as check, check_folder as check_folder
+from .arena.compare.comparison import Comparison as Comparison
+from .arena.compare.differences import Difference as Difference, Lead as Lead, Measure as Measure
+from .arena.compare.field import Strategies as Strategies
+from .arena.compare.run import compare as compare
+from .arena.compare.standings import Absentee as Absentee, Standing as Standing
+from .arena.compare.verdicts import Claim as Claim
+from .arena.failures import Failure as Failure
+from .arena.hosting.scorecard import FailureKind as FailureKind, Outcome as Outcome
+from .arena.plugins.installed import Installed as Installed, installed_strategies as installed_strategies
+from .arena.plugins.marks import WHOLE_STOCK as WHOLE_STOCK, batched as batched, compiled as compiled, sees as sees
+from .arena.plugins.parameters import Between as Between, Parameter as Parameter
+from .arena.plugins.spec import StrategyLike as StrategyLike
 from .arena.positions import Positions as Positions, positions as positions
-from .arena.replaying import Replay as Replay, Turn as Turn, replay as replay
-from .arena.report import (
-    comparison_page as comparison_page,
-    comparison_plots as comparison_plots,
-    tuning_page as tuning_page,
-    tuning_plots as tuning_plots,
-)
-from .arena.reviewed import Review as Review, Slip as Slip, SlipKind as SlipKind
-from .arena.reviewing import review as review
-from .arena.standings import Absentee as Absentee, Failure as Failure, Standing as Standing
-from .arena.tuned import Trial as Trial, Tuning as Tuning
-from .arena.tuning import tune as tune
-from .arena.verdicts import Claim as Claim
+from .arena.replay import Replay as Replay, Turn as Turn, replay as replay
+from .arena.reports.pages import comparison_page as comparison_page, tuning_page as tuning_page
+from .arena.reports.plots import comparison_plots as comparison_plots, tuning_plots as tuning_plots
+from .arena.review.run import review as review
+from .arena.review.slips import Review as Review, Slip as Slip, SlipKind as SlipKind
+from .arena.tune.run import tune as tune
+from .arena.tune.tuning import Trial as Trial, Tuning as Tuning
 from .batch.decks import write_deals as write_deals
 from .batch.records import Format as Format
 from .batch.runner import Advance as Advance, Output as Output, RunOptions as RunOptions

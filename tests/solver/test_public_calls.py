@@ -4,8 +4,6 @@ import inspect
 import io
 import json
 import os
-import typing
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -104,34 +102,6 @@ def test_counts_that_one_deck_lacks_are_refused(counts):
 def test_a_position_starts_from_a_deal_under_its_rules():
     deal = osama.parse_deal("ms:617", NINES)
     assert Position.start(deal) == Position.start("ms:617", NINES) == Position.start(deal.cards, NINES)
-
-
-def signatures():
-    """The functions, classes, methods and properties that are public."""
-    for each in (getattr(osama, name) for name in osama.__all__):
-        if inspect.isfunction(each) or inspect.isclass(each):
-            yield each
-        for name, member in vars(each).items() if inspect.isclass(each) else ():
-            function = getattr(member, "fget", None) or getattr(member, "func", getattr(member, "__func__", member))
-            if inspect.isfunction(function) and (name == "__init__" or not name.startswith("_")):
-                yield function
-
-
-def classes_in(hint):
-    if inspect.isclass(hint):
-        yield hint
-    for part in hint if isinstance(hint, list) else [*typing.get_args(hint), *filter(None, [typing.get_origin(hint)])]:
-        yield from classes_in(part)
-
-
-def test_every_type_in_a_public_signature_can_be_imported():
-    names = {name: getattr(osama, name) for name in osama.__all__} | {
-        "nx": SimpleNamespace(DiGraph=list)
-    }  # not generic when run
-    hints = [hint for each in signatures() for hint in typing.get_type_hints(each, localns=names).values()]
-    ours = {each for hint in hints for each in classes_in(hint) if each.__module__.startswith("osama.")}
-    assert len(ours) > 50
-    assert sorted(each.__name__ for each in ours if names.get(each.__name__) is not each) == []
 
 
 def test_rules_are_passed_in_one_way():

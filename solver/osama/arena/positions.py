@@ -10,10 +10,11 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from osama.arena.hosting import rounds
-from osama.arena.hosting.hosted import HostedStrategy, StrategyLike
-from osama.arena.prints import hosting_with_prints
-from osama.arena.standings import Failure
+from osama.arena.failures import Failure, failures_of
+from osama.arena.hosting.chunk import Chunk
+from osama.arena.hosting.player import Player, hosting
+from osama.arena.plugins.plugin import Plugin
+from osama.arena.plugins.spec import StrategyLike
 from osama.arena.terms import Terms
 from osama.batch.records import Format
 from osama.batch.runner import Advance, BatchTask, run
@@ -104,13 +105,13 @@ def positions(
         raise _too_many()
     deals = RandomDeals(games, seed, rules or STANDARD, FIRST_TRAINING_GAME)
     terms = Terms.of(deals, seed, max_passes, time_limit)
-    with hosting_with_prints(strategy, deals.rules) as player:
+    with hosting(Plugin.of(strategy), deals.rules) as player:
         parts = run(_Gather(player, terms, depth), deals, None, jobs=jobs, watch=watch).tally
     return _joined(parts)
 
 
 class _Gather(BatchTask[Positions | Failure, list[Positions]]):
-    def __init__(self, player: HostedStrategy, terms: Terms, depth: int) -> None:
+    def __init__(self, player: Player, terms: Terms, depth: int) -> None:
         self._player, self._terms, self._depth = player, terms, depth
 
     def chunk_size(self, remote: bool) -> int:
@@ -123,17 +124,17 @@ class _Gather(BatchTask[Positions | Failure, list[Positions]]):
         return []
 
     def work(self, batch: Batch, format: Format | None) -> Positions | Failure:
-        round = self._terms.round(batch)._replace(keeps_choices=True)
-        scores = self._player.play(round)
-        if scores.failures:
-            return self._terms.failures(self._player, batch, scores.failures)[0]
-        views, action, seat = _played_again(round, scores.paper.log, self._player.sees)
+        chunk = self._terms.chunk(batch)._replace(keeps_choices=True)
+        card = self._player.play(chunk)
+        if card.faults:
+            return failures_of(self._player, self._terms, batch, card.faults)[0]
+        views, action, seat = _played_again(chunk, card.log, card.sees)
         # A pass leaves what its last choice did, since no card goes without a choice.
         left = views.cards_left - 3 * (action != DEAL_ON)
         is_last = np.append((np.diff(seat) != 0) | (np.diff(views.pass_number) != 0), True)[: len(seat)]
         left_at_end = left[is_last][np.cumsum(is_last) - is_last]
         chances = estimate(views, self._depth, deepen=False).chance.astype(np.float32)
-        return Positions(views, action, chances, round.numbers[seat], left_at_end, left_at_end == round.rules.goal)
+        return Positions(views, action, chances, chunk.numbers[seat], left_at_end, left_at_end == chunk.rules.goal)
 
     def collect(self, result: Positions | Failure, tally: list[Positions]) -> bytes:
         if isinstance(result, Failure):
@@ -144,11 +145,11 @@ class _Gather(BatchTask[Positions | Failure, list[Positions]]):
         return b""
 
 
-def _played_again(round: rounds.Round, log: Small, sees: int) -> tuple[Views, Small, Small]:
-    """Each view that a round's log leads through, with its action and its game's row, in the order of the games."""
-    count = len(round.decks)
-    games = ManyGames(count, round.rules, round.max_passes, sees)
-    games.begin(np.arange(count), np.full(count, round.seed), round.numbers, round.decks)
+def _played_again(chunk: Chunk, log: Small, sees: int) -> tuple[Views, Small, Small]:
+    """Each view that a chunk's log leads through, with its action and its game's row, in the order of the games."""
+    count = len(chunk.decks)
+    games = ManyGames(count, chunk.rules, chunk.max_passes, sees)
+    games.begin(np.arange(count), np.full(count, chunk.seed), chunk.numbers, chunk.decks)
     seats = games.playing()
     views, actions, rows = [games.views(seats[:0])], [log[:0, 0]], [seats[:0]]
     for turn in range(log.shape[1]):

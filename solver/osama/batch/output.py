@@ -7,16 +7,15 @@ the file, adding only what is missing: slower, but never wrong.
 
 import gzip
 import json
-import re
 import shutil
 import tempfile
 import time
 import zlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, Generic, TypeVar
+from typing import Any, BinaryIO, Generic, NamedTuple, TypeVar
 
 from osama.batch.leftover import Leftover, MismatchError
 from osama.batch.records import is_gzip
@@ -26,7 +25,7 @@ from osama.engine.files import try_to_lock, write_whole
 from osama.errors import OutputError
 from osama.game.words import printable
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _SECONDS_BETWEEN_NOTES = 0.5
 T = TypeVar("T")
 _GZIP_LEVEL = 1  # higher levels would take longer than the solving
@@ -47,12 +46,38 @@ class Progress(Generic[T]):
         return self.done - self.unread
 
 
+class Note(NamedTuple):
+    """What NAME.resume holds. With no `progress` the run begins again, and checks the file as it goes."""
+
+    version: int
+    run: dict[str, Any]
+    progress: dict[str, Any] | None
+
+
+def read_note(output: Path) -> Note | None:
+    """The note of an output file that was interrupted, if it has one that can be read."""
+    try:
+        note = json.loads(output.with_name(f"{output.name}.resume").read_bytes())
+        return Note(int(note["version"]), dict(note["run"]), dict(note["progress"]))
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return None
+
+
 class OutputFile:
     """Only one run at a time may have a file. What it held before is kept until there is a first real result."""
 
-    def __init__(self, path: Path, run: dict[str, Any], progress: Progress[Any], *, force: bool, resume: bool) -> None:
+    def __init__(
+        self,
+        path: Path,
+        run: dict[str, Any],
+        progress: Progress[Any],
+        upgraded: Callable[[Note], Note],
+        *,
+        force: bool,
+        resume: bool,
+    ) -> None:
         """`run` holds the options, and under "input" the fingerprint of the deals or None."""
-        self.path, self.progress = path, progress
+        self.path, self.progress, self._upgraded = path, progress, upgraded
         self._note = path.with_name(path.name + ".resume")
         self._run, self._files = run, ExitStack()
         self._file: BinaryIO | None = None
@@ -148,17 +173,18 @@ class OutputFile:
         """Go on from the note, if there is one and the file still begins as it says."""
         from pydantic import TypeAdapter
 
+        note = read_note(self.path)
+        if not note or note.version > FORMAT_VERSION or self._run["input"] is None:
+            return False
         try:
-            note = json.loads(self._note.read_bytes())
-            run, fields = dict(note["run"]), _upgraded(note)
+            if note.version < FORMAT_VERSION and note.run["command"] == self._run["command"]:
+                note = self._upgraded(note)
             kind: Any = Progress[type(self.progress.tally)]  # type: ignore[misc]
-            progress = fields and TypeAdapter(kind).validate_python(fields)
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            progress = note.progress and TypeAdapter(kind).validate_python(note.progress)
+        except (ValueError, KeyError, TypeError):
             return False
-        if self._run["input"] is None:
-            return False
-        keys = run.keys() - {"strategies"} if note["version"] == 1 and not progress else {*run, *self._run}
-        if changed := sorted(key for key in keys if run.get(key) != self._run.get(key)):
+        keys = {*note.run, *self._run} if progress else note.run.keys()
+        if changed := sorted(key for key in keys if note.run.get(key) != self._run.get(key)):
             raise self.error(f"cannot resume, because this is not the run that began it ({', '.join(changed)} changed)")
         if not progress:
             return False
@@ -183,35 +209,3 @@ def _size_and_crc(file: BinaryIO, most: int) -> tuple[int, int]:
     while block := file.read(min(1 << 20, most - size)):
         crc, size = zlib.crc32(block, crc), size + len(block)
     return size, crc
-
-
-def _upgraded(note: dict[str, Any]) -> dict[str, Any] | None:
-    """A note's progress in today's form, if it has one. Otherwise the run begins again, and checks the file.
-
-    Version 1 says enough only of `solve`. Version 2 lacks the decks of a comparison's failures, and its `tune`
-    searched other games.
-    """
-    progress: dict[str, Any] = note["progress"]
-    version, command = note["version"], note["run"]["command"]
-    if (version, command) == (2, "compare"):
-        return _upgraded_comparison(note["run"], progress)
-    if version == FORMAT_VERSION or (version == 2 and command != "tune"):
-        return progress
-    if (version, command) != (1, "solve"):
-        return None
-    counts = progress["tally"]
-    tally = [{key.split()[1]: n for key, n in counts.items() if key.startswith(kind)} for kind in ("left", "passes")]
-    return progress | {"tally": [*tally, {}], "unread": counts.get("unread", 0)}
-
-
-def _upgraded_comparison(run: dict[str, Any], progress: dict[str, Any]) -> dict[str, Any] | None:
-    players = progress["tally"]["players"].values()
-    if not players or any(player["failures"] for player in players):
-        return None
-    for player in players:
-        player["failures"] = []
-    # Version 2 did not note the size of its chunks, which followed from the run.
-    random_games = re.match(r"([0-9]+) deals of seed [0-9]+ from number [0-9]+$", run["input"])
-    size = min(50_000, max(250, int(random_games[1]) // 48)) if random_games else 500
-    progress["tally"]["first_size"] = 250 if "margin" in run else size
-    return progress

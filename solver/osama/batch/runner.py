@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, Generic, NamedTuple, TypedDict, TypeVar, Unpack
 
 from osama.batch.cluster import Cluster
-from osama.batch.output import OutputFile, Progress, refuse_if_input
+from osama.batch.output import Note, OutputFile, Progress, refuse_if_input
 from osama.batch.records import Format, format_of
 from osama.batch.workers import in_order
 from osama.deals.batches import Batch, Chunk, Deals
@@ -27,7 +27,7 @@ Results = Generator[tuple[int, list[str], R], None, None]
 """For each chunk: how many deals it has, the errors of those that could not be read, and what was found."""
 
 
-class Crew(NamedTuple):
+class Workers(NamedTuple):
     """The workers of one run."""
 
     map: Callable[[Callable[[Any], Any], Iterable[Any]], Generator[Any, None, None]]  # its results are in order
@@ -53,6 +53,10 @@ class Task(ABC, Generic[R, T]):
         """The files that it reads, besides the deals."""
         return ()
 
+    def upgraded(self, note: Note) -> Note:
+        """An earlier release's note, in today's form. Version 1 says too little, so such a run begins again."""
+        return note._replace(progress=None) if note.version == 1 else note
+
     def change_since(self, tally: T) -> str | None:
         """What would make the rest of an interrupted run go differently, though its options are the same."""
         return None
@@ -62,7 +66,7 @@ class Task(ABC, Generic[R, T]):
         return ",".join(self.columns) + "\n" if format == "csv" else ""
 
     @abstractmethod
-    def results(self, deals: Deals, progress: Progress[T], format: Format | None, crew: Crew) -> "Results[R]":
+    def results(self, deals: Deals, progress: Progress[T], format: Format | None, workers: Workers) -> "Results[R]":
         """One for each chunk that is not yet done, in order."""
 
     @abstractmethod
@@ -88,9 +92,9 @@ class BatchTask(Task[R, T]):
     @abstractmethod
     def work(self, batch: Batch, format: Format | None) -> R: ...
 
-    def results(self, deals: Deals, progress: Progress[T], format: Format | None, crew: Crew) -> "Results[R]":
-        chunks = deals.chunks(self.chunk_size(crew.is_remote), progress.done)
-        return crew.map(partial(_work, self, format), chunks)
+    def results(self, deals: Deals, progress: Progress[T], format: Format | None, workers: Workers) -> "Results[R]":
+        chunks = deals.chunks(self.chunk_size(workers.is_remote), progress.done)
+        return workers.map(partial(_work, self, format), chunks)
 
 
 class CountingTask(BatchTask[tuple[bytes, C], C]):
@@ -131,11 +135,11 @@ def check_options(options: RunOptions) -> None:
 
 
 def run(
-    task: Task[Any, T], deals: Deals, output: Output, crew: Crew | None = None, /, **options: Unpack[RunOptions]
+    task: Task[Any, T], deals: Deals, output: Output, workers: Workers | None = None, /, **options: Unpack[RunOptions]
 ) -> Progress[T]:
     """Write the records of all the deals, in order and the same for any number of workers.
 
-    They are those that the options ask for, unless this is part of a longer run that has its `crew` already.
+    They are those that the options ask for, unless this is part of a longer run that has its `workers` already.
     """
     check_options(options)
     format = None if output is None else options.get("format") or task.default_format
@@ -148,9 +152,9 @@ def run(
                 raise file.error(f"cannot resume, because {change}")
         progress = file.progress if file else Progress(task.new_tally())
         header = task.header(format).encode() if format and not progress.size else b""
-        crew = crew or stack.enter_context(workers(options.get("jobs"), options.get("scheduler")))
+        workers = workers or stack.enter_context(working(options.get("jobs"), options.get("scheduler")))
         results = stack.enter_context(
-            closing(task.results(deals, progress, format, crew._replace(watch=options.get("watch"))))
+            closing(task.results(deals, progress, format, workers._replace(watch=options.get("watch"))))
         )
         write = file.write if file else partial(_write_stream, output)
         for count, errors, result in () if task.has_seen_enough(progress) else results:
@@ -167,13 +171,13 @@ def run(
 
 
 @contextmanager
-def workers(jobs: int | None, scheduler: str | None) -> Iterator[Crew]:
+def working(jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
     """A cluster's workers, or else this machine's cores, for the length of a run."""
     if scheduler:
         with closing(Cluster(scheduler)) as cluster:
-            yield Crew(cluster.map, is_remote=True)
+            yield Workers(cluster.map, is_remote=True)
     else:
-        yield Crew(partial(in_order, jobs=jobs), is_remote=False)
+        yield Workers(partial(in_order, jobs=jobs), is_remote=False)
 
 
 def _work(task: BatchTask[R, Any], format: Format | None, chunk: Chunk) -> tuple[int, list[str], R]:
@@ -184,9 +188,8 @@ def _work(task: BatchTask[R, Any], format: Format | None, chunk: Chunk) -> tuple
 def _output_file(path: Path, task: Task[Any, Any], deals: Deals, options: RunOptions) -> OutputFile:
     refuse_if_input(path, deals, task.inputs())
     run = {"input": deals.fingerprint(), "rules": str(deals.rules), **task.options()}
-    return OutputFile(
-        path, run, Progress(task.new_tally()), force=options.get("force", False), resume=options.get("resume", False)
-    )
+    force, resume = options.get("force", False), options.get("resume", False)
+    return OutputFile(path, run, Progress(task.new_tally()), task.upgraded, force=force, resume=resume)
 
 
 def _write_stream(stream: Any, text: bytes) -> None:

@@ -70,7 +70,6 @@ def compare(
     records = writing.printed() if format in ("jsonl", "csv") else None
     with writing.running("game", records) as run:
         run |= {"max_passes": max_passes, "sequential": sequential, "margin": margin, "luck": luck}
-        run |= {"other_outputs": [report] if report else []}
         result = osama.compare(strategies or QUICK, ledger=ledger, logs=logs, scheduler=scheduler, **keywords, **run)
     if format == "json":
         say(json.dumps(result.as_json()))
@@ -93,7 +92,7 @@ def compare(
 
 
 def _say_summary(result: "osama.Comparison", aside: bool) -> None:
-    from osama.arena import tables
+    from osama.arena.compare import tables
 
     variant = f", {result.rules}" if result.rules != osama.STANDARD else ""
     unread = f" {counted(result.unread, 'deal')} could not be read." if result.unread else ""

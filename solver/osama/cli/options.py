@@ -116,7 +116,7 @@ class Writing(NamedTuple):
 
     def check_report(self, report: Path | None, strategies: list[str], deals: "osama.Deals | None" = None) -> None:
         """Refuse a report that would overwrite something, before the work is done."""
-        from osama.arena.hosting.loading import Spec
+        from osama.arena.plugins.spec import Spec
         from osama.batch.output import refuse_if_input
 
         check_writable(

@@ -52,8 +52,8 @@ def check(
 
     Example: osama check mine.py:choose
     """
-    from osama.arena.entries import entries_in, not_entered
-    from osama.arena.hosting.loading import is_folder
+    from osama.arena.entries.folder import Folder, not_entered
+    from osama.arena.plugins.spec import is_folder
 
     if not is_folder(strategy):
         findings = osama.check(strategy, seed, rules=rules, time_limit=time_limit)
@@ -70,7 +70,7 @@ def check(
                 if faults
                 else f"ok    {name}: {findings[-1].detail}"
             )
-    passed_over = entries_in(strategy).passed_over
+    passed_over = Folder(strategy).passed_over()
     if format == "json":
         say(json.dumps({"entries": entries, "passed_over": passed_over}))
     else:

@@ -11,8 +11,8 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 
 import osama
-from osama.arena.hosting.loading import Spec
-from osama.arena.hosting.parameters import literal
+from osama.arena.plugins.parameters import literal
+from osama.arena.plugins.spec import Spec
 from osama.game.words import printable, quoted
 from osama.service import answers, models
 from osama.service.check_upload import check_upload

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import osama
-from osama.arena import tables
+from osama.arena.compare import tables
 from osama.deals.reader import ReadDeals
 from osama.deals.sources import Renamed
 from osama.service import models

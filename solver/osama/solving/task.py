@@ -14,6 +14,7 @@ from typing import Any, Literal, NamedTuple, Unpack, cast, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from osama.batch.output import Note
 from osama.batch.records import Format, Record, as_text, for_people, is_gzip, record_of
 from osama.batch.runner import CountingTask, Output, RunOptions, run
 from osama.batch.stats import Rate, histogram
@@ -131,6 +132,17 @@ class _Solve(CountingTask[_Tally]):
 
     def new_tally(self) -> _Tally:
         return _Tally(Counter(), Counter(), Counter())
+
+    def upgraded(self, note: Note) -> Note:
+        """Version 1 had one counter, with keys such as `left 7`."""
+        if note.version > 1 or not note.progress:
+            return note
+        counts = note.progress["tally"]
+        left, passes = (
+            {key.split()[1]: count for key, count in counts.items() if key.startswith(kind)}
+            for kind in ("left", "passes")
+        )
+        return note._replace(progress=note.progress | {"tally": [left, passes, {}], "unread": counts.get("unread", 0)})
 
     def header(self, format: Format) -> str:
         if format == "table":

@@ -1,1 +1,1 @@
-"""Loading a strategy, and running it in a process of its own."""
+"""`player.play(chunk)` gives a scorecard, whatever the strategy does. Nothing here knows of statistics or ledgers."""

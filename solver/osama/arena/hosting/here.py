@@ -3,16 +3,17 @@
 import random
 import sys
 from collections.abc import Iterator
-from contextlib import chdir, contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from traceback import walk_stack
 from typing import Any, TextIO
 
 import numpy as np
 
-from osama.arena.hosting.hosted import StrategyLike, name_of
-from osama.arena.hosting.loading import Spec, Strategy, find
-from osama.arena.hosting.plain_player import flush, open_files, own_traceback
+from osama.arena.hosting.open_files import flush, open_files
+from osama.arena.hosting.tracebacks import own_traceback
+from osama.arena.plugins.loading import Strategy, find
+from osama.arena.plugins.spec import Spec, StrategyLike, name_of
 from osama.errors import StrategyError
 from osama.game.words import printable
 
@@ -20,25 +21,22 @@ from osama.game.words import printable
 @contextmanager
 def loaded_here(strategy: StrategyLike) -> Iterator[tuple[Strategy, int]]:
     """A strategy and its copy. Afterwards its file is forgotten, and the caller has its random numbers back."""
-    spec, folder = Spec.parse(strategy).located() if isinstance(strategy, str) else (Spec(), None)
+    spec = Spec.parse(strategy) if isinstance(strategy, str) else Spec()
     modules, path, bytecode = set(sys.modules), sys.path[:], sys.dont_write_bytecode
     already_open = open_files()
     states = random.getstate(), np.random.get_state()
     try:
         random.seed(0)
         np.random.seed(0)
-        if not folder:
-            sys.path.append("")
+        sys.path.append("")
         sys.dont_write_bytecode = True
-        with chdir(folder) if folder else nullcontext():
-            yield _load(strategy, spec), spec.copy
+        yield _load(strategy, spec), spec.copy
     finally:
         sys.path[:], sys.dont_write_bytecode = path, bytecode
         random.setstate(states[0])
         np.random.set_state(states[1])
         flush([file for file in open_files() if file not in already_open])
         if spec.file:
-            sys.path_importer_cache.pop(str(spec.file[0].resolve().parent), None)  # it may be hiding entries
             _forget(set(sys.modules) - modules, spec.file[0].resolve().parent)
 
 

@@ -1,225 +1,183 @@
-"""The process in which a strategy runs, so that nothing it does can bring down or garble a comparison.
+"""A host, seen from the run that started it. `fork_server.py` is its other side."""
 
-The host loads the strategy once, and forks for each round, any number at a time: every round then starts
-from the same state, and shares the host's memory. A host that is not to fork plays one round and ends.
-A round has a folder of its own, in which its scores are written as they are made, so that they outlive a crash.
-"""
-
-import gc
-import logging
+import errno
+import itertools
 import os
 import pickle
-import random
 import shutil
 import signal
+import subprocess
 import sys
+import tempfile
 import threading
-import time
-from contextlib import suppress
+import weakref
+from collections.abc import Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import NamedTuple
 
 import numpy as np
 
-from osama.arena.hosting import snapshot
-from osama.arena.hosting.inputs import Inputs, Watcher, digest_of, files_in
-from osama.arena.hosting.loading import Spec, Strategy, find
-from osama.arena.hosting.parameters import Range, ranges_of
-from osama.arena.hosting.plain_player import flush, open_files, own_traceback
-from osama.arena.hosting.player import Player
-from osama.arena.hosting.rounds import Paper, Round
-from osama.arena.hosting.sources import Sources, files_named_in, home_of
-from osama.arena.hosting.threads import has_threads
-from osama.arena.hosting.timekeeper import Timed
+from osama.arena.hosting import fork_server
+from osama.arena.hosting.chunk import Chunk
+from osama.arena.hosting.loaded import Loaded
+from osama.arena.hosting.loops.dealer import KEPT_FAILING, keeps_failing
+from osama.arena.hosting.scorecard import FailureKind, Scorecard, bytes_needed
+from osama.arena.hosting.threads import environment_without_pools
+from osama.arena.hosting.timekeeper import FAULTS, SECONDS_BETWEEN_LOOKS, Timekeeper
+from osama.engine.code_cache import announce_compiling
 from osama.errors import StrategyError
-from osama.game.rules import Rules
+from osama.game.words import in_seconds
 
-REQUEST, ANSWER, SCORES, PRINTED, FAILURE, DONE = "request", "answer", "scores", "printed", "failure-", "done"
-"""The files in the folder of a request. The pipes carry only its name."""
-LOAD, COMPILING = "load", "compiling"
-FORKING, ONE_ROUND = "forking", "one-round"
-"""The two kinds of host."""
-CANNOT_WRITE = 122
-"""The status of a request whose files could not be written, which is no fault of the strategy's."""
-SECONDS_TO_IMPORT = 60
-
-_USUAL_COLLECTING = gc.get_threshold()
+_MOST_PRINTED = 4_000_000  # bytes for each request
 
 
-class Loading(NamedTuple):
-    """A request to load a strategy."""
-
-    spec: Spec
-    packed: bytes | None  # the strategy itself, if it was given as an object
-    search_path: list[str]
-    rules: Rules
-    folder: Path | None  # that it runs in, if it is an entry
-    keeps_prints: bool  # with each request, and not on standard error
-
-
-class Done(NamedTuple):
-    """What a round leaves when it ends as it should."""
-
-    seconds: float  # of processor time
-    inputs: Inputs
-
-
-class Loaded(NamedTuple):
-    """What a host found out by loading a strategy."""
-
-    sees: int
-    is_compiled: bool
-    is_batched: bool
-    sources: Sources
-    ranges: dict[str, Range]  # of the parameters that were not given
-    settings: dict[str, Any]  # of those
-    sees_by: str | None  # the one of those that says how many cards it sees
-    has_threads: bool  # that a fork would lack
+class _Ending(NamedTuple):
+    kind: FailureKind
+    what: str
 
 
 class Host:
-    """Reads the name of a request from each line of standard input. Answers with that name and an exit status."""
+    """One that `forks` plays for any number of threads at once. Any other plays a single chunk."""
 
-    def __init__(self, folder: Path, forks: bool) -> None:
-        self._folder, self._forks = folder, forks
-        self._requests, self._replies = os.fdopen(os.dup(0)), os.dup(1)
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.dup2(2, 1)  # what the strategy prints joins standard error
-        sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
-        self._timed = Timed()
-        notices = logging.getLogger("osama")
-        notices.setLevel(logging.INFO)
-        notices.addFilter(self._relay)
+    def __init__(self, forks: bool) -> None:
+        folder = tempfile.TemporaryDirectory(prefix="osama-", ignore_cleanup_errors=True)
+        self.folder = Path(folder.name).resolve()
+        self.own_folder = self.folder / "plugin"  # for a copy of the plugin's files
+        kind = fork_server.FORKING if forks else fork_server.ONE_CHUNK
+        command = [sys.executable, "-P", "-m", "osama.arena.hosting.fork_server", folder.name, kind]
+        env = environment_without_pools()
+        env["PYTHONHASHSEED"] = "0"  # or a set of strings would have another order in each host
+        pipe = subprocess.PIPE
+        self._child = subprocess.Popen(command, 0, stdin=pipe, stdout=pipe, env=env, start_new_session=True)
+        self.loaded: Loaded  # once it is
+        self._chunks, self._waiting, self._ended = itertools.count(), dict[str, Future[int]](), Future[int]()
+        threading.Thread(target=_listen, args=(self._child, self._waiting, self._ended), daemon=True).start()
+        if not forks:
+            threading.Thread(target=_end_group_after, args=(self._child,), daemon=True).start()
+        self.close = weakref.finalize(self, _end, self._child, folder)
+        """Ends the host, its chunks, and any processes that they started."""
 
-    def serve(self) -> None:
-        """Returns when the comparison has gone, however it ended."""
-        for name in map(str.strip, self._requests):
-            folder = self._folder / name
-            if name == LOAD:
-                self._reply(name, self._answer_load(folder))
-            elif not self._forks:
-                threading.Thread(target=self._end_with_comparison, daemon=True).start()
-                self._play_and_exit(folder)
-            elif child := os.fork():
-                threading.Thread(target=self._await, args=(name, child), daemon=True).start()
+    @property
+    def is_alive(self) -> bool:
+        return self._child.poll() is None
+
+    def load(self, request: fork_server.Loading) -> None:
+        """Sets `loaded`. Raises StrategyError if the host could not load the strategy."""
+        answer: Loaded | str
+        with self._asking(fork_server.LOAD, request, fork_server.SECONDS_TO_IMPORT) as (folder, ending):
+            printed = _printed(folder)
+            if (folder / fork_server.ANSWER).exists():
+                answer = pickle.loads((folder / fork_server.ANSWER).read_bytes())
             else:
-                self._play_and_exit(folder)
+                answer = f"loading it {ending.what}.{_traceback(folder)}"
+        if isinstance(answer, str):
+            raise StrategyError(self._in_its_own_words(answer))
+        self.loaded = answer._replace(printed=printed)
 
-    def _play_and_exit(self, folder: Path) -> NoReturn:
-        try:
-            self._play(folder)
-        except OSError:  # ours, since the strategy's errors are all caught
-            os._exit(CANNOT_WRITE)
-        finally:
-            os._exit(0)
+    def play(self, chunk: Chunk) -> Scorecard:
+        with self._asking(str(next(self._chunks)), chunk, chunk.time_limit) as (folder, ending):
+            card = Scorecard.over(np.fromfile(folder / fork_server.SCORECARD, np.uint8), chunk)
+            kept = {
+                int(file.name.removeprefix(fork_server.FAILURE)): file
+                for file in folder.glob(f"{fork_server.FAILURE}*")
+            }
+            card.faults = {row: pickle.loads(kept[row].read_bytes()) for row in sorted(kept)}
+            seconds = (folder / fork_server.SECONDS).read_text() if (folder / fork_server.SECONDS).exists() else ""
+            if not seconds and card.played < len(card.games):
+                card.stop(ending.kind, ending.what, f"It {ending.what}.{_traceback(folder)}")
+            elif keeps_failing(card, card.played):
+                card.stopped = KEPT_FAILING
+            for row, fault in card.faults.items():
+                card.faults[row] = fault._replace(message=self._in_its_own_words(fault.message))
+            card.sees, card.seconds = self.loaded.sees_with(chunk.settings), float(seconds or 0)
+            card.is_batched = self.loaded.is_batched
+            card.printed_at_load, card.printed = self.loaded.printed, _printed(folder)
+            return card.finished()
 
-    def _end_with_comparison(self) -> None:
-        self._requests.read()
-        end(self._folder)
+    def _in_its_own_words(self, message: str) -> str:
+        """Files in the copy go by their names in it, which are the same in every run."""
+        return message.replace(f"{self.own_folder}{os.sep}", "")
 
-    def _await(self, name: str, child: int) -> None:
-        self._reply(name, os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+    def _progress(self, folder: Path, chunk: Chunk) -> int:
+        """What the time limit starts again at: each game, or for a batched strategy each call."""
+        card = Scorecard.over(np.memmap(folder / fork_server.SCORECARD, np.uint8, "r"), chunk)
+        return card.played + (int(card.games["choices"].sum()) if self.loaded.is_batched else 0)
 
-    def _relay(self, notice: logging.LogRecord) -> bool:
-        self._reply(COMPILING, 0)
-        return False
-
-    def _reply(self, name: str, status: int) -> None:
-        with suppress(BrokenPipeError):
-            os.write(self._replies, f"{name} {status}\n".encode())  # one short write, which no other can split
-
-    def _answer_load(self, folder: Path) -> int:
-        try:
-            (folder / ANSWER).write_bytes(pickle.dumps(self._try_to_load(folder)))
-        except OSError:
-            return CANNOT_WRITE
-        return 0
-
-    def _begin(self, folder: Path) -> None:
-        self._timed.begin(folder)
-        if self._keeps_prints:
-            with (folder / PRINTED).open("ab") as file:
-                os.dup2(file.fileno(), 1)
-                os.dup2(file.fileno(), 2)
-
-    def _try_to_load(self, folder: Path) -> Loaded | str:
-        request: Loading = pickle.loads((folder / REQUEST).read_bytes())
-        self._keeps_prints = request.keeps_prints
-        self._begin(folder)
-        try:
-            return self._load(request)
-        except BaseException as error:
-            return str(error) if isinstance(error, StrategyError) else f"\n{own_traceback(error)}"
-        finally:
-            flush([sys.stdout])
-
-    def _load(self, request: Loading) -> Loaded:
-        spec, packed, search_path, rules, own_folder, _ = request
-        if own_folder and own_folder.is_dir():  # which it may not be on a cluster's worker
-            os.chdir(own_folder)
-        sys.path += [folder for folder in search_path if folder not in sys.path]
-        sys.dont_write_bytecode = True  # a file edited twice in one second would run from stale bytecode
-        random.seed(0)  # for whatever the strategy draws as it is imported
-        np.random.seed(0)
-        gc.set_threshold(100_000)  # importing and compiling make many objects, and little garbage
-        self._watcher = Watcher(self._folder)
-        if own_folder and not spec.is_loose:
-            self._watcher.inputs.own_folder = str(own_folder)
-            self._watcher.expect(files_in(str(own_folder)))
-        source = snapshot.unpack(packed) if packed else find(spec)
-        strategy = Strategy.of(source, spec.settings)
-        sources = Sources.of(source, spec, packed, strategy.settings)
-        self._expect_files(sources, home_of(source, spec))
-        self._player = player = Player(strategy, spec.copy, rules)
-        # A forked round ends abruptly, so the files that the strategy has open are flushed for it.
-        self._files_at_load = open_files()
-        flush(self._files_at_load)
-        gc.freeze()  # which leaves only newer objects to be looked through then
-        gc.set_threshold(*_USUAL_COLLECTING)
-        ranges = {name: each for name, each in ranges_of(strategy.source).items() if name not in spec.settings}
-        return Loaded(
-            sees=strategy.sees,
-            is_compiled=player.is_compiled,
-            is_batched=player.is_batched,
-            sources=sources,
-            ranges=ranges,
-            settings={name: strategy.settings[name] for name in ranges},
-            sees_by=strategy.declared_sees if strategy.declared_sees in ranges else None,
-            has_threads=has_threads(),
-        )
-
-    def _expect_files(self, sources: Sources, home: Path | None) -> None:
-        self._watcher.expect(sources.named)
-        if home:
-            self._watcher.expect(home.parent / name for name in sources.files)
-        if home and not sources.is_built_in:
-            self._watcher.expect(files_named_in(sources.files.values(), {home.parent, Path.cwd()}))
-        if sources.is_built_in:  # a release may change its source without changing its play, which `--resume` allows
-            self._watcher.inputs.read = {path: digest_of(path) for path in map(str, sources.named)}
-
-    def _play(self, folder: Path) -> None:
-        self._begin(folder)
-        round: Round = pickle.loads((folder / REQUEST).read_bytes())
-        paper, began = Paper.over(np.memmap(folder / SCORES, np.uint8), round), time.process_time()
-        for row, fault in self._player.play(round, paper):
-            (folder / f"{FAILURE}{row}").write_bytes(pickle.dumps(fault))
-        done = Done(time.process_time() - began, self._watcher.inputs)
-        flush([sys.stdout, *self._files_at_load, *open_files()])
-        (folder / DONE).write_bytes(pickle.dumps(done))
+    @contextmanager
+    def _asking(
+        self, name: str, request: fork_server.Loading | Chunk, seconds: float
+    ) -> Iterator[tuple[Path, _Ending]]:
+        """The request's folder, once it has been dealt with, and how to word it if that was cut short."""
+        folder, status = self.folder / name, self._waiting.setdefault(name, Future())
+        folder.mkdir()
+        (folder / fork_server.REQUEST).write_bytes(pickle.dumps(request))
+        if isinstance(request, Chunk):
+            (folder / fork_server.SCORECARD).write_bytes(bytes(bytes_needed(request)))
+            timekeeper = Timekeeper(folder, seconds, lambda: self._progress(folder, request))
+        else:
+            timekeeper = Timekeeper(folder, seconds, lambda: 0)
+        assert self._child.stdin
+        with suppress(OSError, ValueError):  # the host has ended, as the status will say
+            self._child.stdin.write(f"{name}\n".encode())
+        while not wait([status, self._ended], SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done:
+            timekeeper.look()
+        ended_with = (status if status.done() else self._ended).result()
+        if ended_with == fork_server.CANNOT_WRITE:
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(self.folder.parent))
+        if timekeeper.has_ended_it:
+            yield folder, _Ending(FailureKind.TIMED_OUT, f"took more than {in_seconds(seconds)}")
+        else:
+            cause = signal.strsignal(-ended_with) if ended_with < 0 else f"exit status {ended_with}"
+            yield folder, _Ending(FailureKind.CRASHED, f"crashed its process ({cause})")
+        shutil.rmtree(folder, ignore_errors=True)
 
 
-def end(folder: Path) -> NoReturn:
-    """End a host that has outlived its comparison, when there may be no one else to tidy up."""
-    shutil.rmtree(folder, ignore_errors=True)
-    if hasattr(os, "killpg"):
-        os.killpg(0, signal.SIGKILL)  # its own group: any rounds, and any processes that the strategy started
-    os._exit(0)  # without waiting for threads that the strategy may have started
+def _listen(child: "subprocess.Popen[bytes]", waiting: dict[str, Future[int]], ended: Future[int]) -> None:
+    """Hand each of a host's replies to the thread that is waiting for it."""
+    assert child.stdout
+    with child.stdout as replies:
+        for name, status in map(bytes.split, replies):
+            if name.decode() == fork_server.COMPILING:
+                announce_compiling()
+            else:
+                waiting.pop(name.decode()).set_result(int(status))
+    ended.set_result(child.wait())
 
 
-if __name__ == "__main__":
-    from osama.arena.hosting import host  # under its own name, so that what it pickles can be found
+def _printed(folder: Path) -> str:
+    with suppress(FileNotFoundError), (folder / fork_server.PRINTED).open("rb") as file:
+        text = file.read(_MOST_PRINTED).decode(errors="replace")
+        return text + ("\n[It printed more here than is kept.]\n" if file.read(1) else "")
+    return ""
 
-    try:
-        host.Host(Path(sys.argv[1]), forks=sys.argv[2] == FORKING).serve()
-    finally:
-        end(Path(sys.argv[1]))
+
+def _traceback(folder: Path) -> str:
+    """Where the strategy was when its process ended, on lines of their own."""
+    path = folder / FAULTS
+    dump = path.read_text(errors="replace").splitlines() if path.exists() else []
+    frames = [line for line in dump if line.startswith("  File") and str(Path(__file__).parent) not in line]
+    where = [line for line in reversed(frames) if "<frozen " not in line]
+    return "\n".join(["", "Traceback (most recent call last):", *where]) if where else ""
+
+
+def _end_group_after(child: "subprocess.Popen[bytes]") -> None:
+    """Processes that the strategy forked would hold the host's pipe open, and hide that it has ended."""
+    child.wait()
+    _kill_group(child)
+
+
+def _kill_group(child: "subprocess.Popen[bytes]") -> None:
+    with suppress(OSError):
+        if hasattr(os, "killpg"):
+            os.killpg(child.pid, signal.SIGKILL)
+        child.kill()
+
+
+def _end(child: "subprocess.Popen[bytes]", folder: "tempfile.TemporaryDirectory[str]") -> None:
+    _kill_group(child)
+    child.wait()
+    assert child.stdin
+    child.stdin.close()
+    folder.cleanup()

@@ -1,92 +1,116 @@
-"""Play a round with a loaded strategy, in whichever way is quickest for it, and account for its failures."""
+"""A plugin in one run, held at arm's length."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from typing import TYPE_CHECKING
+import os
+import sys
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from osama.arena.hosting import rounds
-from osama.arena.hosting.loading import Strategy
-from osama.arena.hosting.marks import Batched, Compiled
-from osama.arena.hosting.plain_player import own_traceback, play_plainly, prepare
-from osama.arena.hosting.rounds import FailureKind, Fault, Paper, Round
-from osama.engine.kernels import Ints, may_compile_strategies
+from osama.arena.hosting.chunk import Chunk
+from osama.arena.hosting.fork_server import Loading
+from osama.arena.hosting.host import Host
+from osama.arena.hosting.loaded import Loaded
+from osama.arena.hosting.pool import Pool
+from osama.arena.hosting.prints import Prints
+from osama.arena.hosting.scorecard import Scorecard
+from osama.arena.plugins.parameters import as_typed
+from osama.arena.plugins.plugin import Plugin
+from osama.batch.belongings import kept_for_run
+from osama.errors import StrategyError
 from osama.game.rules import Rules
-
-if TYPE_CHECKING:
-    from osama.arena.hosting.batched_player import BatchedPlayer
-    from osama.arena.hosting.compiled_player import CompiledPlayer
-
-MOST_FAILURES_IN_A_ROW = 25
-KEPT_FAILING = f"failed {MOST_FAILURES_IN_A_ROW} games in a row"
-FAILURES_SHOWN = 3
-
-_ONLY_IN_A_BATCH = "It failed on the views of many games, but plays this one alone, so a replay will not show it."
+from osama.game.words import printable
 
 
 class Player:
-    def __init__(self, strategy: Strategy, copy: int, rules: Rules) -> None:
-        """Compile and load now whatever its games will need. Raises StrategyError if it cannot be compiled."""
-        self._strategy, self._copy = strategy, copy
-        self.is_batched = isinstance(strategy.source, Batched)
-        self.is_compiled = isinstance(strategy.source, Compiled) and may_compile_strategies()
-        self._fast: BatchedPlayer | CompiledPlayer | None = None
-        if self.is_batched:
-            from osama.arena.hosting import batched_player
+    """It is loaded whenever that is needed. Any number of threads may ask it to play, as may a cluster's workers."""
 
-            self._fast = batched_player.BatchedPlayer(strategy, copy, rules)
-        elif self.is_compiled:
-            from osama.arena.hosting import compiled_player
+    def __init__(self, plugin: Plugin, rules: Rules, name: str | None = None, keeps_prints: bool = False) -> None:
+        """With `keeps_prints`, what it prints comes back on its scorecards. An entry's always does."""
+        self.plugin, self.name = plugin, name or plugin.name
+        self.text = None if plugin.packed else plugin.name  # what names it in a command
+        self.settings: dict[str, Any] = {}  # in place of those that it is loaded with
+        self.on_played: Callable[[Scorecard], Scorecard] | None = None
+        self._rules, self._keeps_prints, self._token = rules, keeps_prints or bool(plugin.entry), uuid.uuid4().hex
+        # An entry is not to import what happens to be beside its caller.
+        self._search_path = [] if plugin.entry else [os.path.abspath(folder) for folder in [*sys.path, ""]]
+        self._loaded: Loaded | None = None
+        self._pool: Pool | None = self._new_pool()  # None on a cluster's worker
 
-            self._fast = compiled_player.CompiledPlayer(strategy, copy)
-        if not self.is_compiled:
-            prepare(rules)
-
-    def play(self, round: Round, paper: Paper) -> Iterator[tuple[int, Fault]]:
-        """Fill in the paper, and yield the first few faults with their rows as they happen."""
-        strategy = replace(self._strategy, settings={**self._strategy.settings, **(round.settings or {})})
-        fast_until = len(paper.sheet) if round.alone_from is None else round.alone_from
-        row = failures = 0
-        while row < len(paper.sheet):
-            fast = self._fast if row < fast_until and not round.plain else None
-            try:
-                if fast:
-                    fast.play(strategy, round, paper, row)
-                else:
-                    play_plainly(strategy, self._copy, round, paper, row)
-                row = fast_until if fast else row + 1
-                continue
-            except BaseException as error:
-                row += int(np.argmin(paper.sheet[row:, rounds.OUTCOME] != rounds.UNPLAYED)) if fast else 0
-                fault = _fault(error, paper, row) if failures < FAILURES_SHOWN else None
-            if fault:
-                yield row, self._tried_plainly(fault, strategy, round, paper, row) if fast else fault
-            paper.sheet[row, rounds.OUTCOME] = rounds.ERROR
-            row, failures = row + 1, failures + 1
-            if keeps_failing(paper.sheet, row):
-                return
-
-    def _tried_plainly(self, fault: Fault, strategy: Strategy, round: Round, paper: Paper, row: int) -> Fault:
-        """Try for the same failure as `replay` would meet it. Compiled code leaves no traceback, and a batch no log."""
-        line = paper.lines[row].copy()
+    def load(self) -> Loaded:
+        """What it is. Raises StrategyError if it cannot be loaded."""
         try:
-            play_plainly(strategy, self._copy, round, paper, row)
-        except BaseException as error:
-            return _fault(error, paper, row)
-        finally:
-            paper.lines[row] = line
-        if self.is_compiled:
-            return fault._replace(kind=FailureKind.RAISED_COMPILED)
-        message = f"{_ONLY_IN_A_BATCH}\n{fault.message}"
-        return fault._replace(kind=FailureKind.RAISED_BATCHED, message=message, choices=[])
+            self._loaded = self._loaded or self._hosts().load()
+        except StrategyError as error:
+            named = StrategyError(f"{printable(self.name)}: {error}")
+            named.cause = str(error).strip()
+            raise named from None
+        return self._loaded
+
+    @property
+    def sees(self) -> int:
+        return self.load().sees_with(self.settings)
+
+    def play(self, chunk: Chunk) -> Scorecard:
+        """Whatever the strategy does is on its scorecard, even a failure to load."""
+        try:
+            card = self._hosts().play(chunk._replace(settings=self.settings))
+        except StrategyError as error:
+            card = Scorecard.not_loaded(chunk, str(error).strip())
+        return self.on_played(card) if self.on_played else card
+
+    def with_settings(self, settings: Mapping[str, Any]) -> "Player":
+        """The same plugin in the same hosts, with other values for the parameters that have ranges."""
+        spec, other = self.plugin.spec, object.__new__(Player)
+        typed = {**spec.settings, **{name: as_typed(value) for name, value in settings.items()}}
+        name = f"{spec.target or self.name}:{','.join(f'{name}={text}' for name, text in typed.items())}"
+        vars(other).update(vars(self), name=name, text=self.text and name, settings=dict(settings))
+        return other
+
+    def close(self) -> None:
+        """End its processes, even those in mid-game."""
+        if self._pool:
+            self._pool.close()
+
+    def _hosts(self) -> Pool:
+        return self._pool or kept_for_run(self._token, self._new_pool)
+
+    def _new_pool(self) -> Pool:
+        return Pool(self.name, self._load_into)
+
+    def _load_into(self, host: Host) -> None:
+        spec, packed, entry = self.plugin.spec, self.plugin.packed, self.plugin.entry
+        own, files = host.own_folder, self._loaded.sources.files if self._loaded and self._loaded.sources else {}
+        if entry:
+            entry.copy_to(own)
+            spec = spec._replace(target=str(own / entry.main))
+        elif spec.file and not _holds(spec.file[0].resolve().parent, files):
+            # On another machine, or after an edit in mid-run: play the files as they were first loaded.
+            for name, content in files.items():
+                (own / name).parent.mkdir(parents=True, exist_ok=True)
+                (own / name).write_bytes(content)
+            spec = spec._replace(target=f"{own / spec.file[0].resolve().name}:{spec.file[1]}")
+        folder, is_loose = (own, entry.is_loose) if entry else (None, False)
+        try:
+            host.load(Loading(spec, packed, self._search_path, self._rules, folder, is_loose, self._keeps_prints))
+        except StrategyError as error:
+            raise StrategyError(entry.explained(str(error)) if entry else str(error)) from None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_pool": None, "on_played": None}
 
 
-def keeps_failing(sheet: Ints, played: int) -> bool:
-    """Were the last of these games so many errors in a row that the strategy should be retired?"""
-    latest = sheet[max(0, played - MOST_FAILURES_IN_A_ROW) : played, rounds.OUTCOME]
-    return int((latest == rounds.ERROR).sum()) == MOST_FAILURES_IN_A_ROW
+@contextmanager
+def hosting(plugin: Plugin, rules: Rules, is_quiet: bool = False) -> Iterator[Player]:
+    """One player, loaded. Raises StrategyError if it cannot be. An entry's prints are labelled and cut short."""
+    with closing(Prints()) as prints, closing(Player(plugin, rules, keeps_prints=is_quiet)) as player:
+        player.load()
+        if not is_quiet:
+            player.on_played = partial(prints.take, player.name)
+        yield player
 
 
-def _fault(error: BaseException, paper: Paper, row: int) -> Fault:
-    return Fault(FailureKind.RAISED, own_traceback(error), paper.choices(row), isinstance(error, OSError | MemoryError))
+def _holds(folder: Path, files: dict[str, bytes]) -> bool:
+    return all((folder / name).is_file() and (folder / name).read_bytes() == text for name, text in files.items())

@@ -1,4 +1,4 @@
-"""A fork has only the thread that made it, so a pool that was started at import may hang or crash in a round."""
+"""A fork has only the thread that made it, so a pool that was started at import may hang or crash in a chunk."""
 
 import os
 from contextlib import suppress
@@ -10,7 +10,7 @@ _POOL_SIZES = "OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLI
 
 
 def environment_without_pools() -> dict[str, str]:
-    """Ours, with numerical libraries held to one thread. The rounds already use every core.
+    """Ours, with numerical libraries held to one thread. The chunks already use every core.
 
     Numba's size is a ceiling, above which `set_num_threads` raises, so it gets a pool that survives a fork instead.
     """

@@ -145,7 +145,14 @@ def test_results_are_the_same_where_there_is_no_fork(monkeypatch, misdeed):
     Path("sitecustomize.py").write_text("import os; del os.fork, os.killpg, os.register_at_fork")  # for the hosts
     monkeypatch.setenv("PYTHONPATH", os.getcwd())
     assert outcome(name, jobs=1) == outcome(name, jobs=2) == with_fork
-    assert loads() >= 5  # once for each of the three comparisons, and again for each round
+    assert loads() >= 5  # once for each of the three comparisons, and again for each chunk
+
+
+@pytest.mark.slow
+def test_a_failure_to_load_in_mid_run_is_that_players_result():
+    name = plugin(IDLE_THREAD + "import os; os.mkdir('once')", "1 / 0")  # a failure in a fork has it loaded again
+    result = osama.compare([name, "greedy"], GAMES, jobs=1)
+    assert ("FileExistsError" in result.absentees[0].reason, result["greedy"].wins.trials) == (True, GAMES)
 
 
 @pytest.mark.slow

@@ -1,0 +1,141 @@
+"""A quick check of a plugin before it is compared."""
+
+import os
+import time
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from osama.arena.entries.folder import Folder
+from osama.arena.failures import failures_of
+from osama.arena.hosting.player import Player, hosting
+from osama.arena.hosting.scorecard import Scorecard
+from osama.arena.luck import FIRST_GAMES_CHECKED, play_and_rate
+from osama.arena.plugins.plugin import Plugin
+from osama.arena.plugins.spec import StrategyLike
+from osama.arena.tally import Tally
+from osama.arena.terms import Terms
+from osama.batch.workers import in_order
+from osama.deals.batches import Batch
+from osama.deals.shuffled import RandomDeals
+from osama.engine.kernels import Ints
+from osama.errors import StrategyError
+from osama.game.defaults import MAX_PASSES, SEED, TIME_LIMIT
+from osama.game.rules import STANDARD, Rules
+from osama.game.words import counted
+
+_SECONDS_A_SAMPLE = 1.0
+_SECONDS_FOR_LUCK, _GAMES_RATED_AT_ONCE = 60, 20
+_FEWEST_GAMES, _MOST_GAMES = 2, 20_000
+
+
+class Finding(NamedTuple):
+    """The result of one check."""
+
+    check: str
+    passed: bool
+    detail: str
+
+
+def check(
+    strategy: StrategyLike, seed: int = SEED, *, rules: Rules | None = None, time_limit: float = TIME_LIMIT
+) -> list[Finding]:
+    """Test a strategy for legal play, repeatability, state kept between games, peeking, and speed.
+
+    A compiled strategy is also run as Python, and a batched one on one game at a time; each must play alike.
+    Checks that a failure makes meaningless are left out.
+    """
+    return _check(Plugin.of(strategy), _terms(seed, rules, time_limit))
+
+
+def check_folder(
+    folder: str | os.PathLike[str],
+    seed: int = SEED,
+    *,
+    rules: Rules | None = None,
+    time_limit: float = TIME_LIMIT,
+    jobs: int | None = None,
+) -> Iterator[tuple[str, list[Finding]]]:
+    """The name and the findings of each entry in a folder. One that cannot be loaded fails the check "loads"."""
+    terms, entries = _terms(seed, rules, time_limit), Folder(os.fspath(folder))
+
+    def checked(entry: tuple[str, str]) -> tuple[str, list[Finding]]:
+        try:
+            return entry[0], _check(Plugin.of(entry[1], folders=lambda _: entries), terms, is_quiet=True)
+        except StrategyError as error:
+            return entry[0], [Finding("loads", False, error.cause)]
+
+    return in_order(checked, entries.names(), jobs)
+
+
+def _terms(seed: int, rules: Rules | None, time_limit: float) -> Terms:
+    return Terms.of(RandomDeals(_MOST_GAMES, seed, rules or STANDARD), seed, MAX_PASSES, time_limit)
+
+
+def _check(plugin: Plugin, terms: Terms, is_quiet: bool = False) -> list[Finding]:
+    with hosting(plugin, terms.rules, is_quiet) as player:
+        loaded, card = player.load(), _sample(player, terms, _MOST_GAMES)
+        count = len(card.games)
+        for failure in failures_of(player, terms, _deals(terms, count), card.faults):
+            return [Finding("legal", False, f"game {failure.game} of seed {terms.seed} failed:\n{failure}")]
+        findings = [Finding("legal", True, f"no errors in {count:,} games")]
+        with hosting(plugin, terms.rules, is_quiet) as again:
+            findings.append(_alike("repeatable", card.play, _play(again, terms, count).play, "in a new process"))
+        if findings[-1].passed:
+            backward = _play(player, terms, count, order=-1).play[::-1]
+            findings.append(_alike("no state", card.play, backward, "in reverse order"))
+        if loaded.sees == 0:
+            findings.append(_blindness(player, terms))
+        if loaded.is_compiled or loaded.is_batched:
+            plain = _sample(player, terms, count, plain=True).play
+            check, how = ("compiles", "as plain Python") if loaded.is_compiled else ("batches", "one at a time")
+            findings.append(_alike(f"{check} faithfully", card.play[: len(plain)], plain, how))
+    pace = count / _seconds(card)
+    in_words = f"about {float(f'{pace:.2g}'):,g}" if pace < 1e5 else "over 100,000"
+    how = ", compiled" if loaded.is_compiled else ", batched" if loaded.is_batched else ""
+    return [*findings, Finding("speed", True, f"{in_words} games a second on one core{how}")]
+
+
+def _deals(terms: Terms, count: int, first: int = 1) -> Batch:
+    return RandomDeals(count, terms.seed, terms.rules, first).load()
+
+
+def _play(player: Player, terms: Terms, count: int, order: int = 1, plain: bool = False) -> Scorecard:
+    chunk = terms.chunk(_deals(terms, count))
+    decks, numbers = chunk.decks[::order].copy(), chunk.numbers[::order].copy()
+    return player.play(chunk._replace(decks=decks, numbers=numbers, plain=plain))
+
+
+def _sample(player: Player, terms: Terms, most: int, plain: bool = False) -> Scorecard:
+    """As many games as fit in about a second of processor time, so that a busy machine checks no fewer."""
+    count = _FEWEST_GAMES
+    while True:
+        card = _play(player, terms, count, plain=plain)
+        if card.faults or count == most or _seconds(card) > _SECONDS_A_SAMPLE / 2:
+            return card
+        count = min(most, 10 * count, int(count * _SECONDS_A_SAMPLE / _seconds(card)))
+
+
+def _seconds(card: Scorecard) -> float:
+    return max(card.seconds, 1e-9)
+
+
+def _blindness(player: Player, terms: Terms) -> Finding:
+    """Rate the luck of the first 200 games, or of as many as a very slow strategy plays in the time allowed."""
+    terms, tally, deadline = terms._replace(luck=True), Tally(), time.monotonic() + _SECONDS_FOR_LUCK
+    while tally.games < FIRST_GAMES_CHECKED and not tally.retired and time.monotonic() < deadline:
+        batch = _deals(terms, _GAMES_RATED_AT_ONCE, first=tally.games + 1)
+        tally.add(play_and_rate(player, terms, terms.chunk(batch)), player, terms, batch)
+    if evidence := tally.accusation:
+        return Finding("blind", False, evidence)
+    return Finding("blind", True, f"no sign of peeking in {tally.games:,} games")
+
+
+def _alike(check: str, first: Ints, second: Ints, how: str) -> Finding:
+    if len(second) < len(first):
+        return Finding(check, False, f"it was stopped after {counted(len(second), 'game')} {how}")
+    differing = np.flatnonzero((first != second).any(axis=1))
+    if len(differing):
+        return Finding(check, False, f"{len(differing):,} games went differently {how}, game {differing[0] + 1} first")
+    return Finding(check, True, f"the same choices in {len(first):,} games {how}")

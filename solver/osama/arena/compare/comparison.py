@@ -1,0 +1,254 @@
+"""What a comparison found."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations, pairwise
+from typing import Any, get_args
+
+from more_itertools import map_reduce
+
+from osama.arena.compare.differences import Difference, Matchup, Measure
+from osama.arena.compare.standings import Absentee, Standing, rank_key
+from osama.arena.compare.tables import standings_table
+from osama.arena.compare.verdicts import (
+    Claim,
+    is_decided,
+    leaders_sentence,
+    ledger_remarks,
+    luck_remarks,
+    shortfall,
+    verdict,
+)
+from osama.arena.entries.folder import not_entered
+from osama.errors import MalformedError
+from osama.game.defaults import MARGIN
+from osama.game.notebook import html
+from osama.game.rules import Rules
+from osama.game.words import counted
+
+_LARGE_FIELD = 9
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """Strategies on the same deals. It holds their standings, in the order given.
+
+    `result["greedy"]` and `result[0]` are standings, and `list(result)`, `len` and `in` work as you would expect.
+    """
+
+    games: int
+    seed: int
+    rules: Rules
+    max_passes: int
+    unread: int
+    standings: tuple[Standing, ...]  # in the order given
+    differences: tuple[Difference, ...]
+    margin: float | None = None  # in points, if the comparison was sequential
+    luck: bool = False  # was it to be taken out?
+    is_contest: bool = False  # was a folder among the strategies?
+    absentees: tuple[Absentee, ...] = ()  # its entries that could not be loaded
+    passed_over: tuple[str, ...] = ()  # its .py files and subfolders that are not entries
+    has_ledger: bool = field(default=False, compare=False)
+    not_kept: tuple[str, ...] = field(default=(), compare=False)  # those whose games it cannot keep
+
+    def __getitem__(self, key: str | int) -> Standing:
+        return self.standings[key] if isinstance(key, int) else {each.name: each for each in self.standings}[key]
+
+    def __iter__(self) -> Iterator[Standing]:
+        return iter(self.standings)
+
+    def __len__(self) -> int:
+        return len(self.standings)
+
+    def __contains__(self, wanted: object) -> bool:
+        return any(wanted in (each, each.name) for each in self.standings)
+
+    @cached_property
+    def ranking(self) -> list[Standing]:
+        """By wins, then first-pass wins, with any retired strategies last. One that peeks is not ranked.
+
+        In a contest, those that see the fewest cards come first, and each such group is in the order of its `ranks`.
+        """
+        if not self.is_contest:
+            return self.by_rates
+        return sorted(self.by_rates, key=lambda each: (bool(each.retired), each.sees, self.ranks.get(each.name, 0)))
+
+    @cached_property
+    def by_rates(self) -> list[Standing]:
+        """The strategies that do not peek, by their rates alone."""
+        ranked = (each for each in self.standings if not each.peeks)
+        return sorted(ranked, key=lambda each: rank_key(each, self.max_passes))
+
+    @cached_property
+    def ranks(self) -> dict[str, int]:
+        """By name: 1, and 1 more for each strategy that sees as many cards and is shown to be ahead of it.
+
+        So strategies share a rank where the games cannot tell them apart. One that was retired, or peeks, has none.
+        """
+        finishers = [each for each in self.by_rates if not each.retired]
+        ranks = {each.name: 1 for each in finishers}
+        for one, other in combinations(finishers, 2):
+            if one.sees == other.sees and (behind := self._between(one, other).behind):
+                ranks[behind] += 1
+        return ranks
+
+    @property
+    def is_large(self) -> bool:
+        """Are there too many strategies for a sentence on each?"""
+        return len(self.standings) > _LARGE_FIELD
+
+    @property
+    def in_order(self) -> list[Standing]:
+        """The ranking, and then those that are not in it."""
+        return [*self.ranking, *(each for each in self.standings if each.peeks)]
+
+    @property
+    def is_clean(self) -> bool:
+        """Was every deal read, and did every strategy play every game, and fairly?"""
+        return not self.unread and not self._faults()
+
+    @property
+    def neighbours(self) -> list[Difference]:
+        """The differences between each strategy and the next in the ranking. Retired ones are left out."""
+        return [difference for pair in self._neighbours for difference in self._between(*pair)]
+
+    @cached_property
+    def verdicts(self) -> list[str]:
+        """A sentence or two on each strategy and the next in the ranking."""
+        return [verdict(first, second, self._between(first, second)) for first, second in self._neighbours]
+
+    @property
+    def needs_more_games(self) -> bool:
+        """Is some strategy neither told apart from the next nor within the margin of it?"""
+        return not all(is_decided(self._between(*pair), self.margin or 0) for pair in self._neighbours)
+
+    @property
+    def is_settled(self) -> bool:
+        """Has every strategy its place in the ranking? One that was retired, or peeks, has none."""
+        return not self.needs_more_games and not any(each.retired or each.peeks for each in self.standings)
+
+    def gate(self, claim: Claim, margin: float | None = None) -> bool:
+        """Is the first strategy named shown to be so against every other, in wins and then first-pass wins?
+
+        It is no worse in a measure if it is not shown to be behind, and cannot be so by over `margin` points.
+        No gate passes if any strategy failed in a game, or peeks.
+        """
+        return not self.shortfalls(claim, margin)
+
+    def shortfalls(self, claim: Claim, margin: float | None = None) -> list[str]:
+        """Why a gate fails: a sentence for each thing that is missing, and none if it passes."""
+        ours, *others = self.standings
+        if claim not in get_args(Claim) or not others:
+            raise MalformedError("a gate is better or no-worse, and needs at least two strategies")
+        if faults := self._faults():
+            return [f"{fault}, so the games are no fair test." for fault in faults]
+        if margin is None:
+            margin = MARGIN if self.margin is None else self.margin
+        found = (shortfall(claim, ours.name, other.name, self._between(ours, other), margin) for other in others)
+        return [sentence for sentence in found if sentence]
+
+    def remarks(self) -> list[str]:
+        """Sentences on how a sequential comparison stopped, on luck, on the ledger, and on what was not an entry."""
+        remarks = self._ending()
+        remarks += luck_remarks(self.standings) if self.luck else []
+        remarks += ledger_remarks(self.standings, self.not_kept) if self.has_ledger else []
+        if self.passed_over:
+            remarks.append(not_entered(self.passed_over))
+        return remarks
+
+    def headlines(self) -> list[str]:
+        """What to say under the table: the verdicts, or for a large field just who leads each group."""
+        if not self.is_large:
+            return self.verdicts
+        groups = map_reduce((each for each in self.ranking if each.name in self.ranks), lambda each: each.sees)
+        return [leaders_sentence(groups[sees], self.ranks) for sees in sorted(groups)]
+
+    def _ending(self) -> list[str]:
+        if self.margin is None:
+            return []
+        if unplaced := [each.name for each in self.standings if each.retired or each.peeks]:
+            return [f"The ranking is not settled, because it has no place for {' or '.join(unplaced)}."]
+        if self.needs_more_games:
+            return ["The ranking was not settled when the games ran out."]
+        return [f"The ranking is settled: each is told apart from the next, or is within {self.margin:g} points of it."]
+
+    def troubles(self) -> list[str]:
+        """A paragraph for each failure that was kept, each retirement, and each strategy that peeks."""
+        found = self.absences()
+        for each in self.standings:
+            found += [f"{each.name} failed in game {failure.game}:\n{failure}" for failure in each.failures]
+            if each.retired:
+                found.append(f"{each.name} was retired {each.retired}. Its figures cover the games up to there.")
+        return found + self.accusations()
+
+    def absences(self) -> list[str]:
+        """A paragraph for each entry that could not be loaded."""
+        return [f"{each.name} could not be loaded:\n{each.reason}" for each in self.absentees]
+
+    def accusations(self) -> list[str]:
+        """A paragraph for each strategy that peeks."""
+        return [
+            f"{each.name} is not blind, and so is not ranked. {each.accusation}"
+            for each in self.standings
+            if each.peeks
+        ]
+
+    def table(self) -> list[list[str]]:
+        """The standings as text: headings, and then a row for each strategy."""
+        return standings_table(self.in_order, self.ranks if self.is_contest else None)
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A flat record for each strategy, best first."""
+        return [each.as_row() | self._extras(each) for each in self.in_order]
+
+    def as_json(self) -> dict[str, Any]:
+        sequential = {} if self.margin is None else {"margin": self.margin, "settled": self.is_settled}
+        contest = {"not_loaded": [each._asdict() for each in self.absentees], "passed_over": list(self.passed_over)}
+        return {
+            "games": self.games,
+            "seed": self.seed,
+            "targets": self.rules.totals,
+            "jokers": self.rules.jokers,
+            "max_passes": self.max_passes,
+            "luck": self.luck,
+            "unread": self.unread,
+            "strategies": [each.as_json() | self._extras(each) for each in self.standings],
+            "ranking": [standing.name for standing in self.ranking],
+            "pairs": [difference.as_json() for difference in self.differences],
+            "verdicts": self.verdicts,
+            "remarks": self.remarks(),
+            **sequential,
+            **(contest if self.is_contest else {}),
+        }
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {', '.join(each.name for each in self.in_order)} over {self.games:,} games>"
+
+    def _repr_html_(self) -> str:
+        return html([f"{self.games:,} games, seed {self.seed}.", *self.remarks(), *self.headlines()], self.table())
+
+    def _extras(self, standing: Standing) -> dict[str, Any]:
+        """The fields that only a contest or a ledger gives. Without them, a summary is the same in every run."""
+        extras: dict[str, Any] = {"reused_games": standing.reused} if self.has_ledger else {}
+        if self.is_contest:
+            extras |= {"rank": self.ranks.get(standing.name), "seconds_per_game": standing.seconds_per_game}
+        return extras
+
+    def _faults(self) -> list[str]:
+        failed = [f"{each.name} failed in {counted(each.errors, 'game')}" for each in self.standings if each.errors]
+        peeking = [f"{each.name} is not blind" for each in self.standings if each.peeks]
+        return [*(f"{each.name} could not be loaded" for each in self.absentees), *failed, *peeking]
+
+    @property
+    def _neighbours(self) -> list[tuple[Standing, Standing]]:
+        pairs = pairwise(each for each in self.ranking if not each.retired)
+        return [(one, other) for one, other in pairs if one.sees == other.sees or not self.is_contest]
+
+    @cached_property
+    def _by_pair(self) -> dict[tuple[frozenset[str], str], Difference]:
+        return {(frozenset([each.first, each.second]), each.measure): each for each in self.differences}
+
+    def _between(self, one: Standing, other: Standing) -> Matchup:
+        pair = frozenset([one.name, other.name])
+        return Matchup(*(self._by_pair[pair, measure] for measure in Measure))

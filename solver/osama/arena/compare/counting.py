@@ -1,0 +1,175 @@
+"""From scorecards to tallies, and from tallies to standings. Players are known by their places in the field."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import NDArray
+
+from osama.arena.commands import replay_command, review_command
+from osama.arena.compare.differences import Difference, Evidence, Measure, corrected
+from osama.arena.compare.schedule import ChunkResults
+from osama.arena.compare.standings import Standing
+from osama.arena.hosting.player import Player
+from osama.arena.hosting.scorecard import Scorecard
+from osama.arena.luck import in_wins
+from osama.arena.tally import Tally, scores_on
+from osama.arena.terms import Terms
+from osama.batch.sequential import AnytimeMean, AnytimePaired, AnytimeRate
+from osama.batch.stats import Mean, Paired, Rate, WaryMean
+from osama.blind.luck import LEAST_LUCK, MOST_LUCK
+from osama.engine.compiled_game import LOST, STALLED
+from osama.engine.compositions import counts_of
+from osama.secret_rules.reasons import count_reasons
+
+_LOWEST_SCORE, _HIGHEST_SCORE = -MOST_LUCK, 1 - LEAST_LUCK
+"""A game's *score* is 1 for a first-pass win and 0 otherwise, less its luck if that is taken out."""
+
+
+@dataclass
+class PlayerTally(Tally):
+    """With what only a comparison counts."""
+
+    absent: str | None = None  # why it could not be loaded for its first game
+    fatal_causes: Counter[str] = field(default_factory=Counter)
+    winnable: Counter[bool] = field(default_factory=Counter)  # deals, by whether it won their first pass
+    first_loss: str | None = None  # the command that replays the first game that it lost, or stalled in
+    seconds: float = 0.0
+    reused: int = 0  # games that came from a ledger
+
+    # The rest are by the other player, over the games that both played.
+    shared: Counter[int] = field(default_factory=Counter)
+    ahead: dict[str, Counter[int]] = field(  # by measure: the games that only this one won
+        default_factory=lambda: {measure: Counter() for measure in Measure}
+    )
+    gaps: Counter[int] = field(default_factory=Counter)  # the sum of its scores less the other's
+    squared_gaps: Counter[int] = field(default_factory=Counter)
+
+
+@dataclass
+class FieldTally:
+    """All that a summary needs, and so all that a resumed run needs."""
+
+    players: dict[int, PlayerTally]
+    first_game: int = 0  # of the first chunk that was played
+    first_size: int = 0  # the deals in that chunk
+    installation: str = ""  # what played that chunk
+
+    @property
+    def out(self) -> set[int]:
+        """Those that play no more."""
+        return {place for place, player in self.players.items() if player.retired or player.absent}
+
+
+class Counting:
+    """Keeps the tally of some players on some terms. With `anytime`, its intervals hold wherever the run stops."""
+
+    def __init__(self, players: Sequence[Player], terms: Terms, anytime: bool) -> None:
+        self._players, self._terms, self._anytime = players, terms, anytime
+
+    def add(self, results: ChunkResults, tally: FieldTally) -> None:
+        """Count a chunk. Its scorecards are those of players who are still in."""
+        for place, card in results.scorecards.items():
+            self._add_own(tally.players[place], self._players[place], card, results)
+        if len(results.scorecards) > 1:
+            self._add_pairs(tally, results)
+
+    def standings(self, tally: FieldTally) -> tuple[Standing, ...]:
+        return tuple(self._standing(own, self._players[at]) for at, own in tally.players.items() if not own.absent)
+
+    def differences(self, tally: FieldTally, ranked: Sequence[int]) -> tuple[Difference, ...]:
+        """Both measures of every pair of these players, the earlier first."""
+        names = [player.name for player in self._players]
+        pairs = ((one, other, measure) for one, other in combinations(ranked, 2) for measure in Measure)
+        return corrected(
+            {
+                (names[one], names[other], measure): self._evidence(tally, one, other, measure)
+                for one, other, measure in pairs
+            }
+        )
+
+    def _add_own(self, own: PlayerTally, player: Player, card: Scorecard, results: ChunkResults) -> None:
+        games, numbers = card.games, results.games[: len(card.games)]
+        own.add(card, player, self._terms, results.deals)
+        own.seconds += card.seconds
+        own.reused += len(games) if card.is_reused else 0
+        if not own.first_loss and len(losses := numbers[np.isin(games["outcome"], (LOST, STALLED))]):
+            own.first_loss = replay_command(player, self._terms, results.deals.load(), int(losses[0]))
+
+        winnable = results.winnable[: len(games)]
+        own.winnable += Counter(card.is_won_at_once[: len(winnable)][winnable].tolist())
+        solved = games[: len(winnable)]
+        if len(dead := solved["dead_key"][solved["outcome"] == LOST].astype(np.int64)):
+            own.fatal_causes += count_reasons(counts_of(dead), self._terms.rules)
+
+    def _add_pairs(self, tally: FieldTally, results: ChunkResults) -> None:
+        """Each sum over the games of every pair is one product of matrices, which have a row for each player."""
+
+        def matrix(rows: Sequence[NDArray[np.generic]]) -> NDArray[np.float64]:
+            padded = np.zeros((len(rows), len(results.games)))  # doubles hold these whole numbers exactly
+            for place, row in enumerate(rows):
+                padded[place, : len(row)] = row
+            return padded
+
+        places, cards = list(results.scorecards), results.scorecards.values()
+        played = matrix([np.ones(len(card.games)) for card in cards])
+        won, won_at_once = matrix([card.is_won for card in cards]), matrix([card.is_won_at_once for card in cards])
+        tallies = [tally.players[place] for place in places]
+        sums = [
+            ([each.shared for each in tallies], played @ played.T),
+            ([each.ahead[Measure.WINS] for each in tallies], won @ (played - won).T),
+            ([each.ahead[Measure.FIRST_PASS_WINS] for each in tallies], won_at_once @ (played - won_at_once).T),
+        ]
+        if self._terms.luck:
+            score = matrix([scores_on(card, self._terms) for card in cards])
+            totals, squares = score @ played.T, score**2 @ played.T
+            sums.append(([each.gaps for each in tallies], totals - totals.T))
+            sums.append(([each.squared_gaps for each in tallies], squares + squares.T - 2 * score @ score.T))
+        for counters, by_pair in sums:
+            for counter, row in zip(counters, by_pair.astype(np.int64).tolist(), strict=True):
+                counter.update(dict(zip(places, row, strict=True)))
+
+    def _standing(self, own: PlayerTally, player: Player) -> Standing:
+        rate = AnytimeRate if self._anytime else Rate
+        total = sum(times * taken for taken, times in own.won_in.items())
+        passes = own.wins, total, sum(times * taken**2 for taken, times in own.won_in.items())
+        # The luck of a strategy that peeks does not average zero, so taking it out would hide some of its wins.
+        accusation = own.accusation
+        is_adjusted = self._terms.adjusts(own.sees) and own.games > 0 and not accusation
+        return Standing(
+            name=player.name,
+            sees=own.sees,
+            wins=rate(own.wins, own.games),
+            first_pass_wins=rate(own.won_in[1], own.games),
+            passes=AnytimeMean(*passes, 1, self._terms.max_passes) if self._anytime else Mean(*passes),
+            won_in=dict(sorted(own.won_in.items())),
+            converted=rate(own.winnable[True], own.winnable.total()),
+            lost=own.outcomes[LOST],
+            fatal_causes=dict(sorted(own.fatal_causes.items(), key=lambda item: (-item[1], item[0]))),
+            stalled=own.outcomes[STALLED],
+            errors=own.errors,
+            failures=tuple(own.failures),
+            retired=own.retired and f"at game {own.retired[0]:,}: it {own.retired[1]}",
+            first_pass_adjusted=self._mean(own.scores, _LOWEST_SCORE, _HIGHEST_SCORE) if is_adjusted else None,
+            luck=Mean(*in_wins(own.luck)),
+            accusation=accusation,
+            first_loss=own.first_loss,
+            review=review_command(player, self._terms) if self._terms.can_review(own.sees) else None,
+            seconds=own.seconds,
+            reused=own.reused,
+        )
+
+    def _evidence(self, tally: FieldTally, one: int, other: int, measure: Measure) -> Evidence:
+        ours, theirs = tally.players[one], tally.players[other]
+        games, only_ours, only_theirs = ours.shared[other], ours.ahead[measure][other], theirs.ahead[measure][one]
+        paired = (AnytimePaired if self._anytime else Paired)(games, only_ours, only_theirs)
+        is_of_first_passes = measure is Measure.FIRST_PASS_WINS or self._terms.max_passes == 1
+        if not (games and is_of_first_passes and any(self._terms.adjusts(each.sees) for each in (ours, theirs))):
+            return Evidence(paired, None)
+        widest = _HIGHEST_SCORE - _LOWEST_SCORE
+        return Evidence(paired, self._mean(Mean(games, ours.gaps[other], ours.squared_gaps[other]), -widest, widest))
+
+    def _mean(self, steps: Mean, lowest: float, highest: float) -> WaryMean:
+        return AnytimeMean(*in_wins(steps), lowest, highest) if self._anytime else WaryMean(*in_wins(steps))

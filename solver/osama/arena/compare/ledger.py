@@ -1,0 +1,145 @@
+"""A folder that keeps scorecards, so that no game is played twice.
+
+It has a file for each fingerprint on each set of terms, and in that a line for each scorecard. Lines are only ever
+added, each with one write and its own checksum. So two runs can share a file, and a line that a crash or a full disk
+spoiled costs only its own games.
+"""
+
+import base64
+import hashlib
+import json
+import logging
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from more_itertools import map_reduce
+
+from osama.arena.entries.outputs import LEDGER_SUFFIX
+from osama.arena.hosting.player import Player
+from osama.arena.hosting.scorecard import GAME, NOT_RATED, FailureKind, Fault, Scorecard
+from osama.arena.luck import games_to_rate
+from osama.arena.plugins.fingerprint import fingerprint, hashed
+from osama.arena.terms import Terms
+from osama.deals.batches import Batch
+from osama.deals.shuffled import RandomDeals
+from osama.engine.kernels import Ints
+from osama.errors import OutputError
+from osama.game.rules import Move
+from osama.game.words import printable
+
+FORMAT_VERSION = 2
+
+Line = dict[str, Any]
+
+
+class Ledger:
+    """For some players on some terms. It keeps nothing of one that has no fingerprint."""
+
+    def __init__(self, folder: Path, players: Sequence[Player], terms: Terms) -> None:
+        if folder.exists() and not folder.is_dir():
+            raise OutputError(f"{printable(str(folder))}: a ledger is a folder, and this is a file")
+        self._folder, self._terms, self._has_warned = folder, terms, False
+        played_on = FORMAT_VERSION, str(terms.rules), terms.seed, terms.max_passes, terms.time_limit
+        self._files = {
+            player.name: folder / f"{hashed([known_by, played_on])}{LEDGER_SUFFIX}"
+            for player in players
+            if (known_by := fingerprint(player.plugin))
+        }
+        self._lines = cache(_lines_by_deals)
+
+    def keeps(self, player: Player) -> bool:
+        return player.name in self._files
+
+    def find(self, player: Player, deals: RandomDeals | Batch, games: Ints, spot_checks: bool) -> Scorecard | None:
+        """The scorecard that playing and rating these games would give, if it is here."""
+        for line in self._lines(self._files[player.name]).get(_name_of(deals), []) if self.keeps(player) else ():
+            is_too_short = line["games"] < len(games) and not line["stopped"]
+            # A batched strategy's games are played together, and so may go differently if there are fewer.
+            if is_too_short or line["batched_with"] not in (None, len(games)):
+                continue
+            card = _first_games(_card(line), len(games))
+            is_rated = games_to_rate(self._terms, card.sees, games[: len(card.games)], spot_checks)
+            if (card.games["luck"][is_rated] != NOT_RATED).all():
+                card.games["luck"][~is_rated] = NOT_RATED
+                return card
+        return None
+
+    def add(self, player: Player, deals: RandomDeals | Batch, games: Ints, card: Scorecard) -> None:
+        """Keep a scorecard, unless the machine may have had a part in it. If we cannot, the run goes on."""
+        if not self.keeps(player) or any(fault.may_not_recur for fault in card.faults.values()):
+            return
+        line = _line(deals, card) | {"batched_with": len(games) if card.is_batched else None}
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            with self._files[player.name].open("ab", buffering=0) as stream:
+                stream.write(_sealed(line))
+        except OSError as error:
+            if not self._has_warned:
+                where = printable(str(self._folder))
+                logging.getLogger("osama").warning("%s: %s. Some games will not be kept.", where, error.strerror)
+            self._has_warned = True
+
+
+def _name_of(deals: RandomDeals | Batch) -> str:
+    """The same for chunks that begin with the same game, if they are random; otherwise for the same cards."""
+    if isinstance(deals, RandomDeals):
+        return f"seed {deals.seed} from {deals.first}"
+    return f"{hashlib.sha256(deals.decks.tobytes()).hexdigest()[:32]} from {deals.first}"
+
+
+def _line(deals: RandomDeals | Batch, card: Scorecard) -> Line:
+    columns = card.games.view(np.uint8).reshape(-1, GAME.itemsize).T.tobytes()  # like bytes together pack best
+    return {
+        "version": FORMAT_VERSION,
+        "deals": _name_of(deals),
+        "games": len(card.games),
+        "sees": card.sees,
+        "faults": [[row, fault.kind, fault.message, fault.choices] for row, fault in card.faults.items()],
+        "stopped": card.stopped,
+        "seconds": round(card.seconds, 6),
+        "columns": base64.b64encode(zlib.compress(columns)).decode(),
+    }
+
+
+def _card(line: Line) -> Scorecard:
+    columns = np.frombuffer(zlib.decompress(base64.b64decode(line["columns"])), np.uint8)
+    games = columns.reshape(GAME.itemsize, -1).T.flatten().view(GAME)
+    faults = {
+        row: Fault(FailureKind(kind), message, [None if choice is None else Move(choice) for choice in choices])
+        for row, kind, message, choices in line["faults"]
+    }
+    return Scorecard(
+        games, faults=faults, stopped=line["stopped"], sees=line["sees"], seconds=line["seconds"], is_reused=True
+    )
+
+
+def _first_games(card: Scorecard, count: int) -> Scorecard:
+    if len(card.games) <= count:
+        return card
+    faults = {row: fault for row, fault in card.faults.items() if row < count}
+    seconds = card.seconds * count / len(card.games)
+    return replace(card, games=card.games[:count], faults=faults, stopped=None, seconds=seconds)
+
+
+def _sealed(line: Line) -> bytes:
+    """It begins with a line break too, in case the last write was cut short."""
+    text = json.dumps(line, separators=(",", ":")).encode()
+    return b"\n%08x %s\n" % (zlib.crc32(text), text)
+
+
+def _lines_by_deals(file: Path) -> dict[str, list[Line]]:
+    return map_reduce(_unsealed(file), lambda line: line["deals"])
+
+
+def _unsealed(file: Path) -> Iterator[Line]:
+    with suppress(OSError), file.open("rb") as lines:
+        for line in lines:
+            seal, _, text = line.rstrip(b"\n").partition(b" ")
+            if text and seal == b"%08x" % zlib.crc32(text):
+                yield json.loads(text)

@@ -1,0 +1,74 @@
+"""Compare strategies on the same deals."""
+
+import os
+import warnings
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Unpack
+
+from osama.arena.compare.comparison import Comparison
+from osama.arena.compare.field import Field, Strategies
+from osama.arena.compare.ledger import Ledger
+from osama.arena.compare.task import CompareTask
+from osama.arena.failures import warn_of_failures
+from osama.arena.terms import Terms, deals_to_play
+from osama.batch.runner import Output, RunOptions, check_options, run
+from osama.deals.listed import DealsLike
+from osama.errors import MalformedError, StrategyWarning
+from osama.game.defaults import GAMES, MARGIN, MAX_PASSES, SEED, SEQUENTIAL_GAMES, TIME_LIMIT
+from osama.game.rules import Rules
+
+
+def compare(
+    strategies: Strategies,
+    games: int | None = None,
+    seed: int = SEED,
+    *,
+    rules: Rules | None = None,
+    deals: DealsLike | None = None,
+    max_passes: int = MAX_PASSES,
+    time_limit: float = TIME_LIMIT,
+    sequential: bool = False,
+    margin: float = MARGIN,
+    luck: bool = False,
+    ledger: str | os.PathLike[str] | None = None,
+    logs: str | os.PathLike[str] | None = None,
+    output: Output = None,
+    **options: Unpack[RunOptions],
+) -> Comparison:
+    """Play every strategy on the same random games, 10,000 by default, or on `deals`.
+
+    Reshuffles depend only on the seed, the game, the pass and the end-state key, so results do not depend
+    on the number of workers, unless a game runs over `time_limit` seconds. A strategy that fails in play costs
+    only itself, and gives a StrategyWarning; one that cannot be loaded raises StrategyError. `output` takes a
+    record of each game (.jsonl or .csv) or just the summary (.json), and makes the run resumable.
+
+    A `sequential` comparison stops once each strategy is shown to be ahead of the next, or within `margin`
+    points of it. `games` is then the most, and by default a million.
+
+    With `luck`, each blind strategy's first-pass rate also comes with the luck of the cards taken out, which is
+    far steadier, and the ranking uses that. Either way, a plugin that claims to be blind is tested for
+    peeking.
+
+    A folder stands for its entries, and makes the comparison a contest: an entry that cannot be loaded is left out,
+    and each is ranked among those that see as many cards. `logs` is a folder for what each strategy prints. `ledger`
+    is a folder that keeps the games of entries and built-ins, so that only those that it lacks are played.
+    """
+    check_options(options)
+    games = games if games is not None else SEQUENTIAL_GAMES if sequential else GAMES
+    deals = deals_to_play(games, seed, rules, deals)
+    terms = Terms.of(deals, seed, max_passes, time_limit, luck)
+    with ExitStack() as stack:
+        field = Field.of(strategies, deals.rules, None if logs is None else Path(logs), stack)
+        if sequential and len(field.players) < 2:
+            raise MalformedError("a sequential comparison needs at least two strategies")
+        kept = None if ledger is None else Ledger(Path(ledger), field.players, terms)
+        field.check(options.get("jobs"))
+        task = CompareTask(field, deals, terms, margin if sequential else None, kept)
+        result = task.comparison(run(task, deals, output, **options))
+    for each in result.standings:
+        if each.errors:
+            warn_of_failures(each.name, each.errors, str(each.failures[0]))
+    for trouble in [*result.absences(), *result.accusations()]:
+        warnings.warn(trouble, StrategyWarning, stacklevel=2)
+    return result

@@ -1,0 +1,166 @@
+"""Who plays which games when. Work goes out as one player on one chunk, and comes back as whole chunks, in order.
+
+A strategy starts each chunk from the state that it had when it was loaded. So where the chunks begin depends on
+nothing but the games' places in the run: not on the workers, nor on how many games there are.
+"""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from math import inf
+from operator import call
+from typing import Any
+
+import numpy as np
+from more_itertools import constrained_batches
+
+from osama.arena.compare.field import Field
+from osama.arena.compare.ledger import Ledger
+from osama.arena.hosting.player import Player
+from osama.arena.hosting.pool import MOST_HOSTS
+from osama.arena.hosting.scorecard import Scorecard
+from osama.arena.luck import play_and_rate
+from osama.arena.terms import Terms
+from osama.batch.runner import Advance, Workers
+from osama.deals.batches import Batch, Deals
+from osama.deals.shuffled import RandomDeals
+from osama.engine.kernels import Flags, Ints
+from osama.game.rules import OPENING
+from osama.solving.solver import Searcher
+
+SOLVED_GAMES = 100_000
+"""Deals are solved, and fatal moves explained, in this many games at most: that takes longer than playing them."""
+
+_CHUNKS = {10_000: 250, 20_000: 1000, 100_000: 5000, 500_000: 25_000, inf: 100_000}
+"""The size of a chunk of random deals, up to so many games into the run. A run of a round number ends with one."""
+_GAMES_BETWEEN_LOOKS = 250
+_CHUNK_OF_GIVEN_DEALS = 500
+_MOST_CHUNKS_IN_A_ROW, _MOST_GAMES_IN_A_ROW = 48, 200_000
+
+
+@dataclass
+class ChunkResults:
+    """A chunk's deals, and how each player did on them."""
+
+    deals: RandomDeals | Batch
+    scorecards: dict[int, Scorecard] = field(default_factory=dict)  # by the player's place in the field
+    winnable: Flags = field(default_factory=lambda: np.zeros(0, bool))  # of the games that were solved
+
+    @property
+    def size(self) -> int:
+        return len(self.deals) if isinstance(self.deals, Batch) else self.deals.count
+
+    @property
+    def errors(self) -> list[str]:
+        return [bad.error for bad in self.deals.errors.values()] if isinstance(self.deals, Batch) else []
+
+    @cached_property
+    def games(self) -> Ints:
+        """The numbers of the deals that were read."""
+        rows = np.flatnonzero(self.deals.decks[:, 0]) if isinstance(self.deals, Batch) else np.arange(self.size)
+        return self.deals.first + rows
+
+
+class Schedule:
+    def __init__(self, field: Field, deals: Deals, terms: Terms, ledger: Ledger | None, is_sequential: bool) -> None:
+        self._field, self._deals, self._terms, self._ledger = field, deals, terms, ledger
+        self._is_sequential = is_sequential
+        self._stopped: set[int] = set()  # results come in order, so work not yet done is for later games
+        self._is_large = len(field.players) > MOST_HOSTS  # too large for all to stay loaded
+
+    def results(self, done: int, out: set[int], workers: Workers) -> Generator[ChunkResults, None, None]:
+        """Of the chunks after the first `done` deals. A player that has stopped may have scorecards in later ones."""
+        self._stopped |= out
+        sent: deque[tuple[ChunkResults, int | None]] = deque()
+        played = 0.0  # of the deals after those done, as an average over the players
+
+        def work() -> Iterator[Callable[[], Any]]:
+            for results, place, task in self._work(done):
+                sent.append((results, place))
+                yield task
+
+        with closing(workers.map(call, work())) as answers:
+            for answer in answers:
+                results, place = sent.popleft()
+                if place is None:  # the solving, which is the last of a chunk's work
+                    results.winnable, done, played = answer, done + results.size, 0
+                    self._stopped |= {place for place, card in results.scorecards.items() if card.stopped}
+                    yield results
+                elif answer is not None:
+                    self._keep(results, place, answer)
+                    played += results.size / len(self._field.players)
+                    if self._is_large and workers.watch:  # or it would seem to stand still until the last had played
+                        workers.watch(Advance(done, self._deals.share_done(done + int(played)), ()))
+
+    def _work(self, done: int) -> Iterator[tuple[ChunkResults, int | None, Callable[[], Any]]]:
+        for chunks in self._chunks_in_a_row(done):
+            for place, player in enumerate(self._field.players):
+                for results in chunks:
+                    if place in self._stopped or not len(results.games):
+                        continue
+                    if card := self._kept(player, results):
+                        results.scorecards[place] = card
+                        if card.stopped:
+                            break
+                        continue
+                    yield results, place, partial(_play, player, self._terms, results.deals, self._stopped, place)
+            for results in chunks:
+                yield results, None, partial(_solve, self._terms, results.deals)
+
+    def _chunks_in_a_row(self, done: int) -> Iterator[tuple[ChunkResults, ...]]:
+        """The chunks that each player takes before the next does.
+
+        A few let one slow player among quick ones keep every core busy. In a large field each takes many, so as to
+        be loaded seldom.
+        """
+        count = _MOST_CHUNKS_IN_A_ROW if self._is_large else 1 + len(self._field.players) // 4
+        chunks = map(ChunkResults, self._chunks(done))
+        return constrained_batches(chunks, _MOST_GAMES_IN_A_ROW, count, lambda results: results.size)
+
+    def _kept(self, player: Player, results: ChunkResults) -> Scorecard | None:
+        if self._ledger is None:
+            return None
+        return self._ledger.find(player, results.deals, results.games, _is_spot_checked(player))
+
+    def _keep(self, results: ChunkResults, place: int, card: Scorecard) -> None:
+        player = self._field.players[place]
+        if self._ledger:
+            self._ledger.add(player, results.deals, results.games, card)
+        if place not in self._stopped:
+            results.scorecards[place] = self._field.prints.take(player.name, card)
+        if card.stopped:
+            self._stopped.add(place)
+
+    def _chunks(self, done: int) -> Iterator[RandomDeals | Batch]:
+        deals = self._deals
+        if not isinstance(deals, RandomDeals):
+            size = _GAMES_BETWEEN_LOOKS if self._is_sequential else _CHUNK_OF_GIVEN_DEALS
+            yield from (chunk.load() for chunk in deals.chunks(size, done))
+            return
+        while done < deals.count:
+            size = _GAMES_BETWEEN_LOOKS if self._is_sequential else _CHUNKS[min(end for end in _CHUNKS if done < end)]
+            count = min(size - done % size, deals.count - done)
+            yield replace(deals, count=count, first=deals.first + done)
+            done += count
+
+
+def _is_spot_checked(player: Player) -> bool:
+    return not player.plugin.is_built_in
+
+
+def _play(player: Player, terms: Terms, deals: RandomDeals | Batch, stopped: set[int], place: int) -> Scorecard | None:
+    """None if the player was stopped in an earlier chunk while this one waited. That only saves work."""
+    if place in stopped:
+        return None
+    return play_and_rate(player, terms, terms.chunk(deals.load()), _is_spot_checked(player)).in_brief()
+
+
+def _solve(terms: Terms, deals: RandomDeals | Batch) -> Flags:
+    last = terms.first_game + SOLVED_GAMES - 1
+    if deals.first > last:
+        return np.zeros(0, bool)
+    chunk = terms.chunk(deals.load())
+    _, removals = Searcher(terms.rules).lines(chunk.decks[chunk.numbers <= last], OPENING)
+    return np.asarray(removals == len(terms.rules.deck) // 3)

@@ -1,0 +1,102 @@
+"""One strategy's results in a comparison."""
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from osama.arena.failures import Failure
+from osama.batch.stats import Mean, Rate, WaryMean
+
+NO_LUCK = Mean(0, 0.0, 0.0)
+
+
+class Absentee(NamedTuple):
+    """An entry of a folder that could not be loaded."""
+
+    name: str
+    reason: str  # with any traceback
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One strategy's results. An error counts as a game played and not won, but not as a loss."""
+
+    name: str
+    sees: int
+    wins: Rate
+    first_pass_wins: Rate
+    passes: Mean  # over won games
+    won_in: dict[int, int]  # games by the passes that they took
+    converted: Rate  # first-pass wins among the winnable deals
+    lost: int  # each lost game has exactly one fatal move, and no other game has any
+    fatal_causes: dict[str, int]  # what those moves left, by the simplest reason; commonest first
+    stalled: int
+    errors: int
+    failures: tuple[Failure, ...]  # the first few errors
+    retired: str | None  # why, and after which game
+    first_pass_adjusted: WaryMean | None = None  # the rate with the luck taken out, if that was asked for and is valid
+    luck: Mean = NO_LUCK  # of the games that were rated, in wins
+    accusation: str | None = None  # the evidence, if it was caught peeking
+    first_loss: str | None = field(default=None, compare=False)  # the command that replays its first loss or stall
+    review: str | None = field(default=None, compare=False)  # the command that reviews its choices
+    seconds: float = field(default=0.0, compare=False)  # of processor time, in all its games
+    reused: int = field(default=0, compare=False)  # games that came from a ledger
+
+    @property
+    def peeks(self) -> bool:
+        """Was it caught knowing the stock's order? Then it is not ranked."""
+        return self.accusation is not None
+
+    @property
+    def first_pass_rate(self) -> float:
+        """Our best figure for it: with the luck taken out, if it was."""
+        return (self.first_pass_adjusted or self.first_pass_wins).value or 0.0
+
+    @property
+    def seconds_per_game(self) -> float:
+        return self.seconds / max(1, self.wins.trials)
+
+    def as_json(self) -> dict[str, Any]:
+        adjusted = self.first_pass_adjusted
+        return {
+            "name": self.name,
+            "sees": self.sees,
+            "games": self.wins.trials,
+            "wins": self.wins.hits,
+            "win_interval": self.wins.interval,
+            "first_pass_wins": self.first_pass_wins.hits,
+            "first_pass_interval": self.first_pass_wins.interval,
+            "first_pass_adjusted": adjusted and adjusted.value,
+            "first_pass_adjusted_interval": adjusted and adjusted.interval,
+            "mean_passes": self.passes.value,
+            "mean_passes_interval": self.passes.interval,
+            "won_in_passes": {str(passes): count for passes, count in self.won_in.items()},
+            "winnable": self.converted.trials,
+            "converted": self.converted.hits,
+            "converted_interval": self.converted.interval,
+            "lost": self.lost,
+            "fatal_moves": self.lost,
+            "fatal_causes": self.fatal_causes,
+            "stalled": self.stalled,
+            "errors": self.errors,
+            "failures": [failure._asdict() for failure in self.failures],
+            "retired": self.retired,
+            "rated_games": self.luck.count,
+            "mean_luck": self.luck.value,
+            "peeks": self.peeks,
+            "accusation": self.accusation,
+        }
+
+    def as_row(self) -> dict[str, Any]:
+        """The plain numbers and text of `as_json`, and the two rates."""
+        flat = {
+            name: value
+            for name, value in self.as_json().items()
+            if not (isinstance(value, dict | list) or name.endswith("interval"))
+        }
+        return flat | {"win_rate": self.wins.value, "first_pass_rate": self.first_pass_wins.value}
+
+
+def rank_key(standing: Standing, max_passes: int) -> tuple[bool, float, float]:
+    """Sorts the best first. In games of one pass, wins are first-pass wins."""
+    wins = standing.wins.value if max_passes > 1 else standing.first_pass_rate
+    return bool(standing.retired), -wins, -standing.first_pass_rate

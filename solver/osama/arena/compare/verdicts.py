@@ -1,0 +1,122 @@
+"""What the games show about two strategies, in words. Every sentence is read off the same intervals."""
+
+from collections.abc import Mapping, Sequence
+from math import ceil
+from typing import Literal
+
+from osama.arena.compare.differences import Difference, Matchup
+from osama.arena.compare.standings import Standing
+from osama.game.words import counted, listed, points
+
+Claim = Literal["better", "no-worse"]
+"""What a gate asks to be shown."""
+
+
+def verdict(first: Standing, second: Standing, matchup: Matchup) -> str:
+    """A few sentences on a strategy and the next in the ranking."""
+    sentences = [_beats(each) for each in matchup if each.is_real]
+    for each in matchup:
+        if not (each.is_real or each.is_nil):
+            sentences.append(_left_open(each) if matchup.wins.is_real else _too_close(each))
+    if not sentences:
+        sentences.append(f"{first.name} and {second.name} won the same games, and the same first passes.")
+    if first.sees != second.sees:
+        sentences.append("They do not see the same number of cards.")
+    for player in (first, second):
+        if player.errors:
+            sentences.append(f"{player.name} failed in {counted(player.errors, 'game')}, which count as not won.")
+    return " ".join(sentences)
+
+
+def luck_remarks(standings: Sequence[Standing]) -> list[str]:
+    """What was done about luck, in a comparison that was asked to take it out."""
+    remarks = []
+    if any(each.first_pass_adjusted for each in standings):
+        remarks.append("Adjusted is the first-pass rate with the luck taken out. The ranking and the verdicts use it.")
+    if seeing := [each.name for each in standings if each.sees]:
+        remarks.append(f"The plain rate is kept for {listed(seeing)}: luck averages zero only for a blind player.")
+    if any(each.wins.trials and not (each.sees or each.luck.count) for each in standings):
+        remarks.append("The plain rates are kept: luck averages zero only over random deals, and these were chosen.")
+    return remarks
+
+
+def ledger_remarks(standings: Sequence[Standing], not_kept: Sequence[str]) -> list[str]:
+    """What a ledger saved, and whose games it cannot keep."""
+    reused, games = sum(each.reused for each in standings), sum(each.wins.trials for each in standings)
+    played = [each.name for each in standings if each.reused < each.wins.trials]
+    rest = f"The rest were played now, by {listed(played)}." if played else "None had to be played."
+    remarks = [f"The ledger had {reused:,} of these {counted(games, 'game')}. {rest}"]
+    if not_kept:
+        remarks.append(
+            f"Played afresh every time: {listed(not_kept)}. The ledger keeps only built-ins, and entries of a folder"
+            " such as bots/:old.py."
+        )
+    return remarks
+
+
+def leaders_sentence(group: Sequence[Standing], ranks: Mapping[str, int]) -> str:
+    """On those that have the first rank, among strategies that see as many cards."""
+    cards = counted(group[0].sees, "card") if group[0].sees else "no cards"
+    best = min(ranks[each.name] for each in group)
+    leaders = [each.name for each in group if ranks[each.name] == best]
+    if len(group) == 1:
+        return f"{group[0].name} is the only one that sees {cards}."
+    if len(leaders) == 1:
+        return f"Among those that see {cards}, {leaders[0]} is first."
+    return f"Among those that see {cards}, {listed(leaders)} share first place: these games cannot tell them apart."
+
+
+def is_decided(matchup: Matchup, margin: float) -> bool:
+    """Are the two told apart, in wins or else in first-pass wins, or within the margin in both?"""
+    for difference in matchup:
+        if difference.is_real:
+            return True
+        if difference.lead_of(difference.first).furthest > margin:
+            return False
+    return True
+
+
+def shortfall(claim: Claim, ours: str, theirs: str, matchup: Matchup, margin: float) -> str | None:
+    """What the games do not show of a claim, or None if they show it all."""
+    for difference in matchup:
+        lead, measure = difference.lead_of(ours), difference.measure.in_words
+        if lead.least > 0:
+            return None
+        if lead.most < 0:
+            return _beats(difference)
+        if claim == "better" and difference is matchup.first_pass_wins:
+            return (
+                f"{ours} is not shown to be ahead of {theirs}. In {measure} its lead is between"
+                f" {points(lead.least, '+')} and {points(lead.most, '+')} points."
+            )
+        if lead.least < -margin:
+            return (
+                f"In {measure}, {ours} could still be {_rounded_up(-lead.least)} points behind {theirs}, and the"
+                f" margin is {margin:g}. More games would narrow that."
+            )
+    return None
+
+
+def _beats(difference: Difference) -> str:
+    ahead, behind = difference.first, difference.second
+    if difference.value < 0:
+        ahead, behind = behind, ahead
+    lead, measure = difference.lead_of(ahead), difference.measure.in_words
+    span = f"{points(lead.least)} to {points(lead.most)}"
+    return f"{ahead} beats {behind} in {measure} by {points(lead.points)} points ({span})."
+
+
+def _too_close(difference: Difference) -> str:
+    pair, measure = f"{difference.first} and {difference.second}", difference.measure.in_words
+    most = _rounded_up(difference.lead_of(difference.first).furthest)
+    return f"{pair} are too close to tell in {measure}; any difference is under {most} points."
+
+
+def _left_open(difference: Difference) -> str:
+    lead = difference.lead_of(difference.first)
+    span = f"{points(lead.least, '+')} to {points(lead.most, '+')} points"
+    return f"That decides their order; the games leave open which wins more first passes ({span})."
+
+
+def _rounded_up(bound: float) -> str:
+    return f"{ceil(100 * bound) / 100:.2f}"

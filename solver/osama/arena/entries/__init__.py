@@ -1,0 +1,1 @@
+"""The entries of a folder, and the private copy that each plays from."""

@@ -1,0 +1,183 @@
+"""The program that a host runs, so that nothing a strategy does can bring down or garble a comparison.
+
+The host loads the strategy once, and forks for each chunk, any number at a time: every chunk then starts
+from the same state, and shares the host's memory. A host that is not to fork plays one chunk and ends.
+A chunk has a folder of its own, in which its scorecard is written as it goes, so that it outlives a crash.
+"""
+
+import gc
+import logging
+import os
+import pickle
+import random
+import shutil
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple, NoReturn
+
+import numpy as np
+
+from osama.arena.hosting.chunk import Chunk
+from osama.arena.hosting.loaded import Loaded
+from osama.arena.hosting.loops.dealer import Dealer
+from osama.arena.hosting.open_files import flush, open_files
+from osama.arena.hosting.scorecard import Scorecard
+from osama.arena.hosting.threads import has_threads
+from osama.arena.hosting.timekeeper import Timed
+from osama.arena.hosting.tracebacks import own_traceback
+from osama.arena.plugins import snapshot
+from osama.arena.plugins.loading import Strategy, find
+from osama.arena.plugins.sources import Sources
+from osama.arena.plugins.spec import Spec
+from osama.errors import StrategyError
+from osama.game.rules import Rules
+
+REQUEST, ANSWER, SCORECARD, PRINTED, FAILURE, SECONDS = "request", "answer", "card", "printed", "failure-", "seconds"
+"""The files in the folder of a request. The pipes carry only its name. The last is written if a chunk ends well."""
+LOAD, COMPILING = "load", "compiling"
+FORKING, ONE_CHUNK = "forking", "one-chunk"
+"""The two kinds of host."""
+CANNOT_WRITE = 122
+"""The status of a request whose files could not be written, which is no fault of the strategy's."""
+SECONDS_TO_IMPORT = 60
+
+_USUAL_COLLECTING = gc.get_threshold()
+
+
+class Loading(NamedTuple):
+    """A request to load a strategy."""
+
+    spec: Spec
+    packed: bytes | None  # the strategy itself, if it was given as an object
+    search_path: list[str]
+    rules: Rules
+    folder: Path | None  # its private copy, if it is an entry
+    is_loose: bool
+    keeps_prints: bool  # with each request, and not on standard error
+
+
+class ForkServer:
+    """Reads the name of a request from each line of standard input. Answers with that name and an exit status."""
+
+    def __init__(self, folder: Path, forks: bool) -> None:
+        self._folder, self._forks = folder, forks
+        self._requests, self._replies = os.fdopen(os.dup(0)), os.dup(1)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)  # what the strategy prints joins standard error
+        sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+        self._timed = Timed()
+        notices = logging.getLogger("osama")
+        notices.setLevel(logging.INFO)
+        notices.addFilter(self._relay)
+
+    def serve(self) -> None:
+        """Returns when the comparison has gone, however it ended."""
+        for name in map(str.strip, self._requests):
+            folder = self._folder / name
+            if name == LOAD:
+                self._reply(name, self._answer_load(folder))
+            elif not self._forks:
+                threading.Thread(target=self._end_with_comparison, daemon=True).start()
+                self._play_and_exit(folder)
+            elif child := os.fork():
+                threading.Thread(target=self._await, args=(name, child), daemon=True).start()
+            else:
+                self._play_and_exit(folder)
+
+    def _play_and_exit(self, folder: Path) -> NoReturn:
+        try:
+            self._play(folder)
+        except OSError:  # ours, since the strategy's errors are all caught
+            os._exit(CANNOT_WRITE)
+        finally:
+            os._exit(0)
+
+    def _end_with_comparison(self) -> None:
+        self._requests.read()
+        end(self._folder)
+
+    def _await(self, name: str, child: int) -> None:
+        self._reply(name, os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+
+    def _relay(self, notice: logging.LogRecord) -> bool:
+        self._reply(COMPILING, 0)
+        return False
+
+    def _reply(self, name: str, status: int) -> None:
+        with suppress(BrokenPipeError):
+            os.write(self._replies, f"{name} {status}\n".encode())  # one short write, which no other can split
+
+    def _answer_load(self, folder: Path) -> int:
+        try:
+            (folder / ANSWER).write_bytes(pickle.dumps(self._try_to_load(folder)))
+        except OSError:
+            return CANNOT_WRITE
+        return 0
+
+    def _begin(self, folder: Path) -> None:
+        self._timed.begin(folder)
+        if self._keeps_prints:
+            with (folder / PRINTED).open("ab") as file:
+                os.dup2(file.fileno(), 1)
+                os.dup2(file.fileno(), 2)
+
+    def _try_to_load(self, folder: Path) -> Loaded | str:
+        request: Loading = pickle.loads((folder / REQUEST).read_bytes())
+        self._keeps_prints = request.keeps_prints
+        self._begin(folder)
+        try:
+            return self._load(request)
+        except BaseException as error:
+            return str(error) if isinstance(error, StrategyError) else f"\n{own_traceback(error)}"
+        finally:
+            flush([sys.stdout])
+
+    def _load(self, request: Loading) -> Loaded:
+        spec, packed, search_path, rules, own_folder, is_loose, _ = request
+        if own_folder:
+            os.chdir(own_folder)
+        sys.path += [folder for folder in search_path if folder not in sys.path]
+        sys.dont_write_bytecode = True  # a file edited twice in one second would run from stale bytecode
+        random.seed(0)  # for whatever the strategy draws as it is imported
+        np.random.seed(0)
+        gc.set_threshold(100_000)  # importing and compiling make many objects, and little garbage
+        source = snapshot.unpack(packed) if packed else find(spec, is_loose)
+        strategy = Strategy.of(source, spec.settings)
+        self._dealer = Dealer(strategy, spec.copy, rules)
+        self._files_at_load = open_files()
+        flush(self._files_at_load)
+        gc.freeze()  # which leaves only newer objects to be looked through then
+        gc.set_threshold(*_USUAL_COLLECTING)
+        sources = None if own_folder else Sources.of(source, spec, packed, strategy.settings)
+        return Loaded.of(strategy, spec, rules)._replace(has_threads=has_threads(), sources=sources)
+
+    def _play(self, folder: Path) -> None:
+        self._begin(folder)
+        chunk: Chunk = pickle.loads((folder / REQUEST).read_bytes())
+        card, began = Scorecard.over(np.memmap(folder / SCORECARD, np.uint8), chunk), time.process_time()
+        for row, fault in self._dealer.play(chunk, card):
+            (folder / f"{FAILURE}{row}").write_bytes(pickle.dumps(fault))
+        seconds = time.process_time() - began
+        flush([sys.stdout, *self._files_at_load, *open_files()])
+        (folder / SECONDS).write_text(str(seconds))
+
+
+def end(folder: Path) -> NoReturn:
+    """End a host that has outlived its comparison, when there may be no one else to tidy up."""
+    shutil.rmtree(folder, ignore_errors=True)
+    if hasattr(os, "killpg"):
+        os.killpg(0, signal.SIGKILL)  # its own group: any chunks, and any processes that the strategy started
+    os._exit(0)  # without waiting for threads that the strategy may have started
+
+
+if __name__ == "__main__":
+    from osama.arena.hosting import fork_server  # under its own name, so that what it pickles can be found
+
+    try:
+        fork_server.ForkServer(Path(sys.argv[1]), forks=sys.argv[2] == FORKING).serve()
+    finally:
+        end(Path(sys.argv[1]))

@@ -1,0 +1,62 @@
+"""Play games with a strategy that runs as ordinary Python."""
+
+import random
+from collections.abc import Callable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from osama.arena.hosting.chunk import Chunk
+from osama.arena.hosting.scorecard import NOT_RATED, Scorecard, traced
+from osama.arena.plugins.loading import Strategy
+from osama.engine.compiled_game import DEAL_ON
+from osama.engine.plain_game import PlainGame
+from osama.errors import IllegalError
+from osama.game.cards import values_of
+from osama.game.rules import Move, Rules
+from osama.solving.offers import step_of
+
+
+def prepare(rules: Rules) -> None:
+    """Load now what every game will need."""
+    game = PlainGame(values_of(rules.deck), rules, seed=0, number=0, max_passes=2)
+    while game.view:
+        game.view.rng.random()
+        game.choose(None)
+
+
+def play_plainly(
+    strategy: Strategy, copy: int, chunk: Chunk, card: Scorecard, row: int, on_choice: Callable[[], None] | None = None
+) -> None:
+    """Play one game of a chunk, and write it to its row. Whatever the strategy raises is passed on."""
+    deck, number = chunk.decks[row].tolist(), int(chunk.numbers[row])
+    game = PlainGame(deck, chunk.rules, chunk.seed, number, chunk.max_passes, strategy.sees, copy)
+    random.seed(game.stream)  # so that a strategy which uses Python's or NumPy's generator can be replayed too
+    np.random.seed(game.stream % 2**32)
+    # Memoryviews are quicker to index than arrays.
+    passes, counts = card.games["passes"].data, card.games["choices"].data
+    line, choices = card.lines[row].data, card.log[row % len(card.log)].data
+    counts[row] = count = trace = removals = 0
+    choose = strategy.for_one_game()
+    while view := game.view:
+        passes[row] = view.pass_number
+        move = choose(view)
+        if move is not None and not (type(move) is Move and move in view.moves):
+            move = _as_move(move, view.moves)
+        choices[count] = code = DEAL_ON if move is None else int(move)
+        counts[row] = count = count + 1
+        trace = traced(trace, code)
+        if move is not None and view.pass_number == 1:
+            line[removals] = step_of(len(view.lineup) + 3 * removals, code)
+            removals += 1
+        game.choose(move)
+        if on_choice:
+            on_choice()
+    card.games[row] = trace, count, game.dead_key, game.pass_number, NOT_RATED, game.first_left, game.outcome
+
+
+def _as_move(answer: Any, moves: tuple[Move, ...]) -> Move:
+    if isinstance(answer, Integral) and not isinstance(answer, bool) and int(answer) in moves:
+        return Move(int(answer))
+    raise IllegalError(f"the strategy returned {answer!r:.60}, but may return only None or one of {moves}")

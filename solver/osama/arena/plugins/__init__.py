@@ -1,0 +1,1 @@
+"""Naming and loading a strategy, and telling whether it has changed."""

@@ -1,0 +1,58 @@
+"""All that a plugin's play depends on, for the plugins of which we can know that without running them.
+
+An entry plays from a copy of its files, and a built-in is our own code. Any other plugin may read whatever it likes,
+so it has no fingerprint.
+"""
+
+import hashlib
+import json
+import os
+import sys
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from osama.arena.plugins.plugin import Plugin, built_ins
+from osama.batch.build_id import build_id
+
+
+class Fingerprint(NamedTuple):
+    """Two plugins with the same one play the same games."""
+
+    own: str  # a hash of its files and parameters
+    installation: str  # a hash of our code, and of the versions of Python and the libraries
+
+
+def fingerprint(plugin: Plugin) -> Fingerprint | None:
+    spec, entry = plugin.spec, plugin.entry
+    if entry:
+        files = [entry.main, entry.is_loose, *(bundle.digest for bundle in entry.bundles)]
+    elif plugin.is_built_in:
+        files = [spec.target, *map(digest_of, plugin.named_files())]
+    else:
+        return None
+    return Fingerprint(hashed([files, spec.settings, spec.copy]), installation())
+
+
+def installation() -> str:
+    folders = [folder for folder in sys.path if os.path.isdir(folder)]
+    libraries = sorted(name for folder in folders for name in os.listdir(folder) if name.endswith("-info"))
+    return hashed([build_id(), _code_of_built_ins(), sys.version, libraries])
+
+
+def hashed(value: Any) -> str:
+    """A hash of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def digest_of(file: Path) -> str:
+    with file.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()[:32]
+
+
+@cache
+def _code_of_built_ins() -> list[str]:
+    packages = filter(None, map(find_spec, {each.module.partition(".")[0] for each in built_ins()}))
+    folders = [Path(folder) for package in packages for folder in package.submodule_search_locations or ()]
+    return sorted(digest_of(file) for folder in folders for file in folder.rglob("*.py"))

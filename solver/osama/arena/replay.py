@@ -1,0 +1,171 @@
+"""One game, turn by turn."""
+
+import sys
+from bdb import BdbQuit
+from collections.abc import Mapping
+from contextlib import redirect_stdout
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from osama.arena.failures import positions_met, warn_of_failures
+from osama.arena.hosting.chunk import Chunk
+from osama.arena.hosting.here import Printed, loaded_here
+from osama.arena.hosting.loops.plain import play_plainly
+from osama.arena.hosting.player import hosting
+from osama.arena.hosting.scorecard import ERROR, OUTCOMES, FailureKind, Fault, Outcome, Scorecard
+from osama.arena.hosting.tracebacks import own_traceback
+from osama.arena.plugins.plugin import Plugin
+from osama.arena.plugins.spec import Spec, StrategyLike, name_of
+from osama.arena.terms import Terms, deals_to_play
+from osama.blind.estimates import Estimate, estimate
+from osama.deals.batches import Batch
+from osama.deals.codes import encode
+from osama.deals.deal import Deal
+from osama.deals.listed import DealsLike
+from osama.deals.reader import DealLike, as_deal
+from osama.engine.view import View
+from osama.errors import MalformedError
+from osama.game.cards import spell
+from osama.game.defaults import MAX_PASSES, SEED, TIME_LIMIT
+from osama.game.notebook import html
+from osama.game.position import Choice, Position
+from osama.game.rules import Rules
+from osama.game.words import counted, percent
+from osama.secret_rules.reasons import why_fatal
+from osama.solving.solver import can_win
+
+
+class Turn(NamedTuple):
+    """A question put to the strategy, and its answer."""
+
+    pass_number: int
+    position: Position
+    choice: Choice
+    lost_first_pass: bool  # with the stock face up, the first pass could be won before this and not after
+    why_fatal: str | None  # the simplest reason; None if it is not fatal
+    estimates: tuple[Estimate, ...]  # of each safe choice with the stock face down, best first
+    printed: str  # by the strategy, as it chose
+
+    def chances(self) -> str:
+        """The estimates in words."""
+        return ", ".join(f"{name_of_choice(each.move)} {percent(each.chance)}" for each in self.estimates)
+
+
+@dataclass(frozen=True, repr=False)
+class Replay:
+    """A game as a strategy played it."""
+
+    name: str
+    sees: int
+    deal: Deal
+    winnable: bool
+    turns: tuple[Turn, ...]
+    outcome: Outcome
+    passes: int
+    end: Position  # where the game stopped
+    error: str | None
+    printed: str  # by the strategy, after its last whole turn
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A flat record for each turn."""
+        return [
+            {
+                "pass": turn.pass_number,
+                "dealt": turn.position.dealt,
+                "lineup": spell(turn.position.lineup),
+                "choice": name_of_choice(turn.choice),
+                "estimates": turn.chances(),
+                "lost_first_pass": turn.lost_first_pass,
+                "why_fatal": turn.why_fatal,
+                "printed": turn.printed,
+            }
+            for turn in self.turns
+        ]
+
+    def __repr__(self) -> str:
+        return f"<Replay of {self.name}: {self.outcome} in {counted(self.passes, 'pass')}, {len(self.turns)} turns>"
+
+    def _repr_html_(self) -> str:
+        rows = self.rows()
+        table = [[*rows[0]], *([str(cell or "") for cell in row.values()] for row in rows)] if rows else []
+        return html([repr(self)[1:-1], self.error or f"Deck, from the top: {self.deal}"], table)
+
+
+def replay(
+    strategy: StrategyLike,
+    game: int = 1,
+    seed: int = SEED,
+    *,
+    rules: Rules | None = None,
+    deals: DealsLike | None = None,
+    deck: DealLike | None = None,
+    max_passes: int = MAX_PASSES,
+    time_limit: float = TIME_LIMIT,
+    isolated: bool = False,
+    copy: int = 1,
+    settings: Mapping[str, Any] | None = None,
+) -> Replay:
+    """Play one game of a comparison again, and follow its choices with the plain rules.
+
+    The cards are those of that game among `deals`, by default the seed's own, or else the `deck` given.
+    The strategy runs as Python in this process, so `breakpoint()` works. One that may crash or hang can be
+    `isolated`, as in a comparison; only then is there a time limit. `copy` and `settings` do for a function
+    what `#2` and `:k=3` do for a name.
+    """
+    if deck is not None and deals is not None:
+        raise MalformedError("give the deck, or the deals that it is among, but not both")
+    deals = deals_to_play(game, seed, rules, deals if deck is None else [as_deal(deck, rules)])
+    deal = deals.deal_of_game(game if deck is None else 1)
+    codes = np.frombuffer(encode(deal.cards), np.uint8)[None]
+    terms = Terms.of(deals, seed, max_passes, time_limit)
+    chunk = terms.chunk(Batch(codes, deal.rules, first=game))
+    is_entry = isinstance(strategy, str) and Spec.parse(strategy).entry
+    card, texts = (_play_apart if isolated or is_entry else _play_here)(strategy, chunk, copy, dict(settings or {}))
+    fault = card.faults.get(0)
+    choices, error = (fault.choices, fault.message) if fault else (card.choices(0), None)
+    positions = positions_met(terms, deal.cards, game, choices)
+
+    winnable = is_open = can_win(Position.start(deal.cards, deal.rules))
+    turns, printed = [], iter(texts)
+    for choice, (number, position) in zip(choices, positions, strict=False):
+        ends_pass = choice is None and not position.stock
+        could_win, is_open = is_open, is_open and not ends_pass and can_win(position.after(choice))
+        why = None if choice is None else why_fatal(position, choice)
+        estimates = tuple(estimate(View.of(position, number)))
+        turns.append(Turn(number, position, choice, could_win and not is_open, why, estimates, next(printed, "")))
+    if error:
+        warn_of_failures(name_of(strategy), 1, error)
+    outcome, passes = card.games[["outcome", "passes"]][0].tolist()
+    ending = OUTCOMES[outcome], passes, next(positions)[1], error, "".join(printed)
+    return Replay(name_of(strategy), min(card.sees, len(deal.cards)), deal, winnable, tuple(turns), *ending)
+
+
+def name_of_choice(choice: Choice) -> str:
+    return "deal on" if choice is None else choice.name
+
+
+def _play_apart(
+    strategy: StrategyLike, chunk: Chunk, copy: int, settings: dict[str, Any]
+) -> tuple[Scorecard, list[str]]:
+    with hosting(Plugin.of(strategy, copy), chunk.rules) as player:
+        return player.with_settings(settings).play(chunk), []
+
+
+def _play_here(
+    strategy: StrategyLike, chunk: Chunk, copy: int, settings: dict[str, Any]
+) -> tuple[Scorecard, list[str]]:
+    """The game, and what the strategy printed for each choice and then after the last."""
+    card, output, printed = Scorecard.blank(chunk), Printed(sys.stdout), []
+    with redirect_stdout(output), loaded_here(strategy) as (loaded, named_copy):
+        loaded, copy = replace(loaded, settings={**loaded.settings, **settings}), max(copy, named_copy)
+        card.sees = loaded.sees
+        try:
+            play_plainly(loaded, copy, chunk, card, 0, lambda: printed.append(output.take()))
+        except BdbQuit:
+            raise KeyboardInterrupt from None
+        except (Exception, SystemExit) as failure:
+            card.games["outcome"][0] = ERROR
+            card.faults[0] = Fault(FailureKind.RAISED, own_traceback(failure), card.choices(0))
+    return card, [*printed, output.take()]

@@ -1,0 +1,48 @@
+"""A comparison, or a search of parameters, as one self-contained page."""
+
+import base64
+import io
+from pathlib import Path
+
+import jinja2
+from matplotlib.figure import Figure
+
+from osama.arena.compare.comparison import Comparison
+from osama.arena.compare.tables import CONTEST_NOTES, NOTES, differences_table, fatal_moves_table
+from osama.arena.reports.plots import comparison_plots, tuning_plots
+from osama.arena.tune.tuning import Tuning
+from osama.game.words import counted
+
+
+def comparison_page(comparison: Comparison) -> str:
+    """An HTML report that loads nothing from anywhere."""
+    return _page("Strategies compared", [], comparison, comparison_plots(comparison))
+
+
+def tuning_page(tuning: Tuning) -> str:
+    """An HTML report of a search, which loads nothing from anywhere."""
+    sentences = [*tuning.sentences()[:2], f"The name to give compare: {tuning.name}"]
+    return _page("A strategy tuned", sentences, tuning.held_out, tuning_plots(tuning))
+
+
+def _page(title: str, sentences: list[str], comparison: Comparison, plots: dict[str, Figure]) -> str:
+    pages = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
+    return pages.get_template("comparison.html").render(
+        title=title,
+        counted=counted,
+        sentences=[*sentences, *comparison.remarks()],
+        comparison=comparison,
+        standings=comparison.table(),
+        differences=differences_table(comparison.differences),
+        fatal_moves=fatal_moves_table(comparison.ranking),
+        troubles=comparison.troubles(),
+        notes=f"{NOTES} {CONTEST_NOTES}" if comparison.is_contest else NOTES,
+        how_it_lost=lambda standing: [row[1:] for row in fatal_moves_table([standing])],
+        plots={title: _data_url(figure) for title, figure in plots.items()},
+    )
+
+
+def _data_url(figure: Figure) -> str:
+    image = io.BytesIO()
+    figure.savefig(image, format="png", dpi=200)
+    return "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()

@@ -1,0 +1,156 @@
+"""Search a strategy's parameters, and judge the winner on games that the search never saw.
+
+Trials are made one at a time, and each one's games are shared among the workers, so the search is the same for
+any number of them. A resumed search makes the same trials again, and finds their tallies already noted.
+"""
+
+import json
+import logging
+import os
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+
+from osama.arena.compare.comparison import Comparison
+from osama.arena.compare.differences import Matchup
+from osama.arena.compare.field import Field
+from osama.arena.compare.task import CompareTask
+from osama.arena.failures import warn_of_failures
+from osama.arena.hosting.player import Player, hosting
+from osama.arena.hosting.scorecard import FAILURES_SHOWN
+from osama.arena.plugins.fingerprint import installation
+from osama.arena.plugins.plugin import Plugin
+from osama.arena.plugins.spec import StrategyLike
+from osama.arena.resuming import files_read_by, identity
+from osama.arena.terms import Terms
+from osama.arena.tune.proposing import Proposer
+from osama.arena.tune.trials import SearchTally, Trials
+from osama.arena.tune.tuning import Trial, Tuning
+from osama.batch.output import Note, OutputFile, Progress, refuse_if_input
+from osama.batch.runner import Advance, run, working
+from osama.deals.shuffled import RandomDeals
+from osama.errors import MalformedError, OutputError, StrategyError
+from osama.game.defaults import FIRST_TRAINING_GAME, MAX_PASSES, SEED, TIME_LIMIT, TRIALS, TUNING_GAMES
+from osama.game.rules import STANDARD, Rules
+from osama.game.words import printable
+
+_HELD_OUT_SHARE = 2
+
+
+def tune(
+    strategy: StrategyLike,
+    games: int = TUNING_GAMES,
+    seed: int = SEED,
+    *,
+    trials: int = TRIALS,
+    rules: Rules | None = None,
+    max_passes: int = MAX_PASSES,
+    time_limit: float = TIME_LIMIT,
+    luck: bool = False,
+    output: str | os.PathLike[str] | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    force: bool = False,
+    resume: bool = False,
+    watch: Callable[[Advance], None] | None = None,
+) -> Tuning:
+    """Find the setting of the parameters with ranges that wins most games, and then most first passes.
+
+    A parameter that is given in the strategy's name stays fixed. Trials share `games` games that `compare` never
+    plays, and the winner then meets the defaults on twice as many more. `output` (.json) makes the run resumable.
+    With `luck`, first-pass rates have the luck taken out, as in `compare`.
+    """
+    if games < 1 or trials < 1:
+        raise MalformedError("a search needs at least one game and one trial")
+    held_out = RandomDeals(_HELD_OUT_SHARE * games, seed, rules or STANDARD, first=FIRST_TRAINING_GAME + games)
+    terms = Terms.of(held_out, seed, max_passes, time_limit, luck)
+    with ExitStack() as stack:
+        player = stack.enter_context(hosting(Plugin.of(strategy), terms.rules))
+        ranges, defaults = dict(player.load().ranges), dict(player.load().settings)
+        if not ranges:
+            raise StrategyError(
+                f"{player.name} has no parameter to tune; give one a range, as in Annotated[int, range(5)],"
+                " Annotated[float, osama.Between(0, 1)], bool or Literal"
+            )
+        proposer = Proposer(ranges, defaults, trials, seed)
+        tally, file = SearchTally(installation()), None
+        if output is not None:
+            file = stack.enter_context(closing(_open(Path(output), player, terms, games, tally, force, resume)))
+            tally = file.progress.tally
+
+        def note_stage() -> None:
+            if file:
+                file.progress.done += 1
+                file.write(b"")
+
+        workers = stack.enter_context(working(jobs, scheduler))
+        search = Trials(player, terms, games, tally, note_stage, workers)
+        if file and not search.plays_as_before(defaults):
+            raise file.error(f"cannot resume, because {printable(player.name)} now plays differently")
+        tried, finishers = [], []
+        for settings in proposer:
+            trial, worths = search.play(settings)
+            proposer.tell(settings, worths, is_whole=trial.games == games and not trial.retired)
+            tried.append(trial)
+            if not trial.retired:
+                finishers.append((trial, worths[-1]))
+            if watch:
+                watch(Advance(len(tried), min(1, len(tried) / (trials + 1)), ()))
+
+        winner = _winner(finishers, search)
+        players = [player.with_settings(winner.settings), *([] if winner is tried[0] else [player])]
+        task = CompareTask(Field(players), held_out, terms)
+        comparison = task.comparison(run(task, held_out, None, workers))
+        if _defaults_prevail(comparison):
+            winner, comparison = tried[0], replace(comparison, standings=comparison.standings[::-1])
+        name, failures = player.with_settings(winner.settings).name, tuple(search.failures[:FAILURES_SHOWN])
+        result = Tuning(name, winner.settings, tuple(tried), comparison, failures)
+        if result.errors:
+            warn_of_failures(player.name, result.errors, result.troubles()[0])
+        if file:
+            file.finish(json.dumps(result.as_json(), default=repr).encode() + b"\n")
+    return result
+
+
+def _winner(finishers: list[tuple[Trial, float]], search: Trials) -> Trial:
+    """The best of those that played the most games. Of equals it is the earliest, so the defaults win a tie."""
+    if not finishers:
+        raise StrategyError(f"{search.player.name} could not finish a trial with any setting.\n{search.failures[0]}")
+    return max(finishers, key=lambda each: (each[0].games, each[1]))[0]
+
+
+def _defaults_prevail(held_out: Comparison) -> bool:
+    """Did the search's winner break down on the held-out games, or lose to the defaults beyond doubt?"""
+    if len(held_out.standings) == 1:
+        return False
+    winner, defaults = held_out.standings
+    if winner.retired or winner.peeks or defaults.retired or defaults.peeks:
+        return not (defaults.retired or defaults.peeks)
+    return Matchup(*held_out.differences).behind == winner.name
+
+
+def _open(
+    path: Path, player: Player, terms: Terms, games: int, blank: SearchTally, force: bool, resume: bool
+) -> OutputFile:
+    """The output file. Its progress holds the tally of an interrupted search, if that still counts."""
+    if path.suffix.lower() != ".json":
+        raise OutputError(f"{path}: the name of the output file ends in .json")
+    refuse_if_input(path, None, files_read_by(player))
+    options = {
+        "command": "tune",
+        "input": f"{games} games",
+        "rules": str(terms.rules),
+        "strategy": [player.name, identity(player)],
+        **terms.options(),
+    }
+    was_begun = resume and Path(f"{path}.resume").exists()
+    file = OutputFile(path, options, Progress(blank), _begun_again, force=force, resume=resume)
+    if was_begun and file.progress.tally is blank:
+        logging.getLogger("osama").warning("Another version of osama-solver began this search, so it starts again.")
+    return file
+
+
+def _begun_again(note: Note) -> Note:
+    """An earlier release's note has no trace of the choices, so we cannot tell that the strategy plays as it did."""
+    return Note(note.version, {key: value for key, value in note.run.items() if key != "strategy"}, None)
