@@ -7,6 +7,7 @@ import json
 import tarfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 from fastapi.testclient import TestClient
 
@@ -14,12 +15,14 @@ import osama
 from support import CLEAN, DATA, wait_for
 
 STRATEGIES = ["mine.py:choose:place=-1", "safe", "secret-rules:file=card.json"]
+CONTEST = ["class", "safe"]
 
 only_version_1 = pytest.mark.parametrize("version", [1], indirect=True)
-only_version_2 = pytest.mark.parametrize("version", [2], indirect=True)
+since_version_2 = pytest.mark.parametrize("version", [2, 3], indirect=True)
+since_version_3 = pytest.mark.parametrize("version", [3], indirect=True)
 
 
-@pytest.fixture(autouse=True, params=[1, 2])
+@pytest.fixture(autouse=True, params=[1, 2, 3])
 def version(request, tmp_path, monkeypatch):
     """Work in a copy of the files that a release wrote."""
     with tarfile.open(DATA / f"version-{request.param}" / "files.tar.xz") as files:
@@ -38,6 +41,21 @@ def counts_in(name):
     summary = json.loads(content(name))
     keys = "wins", "won_in_passes", "converted", "lost"
     return summary["games"], summary["ranking"], [[each[key] for key in keys] for each in summary["strategies"]]
+
+
+def finish(name, strategies, *args, **options):
+    """Resume a comparison, which must go on from its note and end as its unbroken twin did."""
+    noted, reports = done_in_note(name), []
+    result = osama.compare(strategies, *args, **options, output=name, resume=True, watch=reports.append)
+    assert reports[0].done > noted
+    read = counts_in if name.endswith(".json") else content
+    assert read(name) == read(name.replace(".", "-whole."))
+    assert not Path(f"{name}.resume").exists()
+    return result
+
+
+def done_in_note(name):
+    return json.loads(content(f"{name}.resume"))["progress"]["done"]
 
 
 @pytest.mark.parametrize("name", ["results.jsonl", "results.csv"])
@@ -63,7 +81,11 @@ def test_a_rule_card_plays_as_it_did():
 
 
 @pytest.mark.parametrize("keep_note", [True, False])
-@pytest.mark.parametrize(("version", "ending"), [(1, "jsonl"), (2, "jsonl"), (2, "csv.gz")], indirect=["version"])
+@pytest.mark.parametrize(
+    ("version", "ending"),
+    [(1, "jsonl"), (2, "jsonl"), (2, "csv.gz"), (3, "jsonl"), (3, "csv.gz")],
+    indirect=["version"],
+)
 def test_an_interrupted_solve_is_finished(version, ending, keep_note):
     if not keep_note:
         Path(f"solve.{ending}.resume").unlink()
@@ -77,6 +99,14 @@ def test_an_interrupted_solve_is_finished(version, ending, keep_note):
     assert summary == osama.solve_all(deals)
 
 
+@since_version_3
+@pytest.mark.parametrize("name", ["solve.jsonl", "solve.csv.gz"])
+def test_a_solve_goes_on_from_its_note(name):
+    noted, reports = done_in_note(name), []
+    osama.solve_all(osama.read_deals("bad_typo.txt", "same.txt", "named.csv"), name, resume=True, watch=reports.append)
+    assert reports[0].done > noted
+
+
 def test_an_interrupted_comparison_is_finished():
     osama.compare(STRATEGIES, 750, 3, output="compare.csv", resume=True)
     assert content("compare.csv") == content("compare-whole.csv")
@@ -86,7 +116,7 @@ def test_an_interrupted_comparison_is_finished():
     assert counts_in("compare.json") == counts_in("compare-whole.json")
 
 
-@only_version_2
+@since_version_2
 def test_an_interrupted_sequential_comparison_is_finished():
     for name in ("sequential.csv", "sequential.json"):
         osama.compare(["mine.py:choose:place=-1", "greedy"], 750, 3, sequential=True, output=name, resume=True)
@@ -94,7 +124,72 @@ def test_an_interrupted_sequential_comparison_is_finished():
     assert counts_in("sequential.json") == counts_in("sequential-whole.json")
 
 
-@only_version_2
+@since_version_3
+@pytest.mark.parametrize("ending", ["csv", "json"])
+def test_a_comparison_goes_on_from_its_note(ending):
+    finish(f"compare.{ending}", STRATEGIES, 750, 3)
+    finish(f"sequential.{ending}", ["mine.py:choose:place=-1", "greedy"], 750, 3, sequential=True)
+
+
+@since_version_3
+@pytest.mark.parametrize("ending", ["csv", "json"])
+def test_an_interrupted_comparison_keeps_its_failures(ending):
+    result = finish(f"failures.{ending}", ["flaky.py:choose", "safe"], 500, 3)
+    flaky, whole = result.as_json()["strategies"][0], json.loads(content("failures-whole.json"))["strategies"][0]
+    assert flaky["errors"] == whole["errors"] == 10
+    assert [each["game"] for each in flaky["failures"]] == [44, 94, 119]  # all before the interruption
+    for failure, stored in zip(flaky["failures"], whole["failures"], strict=True):
+        assert (failure["kind"], failure["position"]) == (stored["kind"], stored["position"])
+        assert "ValueError: too many cards" in failure["message"]
+
+
+@since_version_3
+@pytest.mark.parametrize("ending", ["csv", "json"])
+def test_an_interrupted_comparison_keeps_its_luck(ending):
+    result = finish(f"luck.{ending}", ["mine.py:choose:place=-1", "safe"], 500, 3, luck=True)
+    whole = json.loads(content("luck-whole.json"))
+    for own, stored in zip(result.as_json()["strategies"], whole["strategies"], strict=True):
+        assert own["first_pass_adjusted"] == pytest.approx(float(stored["first_pass_adjusted"]))
+
+
+@since_version_3
+@pytest.mark.parametrize("ending", ["csv", "json"])
+def test_an_interrupted_contest_is_finished(ending):
+    summary = finish(f"contest.{ending}", CONTEST, 500, 3).as_json()
+    assert [each["name"] for each in summary["strategies"]] == ["ann", "cara", "safe"]
+    assert [each["name"] for each in summary["not_loaded"]] == ["bob"]
+
+
+@since_version_3
+def test_a_contest_begun_with_no_seed_is_finished_with_none():
+    finish("unseeded.csv", CONTEST, 500)
+
+
+@since_version_3
+def test_a_ledger_changes_no_result_and_loses_no_file():
+    stored = {path: path.read_bytes() for path in Path("ledger").rglob("*") if path.is_file()}
+    assert len(stored) == 3
+    osama.compare(CONTEST, 500, 3, ledger="ledger", output="kept.csv")
+    osama.compare(CONTEST, 500, 3, ledger="ledger", output="kept.json")
+    osama.compare(CONTEST, 500, 3, output="fresh.csv")
+    osama.compare(CONTEST, 500, 3, output="fresh.json")
+    assert content("kept.csv") == content("fresh.csv")
+    assert counts_in("kept.json") == counts_in("fresh.json")
+    assert {path: path.read_bytes() for path in stored} == stored
+
+
+@since_version_3
+def test_positions_load_whole():
+    positions = osama.Positions.load("positions.npz")
+    assert (len(positions), positions.views.rules) == (179, osama.Rules())
+    with np.load("positions.npz") as stored:
+        for name in ("lineup", "unseen", "upcoming", "stock_size", "pass_number", "action_mask"):
+            np.testing.assert_array_equal(getattr(positions.views, name), stored[name], name)
+        for name in ("action", "chances", "game", "left_at_end", "won"):
+            np.testing.assert_array_equal(getattr(positions, name), stored[name], name)
+
+
+@since_version_2
 def test_an_interrupted_search_ends_as_a_new_one_does():
     osama.tune("tunable.py:choose", 160, 3, trials=6, output="tune.json", resume=True)
     osama.tune("tunable.py:choose", 160, 3, trials=6, output="new.json")
@@ -111,7 +206,7 @@ def test_stored_jobs_open_and_the_unfinished_ones_finish(version):
     assert [json.loads(results[name])["games"] for name in ("greedy", "safe, greedy")] == [300, 500]
     assert len(results["done"].splitlines()) == 3
     indexes = [int(row["index"]) for row in csv.DictReader(io.StringIO(results["running"]))]
-    assert indexes == list(range(1, {1: 9001, 2: 12_001}[version] + 1))
+    assert indexes == list(range(1, {1: 9001, 2: 12_001, 3: 12_001}[version] + 1))
     assert "running line 1" in jobs["running"]["summary"]["sentences"][-1]
 
 

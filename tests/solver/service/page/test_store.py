@@ -5,13 +5,14 @@ import pytest
 from hypothesis import HealthCheck, given, settings, strategies as st
 from playwright.sync_api import expect
 
-from browsing import begin, listed_games, press
+from browsing import begin, lineup, listed_games, press
 from support import DATA
 
 pytestmark = pytest.mark.slow
 TWO_TABS = Path(__file__).with_name("two_tabs.js").read_text()
 ACTIONS = ["deal", "take", "undo", "redo", "restart", "switch", "sync", "reload", "fill", "free"]
 RELEASED = json.loads((DATA / "version-2" / "browser.json").read_text())
+RELEASE_3 = json.loads((DATA / "version-3" / "browser.json").read_text())
 
 
 def test_nothing_that_two_tabs_play_is_lost(page, address):
@@ -59,6 +60,43 @@ def test_the_games_of_release_2_open_whole(page, address, storages):
     expect(games.filter(has_text="seed:1:3").locator(".result")).to_contain_text("Lost in pass 1")
     daily = games.filter(has_text="Deal of the day for 31 December 2026")
     expect(daily.locator(".result")).to_have_text("Won in a single pass")
+
+
+@pytest.mark.parametrize(
+    "storages", [["localStorage"], ["localStorage", "sessionStorage"]], ids=["new tab", "same tab"]
+)
+def test_the_games_of_release_3_open_whole(page, address, storages):
+    page.goto(address + "healthz")
+    for name in storages:
+        page.evaluate("([name, items]) => Object.assign(window[name], items)", [name, RELEASE_3[name]])
+    page.goto(address)
+    expect(page.locator(".named")).to_contain_text("seed:5:1, totals 10, 20 or 30, with jokers")
+    page.reload()
+    expect(page.locator("#standing")).to_contain_text("Pass 2")
+    expect(page.locator("#stock")).to_have_text("48")
+    assert [corner.split()[0] for corner in lineup(page)] == ["10", "2", "J", "8", "3", "Q"]
+    assert not page.is_checked("#warn")
+
+    lines = page.evaluate("import('/page/table.js').then(({ store }) => store.all().flatMap((game) => game.lines))")
+    stored = [key.split("\t")[3].split() for key in RELEASE_3["localStorage"] if "\tline\t" in key]
+    assert sorted(lines) == sorted(stored)
+
+    for name, stock in [("seed:5:1", "48"), ("ms:617", "44"), ("seed:20261231:1", ""), ("seed:1:3", "")]:
+        page.click("#game-before", delay=400)
+        expect(page.locator(".named")).to_contain_text(f"{name}, totals 10, 20 or 30.")
+        expect(page.locator("#stock")).to_have_text(stock)
+    games = listed_games(page)
+    expect(games).to_have_count(5)
+    expect(games.filter(has_text="seed:1:3").locator(".result")).to_contain_text("Lost in pass 1")
+    expect(games.filter(has_text="with jokers").locator(".result")).to_contain_text("Unfinished in pass 2")
+    daily = games.filter(has_text="Deal of the day for 31 December 2026")
+    expect(daily.locator(".result")).to_have_text("Won in a single pass")
+
+    # The line that Start again left.
+    games.get_by_text("2 lines played").tap()
+    games.filter(has_text="ms:617").get_by_role("button", name="with 1 triplet taken").tap()
+    expect(page.locator("#stock")).to_have_text("42")
+    expect(page.locator("#lineup .card")).to_have_count(7)
 
 
 def test_a_full_storage_is_reported_and_removing_a_game_makes_room(page, address):
