@@ -3,13 +3,17 @@
 import os
 import time
 from collections.abc import Iterator
+from contextlib import closing
 from typing import NamedTuple
 
 import numpy as np
 
-from osama.arena.entries.folder import Folder
+from osama.arena.entries.confinement import Confinement
+from osama.arena.entries.folder import Folders
 from osama.arena.failures import failures_of
 from osama.arena.hosting.player import Player, hosting
+from osama.arena.hosting.referee.referees import Referees
+from osama.arena.hosting.sandbox.probe import NotConfinedError
 from osama.arena.hosting.scorecard import Scorecard
 from osama.arena.luck import FIRST_GAMES_CHECKED, play_and_rate
 from osama.arena.plugins.plugin import Plugin
@@ -21,7 +25,7 @@ from osama.deals.batches import Batch
 from osama.deals.shuffled import RandomDeals
 from osama.engine.kernels import Ints
 from osama.errors import StrategyError
-from osama.game.defaults import MAX_PASSES, SEED, TIME_LIMIT
+from osama.game.defaults import MAX_PASSES, MEMORY, SEED, TIME_LIMIT
 from osama.game.rules import STANDARD, Rules
 from osama.game.words import counted
 
@@ -39,14 +43,23 @@ class Finding(NamedTuple):
 
 
 def check(
-    strategy: StrategyLike, seed: int = SEED, *, rules: Rules | None = None, time_limit: float = TIME_LIMIT
+    strategy: StrategyLike,
+    seed: int = SEED,
+    *,
+    rules: Rules | None = None,
+    time_limit: float = TIME_LIMIT,
+    trust: bool = False,
+    memory: float = MEMORY,
 ) -> list[Finding]:
     """Test a strategy for legal play, repeatability, state kept between games, peeking, and speed.
 
     A compiled strategy is also run as Python, and a batched one on one game at a time; each must play alike.
     Checks that a failure makes meaningless are left out.
     """
-    return _check(Plugin.of(strategy), _terms(seed, rules, time_limit))
+    with closing(Referees()) as referees:
+        return _check(
+            Plugin.of(strategy, Folders(Confinement(trust, memory))), _terms(seed, rules, time_limit), referees
+        )
 
 
 def check_folder(
@@ -55,32 +68,43 @@ def check_folder(
     *,
     rules: Rules | None = None,
     time_limit: float = TIME_LIMIT,
+    trust: bool = False,
+    memory: float = MEMORY,
     jobs: int | None = None,
 ) -> Iterator[tuple[str, list[Finding]]]:
     """The name and the findings of each entry in a folder. One that cannot be loaded fails the check "loads"."""
-    terms, entries = _terms(seed, rules, time_limit), Folder(os.fspath(folder))
+    terms, folders = _terms(seed, rules, time_limit), Folders(Confinement(trust, memory))
+    return _check_each(folders.open(os.fspath(folder)).names(), folders, terms, jobs)
 
+
+def _check_each(
+    entries: list[tuple[str, str]], folders: Folders, terms: Terms, jobs: int | None
+) -> Iterator[tuple[str, list[Finding]]]:
     def checked(entry: tuple[str, str]) -> tuple[str, list[Finding]]:
+        label, name = entry
         try:
-            return entry[0], _check(Plugin.of(entry[1], folders=lambda _: entries), terms, is_quiet=True)
+            return label, _check(Plugin.of(name, folders), terms, referees, is_quiet=True)
+        except NotConfinedError:
+            raise
         except StrategyError as error:
-            return entry[0], [Finding("loads", False, error.cause)]
+            return label, [Finding("loads", False, error.cause)]
 
-    return in_order(checked, entries.names(), jobs)
+    with closing(Referees()) as referees:
+        yield from in_order(checked, entries, jobs)
 
 
 def _terms(seed: int, rules: Rules | None, time_limit: float) -> Terms:
     return Terms.of(RandomDeals(_MOST_GAMES, seed, rules or STANDARD), seed, MAX_PASSES, time_limit)
 
 
-def _check(plugin: Plugin, terms: Terms, is_quiet: bool = False) -> list[Finding]:
-    with hosting(plugin, terms.rules, is_quiet) as player:
+def _check(plugin: Plugin, terms: Terms, referees: Referees, is_quiet: bool = False) -> list[Finding]:
+    with hosting(plugin, terms.rules, is_quiet, referees) as player:
         loaded, card = player.load(), _sample(player, terms, _MOST_GAMES)
         count = len(card.games)
         for failure in failures_of(player, terms, _deals(terms, count), card.faults):
             return [Finding("legal", False, f"game {failure.game} of seed {terms.seed} failed:\n{failure}")]
         findings = [Finding("legal", True, f"no errors in {count:,} games")]
-        with hosting(plugin, terms.rules, is_quiet) as again:
+        with hosting(plugin, terms.rules, is_quiet, referees) as again:
             findings.append(_alike("repeatable", card.play, _play(again, terms, count).play, "in a new process"))
         if findings[-1].passed:
             backward = _play(player, terms, count, order=-1).play[::-1]

@@ -10,7 +10,7 @@ from osama.arena.hosting.player import Player
 from osama.arena.plugins.spec import Spec
 from osama.arena.terms import Terms
 from osama.deals.batches import Batch
-from osama.game.defaults import MAX_PASSES, TIME_LIMIT
+from osama.game.defaults import MAX_PASSES, MEMORY, TIME_LIMIT
 from osama.game.rules import STANDARD, Rules
 
 
@@ -48,6 +48,9 @@ def _as_command(command: str, player: Player, rules: Rules, options: dict[str, A
     for name, value in options.items():
         option = "--" + name.replace("_", "-")
         words += [option] if value is True else [option, str(value)]
+    if entry := player.plugin.entry:
+        words += ["--trust"] if entry.confinement.trust else []
+        words += ["--memory", f"{entry.confinement.memory:g}"] if entry.confinement.memory != MEMORY else []
     if rules.jokers:
         words.append("--jokers")
     if rules.targets != STANDARD.targets:

@@ -10,6 +10,8 @@ from zipfile import BadZipFile
 
 import numpy as np
 
+from osama.arena.entries.confinement import Confinement
+from osama.arena.entries.folder import Folders
 from osama.arena.failures import Failure, failures_of
 from osama.arena.hosting.chunk import Chunk
 from osama.arena.hosting.player import Player, hosting
@@ -28,7 +30,7 @@ from osama.engine.many_games import ManyGames
 from osama.engine.packed_rows import Small
 from osama.engine.views import Rngs, Views
 from osama.errors import LimitError, MalformedError, OsamaError, StrategyError
-from osama.game.defaults import FIRST_TRAINING_GAME, GAMES, MAX_PASSES, SEED, TIME_LIMIT
+from osama.game.defaults import FIRST_TRAINING_GAME, GAMES, MAX_PASSES, MEMORY, SEED, TIME_LIMIT
 from osama.game.rules import STANDARD, Rules
 from osama.game.words import printable
 
@@ -92,6 +94,8 @@ def positions(
     depth: int = 1,
     max_passes: int = MAX_PASSES,
     time_limit: float = TIME_LIMIT,
+    trust: bool = False,
+    memory: float = MEMORY,
     jobs: int | None = None,
     watch: Callable[[Advance], None] | None = None,
 ) -> Positions:
@@ -105,7 +109,7 @@ def positions(
         raise _too_many()
     deals = RandomDeals(games, seed, rules or STANDARD, FIRST_TRAINING_GAME)
     terms = Terms.of(deals, seed, max_passes, time_limit)
-    with hosting(Plugin.of(strategy), deals.rules) as player:
+    with hosting(Plugin.of(strategy, Folders(Confinement(trust, memory))), deals.rules) as player:
         parts = run(_Gather(player, terms, depth), deals, None, jobs=jobs, watch=watch).tally
     return _joined(parts)
 

@@ -4,11 +4,13 @@ import sys
 from bdb import BdbQuit
 from collections.abc import Mapping
 from contextlib import redirect_stdout
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from osama.arena.entries.confinement import Confinement
+from osama.arena.entries.folder import Folders
 from osama.arena.failures import positions_met, warn_of_failures
 from osama.arena.hosting.chunk import Chunk
 from osama.arena.hosting.here import Printed, loaded_here
@@ -28,7 +30,7 @@ from osama.deals.reader import DealLike, as_deal
 from osama.engine.view import View
 from osama.errors import MalformedError
 from osama.game.cards import spell
-from osama.game.defaults import MAX_PASSES, SEED, TIME_LIMIT
+from osama.game.defaults import MAX_PASSES, MEMORY, SEED, TIME_LIMIT
 from osama.game.notebook import html
 from osama.game.position import Choice, Position
 from osama.game.rules import Rules
@@ -104,6 +106,8 @@ def replay(
     max_passes: int = MAX_PASSES,
     time_limit: float = TIME_LIMIT,
     isolated: bool = False,
+    trust: bool = False,
+    memory: float = MEMORY,
     copy: int = 1,
     settings: Mapping[str, Any] | None = None,
 ) -> Replay:
@@ -111,7 +115,8 @@ def replay(
 
     The cards are those of that game among `deals`, by default the seed's own, or else the `deck` given.
     The strategy runs as Python in this process, so `breakpoint()` works. One that may crash or hang can be
-    `isolated`, as in a comparison; only then is there a time limit. `copy` and `settings` do for a function
+    `isolated`, as in a comparison; only then is there a time limit. An entry is always refereed and confined.
+    `copy` and `settings` do for a function
     what `#2` and `:k=3` do for a name.
     """
     if deck is not None and deals is not None:
@@ -121,8 +126,11 @@ def replay(
     codes = np.frombuffer(encode(deal.cards), np.uint8)[None]
     terms = Terms.of(deals, seed, max_passes, time_limit)
     chunk = terms.chunk(Batch(codes, deal.rules, first=game))
-    is_entry = isinstance(strategy, str) and Spec.parse(strategy).entry
-    card, texts = (_play_apart if isolated or is_entry else _play_here)(strategy, chunk, copy, dict(settings or {}))
+    if isolated or (isinstance(strategy, str) and Spec.parse(strategy).entry):
+        plugin = Plugin.of(strategy, Folders(Confinement(trust, memory).hiding(deals.sources())), copy)
+        card, texts = _play_apart(plugin, chunk._replace(plain=not isolated), dict(settings or {}))
+    else:
+        card, texts = _play_here(strategy, chunk, copy, dict(settings or {}))
     fault = card.faults.get(0)
     choices, error = (fault.choices, fault.message) if fault else (card.choices(0), None)
     positions = positions_met(terms, deal.cards, game, choices)
@@ -146,11 +154,11 @@ def name_of_choice(choice: Choice) -> str:
     return "deal on" if choice is None else choice.name
 
 
-def _play_apart(
-    strategy: StrategyLike, chunk: Chunk, copy: int, settings: dict[str, Any]
-) -> tuple[Scorecard, list[str]]:
-    with hosting(Plugin.of(strategy, copy), chunk.rules) as player:
-        return player.with_settings(settings).play(chunk), []
+def _play_apart(plugin: Plugin, chunk: Chunk, settings: dict[str, Any]) -> tuple[Scorecard, list[str]]:
+    with hosting(plugin, chunk.rules, is_quiet=bool(plugin.entry)) as player:
+        card = player.with_settings(settings).play(chunk._replace(keeps_prints_by_turn=True))
+    first, *rest = *card.printed_by_turn, card.printed
+    return card, [card.printed_at_load + first, *rest]
 
 
 def _play_here(
@@ -159,7 +167,7 @@ def _play_here(
     """The game, and what the strategy printed for each choice and then after the last."""
     card, output, printed = Scorecard.blank(chunk), Printed(sys.stdout), []
     with redirect_stdout(output), loaded_here(strategy) as (loaded, named_copy):
-        loaded, copy = replace(loaded, settings={**loaded.settings, **settings}), max(copy, named_copy)
+        loaded, copy = loaded.with_settings(settings), max(copy, named_copy)
         card.sees = loaded.sees
         try:
             play_plainly(loaded, copy, chunk, card, 0, lambda: printed.append(output.take()))

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from osama.arena.hosting.chunk import Chunk
 from osama.arena.hosting.player import Player
-from osama.arena.plugins.fingerprint import fingerprint
+from osama.arena.plugins.fingerprint import fingerprint, own_digest
 from osama.arena.plugins.sources import Sources
 
 
 def identity(player: Player) -> str:
-    """What must be unchanged: its own files and parameters, or for want of a fingerprint its source."""
-    known_by = fingerprint(player.plugin)
-    return known_by.own if known_by else _sources(player).digest
+    """What must be unchanged: its own files and parameters, or if we cannot know them all, its source."""
+    plugin = player.plugin
+    return own_digest(plugin) if plugin.entry or plugin.is_built_in else _sources(player).digest
 
 
 def plays_as_before(player: Player, first: Chunk, trace: int | None, installation: str) -> bool:

@@ -53,7 +53,8 @@ class Tally:
         """Count a player's next scorecard, which is of these deals."""
         games = card.games
         if not self.games:
-            self.sees, self.trace = card.sees, None if card.stopped or not len(games) else card.trace
+            self.trace = None if card.stopped or not len(games) else card.trace
+        self.sees = max(self.sees, card.sees)  # an entry could ask for other cards each time that it is loaded
         self.outcomes += histogram(games["outcome"])
         self.won_in += histogram(games["passes"][card.is_won])
         self.luck = _with(self.luck, games["luck"][games["luck"] != NOT_RATED].astype(np.int64))

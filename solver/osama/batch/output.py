@@ -198,7 +198,7 @@ class OutputFile:
 
 def refuse_if_input(path: Path, deals: Deals | None, other_inputs: Iterable[Path]) -> None:
     """Raise OutputError if writing here would destroy what the run reads."""
-    if (deals and deals.come_from(path)) or any(is_same_file(each, path) for each in other_inputs):
+    if any(is_same_file(each, path) for each in [*(deals.sources() if deals else ()), *other_inputs]):
         raise OutputError(f"{printable(str(path))}: this is an input file, and will not be overwritten")
 
 

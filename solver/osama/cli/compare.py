@@ -42,6 +42,9 @@ def compare(
         Literal["better", "no-worse"] | None, typer.Option(help="Fail unless the first is shown so.")
     ] = None,
     luck: opt.Luck = False,
+    seed: Annotated[
+        int | None, opt.seed(f"The seed of all that is random.  [default: {defaults.SEED}; in a contest, a secret one]")
+    ] = None,
     given: opt.Games,
     max_passes: opt.MaxPasses = defaults.MAX_PASSES,
     ledger: Annotated[Path | None, opt.folder("Keep each strategy's games, and play only those missing.")] = None,
@@ -64,13 +67,15 @@ def compare(
     """
     if gate and len(strategies or ()) < 2 and not any(map(os.path.isdir, strategies or ())):
         raise typer.BadParameter("--gate needs the strategy to judge, and then at least one other")
-    keywords = given.keywords(games, defaults.SEQUENTIAL_GAMES if sequential else defaults.GAMES)
+    keywords = given.keywords(games)
     writing.check_report(report, strategies or [], keywords["deals"])
     warnings.simplefilter("ignore", osama.StrategyWarning)  # the failures are listed in full below
     records = writing.printed() if format in ("jsonl", "csv") else None
     with writing.running("game", records) as run:
         run |= {"max_passes": max_passes, "sequential": sequential, "margin": margin, "luck": luck}
-        result = osama.compare(strategies or QUICK, ledger=ledger, logs=logs, scheduler=scheduler, **keywords, **run)
+        result = osama.compare(
+            strategies or QUICK, games, ledger=ledger, logs=logs, scheduler=scheduler, **keywords, **run
+        )
     if format == "json":
         say(json.dumps(result.as_json()))
     else:

@@ -32,6 +32,7 @@ def tune(
     max_passes: opt.MaxPasses = defaults.MAX_PASSES,
     time_limit: opt.TimeLimit = defaults.TIME_LIMIT,
     rules: opt.Variant,
+    confining: opt.Confining,
 ) -> None:
     """Search a strategy's parameters.
 
@@ -45,7 +46,7 @@ def tune(
     warnings.simplefilter("ignore", osama.StrategyWarning)  # the failures are listed in full below
     with writing.running("trial", None) as run:
         del run["format"]
-        run |= {"max_passes": max_passes, "time_limit": time_limit, "luck": luck}
+        run |= {"max_passes": max_passes, "time_limit": time_limit, "luck": luck, **confining._asdict()}
         found = osama.tune(strategy, games, seed, trials=trials, rules=rules, scheduler=scheduler, **run)
     if report:
         write_whole(report, osama.tuning_page(found).encode(errors="backslashreplace"))
@@ -77,7 +78,7 @@ def review(
     Example: osama review safe --games 2000
     """
     with watching("game") as watch:
-        found = osama.review(strategy, jobs=jobs, watch=watch, **given.keywords(games, defaults.REVIEW_GAMES))
+        found = osama.review(strategy, games or defaults.REVIEW_GAMES, jobs=jobs, watch=watch, **given.keywords(games))
     if format == "json":
         say(json.dumps(found.as_json()))
     else:

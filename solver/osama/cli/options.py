@@ -33,8 +33,12 @@ def folder(help: str) -> Any:
     return typer.Option(metavar="DIR", help=help)
 
 
+def seed(help: str) -> Any:
+    return typer.Option(metavar="S", min=0, max=defaults.MAX_SEED, help=help)
+
+
 Texts = Annotated[list[str] | None, text("A deck, a number like ms:617, or a range of them.", "--deal")]
-Seed = Annotated[int, typer.Option(metavar="S", min=0, max=defaults.MAX_SEED, help="The seed of all that is random.")]
+Seed = Annotated[int, seed("The seed of all that is random.")]
 BottomFirst = Annotated[bool, typer.Option("--bottom-first", help="Decks are listed from the bottom card up.")]
 Report = Annotated[Literal["table", "json"], typer.Option(help="The format of standard output.")]
 Jobs = Annotated[int | None, count("Workers; one a core by default.", "--jobs", "-j", most=1024)]
@@ -74,23 +78,34 @@ class Input(NamedTuple):
         return osama.read_deals(*files, texts=texts, rules=rules, bottom_first=self.bottom_first, ranks=ranks)
 
 
+class Confining(NamedTuple):
+    """How the entries of a folder are run."""
+
+    trust: Annotated[bool, typer.Option("--trust", help="Run entries unconfined, as your own code.")] = False
+    memory: Annotated[float, typer.Option(metavar="GB", help="The most memory that an entry may use.")] = (
+        defaults.MEMORY
+    )
+
+
 class Games(NamedTuple):
     """What a strategy is given to play, and in what time."""
 
     rules: Variant
+    confining: Confining
     seed: Seed = defaults.SEED
     files: Annotated[list[str] | None, file("Play the deals in a file.", "--deals")] = None
     texts: Texts = None
     bottom_first: BottomFirst = False
     time_limit: TimeLimit = defaults.TIME_LIMIT
 
-    def keywords(self, games: int | None, default: int) -> dict[str, Any]:
-        """For the library, with so many random games unless other deals were given."""
+    def keywords(self, games: int | None = None) -> dict[str, Any]:
+        """For the library. `games` is how many random ones were asked for."""
         if games and (self.files or self.texts):
             raise typer.BadParameter("--games is for random deals; all the deals that you give are played")
-        random = None if self.files or self.texts else games or default
-        source = Input(self.files, self.texts, random, self.seed, self.bottom_first)
-        return {"deals": source.deals(self.rules), "seed": self.seed, "time_limit": self.time_limit}
+        keywords = {"seed": self.seed, "rules": self.rules, "time_limit": self.time_limit, **self.confining._asdict()}
+        if not (self.files or self.texts):
+            return keywords | {"deals": None}
+        return keywords | {"deals": Input(self.files, self.texts, bottom_first=self.bottom_first).deals(self.rules)}
 
 
 class Writing(NamedTuple):

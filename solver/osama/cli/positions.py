@@ -23,6 +23,7 @@ def positions(
     max_passes: opt.MaxPasses = defaults.MAX_PASSES,
     time_limit: opt.TimeLimit = defaults.TIME_LIMIT,
     rules: opt.Variant,
+    confining: opt.Confining,
     force: opt.Force = False,
     jobs: opt.Jobs = None,
 ) -> None:
@@ -45,6 +46,7 @@ def positions(
             watch=watch,
             max_passes=max_passes,
             time_limit=time_limit,
+            **confining._asdict(),
         )
     found.save(output)
     say(f"Wrote {counted(len(found), 'position')} from {counted(games, 'game')} to {output}.")

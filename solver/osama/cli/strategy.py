@@ -39,6 +39,7 @@ def strategies(format: opt.Report = "table") -> None:
 
 def check(
     rules: opt.Variant,
+    confining: opt.Confining,
     strategy: Strategy,
     seed: opt.Seed = defaults.SEED,
     time_limit: opt.TimeLimit = defaults.TIME_LIMIT,
@@ -52,15 +53,17 @@ def check(
 
     Example: osama check mine.py:choose
     """
+    from osama.arena.entries.confinement import Confinement
     from osama.arena.entries.folder import Folder, not_entered
     from osama.arena.plugins.spec import is_folder
 
+    keywords = {"rules": rules, "time_limit": time_limit, **confining._asdict()}
     if not is_folder(strategy):
-        findings = osama.check(strategy, seed, rules=rules, time_limit=time_limit)
+        findings = osama.check(strategy, seed, **keywords)
         say(json.dumps(_as_json(findings)) if format == "json" else _in_lines(findings))
         raise typer.Exit(not all(finding.passed for finding in findings))
     entries, failed = [], 0
-    for name, findings in osama.check_folder(strategy, seed, rules=rules, time_limit=time_limit, jobs=jobs):
+    for name, findings in osama.check_folder(strategy, seed, jobs=jobs, **keywords):
         entries.append({"name": name, **_as_json(findings)})
         faults = [finding for finding in findings if not finding.passed]
         failed += bool(faults)
@@ -70,7 +73,7 @@ def check(
                 if faults
                 else f"ok    {name}: {findings[-1].detail}"
             )
-    passed_over = Folder(strategy).passed_over()
+    passed_over = Folder(strategy, Confinement()).passed_over()
     if format == "json":
         say(json.dumps({"entries": entries, "passed_over": passed_over}))
     else:
@@ -101,12 +104,12 @@ def replay(
     """Show one game of a comparison, turn by turn.
 
     Marks the choice that lost the first-pass win, and any fatal move. The strategy runs in this
-    process, so breakpoint() works.
+    process, so breakpoint() works, unless it is an entry of a folder.
 
     Example: osama replay greedy --seed 1 --game 7
     """
     warnings.simplefilter("ignore", osama.StrategyWarning)  # the failure is shown below
-    keywords = given.keywords(None, game)
+    keywords = given.keywords()
     if deck is not None:
         if given.files or given.texts:
             raise typer.BadParameter("--deck cannot go with --deals or --deal")

@@ -3,8 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -155,9 +154,9 @@ class Deals(ABC):
         """The same deals, to be played by other rules. Raises MalformedError if their rules cannot change."""
         raise MalformedError(f"these deals are for {self.rules}, and not for {rules}")
 
-    def come_from(self, path: Path) -> bool:
-        """Is this file, under any name, one that the deals are read from?"""
-        return False
+    def sources(self) -> Sequence[Any]:
+        """The files that they are read from."""
+        return ()
 
     def deal(self, number: int) -> Deal:
         """One of the deals, counting from 1. Raises MalformedError if it is not there, or was not read."""

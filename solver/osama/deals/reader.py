@@ -4,7 +4,6 @@ import hashlib
 import io
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
-from pathlib import Path
 
 from osama.deals.batches import Chunk, Deals, FromFile, Part, in_chunks
 from osama.deals.deal import BadDeal, Deal, whole_deck
@@ -13,7 +12,7 @@ from osama.deals.formats.workbooks import sheets
 from osama.deals.notation import clean_deck
 from osama.deals.numbered import NumberedDeals, is_only_a_number
 from osama.deals.reading import Reading, parts_of
-from osama.deals.sources import Source, decoded, is_same_file, is_stream, label, opened, regular_file
+from osama.deals.sources import Source, decoded, is_stream, label, opened, regular_file
 from osama.errors import NOWHERE, ErrorKind, LimitError, MalformedError, Place
 from osama.game.cards import Card
 from osama.game.rules import STANDARD, Rules
@@ -71,8 +70,8 @@ class ReadDeals(Deals):
     def under(self, rules: Rules) -> "ReadDeals":
         return ReadDeals(self._sources, self._texts, rules, self._reading.bottom_first, self._reading.ranks)
 
-    def come_from(self, path: Path) -> bool:
-        return any(is_same_file(source, path) for source in self._sources)
+    def sources(self) -> Sequence[Source]:
+        return self._sources
 
     def _counted_parts(self) -> Iterator[Part]:
         self._bytes_read = self._deals_read = 0

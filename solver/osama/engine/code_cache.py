@@ -22,6 +22,9 @@ import numba
 from osama.engine.code_digest import code_digest
 from osama.engine.files import write_whole
 
+SHARED_CACHE = "OSAMA_SHARED_CACHE"
+"""Tells a confined process where the user's own cache is, which it can read but not write."""
+
 _CHECK_BYTES = hashlib.sha256().digest_size
 
 
@@ -86,9 +89,9 @@ class CodeCache:
             return
         if self._source.is_file():
             yield self._source.parent / "__pycache__"
-        import platformdirs
-
-        yield platformdirs.user_cache_path("osama-solver") / own
+        if shared := os.environ.get(SHARED_CACHE):
+            yield Path(shared, own)
+        yield shared_cache() / own
 
     @staticmethod
     def _drop_older(file: Path) -> None:
@@ -96,6 +99,13 @@ class CodeCache:
         for other in file.parent.glob(file.name.rpartition("-")[0] + "-*.nbc"):
             if other != file:
                 other.unlink()
+
+
+def shared_cache() -> Path:
+    """Where machine code goes that is not kept beside its source."""
+    import platformdirs
+
+    return Path(os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_path("osama-solver")).absolute()
 
 
 def _checked(file: Path) -> bytes | None:

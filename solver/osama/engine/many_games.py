@@ -48,11 +48,15 @@ class ManyGames:
         return np.flatnonzero(self.turns[:, OUTCOME] == PLAYING)
 
     def views(self, seats: Ints) -> Views:
+        positions, rng = self.positions.take(seats, axis=0), Rngs(self.rng_states, seats)
+        return Views(positions, self.turns[seats, PASS_NUMBER], self.upcoming(seats), self.rules, rng)
+
+    def upcoming(self, seats: Ints) -> Small:
+        """The cards that the player sees ahead in each."""
         upcoming = np.zeros((len(seats), self._sees), np.int16)
         if self._sees:
             _write_upcoming(self._stocks, self.positions, self.turns, seats, upcoming)
-        rng = Rngs(self.rng_states, seats)
-        return Views(self.positions.take(seats, axis=0), self.turns[seats, PASS_NUMBER], upcoming, self.rules, rng)
+        return upcoming
 
     def _setup(self) -> Setup:
         return Setup.of(self.rules, 0, self._max_passes)  # not kept, so that games can be copied without its table

@@ -8,6 +8,7 @@ TARGETS: Final = "10,20,30"
 GAMES = 10_000
 MAX_PASSES = 100
 TIME_LIMIT = 10.0  # seconds a game
+MEMORY = 2.0  # GB for an entry
 MAX_STATES = 250_000  # in a graph
 DISCOVERY_GAMES = 1_000_000
 MOST_RULES = 4

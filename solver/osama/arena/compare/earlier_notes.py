@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from osama.arena.hosting.player import Player
-from osama.arena.plugins.fingerprint import digest_of, fingerprint
+from osama.arena.hosting.sandbox.probe import NotConfinedError
+from osama.arena.plugins.fingerprint import digest_of
 from osama.arena.resuming import identity
 from osama.batch.output import Note
 from osama.errors import StrategyError
@@ -36,6 +37,8 @@ def upgraded(note: Note, players: Sequence[Player]) -> Note:
         old = next((int(old) for old, new in moved.items() if new == place), None)
         try:
             sees = player.sees
+        except NotConfinedError:
+            raise
         except StrategyError as error:
             strategies.append([player.name, player.text, identity(player) if old is None else None])
             by_place[place] = {"absent": error.cause}
@@ -55,7 +58,7 @@ def _as_known_now(player: Player, strategy: list[Any], own: dict[str, Any]) -> l
         read = {path: read[path] for path in player.plugin.named_files() if path in read}
     if any(path.is_file() and digest_of(path) != was for path, was in read.items()):
         return [name, text, None]
-    return [name, text, identity(player) if fingerprint(player.plugin) else digest]
+    return [name, text, identity(player) if player.plugin.entry or player.plugin.is_built_in else digest]
 
 
 def _with_places_moved(own: dict[str, Any], moved: dict[str, int]) -> dict[str, Any]:

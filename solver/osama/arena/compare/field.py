@@ -2,15 +2,15 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
-from osama.arena.entries.folder import Folder
+from osama.arena.entries.folder import Folders
 from osama.arena.hosting.player import Player
 from osama.arena.hosting.prints import Prints
+from osama.arena.hosting.referee.referees import Referees
 from osama.arena.plugins.plugin import Plugin
 from osama.arena.plugins.spec import StrategyLike, is_folder, name_of
 from osama.batch.workers import in_order
@@ -31,11 +31,11 @@ class Field:
     prints: Prints = field(default_factory=Prints)
 
     @classmethod
-    def of(cls, strategies: Strategies, rules: Rules, logs: Path | None, stack: ExitStack) -> "Field":
+    def of(cls, strategies: Strategies, rules: Rules, logs: Path | None, folders: Folders, stack: ExitStack) -> "Field":
         """Its players are closed with the stack."""
         if not isinstance(strategies, list | tuple | Mapping) or not strategies:
             raise MalformedError("give the strategies as a list, or as a dict by name")
-        found, folders = cls([]), _folders_opened_once()
+        found, referees = cls([]), stack.enter_context(closing(Referees()))
         named = list(found._named(strategies, folders))
         keeps_prints = logs is not None or any(is_entry for *_, is_entry in named)
         for place, (label, strategy, is_entry) in enumerate(named):
@@ -43,7 +43,7 @@ class Field:
             # An entry gives way to whatever else has its label, and goes by its full name.
             has_namesake = is_entry and any(label == taken and strategy != other for taken, other, _ in named)
             name = _unused(name_of(strategy) if has_namesake else label, {player.name for player in found.players})
-            player = Player(Plugin.of(strategy, copy, folders), rules, name, keeps_prints)
+            player = Player(Plugin.of(strategy, folders, copy), rules, referees, name, keeps_prints)
             found.players.append(stack.enter_context(closing(player)))
             found.entries |= {name} if is_entry else set()
         found.prints = stack.enter_context(closing(Prints(logs)))
@@ -57,9 +57,7 @@ class Field:
         """Raise StrategyError if one that was named cannot be loaded. For a folder's entries that is just a result."""
         list(in_order(Player.load, [player for player in self.players if player.name not in self.entries], jobs))
 
-    def _named(
-        self, strategies: Strategies, folders: Callable[[str], Folder]
-    ) -> Iterator[tuple[str, StrategyLike, bool]]:
+    def _named(self, strategies: Strategies, folders: Folders) -> Iterator[tuple[str, StrategyLike, bool]]:
         """Each one's label, the strategy, and whether it came with a whole folder."""
         if isinstance(strategies, Mapping):
             yield from ((label, strategy, False) for label, strategy in strategies.items())
@@ -67,15 +65,10 @@ class Field:
         for given in strategies:
             strategy = os.fspath(given) if isinstance(given, os.PathLike) else given
             if isinstance(strategy, str) and is_folder(strategy):
-                yield from ((label, name, True) for label, name in folders(strategy).names())
-                self.passed_over += folders(strategy).passed_over()
+                yield from ((label, name, True) for label, name in folders.open(strategy).names())
+                self.passed_over += folders.open(strategy).passed_over()
             else:
                 yield *_labelled(strategy), False
-
-
-def _folders_opened_once() -> Callable[[str], Folder]:
-    opened = cache(Folder)
-    return lambda text: opened(os.path.join(text, ""))  # `class` and `class/` are one
 
 
 def _labelled(strategy: StrategyLike) -> tuple[str, StrategyLike]:

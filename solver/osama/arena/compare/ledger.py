@@ -42,8 +42,7 @@ class Ledger:
     """For some players on some terms. It keeps nothing of one that has no fingerprint."""
 
     def __init__(self, folder: Path, players: Sequence[Player], terms: Terms) -> None:
-        if folder.exists() and not folder.is_dir():
-            raise OutputError(f"{printable(str(folder))}: a ledger is a folder, and this is a file")
+        _refuse_a_file(folder)
         self._folder, self._terms, self._has_warned = folder, terms, False
         played_on = FORMAT_VERSION, str(terms.rules), terms.seed, terms.max_passes, terms.time_limit
         self._files = {
@@ -76,14 +75,32 @@ class Ledger:
             return
         line = _line(deals, card) | {"batched_with": len(games) if card.is_batched else None}
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            with self._files[player.name].open("ab", buffering=0) as stream:
-                stream.write(_sealed(line))
+            _append(self._files[player.name], line)
         except OSError as error:
             if not self._has_warned:
                 where = printable(str(self._folder))
                 logging.getLogger("osama").warning("%s: %s. Some games will not be kept.", where, error.strerror)
             self._has_warned = True
+
+
+def kept_seed(folder: Path, drawn: int) -> int:
+    """The secret seed of the contests that use this ledger. If it has none, this one becomes so."""
+    _refuse_a_file(folder)
+    file = folder / f"seed{LEDGER_SUFFIX}"
+    if not any(_unsealed(file)):
+        _append(file, {"version": FORMAT_VERSION, "seed": drawn})
+    return next((int(line["seed"]) for line in _unsealed(file)), drawn)  # another run may have been first
+
+
+def _refuse_a_file(folder: Path) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise OutputError(f"{printable(str(folder))}: a ledger is a folder, and this is a file")
+
+
+def _append(file: Path, line: Line) -> None:
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with file.open("ab", buffering=0) as stream:
+        stream.write(_sealed(line))
 
 
 def _name_of(deals: RandomDeals | Batch) -> str:

@@ -1,6 +1,8 @@
 """Compare strategies on the same deals."""
 
+import logging
 import os
+import secrets
 import warnings
 from contextlib import ExitStack
 from pathlib import Path
@@ -8,21 +10,26 @@ from typing import Unpack
 
 from osama.arena.compare.comparison import Comparison
 from osama.arena.compare.field import Field, Strategies
-from osama.arena.compare.ledger import Ledger
+from osama.arena.compare.ledger import Ledger, kept_seed
 from osama.arena.compare.task import CompareTask
+from osama.arena.entries.confinement import Confinement
+from osama.arena.entries.folder import Folders
 from osama.arena.failures import warn_of_failures
 from osama.arena.terms import Terms, deals_to_play
+from osama.batch.output import read_note
 from osama.batch.runner import Output, RunOptions, check_options, run
-from osama.deals.listed import DealsLike
+from osama.deals.listed import DealsLike, as_deals
 from osama.errors import MalformedError, StrategyWarning
-from osama.game.defaults import GAMES, MARGIN, MAX_PASSES, SEED, SEQUENTIAL_GAMES, TIME_LIMIT
-from osama.game.rules import Rules
+from osama.game.defaults import GAMES, MARGIN, MAX_PASSES, MEMORY, SEED, SEQUENTIAL_GAMES, TIME_LIMIT
+from osama.game.rules import STANDARD, Rules
+
+_SECRET_BITS = 53  # as many as a browser or a script can read back from JSON
 
 
 def compare(
     strategies: Strategies,
     games: int | None = None,
-    seed: int = SEED,
+    seed: int | None = None,
     *,
     rules: Rules | None = None,
     deals: DealsLike | None = None,
@@ -33,6 +40,8 @@ def compare(
     luck: bool = False,
     ledger: str | os.PathLike[str] | None = None,
     logs: str | os.PathLike[str] | None = None,
+    trust: bool = False,
+    memory: float = MEMORY,
     output: Output = None,
     **options: Unpack[RunOptions],
 ) -> Comparison:
@@ -53,22 +62,43 @@ def compare(
     A folder stands for its entries, and makes the comparison a contest: an entry that cannot be loaded is left out,
     and each is ranked among those that see as many cards. `logs` is a folder for what each strategy prints. `ledger`
     is a folder that keeps the games of entries and built-ins, so that only those that it lacks are played.
+
+    Entries are confined, with `memory` GB each, unless you `trust` them. The `seed` is 1 by default, but a contest
+    draws a secret one, which its ledger and its resume note keep.
     """
     check_options(options)
     games = games if games is not None else SEQUENTIAL_GAMES if sequential else GAMES
-    deals = deals_to_play(games, seed, rules, deals)
-    terms = Terms.of(deals, seed, max_passes, time_limit, luck)
+    given = None if deals is None else as_deals(deals, rules)
+    private = [ledger, logs, output, f"{output}.resume", *(given.sources() if given else ())]
+    folders = Folders(Confinement(trust, memory).hiding(private))
     with ExitStack() as stack:
-        field = Field.of(strategies, deals.rules, None if logs is None else Path(logs), stack)
+        variant = given.rules if given else rules or STANDARD
+        field = Field.of(strategies, variant, None if logs is None else Path(logs), folders, stack)
+        is_seed_secret = seed is None and field.is_contest
+        if seed is None:
+            seed = _secret_seed(ledger, output if options.get("resume") else None) if is_seed_secret else SEED
+        deals = deals_to_play(games, seed, rules, given)
+        terms = Terms.of(deals, seed, max_passes, time_limit, luck)
         if sequential and len(field.players) < 2:
             raise MalformedError("a sequential comparison needs at least two strategies")
         kept = None if ledger is None else Ledger(Path(ledger), field.players, terms)
         field.check(options.get("jobs"))
         task = CompareTask(field, deals, terms, margin if sequential else None, kept)
         result = task.comparison(run(task, deals, output, **options))
+    if is_seed_secret and seed != SEED:
+        logging.getLogger("osama").info("The seed %d was drawn in secret. Keep it from the entries' authors.", seed)
     for each in result.standings:
         if each.errors:
             warn_of_failures(each.name, each.errors, str(each.failures[0]))
     for trouble in [*result.absences(), *result.accusations()]:
         warnings.warn(trouble, StrategyWarning, stacklevel=2)
     return result
+
+
+def _secret_seed(ledger: str | os.PathLike[str] | None, resumed: Output) -> int:
+    """The one that this contest has had so far, or else a new one. A small seed's deals could be looked up."""
+    note = read_note(Path(resumed)) if isinstance(resumed, str | os.PathLike) else None
+    if note and isinstance(seed := note.run.get("seed"), int):
+        return seed
+    drawn = secrets.randbits(_SECRET_BITS)
+    return drawn if ledger is None else kept_seed(Path(ledger), drawn)

@@ -20,6 +20,7 @@ from osama.arena.compare.field import Field
 from osama.arena.compare.ledger import Ledger
 from osama.arena.hosting.player import Player
 from osama.arena.hosting.pool import MOST_HOSTS
+from osama.arena.hosting.referee.referees import ENTRIES_KEPT_LOADED
 from osama.arena.hosting.scorecard import Scorecard
 from osama.arena.luck import play_and_rate
 from osama.arena.terms import Terms
@@ -68,7 +69,9 @@ class Schedule:
         self._field, self._deals, self._terms, self._ledger = field, deals, terms, ledger
         self._is_sequential = is_sequential
         self._stopped: set[int] = set()  # results come in order, so work not yet done is for later games
-        self._is_large = len(field.players) > MOST_HOSTS  # too large for all to stay loaded
+        # A field is large if its players cannot all stay loaded.
+        entries = sum(bool(player.plugin.entry) for player in field.players)
+        self._is_large = len(field.players) > MOST_HOSTS or entries > ENTRIES_KEPT_LOADED
 
     def results(self, done: int, out: set[int], workers: Workers) -> Generator[ChunkResults, None, None]:
         """Of the chunks after the first `done` deals. A player that has stopped may have scorecards in later ones."""

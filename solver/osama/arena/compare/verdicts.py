@@ -48,8 +48,8 @@ def ledger_remarks(standings: Sequence[Standing], not_kept: Sequence[str]) -> li
     remarks = [f"The ledger had {reused:,} of these {counted(games, 'game')}. {rest}"]
     if not_kept:
         remarks.append(
-            f"Played afresh every time: {listed(not_kept)}. The ledger keeps only built-ins, and entries of a folder"
-            " such as bots/:old.py."
+            f"Played afresh every time: {listed(not_kept)}. The ledger keeps only built-ins, and confined entries of"
+            " a folder, such as bots/:old.py."
         )
     return remarks
 

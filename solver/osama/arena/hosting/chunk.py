@@ -18,4 +18,5 @@ class Chunk(NamedTuple):
     plain: bool = False  # call it from Python, one view at a time, even if it is compiled or batched
     settings: dict[str, Any] | None = None  # in place of those that it was loaded with
     keeps_choices: bool = False  # of every game, and not only the latest
+    keeps_prints_by_turn: bool = False  # if it is an entry
     alone_from: int | None = None  # the row from which a batched strategy gets its games one at a time

@@ -5,16 +5,15 @@ from the same state, and shares the host's memory. A host that is not to fork pl
 A chunk has a folder of its own, in which its scorecard is written as it goes, so that it outlives a crash.
 """
 
-import gc
 import logging
 import os
 import pickle
-import random
 import shutil
 import signal
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, NoReturn
@@ -23,9 +22,10 @@ import numpy as np
 
 from osama.arena.hosting.chunk import Chunk
 from osama.arena.hosting.loaded import Loaded
-from osama.arena.hosting.loops.dealer import Dealer
-from osama.arena.hosting.open_files import flush, open_files
+from osama.arena.hosting.loops.dealer import FastLoop, play_chunk
+from osama.arena.hosting.loops.plain import prepare
 from osama.arena.hosting.scorecard import Scorecard
+from osama.arena.hosting.setting_up import flush, keep_pipes_apart, loading_a_strategy, open_files
 from osama.arena.hosting.threads import has_threads
 from osama.arena.hosting.timekeeper import Timed
 from osama.arena.hosting.tracebacks import own_traceback
@@ -43,9 +43,6 @@ FORKING, ONE_CHUNK = "forking", "one-chunk"
 """The two kinds of host."""
 CANNOT_WRITE = 122
 """The status of a request whose files could not be written, which is no fault of the strategy's."""
-SECONDS_TO_IMPORT = 60
-
-_USUAL_COLLECTING = gc.get_threshold()
 
 
 class Loading(NamedTuple):
@@ -55,8 +52,6 @@ class Loading(NamedTuple):
     packed: bytes | None  # the strategy itself, if it was given as an object
     search_path: list[str]
     rules: Rules
-    folder: Path | None  # its private copy, if it is an entry
-    is_loose: bool
     keeps_prints: bool  # with each request, and not on standard error
 
 
@@ -65,9 +60,8 @@ class ForkServer:
 
     def __init__(self, folder: Path, forks: bool) -> None:
         self._folder, self._forks = folder, forks
-        self._requests, self._replies = os.fdopen(os.dup(0)), os.dup(1)
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.dup2(2, 1)  # what the strategy prints joins standard error
+        requests, self._replies = keep_pipes_apart()
+        self._requests = os.fdopen(requests)
         sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
         self._timed = Timed()
         notices = logging.getLogger("osama")
@@ -137,33 +131,41 @@ class ForkServer:
             flush([sys.stdout])
 
     def _load(self, request: Loading) -> Loaded:
-        spec, packed, search_path, rules, own_folder, is_loose, _ = request
-        if own_folder:
-            os.chdir(own_folder)
+        spec, packed, search_path, rules, _ = request
         sys.path += [folder for folder in search_path if folder not in sys.path]
-        sys.dont_write_bytecode = True  # a file edited twice in one second would run from stale bytecode
-        random.seed(0)  # for whatever the strategy draws as it is imported
-        np.random.seed(0)
-        gc.set_threshold(100_000)  # importing and compiling make many objects, and little garbage
-        source = snapshot.unpack(packed) if packed else find(spec, is_loose)
-        strategy = Strategy.of(source, spec.settings)
-        self._dealer = Dealer(strategy, spec.copy, rules)
-        self._files_at_load = open_files()
-        flush(self._files_at_load)
-        gc.freeze()  # which leaves only newer objects to be looked through then
-        gc.set_threshold(*_USUAL_COLLECTING)
-        sources = None if own_folder else Sources.of(source, spec, packed, strategy.settings)
-        return Loaded.of(strategy, spec, rules)._replace(has_threads=has_threads(), sources=sources)
+        with loading_a_strategy() as self._files_at_load:
+            source = snapshot.unpack(packed) if packed else find(spec)
+            self._strategy, self._copy = Strategy.of(source, spec.settings), spec.copy
+            loaded = Loaded.of(self._strategy, spec, rules)
+            self._fast_loop = _fast_loops(self._strategy, loaded, spec.copy, rules)
+        sources = Sources.of(source, spec, packed, self._strategy.settings)
+        return loaded._replace(has_threads=has_threads(), sources=sources)
 
     def _play(self, folder: Path) -> None:
         self._begin(folder)
         chunk: Chunk = pickle.loads((folder / REQUEST).read_bytes())
         card, began = Scorecard.over(np.memmap(folder / SCORECARD, np.uint8), chunk), time.process_time()
-        for row, fault in self._dealer.play(chunk, card):
+        strategy = self._strategy.with_settings(chunk.settings)
+        for row, fault in play_chunk(strategy, self._fast_loop(strategy), self._copy, chunk, card):
             (folder / f"{FAILURE}{row}").write_bytes(pickle.dumps(fault))
         seconds = time.process_time() - began
         flush([sys.stdout, *self._files_at_load, *open_files()])
         (folder / SECONDS).write_text(str(seconds))
+
+
+def _fast_loops(strategy: Strategy, loaded: Loaded, copy: int, rules: Rules) -> Callable[[Strategy], FastLoop | None]:
+    """Compile and load now whatever its games will need. Gives what makes its fast loop, for any settings."""
+    if loaded.is_compiled:
+        from osama.arena.hosting.loops.compiled import CompiledLoop
+
+        return CompiledLoop(strategy, copy).with_strategy
+    prepare(rules)
+    if loaded.is_batched:
+        from osama.arena.hosting.loops.batched import BatchedLoop, load_kernels
+
+        load_kernels(rules, strategy.sees)
+        return lambda strategy: BatchedLoop.of(strategy, copy)
+    return lambda strategy: None
 
 
 def end(folder: Path) -> NoReturn:

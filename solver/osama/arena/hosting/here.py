@@ -10,9 +10,9 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from osama.arena.hosting.open_files import flush, open_files
+from osama.arena.hosting.setting_up import flush, open_files
 from osama.arena.hosting.tracebacks import own_traceback
-from osama.arena.plugins.loading import Strategy, find
+from osama.arena.plugins.loading import Strategy, find, seed_generators
 from osama.arena.plugins.spec import Spec, StrategyLike, name_of
 from osama.errors import StrategyError
 from osama.game.words import printable
@@ -26,8 +26,7 @@ def loaded_here(strategy: StrategyLike) -> Iterator[tuple[Strategy, int]]:
     already_open = open_files()
     states = random.getstate(), np.random.get_state()
     try:
-        random.seed(0)
-        np.random.seed(0)
+        seed_generators(0)
         sys.path.append("")
         sys.dont_write_bytecode = True
         yield _load(strategy, spec), spec.copy

@@ -21,16 +21,16 @@ import numpy as np
 
 from osama.arena.hosting import fork_server
 from osama.arena.hosting.chunk import Chunk
-from osama.arena.hosting.loaded import Loaded
+from osama.arena.hosting.loaded import SECONDS_TO_IMPORT, Loaded
 from osama.arena.hosting.loops.dealer import KEPT_FAILING, keeps_failing
+from osama.arena.hosting.prints import MOST_PRINTED, as_kept
 from osama.arena.hosting.scorecard import FailureKind, Scorecard, bytes_needed
-from osama.arena.hosting.threads import environment_without_pools
+from osama.arena.hosting.threads import without_pools
 from osama.arena.hosting.timekeeper import FAULTS, SECONDS_BETWEEN_LOOKS, Timekeeper
+from osama.arena.hosting.tracebacks import cause_of_ending, frames_in
 from osama.engine.code_cache import announce_compiling
 from osama.errors import StrategyError
 from osama.game.words import in_seconds
-
-_MOST_PRINTED = 4_000_000  # bytes for each request
 
 
 class _Ending(NamedTuple):
@@ -44,12 +44,9 @@ class Host:
     def __init__(self, forks: bool) -> None:
         folder = tempfile.TemporaryDirectory(prefix="osama-", ignore_cleanup_errors=True)
         self.folder = Path(folder.name).resolve()
-        self.own_folder = self.folder / "plugin"  # for a copy of the plugin's files
         kind = fork_server.FORKING if forks else fork_server.ONE_CHUNK
         command = [sys.executable, "-P", "-m", "osama.arena.hosting.fork_server", folder.name, kind]
-        env = environment_without_pools()
-        env["PYTHONHASHSEED"] = "0"  # or a set of strings would have another order in each host
-        pipe = subprocess.PIPE
+        env, pipe = without_pools(os.environ), subprocess.PIPE
         self._child = subprocess.Popen(command, 0, stdin=pipe, stdout=pipe, env=env, start_new_session=True)
         self.loaded: Loaded  # once it is
         self._chunks, self._waiting, self._ended = itertools.count(), dict[str, Future[int]](), Future[int]()
@@ -66,14 +63,14 @@ class Host:
     def load(self, request: fork_server.Loading) -> None:
         """Sets `loaded`. Raises StrategyError if the host could not load the strategy."""
         answer: Loaded | str
-        with self._asking(fork_server.LOAD, request, fork_server.SECONDS_TO_IMPORT) as (folder, ending):
+        with self._asking(fork_server.LOAD, request, SECONDS_TO_IMPORT) as (folder, ending):
             printed = _printed(folder)
             if (folder / fork_server.ANSWER).exists():
                 answer = pickle.loads((folder / fork_server.ANSWER).read_bytes())
             else:
                 answer = f"loading it {ending.what}.{_traceback(folder)}"
         if isinstance(answer, str):
-            raise StrategyError(self._in_its_own_words(answer))
+            raise StrategyError(answer)
         self.loaded = answer._replace(printed=printed)
 
     def play(self, chunk: Chunk) -> Scorecard:
@@ -89,16 +86,10 @@ class Host:
                 card.stop(ending.kind, ending.what, f"It {ending.what}.{_traceback(folder)}")
             elif keeps_failing(card, card.played):
                 card.stopped = KEPT_FAILING
-            for row, fault in card.faults.items():
-                card.faults[row] = fault._replace(message=self._in_its_own_words(fault.message))
             card.sees, card.seconds = self.loaded.sees_with(chunk.settings), float(seconds or 0)
             card.is_batched = self.loaded.is_batched
             card.printed_at_load, card.printed = self.loaded.printed, _printed(folder)
             return card.finished()
-
-    def _in_its_own_words(self, message: str) -> str:
-        """Files in the copy go by their names in it, which are the same in every run."""
-        return message.replace(f"{self.own_folder}{os.sep}", "")
 
     def _progress(self, folder: Path, chunk: Chunk) -> int:
         """What the time limit starts again at: each game, or for a batched strategy each call."""
@@ -129,8 +120,7 @@ class Host:
         if timekeeper.has_ended_it:
             yield folder, _Ending(FailureKind.TIMED_OUT, f"took more than {in_seconds(seconds)}")
         else:
-            cause = signal.strsignal(-ended_with) if ended_with < 0 else f"exit status {ended_with}"
-            yield folder, _Ending(FailureKind.CRASHED, f"crashed its process ({cause})")
+            yield folder, _Ending(FailureKind.CRASHED, f"crashed its process ({cause_of_ending(ended_with)})")
         shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -148,18 +138,14 @@ def _listen(child: "subprocess.Popen[bytes]", waiting: dict[str, Future[int]], e
 
 def _printed(folder: Path) -> str:
     with suppress(FileNotFoundError), (folder / fork_server.PRINTED).open("rb") as file:
-        text = file.read(_MOST_PRINTED).decode(errors="replace")
-        return text + ("\n[It printed more here than is kept.]\n" if file.read(1) else "")
+        return as_kept(file.read(MOST_PRINTED + 1))
     return ""
 
 
 def _traceback(folder: Path) -> str:
     """Where the strategy was when its process ended, on lines of their own."""
     path = folder / FAULTS
-    dump = path.read_text(errors="replace").splitlines() if path.exists() else []
-    frames = [line for line in dump if line.startswith("  File") and str(Path(__file__).parent) not in line]
-    where = [line for line in reversed(frames) if "<frozen " not in line]
-    return "\n".join(["", "Traceback (most recent call last):", *where]) if where else ""
+    return frames_in(path.read_text(errors="replace")) if path.exists() else ""
 
 
 def _end_group_after(child: "subprocess.Popen[bytes]") -> None:

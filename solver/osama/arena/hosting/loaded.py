@@ -11,6 +11,8 @@ from osama.arena.plugins.spec import Spec
 from osama.engine.kernels import may_compile_strategies
 from osama.game.rules import Rules
 
+SECONDS_TO_IMPORT = 60
+
 
 class Loaded(NamedTuple):
     sees: int

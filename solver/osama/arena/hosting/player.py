@@ -4,7 +4,7 @@ import os
 import sys
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,8 @@ from osama.arena.hosting.host import Host
 from osama.arena.hosting.loaded import Loaded
 from osama.arena.hosting.pool import Pool
 from osama.arena.hosting.prints import Prints
+from osama.arena.hosting.referee.referees import Refereed, Referees
+from osama.arena.hosting.sandbox.probe import NotConfinedError
 from osama.arena.hosting.scorecard import Scorecard
 from osama.arena.plugins.parameters import as_typed
 from osama.arena.plugins.plugin import Plugin
@@ -27,22 +29,26 @@ from osama.game.words import printable
 class Player:
     """It is loaded whenever that is needed. Any number of threads may ask it to play, as may a cluster's workers."""
 
-    def __init__(self, plugin: Plugin, rules: Rules, name: str | None = None, keeps_prints: bool = False) -> None:
+    def __init__(
+        self, plugin: Plugin, rules: Rules, referees: Referees, name: str | None = None, keeps_prints: bool = False
+    ) -> None:
         """With `keeps_prints`, what it prints comes back on its scorecards. An entry's always does."""
         self.plugin, self.name = plugin, name or plugin.name
         self.text = None if plugin.packed else plugin.name  # what names it in a command
         self.settings: dict[str, Any] = {}  # in place of those that it is loaded with
         self.on_played: Callable[[Scorecard], Scorecard] | None = None
-        self._rules, self._keeps_prints, self._token = rules, keeps_prints or bool(plugin.entry), uuid.uuid4().hex
-        # An entry is not to import what happens to be beside its caller.
-        self._search_path = [] if plugin.entry else [os.path.abspath(folder) for folder in [*sys.path, ""]]
+        self._rules, self._keeps_prints, self._token = rules, keeps_prints, uuid.uuid4().hex
+        self._search_path = [os.path.abspath(folder) for folder in [*sys.path, ""]]
         self._loaded: Loaded | None = None
-        self._pool: Pool | None = self._new_pool()  # None on a cluster's worker
+        self._referees: Referees | None = referees  # these two are None on a cluster's worker
+        self._pool: Pool | None = self._new_pool()
 
     def load(self) -> Loaded:
         """What it is. Raises StrategyError if it cannot be loaded."""
         try:
             self._loaded = self._loaded or self._hosts().load()
+        except NotConfinedError:
+            raise
         except StrategyError as error:
             named = StrategyError(f"{printable(self.name)}: {error}")
             named.cause = str(error).strip()
@@ -57,6 +63,8 @@ class Player:
         """Whatever the strategy does is on its scorecard, even a failure to load."""
         try:
             card = self._hosts().play(chunk._replace(settings=self.settings))
+        except NotConfinedError:
+            raise
         except StrategyError as error:
             card = Scorecard.not_loaded(chunk, str(error).strip())
         return self.on_played(card) if self.on_played else card
@@ -70,42 +78,39 @@ class Player:
         return other
 
     def close(self) -> None:
-        """End its processes, even those in mid-game."""
+        """End its own processes, even those in mid-game."""
         if self._pool:
             self._pool.close()
 
-    def _hosts(self) -> Pool:
+    def _hosts(self) -> Pool | Refereed:
+        if self.plugin.entry:
+            return Refereed(self._referees or kept_for_run("referees", Referees), self._token, self.plugin, self._rules)
         return self._pool or kept_for_run(self._token, self._new_pool)
 
     def _new_pool(self) -> Pool:
         return Pool(self.name, self._load_into)
 
     def _load_into(self, host: Host) -> None:
-        spec, packed, entry = self.plugin.spec, self.plugin.packed, self.plugin.entry
-        own, files = host.own_folder, self._loaded.sources.files if self._loaded and self._loaded.sources else {}
-        if entry:
-            entry.copy_to(own)
-            spec = spec._replace(target=str(own / entry.main))
-        elif spec.file and not _holds(spec.file[0].resolve().parent, files):
+        spec, own = self.plugin.spec, host.folder / "plugin"
+        files = self._loaded.sources.files if self._loaded and self._loaded.sources else {}
+        if spec.file and not _holds(spec.file[0].resolve().parent, files):
             # On another machine, or after an edit in mid-run: play the files as they were first loaded.
             for name, content in files.items():
                 (own / name).parent.mkdir(parents=True, exist_ok=True)
                 (own / name).write_bytes(content)
             spec = spec._replace(target=f"{own / spec.file[0].resolve().name}:{spec.file[1]}")
-        folder, is_loose = (own, entry.is_loose) if entry else (None, False)
-        try:
-            host.load(Loading(spec, packed, self._search_path, self._rules, folder, is_loose, self._keeps_prints))
-        except StrategyError as error:
-            raise StrategyError(entry.explained(str(error)) if entry else str(error)) from None
+        host.load(Loading(spec, self.plugin.packed, self._search_path, self._rules, self._keeps_prints))
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_pool": None, "on_played": None}
+        return vars(self) | {"_pool": None, "_referees": None, "on_played": None}
 
 
 @contextmanager
-def hosting(plugin: Plugin, rules: Rules, is_quiet: bool = False) -> Iterator[Player]:
+def hosting(plugin: Plugin, rules: Rules, is_quiet: bool = False, referees: Referees | None = None) -> Iterator[Player]:
     """One player, loaded. Raises StrategyError if it cannot be. An entry's prints are labelled and cut short."""
-    with closing(Prints()) as prints, closing(Player(plugin, rules, keeps_prints=is_quiet)) as player:
+    with ExitStack() as stack:
+        prints, referees = stack.enter_context(closing(Prints())), referees or stack.enter_context(closing(Referees()))
+        player = stack.enter_context(closing(Player(plugin, rules, referees, keeps_prints=is_quiet)))
         player.load()
         if not is_quiet:
             player.on_played = partial(prints.take, player.name)

@@ -11,8 +11,16 @@ from osama.arena.entries.outputs import LOG_SUFFIX
 from osama.arena.hosting.scorecard import Scorecard
 from osama.game.words import counted, printable
 
+MOST_PRINTED = 4_000_000
+"""The bytes that are kept of what a strategy prints in one chunk."""
+
 _LINES_SHOWN = 3
 _LONGEST_LINE = 200
+
+
+def as_kept(printed: bytes) -> str:
+    more = "\n[It printed more here than is kept.]\n" if len(printed) > MOST_PRINTED else ""
+    return printed[:MOST_PRINTED].decode(errors="replace") + more
 
 
 class Prints:

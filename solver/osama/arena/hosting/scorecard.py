@@ -85,6 +85,7 @@ class Scorecard:
     seconds: float = 0.0  # of processor time
     printed_at_load: str = ""  # these two are empty unless its prints are kept
     printed: str = ""
+    printed_by_turn: list[str] = field(default_factory=list)  # if the chunk asks; the rest is then in `printed`
     is_reused: bool = False  # did it come from a ledger?
 
     @classmethod

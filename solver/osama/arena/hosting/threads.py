@@ -1,6 +1,6 @@
 """A fork has only the thread that made it, so a pool that was started at import may hang or crash in a chunk."""
 
-import os
+from collections.abc import Mapping
 from contextlib import suppress
 
 import numba
@@ -9,12 +9,13 @@ import psutil
 _POOL_SIZES = "OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"
 
 
-def environment_without_pools() -> dict[str, str]:
-    """Ours, with numerical libraries held to one thread. The chunks already use every core.
+def without_pools(environment: Mapping[str, str]) -> dict[str, str]:
+    """An environment for a strategy, with numerical libraries held to one thread. The chunks already use every core.
 
     Numba's size is a ceiling, above which `set_num_threads` raises, so it gets a pool that survives a fork instead.
     """
-    return {"NUMBA_THREADING_LAYER": "forksafe", **os.environ, **dict.fromkeys(_POOL_SIZES, "1")}
+    hashing = {"PYTHONHASHSEED": "0"}  # or a set of strings would have another order in each process
+    return {"NUMBA_THREADING_LAYER": "forksafe", **environment, **dict.fromkeys(_POOL_SIZES, "1"), **hashing}
 
 
 def has_threads() -> bool:

@@ -9,7 +9,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -20,20 +20,58 @@ from numba.core import event
 FAULTS = "faults"
 """The file in a request's folder that says where the code was when its process ended."""
 SECONDS_BETWEEN_LOOKS = 0.05
+TIME_IS_UP = getattr(signal, "SIGPROF", None)
+"""A signal that ends a process. Windows lacks it."""
 
 _PROCESS, _COMPILING = "process", "compiling"
-_TIME_IS_UP = getattr(signal, "SIGPROF", None)  # which ends a process; Windows lacks it
 _SECONDS_TO_OBEY = 2.0
+_LONGEST_GAP = 1.0  # between looks; a longer one means that we were held up ourselves
 _HELD_UP_SHARE = 0.1  # of the time spent stopped, or waiting for a disk, which is seldom the strategy's doing
 
 
+class Stopwatch:
+    """The time that some processes are to be charged."""
+
+    def __init__(self) -> None:
+        self.is_asleep = False  # did they use no processor time between the last two looks?
+        self._processor_time, self._looked_at = 0.0, time.monotonic()
+
+    def used_by(self, processes: Sequence[psutil.Process]) -> float:
+        """Since the last look."""
+        before, self._processor_time = self._processor_time, processor_time(processes)
+        then, self._looked_at = self._looked_at, time.monotonic()
+        self.is_asleep = self._processor_time <= before
+        if not self.is_asleep:
+            return self._processor_time - before
+        passed, statuses = min(self._looked_at - then, _LONGEST_GAP), set(of_each(processes, psutil.Process.status))
+        if sys.platform == "win32":  # where every process is said to be running
+            return passed
+        if psutil.STATUS_RUNNING in statuses:
+            return 0.0
+        return passed if statuses <= {psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE} else _HELD_UP_SHARE * passed
+
+
+def processor_time(processes: Sequence[psutil.Process]) -> float:
+    """With that of their children who have ended."""
+    return float(sum(sum(times[:4]) for times in of_each(processes, psutil.Process.cpu_times)))
+
+
+def of_each(processes: Sequence[psutil.Process], measure: Callable[[psutil.Process], Any]) -> list[Any]:
+    """A measure of those that have not ended."""
+    found = []
+    for process in processes:
+        with suppress(psutil.Error):
+            found.append(measure(process))
+    return found
+
+
 class Timekeeper:
-    """Watches the process that is dealing with a request. `progress` is anything that changes with each game."""
+    """Watches the process that is dealing with a host's request. `progress` is anything that changes with each game."""
 
     def __init__(self, folder: Path, seconds: float, progress: Callable[[], int]) -> None:
         self._folder, self._seconds, self._progress = folder, seconds, progress
         self._process: psutil.Process | None = None
-        self._game, self._charged, self._processor_time = -1, 0.0, 0.0
+        self._stopwatch, self._game, self._charged = Stopwatch(), -1, 0.0
         self._ended_at: float | None = None
 
     @property
@@ -44,7 +82,7 @@ class Timekeeper:
         """Charge for the time since the last look, and end the process if its game has had too much."""
         with suppress(OSError, ValueError, psutil.Error):  # it has not yet begun, or has just finished
             self._process = process = self._process or psutil.Process(int((self._folder / _PROCESS).read_text()))
-            used = self._used_since_last_look(process)
+            used = self._stopwatch.used_by([process])
             if (game := self._progress()) != self._game:
                 self._game, self._charged = game, 0.0
             elif not (self._folder / _COMPILING).exists():
@@ -52,50 +90,53 @@ class Timekeeper:
             if self._ended_at is not None or self._charged > self._seconds:
                 self._end(process)
 
-    def _used_since_last_look(self, process: psutil.Process) -> float:
-        times, before = process.cpu_times(), self._processor_time
-        self._processor_time = times.user + times.system
-        if self._processor_time > before:
-            return float(self._processor_time - before)
-        status = process.status()
-        if status == psutil.STATUS_SLEEPING or sys.platform == "win32":  # where every process is said to be running
-            return SECONDS_BETWEEN_LOOKS
-        return 0.0 if status == psutil.STATUS_RUNNING else _HELD_UP_SHARE * SECONDS_BETWEEN_LOOKS
-
     def _end(self, process: psutil.Process) -> None:
         """First with a signal that makes it say where it was, and then by force."""
         if self._ended_at is None:
             self._ended_at = time.monotonic()
-            process.send_signal(_TIME_IS_UP or signal.SIGTERM)
+            process.send_signal(TIME_IS_UP or signal.SIGTERM)
         elif time.monotonic() > self._ended_at + _SECONDS_TO_OBEY:
             process.kill()
 
 
-class Timed(event.Listener):  # type: ignore[misc]
+class Timed:
     """The host's side: it says which process to watch, when that is compiling, and where it was if it is ended."""
 
     def __init__(self) -> None:
         self._folder: Path | None = None
         self._faults: Any = None
-        self._compiling = 0
-        event.register("numba:compiler_lock", self)
+        while_compiling(lambda: self._note_compiling(True), lambda: self._note_compiling(False))
 
     def begin(self, folder: Path) -> None:
         """This process now deals with the request in this folder."""
         faults = (folder / FAULTS).open("w")
         faulthandler.enable(faults)
-        if _TIME_IS_UP:
-            faulthandler.register(_TIME_IS_UP, faults, all_threads=False, chain=True)
+        if TIME_IS_UP:
+            faulthandler.register(TIME_IS_UP, faults, all_threads=False, chain=True)
         self._folder, self._faults = folder, faults
         (folder / _PROCESS).write_text(str(os.getpid()))
 
-    def on_start(self, _: Any) -> None:
-        self._compiling += 1
-        if self._compiling == 1 and self._folder:
+    def _note_compiling(self, is_compiling: bool) -> None:
+        if self._folder:
             with suppress(OSError):
-                (self._folder / _COMPILING).touch()
+                flag = self._folder / _COMPILING
+                flag.touch() if is_compiling else flag.unlink()
 
-    def on_end(self, _: Any) -> None:
-        self._compiling -= 1
-        if not self._compiling and self._folder:
-            (self._folder / _COMPILING).unlink(missing_ok=True)
+
+def while_compiling(begin: Callable[[], None], end: Callable[[], None]) -> None:
+    """Have these called whenever Numba begins to compile in this process, and when it has finished."""
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        depth = 0
+
+        def on_start(self, _: Any) -> None:
+            self.depth += 1
+            if self.depth == 1:
+                begin()
+
+        def on_end(self, _: Any) -> None:
+            self.depth -= 1
+            if not self.depth:
+                end()
+
+    event.register("numba:compiler_lock", Listener())

@@ -1,19 +1,63 @@
 """A strategy's errors, as its author wants to read them."""
 
 import os
+import signal
 import traceback
 from pathlib import Path
 
+from osama.arena.hosting.scorecard import FailureKind
 from osama.engine import views
 from osama.engine.view import View
+
+CONFINED = (
+    "An entry can read only its own files and what is installed, write only a little in its own folder, and use no"
+    " network."
+)
+
+_OURS = (str(Path(__file__).parents[1]) + os.sep, views.__file__, "<frozen ")
+_SIGNALLED = 128  # a shell's exit status for a signal is its number above this
+
+
+class ReportedError(Exception):
+    """A strategy in another process failed, and said so."""
+
+    def __init__(self, message: str, may_not_recur: bool) -> None:
+        self.message, self.may_not_recur = message, may_not_recur
+
+
+class StoppedError(ReportedError):
+    """A strategy in another process cannot go on."""
+
+    def __init__(self, kind: FailureKind, what: str, message: str) -> None:
+        super().__init__(message, may_not_recur=True)
+        self.kind, self.what = kind, what
 
 
 def own_traceback(error: BaseException) -> str:
     """The error with the strategy's own frames, and not the arena's above them."""
+    if isinstance(error, ReportedError):
+        return error.message
     report = traceback.TracebackException.from_exception(error)
-    ours = (str(Path(__file__).parents[1]) + os.sep, views.__file__, "<frozen ")
-    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(ours)]
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(_OURS)]
     text = "".join(report.format()).rstrip()
     if isinstance(error, AttributeError) and isinstance(error.obj, View) and hasattr(views.Views, error.name or ""):
         return f"{text} (Views have it: is @osama.batched missing?)"
     return text
+
+
+def may_not_recur(error: BaseException) -> bool:
+    """Could the machine, and not the strategy, be the cause?"""
+    return error.may_not_recur if isinstance(error, ReportedError) else isinstance(error, OSError | MemoryError)
+
+
+def frames_in(dump: str) -> str:
+    """Where a strategy was when its process ended, on lines of their own, from what `faulthandler` wrote."""
+    frames = [line for line in dump.splitlines() if line.startswith('  File "')]
+    own = [line for line in reversed(frames) if not line.removeprefix('  File "').startswith(_OURS)]
+    return "\n".join(["", "Traceback (most recent call last):", *own]) if own else ""
+
+
+def cause_of_ending(status: int) -> str:
+    """`Segmentation fault`, or `exit status 3`."""
+    number = -status if status < 0 else status - _SIGNALLED
+    return (number in signal.valid_signals() and signal.strsignal(number)) or f"exit status {status}"

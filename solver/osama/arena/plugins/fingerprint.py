@@ -1,7 +1,7 @@
 """All that a plugin's play depends on, for the plugins of which we can know that without running them.
 
-An entry plays from a copy of its files, and a built-in is our own code. Any other plugin may read whatever it likes,
-so it has no fingerprint.
+An entry is confined to a copy of its files, and a built-in is our own code. Any other plugin, like an entry that is
+trusted, may read whatever it likes, so it has no fingerprint.
 """
 
 import hashlib
@@ -22,17 +22,24 @@ class Fingerprint(NamedTuple):
 
     own: str  # a hash of its files and parameters
     installation: str  # a hash of our code, and of the versions of Python and the libraries
+    memory: float | None = None  # that it may use
 
 
 def fingerprint(plugin: Plugin) -> Fingerprint | None:
+    entry = plugin.entry
+    if entry and not entry.confinement.trust:
+        return Fingerprint(own_digest(plugin), installation(), entry.confinement.memory)
+    return Fingerprint(own_digest(plugin), installation()) if plugin.is_built_in else None
+
+
+def own_digest(plugin: Plugin) -> str:
+    """Of an entry or a built-in."""
     spec, entry = plugin.spec, plugin.entry
     if entry:
         files = [entry.main, entry.is_loose, *(bundle.digest for bundle in entry.bundles)]
-    elif plugin.is_built_in:
-        files = [spec.target, *map(digest_of, plugin.named_files())]
     else:
-        return None
-    return Fingerprint(hashed([files, spec.settings, spec.copy]), installation())
+        files = [spec.target, *map(digest_of, plugin.named_files())]
+    return hashed([files, spec.settings, spec.copy])
 
 
 def installation() -> str:

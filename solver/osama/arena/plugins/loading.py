@@ -4,6 +4,7 @@ import difflib
 import importlib
 import importlib.util
 import inspect
+import random
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -12,7 +13,9 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
-from osama.arena.entries.folder import ENTRY_FILE
+import numpy as np
+
+from osama.arena.entries.entry import ENTRY_FILE
 from osama.arena.plugins.parameters import settings_for
 from osama.arena.plugins.spec import GROUP, Spec, is_folder
 from osama.errors import StrategyError
@@ -51,12 +54,22 @@ class Strategy:
             raise StrategyError(f"sees must be a number of cards, not {declared!r}")
         return cards
 
-    def for_one_game(self) -> Callable[..., Any]:
-        """What to call with each view. A class gives a new instance."""
+    def with_settings(self, settings: Mapping[str, Any] | None) -> "Strategy":
+        return Strategy(self.source, {**self.settings, **(settings or {})})
+
+    def for_one_game(self, stream: int) -> Callable[..., Any]:
+        """What to call with each view of a game that has this stream. A class gives a new instance."""
+        seed_generators(stream)
         if inspect.isclass(self.source):
             player: Any = self.source(**self.settings)
             return player if callable(player) else player.choose  # type: ignore[no-any-return]
         return (lambda view: self.source(view, **self.settings)) if self.settings else self.source
+
+
+def seed_generators(stream: int) -> None:
+    """So that a strategy which uses Python's or NumPy's generator can be replayed too."""
+    random.seed(stream)
+    np.random.seed(stream % 2**32)
 
 
 def find(spec: Spec, is_loose: bool = False) -> Any:

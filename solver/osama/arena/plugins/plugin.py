@@ -2,14 +2,13 @@
 
 import os
 import pickle
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
 from osama.arena.entries.entry import Entry
-from osama.arena.entries.folder import Folder
+from osama.arena.entries.folder import Folders
 from osama.arena.plugins import snapshot
 from osama.arena.plugins.parameters import literal
 from osama.arena.plugins.spec import GROUP, Spec, StrategyLike, name_of
@@ -26,8 +25,7 @@ class Plugin:
     entry: Entry | None = None
 
     @classmethod
-    def of(cls, strategy: StrategyLike, copy: int = 1, folders: Callable[[str], Folder] = Folder) -> "Plugin":
-        """`folders` opens a contest's folder, so that the entries of one run can share it."""
+    def of(cls, strategy: StrategyLike, folders: Folders, copy: int = 1) -> "Plugin":
         name = name_of(strategy)
         if not isinstance(strategy, str):
             try:
@@ -37,7 +35,7 @@ class Plugin:
         spec = Spec.parse(strategy)
         spec = spec._replace(copy=max(copy, spec.copy))
         if place := spec.entry:
-            return cls(name, spec, entry=folders(place[0]).entry(place[1]))
+            return cls(name, spec, entry=folders.open(place[0]).entry(place[1]))
         return cls(name, spec)
 
     @cached_property

@@ -7,7 +7,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from osama.arena.entries.folder import ENTRY_FILE
+from osama.arena.entries.folder import main_file_in
 from osama.errors import StrategyError
 
 GROUP = "osama.strategies"
@@ -51,7 +51,7 @@ class Spec(NamedTuple):
         """
         if match := _ENTRY.fullmatch(self.target):
             return match[1], match[2]
-        if is_folder(self.target) and Path(self.target, ENTRY_FILE).is_file():
+        if is_folder(self.target) and main_file_in(Path(self.target)):
             return os.path.split(os.path.abspath(self.target))
         return None
 

@@ -13,6 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from osama.arena.commands import replay_command
+from osama.arena.entries.confinement import Confinement
+from osama.arena.entries.folder import Folders
 from osama.arena.failures import warn_of_failures
 from osama.arena.hosting.player import Player, hosting
 from osama.arena.hosting.scorecard import ERROR, Scorecard
@@ -33,7 +35,7 @@ from osama.deals.listed import DealsLike
 from osama.engine.view import View
 from osama.errors import MalformedError, StrategyError
 from osama.game.cards import Card, spell
-from osama.game.defaults import MAX_PASSES, REVIEW_GAMES, SEED, TIME_LIMIT
+from osama.game.defaults import MAX_PASSES, MEMORY, REVIEW_GAMES, SEED, TIME_LIMIT
 from osama.game.lines import Line
 from osama.game.position import Choice, Position
 from osama.game.rules import Rules
@@ -52,6 +54,8 @@ def review(
     rules: Rules | None = None,
     deals: DealsLike | None = None,
     time_limit: float = TIME_LIMIT,
+    trust: bool = False,
+    memory: float = MEMORY,
     jobs: int | None = None,
     watch: Callable[[Advance], None] | None = None,
 ) -> Review:
@@ -62,7 +66,8 @@ def review(
     """
     deals = deals_to_play(games, seed, rules, deals)
     terms = Terms.of(deals, seed, MAX_PASSES, time_limit, luck=True)
-    with hosting(Plugin.of(strategy), deals.rules) as player:
+    folders = Folders(Confinement(trust, memory).hiding(deals.sources()))
+    with hosting(Plugin.of(strategy, folders), deals.rules) as player:
         task = _Review(player, terms)
         progress = run(task, deals, None, jobs=jobs, watch=watch)
     found = progress.tally

@@ -16,6 +16,8 @@ from osama.arena.compare.comparison import Comparison
 from osama.arena.compare.differences import Matchup
 from osama.arena.compare.field import Field
 from osama.arena.compare.task import CompareTask
+from osama.arena.entries.confinement import Confinement
+from osama.arena.entries.folder import Folders
 from osama.arena.failures import warn_of_failures
 from osama.arena.hosting.player import Player, hosting
 from osama.arena.hosting.scorecard import FAILURES_SHOWN
@@ -31,7 +33,7 @@ from osama.batch.output import Note, OutputFile, Progress, refuse_if_input
 from osama.batch.runner import Advance, run, working
 from osama.deals.shuffled import RandomDeals
 from osama.errors import MalformedError, OutputError, StrategyError
-from osama.game.defaults import FIRST_TRAINING_GAME, MAX_PASSES, SEED, TIME_LIMIT, TRIALS, TUNING_GAMES
+from osama.game.defaults import FIRST_TRAINING_GAME, MAX_PASSES, MEMORY, SEED, TIME_LIMIT, TRIALS, TUNING_GAMES
 from osama.game.rules import STANDARD, Rules
 from osama.game.words import printable
 
@@ -48,6 +50,8 @@ def tune(
     max_passes: int = MAX_PASSES,
     time_limit: float = TIME_LIMIT,
     luck: bool = False,
+    trust: bool = False,
+    memory: float = MEMORY,
     output: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -66,7 +70,9 @@ def tune(
     held_out = RandomDeals(_HELD_OUT_SHARE * games, seed, rules or STANDARD, first=FIRST_TRAINING_GAME + games)
     terms = Terms.of(held_out, seed, max_passes, time_limit, luck)
     with ExitStack() as stack:
-        player = stack.enter_context(hosting(Plugin.of(strategy), terms.rules))
+        player = stack.enter_context(
+            hosting(Plugin.of(strategy, Folders(Confinement(trust, memory).hiding([output]))), terms.rules)
+        )
         ranges, defaults = dict(player.load().ranges), dict(player.load().settings)
         if not ranges:
             raise StrategyError(

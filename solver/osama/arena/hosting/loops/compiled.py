@@ -6,7 +6,9 @@ import os
 import re
 import sys
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from copy import copy
 from typing import Any
 
 import numba
@@ -24,10 +26,11 @@ from osama.engine.compiled_game import DEAL_ON, PLAYING, Setup, is_a_choice, ste
 from osama.engine.compiled_view import Surroundings, make_view
 from osama.engine.kernels import Bytes, Ints, cached, game_loop, inlined
 from osama.engine.packed import is_offered, offers
+from osama.engine.packed_rows import Small, position_in
 from osama.engine.pipelines import ForHelpers
 from osama.engine.seeds import stream_of_player
 from osama.errors import IllegalError, StrategyError
-from osama.game.rules import STANDARD
+from osama.game.rules import STANDARD, Rules
 from osama.solving.offers import step_of
 
 _PLACE = re.compile(r'File "([^"]+)", line ([0-9]+)')
@@ -40,29 +43,58 @@ _NONE = -(2**62)  # no strategy returns this by accident, as it might -1
 class CompiledLoop:
     """Plays a chunk's games, writing each to its row of the scorecard."""
 
+    is_compiled = True
+
     def __init__(self, strategy: Strategy, copy: int) -> None:
         """Compile now. Parameters are values at run time, so other settings of the same types share the code."""
-        source = strategy.source
-        assert isinstance(source, Compiled)
-        self._copy = copy
-        self._loop = _loop(source)
-        self._loop.py_func.__qualname__ += code_digest(self._loop)[:16]  # machine code is linked by name
-        if source.cache:
-            # Numba reaches the view's attributes by their types, and not by any name in the loop.
-            modules = compiled_moves, compiled_view, sys.modules[__name__]
-            cached(self._loop, source.function, [*map(inspect.getsource, modules), compiled_view.DEFINED])
+        self._strategy, self._copy = strategy, copy
         nothing = Chunk(np.zeros((0, 0), np.uint8), np.zeros(0, np.int64), STANDARD, 0, 1, 0)
-        try:
-            self.play(strategy, nothing, Scorecard.blank(nothing), 0)
-        except Exception as error:  # Numba raises all sorts
-            raise StrategyError(f"{_in_one_line(error)} Without @osama.compiled, a strategy runs as Python.") from None
+        with _compiling(_loop, strategy) as self._loop:
+            self.play(nothing, Scorecard.blank(nothing), 0)
 
-    def play(self, strategy: Strategy, chunk: Chunk, card: Scorecard, start: int) -> None:
-        """Play the games from this row on. Whatever the strategy raises is passed on."""
+    def with_strategy(self, strategy: Strategy) -> "CompiledLoop":
+        """The same code, for the strategy with other settings."""
+        other = copy(self)
+        other._strategy = strategy
+        return other
+
+    def play(self, chunk: Chunk, card: Scorecard, start: int) -> None:
         setup, rng_state = Setup.of(chunk.rules, chunk.seed, chunk.max_passes), np.zeros(2, np.int64)
-        log = card.log[start:] if chunk.keeps_choices else card.log
+        log, arguments = card.log[start:] if chunk.keeps_choices else card.log, tuple(self._strategy.settings.values())
         games = chunk.decks[start:], chunk.numbers[start:], card.games[start:], card.lines[start:]
-        self._loop(setup, strategy.sees, self._copy, tuple(strategy.settings.values()), rng_state, log, *games)
+        self._loop(setup, self._strategy.sees, self._copy, arguments, rng_state, log, *games)
+
+
+class CompiledChooser:
+    """Gives an action for each of many positions, for an entry, whose games are with its referee."""
+
+    def __init__(self, strategy: Strategy, rules: Rules) -> None:
+        self._setup = Setup.of(rules, 0, 0)
+        none = np.zeros((0, 0), np.int64)
+        with _compiling(_chooser, strategy) as self._choose:
+            self(strategy, none, np.zeros(0, np.int64), none, none)
+
+    def __call__(self, strategy: Strategy, positions: Ints, passes: Ints, upcoming: Small, rng_states: Ints) -> Ints:
+        actions, arguments = np.empty(len(passes), np.int64), tuple(strategy.settings.values())
+        self._choose(self._setup, arguments, positions, passes, upcoming.astype(np.int64), rng_states, actions)
+        return actions
+
+
+@contextmanager
+def _compiling(around: Callable[[Callable[..., Any]], Any], strategy: Strategy) -> Iterator[Any]:
+    """A loop of ours around a strategy, to be called once. Raises StrategyError if it cannot be compiled."""
+    source = strategy.source
+    assert isinstance(source, Compiled)
+    loop = around(source)
+    loop.py_func.__qualname__ += code_digest(loop)[:16]  # machine code is linked by name
+    if source.cache:
+        # Numba reaches the view's attributes by their types, and not by any name in the loop.
+        modules = compiled_moves, compiled_view, sys.modules[__name__]
+        cached(loop, source.function, [*map(inspect.getsource, modules), compiled_view.DEFINED])
+    try:
+        yield loop
+    except Exception as error:  # Numba raises all sorts
+        raise StrategyError(f"{_in_one_line(error)} Without @osama.compiled, a strategy runs as Python.") from None
 
 
 def _in_one_line(error: Exception) -> str:
@@ -119,6 +151,21 @@ def _loop(choose: Callable[..., Any]) -> Any:
             game["outcome"] = turn.outcome
 
     return play
+
+
+def _chooser(choose: Callable[..., Any]) -> Any:
+    @game_loop
+    def choose_for_each(
+        setup: Setup, arguments: Any, positions: Ints, passes: Ints, upcoming: Ints, rng_states: Ints, actions: Ints
+    ) -> None:
+        safe, upcoming, rng_states = _borrowed(setup.safe), _borrowed(upcoming), _borrowed(rng_states)
+        for at in range(len(positions)):
+            position = position_in(positions[at])
+            around = Surroundings(setup.totals, setup.target, setup.goal, passes[at], safe, rng_states[at])
+            view = make_view((position, around, upcoming[at][: position.stock_size]))
+            actions[at] = _as_choice(_as_integer(choose(view, *arguments)), offers(position, setup.totals))
+
+    return choose_for_each
 
 
 @numba.extending.intrinsic  # type: ignore[untyped-decorator]

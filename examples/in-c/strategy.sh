@@ -1,0 +1,1 @@
+cc -O2 -o strategy strategy.c && exec ./strategy

@@ -1,0 +1,141 @@
+"""The stand-in for an entry in Python, whose process runs `inside.py`."""
+
+import pickle
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from osama.arena.hosting.loaded import SECONDS_TO_IMPORT, Loaded
+from osama.arena.hosting.loops.batched import AskMany, BatchedLoop
+from osama.arena.hosting.loops.dealer import FastLoop
+from osama.arena.hosting.referee import messages
+from osama.arena.hosting.referee.conversation import CHOICES, Conversation, disguised
+from osama.arena.hosting.referee.replies import Failed, loaded_in, status_in
+from osama.arena.hosting.referee.stand_in import StandIn
+from osama.arena.hosting.scorecard import NOT_LOADED, FailureKind
+from osama.arena.hosting.tracebacks import ReportedError, StoppedError
+from osama.engine.kernels import Ints
+from osama.engine.many_games import PASS_NUMBER, ManyGames
+from osama.engine.view import View
+from osama.errors import StrategyError
+from osama.game.position import Choice
+
+_COMMAND = sys.executable, "-P", "-u", "-X", "utf8", "-m", "osama.arena.hosting.referee.inside"
+_CHOICE_LINES = {word + b"\n": choice for word, choice in CHOICES.items()}
+
+
+class PythonEntry(StandIn):
+    """Its process forks for each chunk. If it cannot, or a fork would lack its threads, it is loaded for each."""
+
+    _loaded: Loaded
+
+    def load(self) -> Loaded:
+        if self._conversation and not self._conversation.warden.verdict:
+            return self._loaded
+        self.close()
+        entry = self._entry
+        self._conversation = conversation = Conversation(entry.copy_to, _COMMAND, entry.confinement)
+        conversation.warden.allow(SECONDS_TO_IMPORT)
+        spec, confinement = self._plugin.spec._replace(target=entry.main), entry.confinement
+        request = messages.Load(spec, entry.is_loose, self._rules, not confinement.trust, confinement.memory)
+        try:
+            said = self._expect(conversation, messages.LOADED, request)
+            loaded: Loaded = self._checked(conversation, said, lambda text: loaded_in(text, self._rules))
+        except StoppedError as error:
+            raise StrategyError(f"loading it{error.message.removeprefix('It')}") from None
+        except ReportedError as error:
+            self.close()
+            raise StrategyError(entry.explained(error.message)) from None
+        conversation.warden.allow(None)
+        self._loaded = loaded._replace(printed=conversation.take_printed())
+        return self._loaded
+
+    def _begin_chunk(self) -> Conversation:
+        try:
+            self.load()
+        except StrategyError as error:
+            raise StoppedError(FailureKind.CRASHED, NOT_LOADED, str(error).strip()) from None
+        assert self._conversation
+        self._conversation.warden.allow(self._chunk.time_limit)
+        self._expect(self._conversation, messages.READY, (messages.BEGIN_CHUNK, self._chunk.settings))
+        return self._conversation
+
+    def _end_chunk(self, conversation: Conversation) -> None:
+        conversation.warden.game += 1
+        try:
+            self._expect(conversation, messages.ENDED, (messages.END_CHUNK,))
+        except ReportedError:
+            self.close()
+        if self._loaded.has_threads:
+            self.close()
+        conversation.warden.allow(None)
+
+    def _asker(self, conversation: Conversation, stream: int) -> Callable[[View], Choice]:
+        new_stream: int | None = disguised(stream)
+
+        def ask(view: View) -> Choice:
+            nonlocal new_stream
+            lineup, moves, unseen, pass_number, _, _, upcoming = view
+            question = messages.VIEW, new_stream, lineup, bytes(moves), unseen, pass_number, upcoming
+            line, new_stream = conversation.ask(pickle.dumps(question)), None
+            if line not in _CHOICE_LINES and (line := self._answer_in(conversation, line)) not in _CHOICE_LINES:
+                raise self._stopped(conversation, line)
+            return _CHOICE_LINES[line]
+
+        return ask
+
+    def _fast_loop(self, loaded: Loaded) -> FastLoop | None:
+        if not (loaded.is_compiled or loaded.is_batched):
+            return None
+        return BatchedLoop(self._many_asker, self.sees, self._plugin.spec.copy, is_compiled=not loaded.is_batched)
+
+    def _many_asker(self, games: ManyGames) -> AskMany:
+        """The states of the random numbers stay with us, so that the games can go on in a new process."""
+        rng_states = np.array([(disguised(stream), 0) for stream in games.rng_states[:, 0].tolist()], np.int64)
+        new_stream, latest_seats = int(rng_states[0, 0]), np.zeros(0, np.int64)
+
+        def ask(seats: Ints) -> Ints:
+            nonlocal latest_seats
+            conversation, count = self._in_chunk(), len(seats)
+            if self._card.is_batched or count > 1 or not np.array_equal(seats, latest_seats):
+                conversation.warden.game += 1  # the limit is for each call, unless we are following a single game
+            arrays = games.positions.take(seats, axis=0), games.turns[seats, PASS_NUMBER], games.upcoming(seats)
+            question = (bytearray(array) for array in (*arrays, rng_states.take(seats, axis=0)))
+            is_first, latest_seats = not len(latest_seats), seats
+            self._expect(conversation, messages.ACTIONS, (messages.VIEWS, new_stream if is_first else None, *question))
+            answer = conversation.read(9 * count)
+            if len(answer) < 9 * count:
+                raise self._stopped(conversation)
+            rng_states[seats, 1] = np.frombuffer(answer, np.int64, offset=count)
+            return np.frombuffer(answer, np.int8, count).astype(np.int64)
+
+        return ask
+
+    def _expect(self, conversation: Conversation, word: bytes, request: Any) -> bytes:
+        """What follows this word in the answer to a request."""
+        line = self._answer_in(conversation, conversation.ask(pickle.dumps(request)), may_end=word == messages.ENDED)
+        said, _, rest = line.rstrip().partition(b" ")
+        if said != word:
+            raise self._stopped(conversation, line)
+        return rest
+
+    def _answer_in(self, conversation: Conversation, line: bytes, may_end: bool = False) -> bytes:
+        """The first line from this one on that is an answer. Raises ReportedError or StoppedError if it failed."""
+        while (said := line.rstrip()) in (messages.COMPILING, messages.COMPILED):
+            conversation.warden.is_compiling = said == messages.COMPILING
+            line = conversation.ask(b"")
+        word, _, rest = said.partition(b" ")
+        if word == messages.FAILED:
+            failure = self._checked(conversation, rest, Failed.model_validate_json)
+            raise ReportedError(conversation.in_its_own_words(failure.message), failure.may_not_recur)
+        if word == messages.ENDED and not may_end:
+            raise self._stopped(conversation, status=self._checked(conversation, rest, status_in))
+        return line
+
+    def _checked(self, conversation: Conversation, text: bytes, read: Callable[[bytes], Any]) -> Any:
+        try:
+            return read(text)
+        except ValueError:
+            raise self._stopped(conversation, text or b"\n") from None

@@ -1,0 +1,141 @@
+"""Watches a sandbox from outside, and ends it if it goes past a limit."""
+
+import os
+import signal
+import threading
+import time
+from contextlib import suppress
+
+import psutil
+
+from osama.arena.entries.bundle import MOST_FILES
+from osama.arena.entries.confinement import MOST_PROCESSES, MOST_THREADS, MOST_WRITTEN, Confinement
+from osama.arena.hosting.sandbox.sandbox import Sandbox
+from osama.arena.hosting.scorecard import FailureKind
+from osama.arena.hosting.timekeeper import SECONDS_BETWEEN_LOOKS, TIME_IS_UP, Stopwatch, of_each, processor_time
+from osama.game.words import in_seconds
+
+SECONDS_TO_COMPILE = 120
+"""Of processor time, in each chunk. We have only the entry's word that it is compiling, so this must be bounded."""
+WAKE_UP = getattr(signal, "SIGUSR1", None)
+"""Sent to the main thread, which must have a handler for it that does nothing."""
+
+_SECONDS_WHILE_IDLE = 1.0  # of processor time, for an entry that has been asked nothing
+_SECONDS_BETWEEN_IDLE_LOOKS = 0.5
+_SECONDS_TO_SAY_WHERE = 0.3
+_REST_FOR_EACH_LOOK = 30  # so that looking takes a few percent of a core, however many processes the machine has
+
+
+class Warden:
+    """The main thread talks to the program, and tells the warden what it is waiting for."""
+
+    def __init__(self, sandbox: Sandbox, confinement: Confinement) -> None:
+        self.game = 0  # the time limit starts again when this changes
+        self.is_compiling = False
+        self.compiling = 0.0  # the seconds that it has taken
+        self.verdict: tuple[FailureKind, str] | None = None  # why it was ended
+        self.was_asleep = False  # when its time ran out
+        self._sandbox, self._confinement = sandbox, confinement
+        self._seconds: float | None = None
+        self._stopwatch, self._charged, self._game_charged = Stopwatch(), 0.0, -1
+        self._is_closed, self._is_roused, self._looking = False, threading.Event(), threading.RLock()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+        self._thread.start()
+
+    def allow(self, seconds: float | None) -> None:
+        """From now on each game may take so long. None says that the program has nothing to do."""
+        with self._looking:
+            self._seconds, self.game, self.compiling = seconds, self.game + 1, 0.0
+        self._is_roused.set()
+
+    def processor_time(self) -> float:
+        with self._looking:
+            return processor_time(self._sandbox.processes())
+
+    def look(self) -> None:
+        with self._looking:
+            if self.verdict:
+                return
+            processes = self._sandbox.processes()
+            self._sandbox.drop_excess_prints()
+            if not self._confinement.trust and (excess := self._excess(processes)):
+                self.verdict = FailureKind.CRASHED, excess
+            elif self._is_out_of_time(processes):
+                self.verdict = FailureKind.TIMED_OUT, f"took more than {in_seconds(self._seconds or 0)}"
+                self.was_asleep = self._stopwatch.is_asleep
+                _ask_where_it_is(processes)
+            if self.verdict or self._sandbox.status() is not None:
+                self._sandbox.kill()
+            if self.verdict:
+                self._free_main_thread()
+
+    def close(self) -> None:
+        self._is_closed = True
+        self._is_roused.set()
+        self._thread.join()
+
+    def _watch(self) -> None:
+        rest = 0.0
+        while not (self._is_closed or self.verdict):
+            usual = SECONDS_BETWEEN_LOOKS if self._seconds else _SECONDS_BETWEEN_IDLE_LOOKS
+            if self._is_roused.wait(min(max(usual, rest), _SECONDS_BETWEEN_IDLE_LOOKS)):
+                self._is_roused.clear()
+                time.sleep(0 if self._is_closed else SECONDS_BETWEEN_LOOKS)
+            if not self._is_closed:
+                began = time.thread_time()
+                self.look()
+                rest = _REST_FOR_EACH_LOOK * (time.thread_time() - began)
+
+    def _is_out_of_time(self, processes: list[psutil.Process]) -> bool:
+        used = self._stopwatch.used_by(processes)
+        if self.game != self._game_charged:
+            self._game_charged, self._charged = self.game, 0.0
+        elif self._stopwatch.is_asleep:
+            self._charged += used if self._seconds else 0
+        elif self.is_compiling and self.compiling < SECONDS_TO_COMPILE:
+            self.compiling += used
+        else:
+            self._charged += used
+        return self._charged > (self._seconds or _SECONDS_WHILE_IDLE)
+
+    def _excess(self, processes: list[psutil.Process]) -> str | None:
+        """What it has too much of."""
+        if len(processes) > MOST_PROCESSES or sum(of_each(processes, psutil.Process.num_threads)) > MOST_THREADS:
+            return f"started more than {MOST_PROCESSES} processes or {MOST_THREADS} threads"
+        most = self._confinement.memory * 1e9
+        # Resident memory is quick to find, but counts what forks share once for each.
+        resident = sum(each.rss for each in of_each(processes, psutil.Process.memory_info))
+        if resident > most and sum(of_each(processes, _own_memory)) > most:
+            return f"used more than {self._confinement.memory:g} GB of memory"
+        try:
+            files, size = self._sandbox.written(processes)
+        except (OSError, RecursionError):
+            return "made a folder whose size cannot be measured"
+        if size > MOST_WRITTEN or files > MOST_FILES:
+            return f"wrote more than {MOST_WRITTEN / 1e6:g} MB or {MOST_FILES:,} files"
+        return None
+
+    def _free_main_thread(self) -> None:
+        """A process that escaped us may hold the pipes open. So they are swapped for nothing, and the wait broken."""
+        if WAKE_UP:
+            with open(os.devnull, "r+b") as nothing:
+                for pipe in (self._sandbox.questions, self._sandbox.answers):
+                    os.dup2(nothing.fileno(), pipe.fileno(), inheritable=False)
+            signal.pthread_kill(threading.main_thread().ident or 0, WAKE_UP)
+
+
+def _own_memory(process: psutil.Process) -> int:
+    try:
+        return int(process.memory_full_info().pss)
+    except (psutil.AccessDenied, AttributeError):
+        return int(process.memory_info().rss)
+
+
+def _ask_where_it_is(processes: list[psutil.Process]) -> None:
+    """Python prints its stack at this signal. The processes that only wait for others are left alone."""
+    with suppress(psutil.Error):
+        parents = {each.ppid() for each in processes}
+        for process in processes if TIME_IS_UP else ():
+            if process.pid not in parents:
+                process.send_signal(TIME_IS_UP)
+    time.sleep(_SECONDS_TO_SAY_WHERE)
