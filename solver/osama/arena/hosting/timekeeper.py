@@ -9,7 +9,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -56,7 +56,7 @@ def processor_time(processes: Sequence[psutil.Process]) -> float:
     return float(sum(sum(times[:4]) for times in of_each(processes, psutil.Process.cpu_times)))
 
 
-def of_each(processes: Sequence[psutil.Process], measure: Callable[[psutil.Process], Any]) -> list[Any]:
+def of_each(processes: Iterable[Any], measure: Callable[[Any], Any]) -> list[Any]:
     """A measure of those that have not ended."""
     found = []
     for process in processes:

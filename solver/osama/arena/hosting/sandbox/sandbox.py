@@ -21,6 +21,7 @@ from osama.arena.hosting.prints import MOST_PRINTED, as_kept
 from osama.arena.hosting.sandbox import launch
 from osama.arena.hosting.sandbox.surroundings import environment, readable_places
 from osama.arena.hosting.threads import without_pools
+from osama.arena.hosting.timekeeper import of_each
 
 _PIPE_SIZE = 1 << 17  # the views of a whole batch
 _SECONDS_TO_OPEN = 10
@@ -38,6 +39,7 @@ class Sandbox:
     ) -> None:
         self._printed = tempfile.TemporaryFile("w+b", buffering=0)  # noqa: SIM115 (it has no name to be swapped under)
         self._seen: set[psutil.Process] = set()
+        self._strangers = set(psutil.pids())
         with _opening:
             self.scratch = Path(tempfile.mkdtemp(prefix="osama-")).resolve()
             self.folder = self.scratch / "entry"
@@ -87,16 +89,14 @@ class Sandbox:
 
     def processes(self) -> list[psutil.Process]:
         """The program's, with those that it started, even if they have been orphaned."""
-        known = {each.pid for each in self._seen if each.is_running()}
-        found = {each for each in self._seen if each.pid in known}
-        for pid in sorted(set(psutil.pids()) - known):
-            with suppress(psutil.Error, OSError):
-                process = psutil.Process(pid)
-                if (hasattr(os, "getsid") and os.getsid(pid) == self._child.pid) or process.ppid() in known:
-                    found.add(process)
-                    known.add(pid)
-        self._seen = found
-        return list(found)
+        pids, self._seen = set(psutil.pids()), {each for each in self._seen if each.is_running()}
+        ours = {each.pid for each in self._seen}
+        parents = dict(of_each(pids - self._strangers - ours, lambda pid: (pid, psutil.Process(pid).ppid())))
+        while found := [pid for pid in parents.keys() - ours if parents[pid] in ours or self._is_in_our_session(pid)]:
+            ours.update(found)
+            self._seen.update(of_each(found, psutil.Process))
+        self._strangers = pids - ours  # so that each is looked at only once
+        return list(self._seen)
 
     def written(self, processes: Sequence[psutil.Process]) -> tuple[int, int]:
         """The files and the bytes that it has added. Raises OSError or RecursionError if it hides some."""
@@ -130,6 +130,11 @@ class Sandbox:
                 file.close()
         self._remove_scratch()
         _open.discard(self)
+
+    def _is_in_our_session(self, pid: int) -> bool:
+        with suppress(OSError, AttributeError):
+            return os.getsid(pid) == self._child.pid
+        return False
 
     def _keep_prints(self, size: int) -> None:
         self._printed.truncate(size)

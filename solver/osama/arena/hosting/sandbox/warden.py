@@ -21,9 +21,9 @@ WAKE_UP = getattr(signal, "SIGUSR1", None)
 """Sent to the main thread, which must have a handler for it that does nothing."""
 
 _SECONDS_WHILE_IDLE = 1.0  # of processor time, for an entry that has been asked nothing
-_SECONDS_BETWEEN_IDLE_LOOKS = 0.5
+_LONGEST_REST = 0.25  # between looks, which is what an idle entry gets
 _SECONDS_TO_SAY_WHERE = 0.3
-_REST_FOR_EACH_LOOK = 30  # so that looking takes a few percent of a core, however many processes the machine has
+_REST_FOR_EACH_LOOK = 30  # so that looking takes a few percent of a core, however many files the entry has
 
 
 class Warden:
@@ -38,7 +38,7 @@ class Warden:
         self._sandbox, self._confinement = sandbox, confinement
         self._seconds: float | None = None
         self._stopwatch, self._charged, self._game_charged = Stopwatch(), 0.0, -1
-        self._is_closed, self._is_roused, self._looking = False, threading.Event(), threading.RLock()
+        self._is_closed, self._looking = threading.Event(), threading.Lock()
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self._thread.start()
 
@@ -46,16 +46,13 @@ class Warden:
         """From now on each game may take so long. None says that the program has nothing to do."""
         with self._looking:
             self._seconds, self.game, self.compiling = seconds, self.game + 1, 0.0
-        self._is_roused.set()
 
     def processor_time(self) -> float:
         with self._looking:
             return processor_time(self._sandbox.processes())
 
-    def look(self) -> None:
+    def _look(self) -> None:
         with self._looking:
-            if self.verdict:
-                return
             processes = self._sandbox.processes()
             self._sandbox.drop_excess_prints()
             if not self._confinement.trust and (excess := self._excess(processes)):
@@ -70,21 +67,17 @@ class Warden:
                 self._free_main_thread()
 
     def close(self) -> None:
-        self._is_closed = True
-        self._is_roused.set()
+        self._is_closed.set()
         self._thread.join()
 
     def _watch(self) -> None:
-        rest = 0.0
-        while not (self._is_closed or self.verdict):
-            usual = SECONDS_BETWEEN_LOOKS if self._seconds else _SECONDS_BETWEEN_IDLE_LOOKS
-            if self._is_roused.wait(min(max(usual, rest), _SECONDS_BETWEEN_IDLE_LOOKS)):
-                self._is_roused.clear()
-                time.sleep(0 if self._is_closed else SECONDS_BETWEEN_LOOKS)
-            if not self._is_closed:
+        next_look = 0.0
+        while not (self.verdict or self._is_closed.wait(SECONDS_BETWEEN_LOOKS)):
+            if time.monotonic() > next_look:
                 began = time.thread_time()
-                self.look()
-                rest = _REST_FOR_EACH_LOOK * (time.thread_time() - began)
+                self._look()
+                rest = _REST_FOR_EACH_LOOK * (time.thread_time() - began) if self._seconds else _LONGEST_REST
+                next_look = time.monotonic() + min(rest, _LONGEST_REST)
 
     def _is_out_of_time(self, processes: list[psutil.Process]) -> bool:
         used = self._stopwatch.used_by(processes)
