@@ -6,6 +6,7 @@ import json
 import subprocess
 import sys
 import time
+import zipfile
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -123,3 +124,12 @@ def wait_for(condition, seconds=90):
         assert time.monotonic() < deadline
         time.sleep(0.05)
     return value
+
+
+def zipped(files):
+    """A zip's bytes, from the contents of its members by their names or their ZipInfos."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return content.getvalue()

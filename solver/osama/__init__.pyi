@@ -13,6 +13,8 @@ from .arena.plugins.parameters import Between as Between, Parameter as Parameter
 from .arena.plugins.spec import StrategyLike as StrategyLike
 from .arena.positions import Positions as Positions, positions as positions
 from .arena.replay import Replay as Replay, Turn as Turn, replay as replay
+from .arena.reports.feedback import write_feedback as write_feedback
+from .arena.reports.marks import write_marks as write_marks
 from .arena.reports.pages import comparison_page as comparison_page, tuning_page as tuning_page
 from .arena.reports.plots import comparison_plots as comparison_plots, tuning_plots as tuning_plots
 from .arena.review.run import review as review

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from osama.arena.entries.confinement import Confinement
-from osama.arena.entries.folder import Folders
+from osama.arena.entries.folder import Author, Folder, Folders
 from osama.arena.failures import failures_of
 from osama.arena.hosting.player import Player, hosting
 from osama.arena.hosting.referee.referees import Referees
@@ -58,7 +58,9 @@ def check(
     """
     with closing(Referees()) as referees:
         return _check(
-            Plugin.of(strategy, Folders(Confinement(trust, memory))), _terms(seed, rules, time_limit), referees
+            Plugin.of(strategy, Folders(Confinement(trust, memory))),
+            terms_of_a_check(seed, rules, time_limit),
+            referees,
         )
 
 
@@ -73,27 +75,24 @@ def check_folder(
     jobs: int | None = None,
 ) -> Iterator[tuple[str, list[Finding]]]:
     """The name and the findings of each entry in a folder. One that cannot be loaded fails the check "loads"."""
-    terms, folders = _terms(seed, rules, time_limit), Folders(Confinement(trust, memory))
-    return _check_each(folders.open(os.fspath(folder)).names(), folders, terms, jobs)
+    terms, folders = terms_of_a_check(seed, rules, time_limit), Folders(Confinement(trust, memory))
+    return check_entries(folders.open(os.fspath(folder)), terms, jobs)
 
 
-def _check_each(
-    entries: list[tuple[str, str]], folders: Folders, terms: Terms, jobs: int | None
-) -> Iterator[tuple[str, list[Finding]]]:
-    def checked(entry: tuple[str, str]) -> tuple[str, list[Finding]]:
-        label, name = entry
+def check_entries(folder: Folder, terms: Terms, jobs: int | None) -> Iterator[tuple[str, list[Finding]]]:
+    def checked(author: Author) -> tuple[str, list[Finding]]:
         try:
-            return label, _check(Plugin.of(name, folders), terms, referees, is_quiet=True)
+            return author.label, _check(Plugin.of_author(author, folder), terms, referees, is_quiet=True)
         except NotConfinedError:
             raise
         except StrategyError as error:
-            return label, [Finding("loads", False, error.cause)]
+            return author.label, [Finding("loads", False, error.cause)]
 
     with closing(Referees()) as referees:
-        yield from in_order(checked, entries, jobs)
+        yield from in_order(checked, folder.authors(), jobs)
 
 
-def _terms(seed: int, rules: Rules | None, time_limit: float) -> Terms:
+def terms_of_a_check(seed: int, rules: Rules | None, time_limit: float) -> Terms:
     return Terms.of(RandomDeals(_MOST_GAMES, seed, rules or STANDARD), seed, MAX_PASSES, time_limit)
 
 

@@ -1,5 +1,6 @@
 """The games in which a strategy failed, as its author is told of them."""
 
+import textwrap
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -18,6 +19,8 @@ from osama.game.cards import Card, values_of
 from osama.game.position import Choice, Position
 from osama.game.words import counted, printable
 from osama.solving.passes import reshuffled
+
+_LONGEST_GIST = 250
 
 
 class Failure(NamedTuple):
@@ -60,6 +63,12 @@ def positions_met(
         if plain.view:
             plain.choose(choice)
         position = position if choice is None else position.remove(choice)
+
+
+def gist(message: str) -> str:
+    """A failure in one line. A traceback ends in what went wrong, unless it has only frames."""
+    lines = [line for line in message.splitlines() if line and not line.startswith((" ", "Traceback ("))]
+    return textwrap.shorten(lines[-1] if lines else message, _LONGEST_GIST, placeholder="...")
 
 
 def warn_of_failures(name: str, errors: int, message: str) -> None:

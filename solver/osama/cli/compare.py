@@ -1,8 +1,6 @@
 """osama compare"""
 
 import json
-import os
-import textwrap
 import warnings
 from pathlib import Path
 from typing import Annotated, Literal
@@ -18,7 +16,6 @@ from osama.game.words import counted
 
 QUICK = ["random", "greedy", "secret-rules", "safe", "lookahead", "peek", "exhaustive"]
 
-_LONGEST_GIST = 200
 _SLOW_PAIR = 0.001  # seconds a game
 _TRY_LUCK = "These games are slow, and left a pair undecided. With --luck, about an eighth as many would tell as much."
 
@@ -28,7 +25,8 @@ def compare(
     strategies: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[STRATEGY]...", help=f"{opt.STRATEGY_HELP} LABEL= may come before it. A folder is its entries."
+            metavar="[STRATEGY]...",
+            help=f"{opt.STRATEGY_HELP} LABEL= may come before it. A folder or zip is its entries.",
         ),
     ] = None,
     games: Annotated[
@@ -47,6 +45,9 @@ def compare(
     ] = None,
     given: opt.Games,
     max_passes: opt.MaxPasses = defaults.MAX_PASSES,
+    sees: Annotated[int, typer.Option(metavar="N", min=0, help="Rank the entries that see up to N cards.")] = 0,
+    marks: Annotated[Path | None, opt.file("Write a contest's marks to a .csv file.")] = None,
+    feedback: Annotated[Path | None, opt.folder("Write a page for each submission, to send to its author.")] = None,
     ledger: Annotated[Path | None, opt.folder("Keep each strategy's games, and play only those missing.")] = None,
     logs: Annotated[Path | None, opt.folder("Keep what each strategy prints.")] = None,
     report: Annotated[Path | None, opt.file("Write an HTML report with plots.")] = None,
@@ -65,14 +66,20 @@ def compare(
 
     Example: osama compare mine.py:choose greedy --games 100000 --seed 1
     """
-    if gate and len(strategies or ()) < 2 and not any(map(os.path.isdir, strategies or ())):
+    from osama.arena.plugins.spec import is_folder
+
+    is_contest = any(map(is_folder, strategies or ()))
+    if (marks or feedback or sees) and not is_contest:
+        raise typer.BadParameter("--marks, --feedback and --sees are for a folder or a zip of submissions")
+    if gate and len(strategies or ()) < 2 and not is_contest:
         raise typer.BadParameter("--gate needs the strategy to judge, and then at least one other")
     keywords = given.keywords(games)
     writing.check_report(report, strategies or [], keywords["deals"])
+    writing.check_marks(marks, feedback, keywords["deals"])
     warnings.simplefilter("ignore", osama.StrategyWarning)  # the failures are listed in full below
     records = writing.printed() if format in ("jsonl", "csv") else None
     with writing.running("game", records) as run:
-        run |= {"max_passes": max_passes, "sequential": sequential, "margin": margin, "luck": luck}
+        run |= {"max_passes": max_passes, "sequential": sequential, "margin": margin, "luck": luck, "sees": sees}
         result = osama.compare(
             strategies or QUICK, games, ledger=ledger, logs=logs, scheduler=scheduler, **keywords, **run
         )
@@ -80,13 +87,19 @@ def compare(
         say(json.dumps(result.as_json()))
     else:
         _say_summary(result, aside=records is not None)
-    for trouble in _brief_troubles(result) if result.is_large else result.troubles():
+    for trouble in result.brief_troubles() if result.is_large else result.troubles():
         say(f"\n{trouble}", aside=True)
+    if result.not_entered:
+        say("\n".join(["", *result.omissions()]), aside=format != "table")
     if not (luck or given.files or given.texts) and _would_gain_by_luck(result):
         say(aside=True)
         say_wrapped(_TRY_LUCK, aside=True)
     if report and result.games:
         write_whole(report, osama.comparison_page(result).encode(errors="backslashreplace"))
+    if marks:
+        osama.write_marks(result, marks, force=True)
+    if feedback:
+        osama.write_feedback(result, feedback, force=True)
     shortfalls = result.shortfalls(gate, margin) if gate else []
     if gate:
         claim = f"{'is not' if shortfalls else 'is'} shown to be {gate.replace('-', ' ')} than the others"
@@ -119,23 +132,6 @@ def _say_summary(result: "osama.Comparison", aside: bool) -> None:
         say_table(fatal_moves, left=2, aside=aside)
     say(aside=aside)
     say_wrapped(f"{tables.NOTES} {tables.CONTEST_NOTES}" if result.is_contest else tables.NOTES, aside=aside)
-
-
-def _brief_troubles(result: "osama.Comparison") -> list[str]:
-    """For a large field: no tracebacks, and one failure of each strategy."""
-    found = [f"{each.name} could not be loaded: {_gist(each.reason)}" for each in result.absentees]
-    for each in result.standings:
-        if each.failures:
-            failure, games = each.failures[-1], counted(each.errors, "game")
-            ending = ", and was retired" if each.retired else ""
-            found.append(f"{each.name} failed in {games}{ending}: {_gist(failure.message)}\n  {failure.replay}")
-    return ["\n".join(found), *result.accusations()] if found else result.accusations()
-
-
-def _gist(message: str) -> str:
-    """A traceback ends in what went wrong, unless it has only frames."""
-    lines = [line for line in message.splitlines() if line and not line.startswith((" ", "Traceback ("))]
-    return textwrap.shorten(lines[-1] if lines else message, _LONGEST_GIST, placeholder="...")
 
 
 def _would_gain_by_luck(result: "osama.Comparison") -> bool:

@@ -134,12 +134,28 @@ class Writing(NamedTuple):
         from osama.arena.plugins.spec import Spec
         from osama.batch.output import refuse_if_input
 
-        check_writable(
-            report, self.force or bool(self.resume and self.output and self.output.exists()), ".html", ".htm"
-        )
+        check_writable(report, self._may_overwrite, ".html", ".htm")
         named = [Path(value) for text in strategies for value in Spec.parse(text).settings.values()]
         if report:
             refuse_if_input(report, deals, named)
+
+    def check_marks(self, marks: Path | None, feedback: Path | None, deals: "osama.Deals | None") -> None:
+        """The same for a contest's marks, and its folder of feedback."""
+        from osama.batch.output import refuse_if_input
+
+        check_writable(marks, self._may_overwrite, ".csv")
+        if marks:
+            refuse_if_input(marks, deals, [])
+        if marks and self.output and marks.resolve() == self.output.resolve():
+            raise typer.BadParameter("--marks and -o need a file each")
+        if feedback and feedback.exists() and not feedback.is_dir():
+            raise OutputError(f"{feedback}: feedback goes in a folder, and this is a file")
+        if feedback and any(feedback.glob("*.html")) and not self._may_overwrite:
+            raise OutputError(f"{feedback}: it has pages already; use --force to overwrite them")
+
+    @property
+    def _may_overwrite(self) -> bool:
+        return self.force or bool(self.resume and self.output and self.output.exists())
 
     @contextmanager
     def running(self, noun: str, printed: str | None) -> Iterator[dict[str, Any]]:

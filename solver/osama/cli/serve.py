@@ -15,6 +15,7 @@ _SHORTEST_TOKEN = 16
 
 
 def serve(
+    *,
     host: Annotated[str, typer.Option(metavar="H", help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(metavar="P", min=0, max=65535, help="0 picks a free one.")] = 8052,
     data: Annotated[
@@ -23,6 +24,8 @@ def serve(
     token: Annotated[
         str | None, typer.Option(envvar="OSAMA_TOKEN", metavar="TEXT", help="A secret that API requests must bear.")
     ] = None,
+    entries: Annotated[Path | None, opt.folder("Offer the entries in this folder or zip on Compare.")] = None,
+    confining: opt.Confining,
     scheduler: opt.Scheduler = None,
 ) -> None:
     """Serve the API, and a page to play, solve and compare.
@@ -46,7 +49,8 @@ def serve(
     except OSError as error:
         raise OsamaError(f"cannot listen on {host} port {port}: {error.strerror}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio does so only for sockets of its own
-    app = create_app(data or Path(typer.get_app_dir("osama-solver")), token, scheduler=scheduler)
+    data = data or Path(typer.get_app_dir("osama-solver"))
+    app = create_app(data, token, scheduler=scheduler, entries=entries, **confining._asdict())
 
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:

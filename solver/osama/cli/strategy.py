@@ -46,24 +46,24 @@ def check(
     format: opt.Report = "table",
     jobs: opt.Jobs = None,
 ) -> None:
-    """Test a strategy in a few seconds, or every entry in a folder.
+    """Test a strategy in a few seconds, or every entry in a folder or a zip.
 
     Checks that it plays legally, repeats itself, keeps no state between games and does not peek, and
     measures its speed.
 
     Example: osama check mine.py:choose
     """
+    from osama.arena.check import check_entries, terms_of_a_check
     from osama.arena.entries.confinement import Confinement
-    from osama.arena.entries.folder import Folder, not_entered
+    from osama.arena.entries.folder import Folders
     from osama.arena.plugins.spec import is_folder
 
-    keywords = {"rules": rules, "time_limit": time_limit, **confining._asdict()}
     if not is_folder(strategy):
-        findings = osama.check(strategy, seed, **keywords)
+        findings = osama.check(strategy, seed, rules=rules, time_limit=time_limit, **confining._asdict())
         say(json.dumps(_as_json(findings)) if format == "json" else _in_lines(findings))
         raise typer.Exit(not all(finding.passed for finding in findings))
-    entries, failed = [], 0
-    for name, findings in osama.check_folder(strategy, seed, jobs=jobs, **keywords):
+    folder, entries, failed = Folders(Confinement(confining.trust, confining.memory)).open(strategy), [], 0
+    for name, findings in check_entries(folder, terms_of_a_check(seed, rules, time_limit), jobs):
         entries.append({"name": name, **_as_json(findings)})
         faults = [finding for finding in findings if not finding.passed]
         failed += bool(faults)
@@ -73,13 +73,15 @@ def check(
                 if faults
                 else f"ok    {name}: {findings[-1].detail}"
             )
-    passed_over = Folder(strategy, Confinement()).passed_over()
+    passed_over = folder.passed_over()
     if format == "json":
-        say(json.dumps({"entries": entries, "passed_over": passed_over}))
+        paths, reasons = [each.path for each in passed_over], [each._asdict() for each in passed_over]
+        say(json.dumps({"entries": entries, "passed_over": paths, "not_entered": reasons}))
     else:
-        if passed_over:
-            say(f"\n{not_entered(passed_over, most=len(passed_over))}")
-        say(f"\n{len(entries) - failed} of {len(entries)} passed.")
+        for each in passed_over:
+            say(f"--    {printable(each.path)} was not entered: {each.reason}.")
+        others = f" Not entered: {len(passed_over)} more." if passed_over else ""
+        say(f"\n{len(entries) - failed} of {len(entries)} passed.{others}")
     raise typer.Exit(bool(failed))
 
 

@@ -11,6 +11,7 @@ from fastapi.responses import HTMLResponse, Response
 
 import osama
 from osama.batch.records import record_of
+from osama.game.words import printable
 from osama.secret_rules.guide import Guide, guide_to
 from osama.service import models
 from osama.service.models import Json
@@ -111,13 +112,33 @@ def rules_page(variant: Annotated[models.Variant, Query()]) -> HTMLResponse:
     return HTMLResponse(osama.card_page(osama.RuleCard.shipped(variant.rules)), headers=download)
 
 
+@cache
+def _installed() -> list[osama.Installed]:
+    return osama.installed_strategies()
+
+
+@router.get("/entries")
+def entries(request: Request) -> models.Entries:
+    """The entries in the server's folder, as it is now, and whatever cannot be offered."""
+    omitted = [models.Omission(name=each.name, reason=each.summary) for each in _installed() if each.sees is None]
+    if not (served := request.app.state.queue.entries):
+        return models.Entries(served=False, entries=[], omitted=omitted)
+    folder, labels = served.open(), []
+    try:
+        omitted += [models.Omission(name=printable(each.name), reason=each.reason) for each in folder.passed_over()]
+        labels = [printable(each.label) for each in folder.authors()]
+    except osama.StrategyError as error:
+        omitted.append(models.Omission(name="The folder", reason=str(error).partition("\n")[0]))
+    return models.Entries(served=True, entries=labels, omitted=omitted)
+
+
 @router.get("/strategies")
 @cache
 def strategies() -> list[models.Strategy]:
     """The strategies installed on the server, with the parameters that a request may set."""
     return [
         models.Strategy(name=each.name, summary=each.summary, sees=each.sees, parameters=dict(_settable(each)))
-        for each in osama.installed_strategies()
+        for each in _installed()
         if each.sees is not None
     ]
 

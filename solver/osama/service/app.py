@@ -21,7 +21,9 @@ from starlette.requests import ClientDisconnect
 
 from osama.batch.workers import cores
 from osama.errors import LimitError, MalformedError, OsamaError
+from osama.game.defaults import MEMORY
 from osama.service import answers, jobs, table
+from osama.service.entries import ServedEntries
 from osama.service.guard import Guard
 from osama.service.limits import Limits
 from osama.service.models import Json, Problem
@@ -51,14 +53,25 @@ class _PageFiles(StaticFiles):
 
 
 def create_app(
-    data: Path, token: str | None = None, limits: Limits | None = None, scheduler: str | None = None
+    data: Path,
+    token: str | None = None,
+    limits: Limits | None = None,
+    scheduler: str | None = None,
+    *,
+    entries: str | os.PathLike[str] | None = None,
+    trust: bool = False,
+    memory: float = MEMORY,
 ) -> FastAPI:
     """The service as an ASGI application that keeps its jobs in `data`.
 
     Without a token it serves only loopback. With the address of a Dask `scheduler`, its jobs run on that cluster.
+    It offers the `entries` in a folder or a zip, confined as in `compare`.
     """
     limits = limits or Limits()
-    queue = Queue(data, limits, scheduler)
+    served = None if entries is None else ServedEntries(os.path.abspath(entries), trust, memory)
+    if served:
+        served.open().passed_over()  # so that a wrong name is refused now, and not job by job
+    queue = Queue(data, limits, scheduler, served)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:

@@ -16,6 +16,7 @@ from osama.arena.plugins.spec import Spec
 from osama.game.words import printable, quoted
 from osama.service import answers, models
 from osama.service.check_upload import check_upload
+from osama.service.entries import offered
 from osama.service.listing import Kind, hardest, listed
 from osama.service.queue import Queue
 from osama.service.store import ID, JobFolder
@@ -89,15 +90,20 @@ async def solve_file(request: Request, options: Annotated[models.Upload, Query()
 
 @router.post("/compare", status_code=202, responses=_FULL)
 def compare(request: models.CompareRequest, queue: TheQueue) -> models.Job:
-    """Compare strategies that are installed on the server."""
+    """Compare strategies that are installed on the server, and entries from its folder."""
     if request.games > queue.limits.games_per_job:
         raise osama.LimitError(f"a job may have at most {queue.limits.games_per_job:,} games")
     checked = request.model_copy(update={"strategies": [_installed(text) for text in request.strategies]})
     osama.Rules.parse(request.targets, request.jokers)
-    if request.sequential and len(request.strategies) < 2:
+    if request.entries:
+        offered(queue.entries).choose(request.entries)
+    names = ["all the entries"] if request.entries == "all" else list(map(printable, request.entries))
+    if not (names := names + checked.strategies):
+        raise osama.MalformedError("strategies: name at least one, or some entries")
+    if request.sequential and len(names) < 2 and request.entries != "all":
         raise osama.MalformedError("a comparison that stops when sure needs at least two strategies")
     with queue.new_job() as folder:
-        folder.accept("compare", ", ".join(checked.strategies), checked.model_dump())
+        folder.accept("compare", ", ".join(names), checked.model_dump())
     return folder.job()
 
 

@@ -181,6 +181,17 @@ class Strategy(BaseModel):
     parameters: dict[str, Parameter]
 
 
+class Omission(BaseModel):
+    name: str
+    reason: str
+
+
+class Entries(BaseModel):
+    served: bool = Field(description="Was the server started with a folder of entries?")
+    entries: list[str]
+    omitted: list[Omission] = Field(description="What was not entered, and installed strategies that cannot be loaded")
+
+
 class Rung(BaseModel):
     win_rate: float
     interval: tuple[float, float]
@@ -218,11 +229,14 @@ class Upload(SolveOptions):
 
 class CompareRequest(Variant, Body):
     strategies: Annotated[
-        list[Annotated[str, Field(max_length=100)]],
-        Field(min_length=1, max_length=10, examples=[["greedy", "peek:k=2"]]),
-    ]
+        list[Annotated[str, Field(max_length=100)]], Field(max_length=10, examples=[["greedy", "peek:k=2"]])
+    ] = []
+    entries: Annotated[
+        Literal["all"] | Annotated[list[Annotated[str, Field(max_length=300)]], Field(max_length=1000)],
+        Field(description="Of the server's folder, by their names in /v1/entries", examples=[[]]),
+    ] = []
     games: Annotated[int, Field(ge=1)] = defaults.GAMES
-    seed: Seed = defaults.SEED
+    seed: Annotated[Seed | None, Field(description="By default 1, or with entries a secret one")] = None
     sequential: Annotated[bool, Field(description="Stop when sure; `games` is then the most")] = False
     luck: Annotated[bool, Field(description="Take the luck of the cards out of first-pass rates")] = False
 

@@ -17,15 +17,16 @@ from osama.engine.files import try_to_lock
 from osama.errors import OsamaError, OutputError
 from osama.game.words import counted
 from osama.service import models
+from osama.service.entries import ServedEntries
 from osama.service.limits import Limits
 from osama.service.problems import Problem, problem_of
 from osama.service.store import JobFolder, Status, as_error, bytes_in, ids_in, is_disk_full
 
 
 class Queue:
-    def __init__(self, data: Path, limits: Limits, scheduler: str | None) -> None:
+    def __init__(self, data: Path, limits: Limits, scheduler: str | None, entries: ServedEntries | None) -> None:
         """Take over a data folder. Raises OutputError if another server has it."""
-        self.limits, self._scheduler = limits, scheduler
+        self.limits, self._scheduler, self.entries = limits, scheduler, entries
         self._home = data.resolve() / "jobs"
         self._home.mkdir(parents=True, exist_ok=True, mode=0o700)
         self._ownership = (data / "server.lock").open("ab")  # never deleted, so a restart works on a full disk
@@ -143,7 +144,8 @@ class Queue:
         with self._lock:
             if self._stopping.is_set() or not folder.is_unfinished():
                 return None
-            command = [sys.executable, "-P", "-m", "osama.service.run_job", *limits, self._scheduler or ""]
+            settings = *limits, self._scheduler or "", json.dumps(self.entries)
+            command = [sys.executable, "-P", "-m", "osama.service.run_job", *settings]
             pipe = subprocess.PIPE
             process = subprocess.Popen(command, cwd=folder.path, stdin=pipe, stdout=pipe, start_new_session=True)
             self._running[folder.id] = process

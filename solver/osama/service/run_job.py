@@ -15,7 +15,9 @@ import osama
 from osama.arena.compare import tables
 from osama.deals.reader import ReadDeals
 from osama.deals.sources import Renamed
+from osama.game.words import printable
 from osama.service import models
+from osama.service.entries import ServedEntries, offered
 from osama.service.listing import hardest, listed
 from osama.service.problems import place_fields, problem_of
 from osama.service.store import JobFolder, as_error, bytes_in
@@ -24,7 +26,10 @@ _SECONDS_BETWEEN_NOTES = 0.25
 
 
 class _Run:
-    def __init__(self, folder: JobFolder, most_deals: int, most_bytes: int, scheduler: str) -> None:
+    def __init__(
+        self, folder: JobFolder, most_deals: int, most_bytes: int, scheduler: str, entries: ServedEntries | None
+    ) -> None:
+        self._entries = entries
         self._folder, self._most_deals, self._most_bytes = folder, most_deals, most_bytes
         self._options: dict[str, Any] = {"watch": self._watch, "scheduler": scheduler or None}
         self._done = self._total = 0
@@ -88,24 +93,26 @@ class _Run:
 
     def _compare(self, request: models.CompareRequest, how: dict[str, Any]) -> models.Summary:
         self._total = request.games
+        contest = [offered(self._entries).choose(request.entries)] if request.entries else []
         result = osama.compare(
-            request.strategies,
+            [*contest, *request.strategies],
             request.games,
             request.seed,
             rules=request.rules,
             sequential=request.sequential,
             luck=request.luck,
             output=self._folder.results(),
+            **(self._entries.keywords() if self._entries else {}),
             **self._options,
             **how,
         )
         self._done = result.games
-        self._folder.report.write_text(osama.comparison_page(result), encoding="utf-8")
+        self._folder.report.write_text(osama.comparison_page(result), encoding="utf-8", errors="backslashreplace")
         plots = osama.comparison_plots(result)
         for number, figure in enumerate(plots.values()):
             figure.savefig(self._folder.plot(number), dpi=200)
         return models.Summary(
-            sentences=[*result.remarks(), *result.verdicts, *result.accusations(), tables.NOTES],
+            sentences=[printable(sentence) for sentence in _sentences(result)],
             table=result.table(),
             plots=[*plots],
         )
@@ -123,12 +130,20 @@ class _Run:
             self._noted_at = time.monotonic()
 
 
+def _sentences(result: osama.Comparison) -> list[str]:
+    if not result.is_contest:
+        return [*result.remarks(), *result.verdicts, *result.accusations(), tables.NOTES]
+    troubles = [*(line.partition("\n")[0] for line in result.brief_troubles()), *result.omissions()]
+    seed = f"The seed was {result.seed}."
+    return [*result.headlines(), *result.remarks(), *troubles, seed, f"{tables.NOTES} {tables.CONTEST_NOTES}"]
+
+
 def _end_with_the_server(pipe: int) -> None:
     os.read(pipe, 1)  # the server writes nothing, so this returns only when the server has ended
     os._exit(1)
 
 
-def _main(most_deals: str, most_bytes: str, scheduler: str) -> None:
+def _main(most_deals: str, most_bytes: str, scheduler: str, entries: str) -> None:
     # Wait on a copy of standard input: on Windows, SciPy hangs while loading if a thread is reading the original.
     from_server, to_server = os.dup(0), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -137,7 +152,8 @@ def _main(most_deals: str, most_bytes: str, scheduler: str) -> None:
     if hasattr(os, "nice"):
         os.nice(15)  # requests come first
     try:
-        _Run(JobFolder(Path.cwd()), int(most_deals), int(most_bytes), scheduler).finish()
+        served = (fields := json.loads(entries)) and ServedEntries(*fields)
+        _Run(JobFolder(Path.cwd()), int(most_deals), int(most_bytes), scheduler, served).finish()
     except (osama.OsamaError, OSError) as error:
         os.write(to_server, json.dumps(problem_of(as_error(error))).encode())
 

@@ -1,6 +1,6 @@
 """What a comparison found."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations, pairwise
@@ -10,9 +10,10 @@ from more_itertools import map_reduce
 
 from osama.arena.compare.differences import Difference, Matchup, Measure
 from osama.arena.compare.standings import Absentee, Standing, rank_key
-from osama.arena.compare.tables import standings_table
+from osama.arena.compare.tables import contest_table, standings_table
 from osama.arena.compare.verdicts import (
     Claim,
+    alike_remarks,
     is_decided,
     leaders_sentence,
     ledger_remarks,
@@ -20,12 +21,13 @@ from osama.arena.compare.verdicts import (
     shortfall,
     verdict,
 )
-from osama.arena.entries.folder import not_entered
+from osama.arena.entries.folder import Author, PassedOver
+from osama.arena.failures import gist
 from osama.errors import MalformedError
 from osama.game.defaults import MARGIN
 from osama.game.notebook import html
 from osama.game.rules import Rules
-from osama.game.words import counted
+from osama.game.words import counted, printable
 
 _LARGE_FIELD = 9
 
@@ -47,8 +49,12 @@ class Comparison:
     margin: float | None = None  # in points, if the comparison was sequential
     luck: bool = False  # was it to be taken out?
     is_contest: bool = False  # was a folder among the strategies?
-    absentees: tuple[Absentee, ...] = ()  # its entries that could not be loaded
-    passed_over: tuple[str, ...] = ()  # its .py files and subfolders that are not entries
+    sees: int = 0  # the most cards that an entry may see, and be ranked
+    authors: Mapping[str, Author] = field(default_factory=dict, hash=False)  # of the entries, by their names here
+    built_ins: Mapping[str, str] = field(default_factory=dict, hash=False)  # which each is, by its name here
+    absentees: tuple[Absentee, ...] = ()  # the entries that could not be loaded
+    not_entered: tuple[PassedOver, ...] = ()  # the files and subfolders that have no strategy
+    alike: tuple[tuple[str, ...], ...] = ()  # groups that made the same choices in every game
     has_ledger: bool = field(default=False, compare=False)
     not_kept: tuple[str, ...] = field(default=(), compare=False)  # those whose games it cannot keep
 
@@ -64,15 +70,22 @@ class Comparison:
     def __contains__(self, wanted: object) -> bool:
         return any(wanted in (each, each.name) for each in self.standings)
 
+    @property
+    def passed_over(self) -> tuple[str, ...]:
+        """The paths of what was not entered."""
+        return tuple(each.path for each in self.not_entered)
+
     @cached_property
     def ranking(self) -> list[Standing]:
-        """By wins, then first-pass wins, with any retired strategies last. One that peeks is not ranked.
+        """By wins, then first-pass wins, with any retired strategies last. One that peeks is left out.
 
-        In a contest, those that see the fewest cards come first, and each such group is in the order of its `ranks`.
+        In a contest, those that have `ranks` come first, in that order, and then the rest by the cards that they see.
         """
         if not self.is_contest:
             return self.by_rates
-        return sorted(self.by_rates, key=lambda each: (bool(each.retired), each.sees, self.ranks.get(each.name, 0)))
+        ranked = sorted((each for each in self.by_rates if each.name in self.ranks), key=lambda e: self.ranks[e.name])
+        others = (each for each in self.by_rates if each.name not in self.ranks)
+        return ranked + sorted(others, key=lambda each: (bool(each.retired), each.sees))
 
     @cached_property
     def by_rates(self) -> list[Standing]:
@@ -82,16 +95,29 @@ class Comparison:
 
     @cached_property
     def ranks(self) -> dict[str, int]:
-        """By name: 1, and 1 more for each strategy that sees as many cards and is shown to be ahead of it.
+        """By name: 1, and 1 more for each that is shown to be ahead. So those that are not told apart share a rank.
 
-        So strategies share a rank where the games cannot tell them apart. One that was retired, or peeks, has none.
+        In a contest they are for the entries alone; see `why_not_ranked`. Otherwise they are among those that see as
+        many cards.
         """
-        finishers = [each for each in self.by_rates if not each.retired]
-        ranks = {each.name: 1 for each in finishers}
-        for one, other in combinations(finishers, 2):
-            if one.sees == other.sees and (behind := self._between(one, other).behind):
+        ranked = [each for each in self.by_rates if not self.why_not_ranked(each)]
+        ranks = {each.name: 1 for each in ranked}
+        for one, other in combinations(ranked, 2):
+            if (self.is_contest or one.sees == other.sees) and (behind := self._between(one, other).behind):
                 ranks[behind] += 1
         return ranks
+
+    def why_not_ranked(self, standing: Standing) -> str | None:
+        """None if it has a rank."""
+        if standing.peeks:
+            return "its choices depend on the order of the stock, which it claims not to see"
+        if standing.retired:
+            return f"it was retired {standing.retired}"
+        if self.is_contest and standing.name not in self.authors:
+            return "it is not an entry, and plays for reference"
+        if self.is_contest and standing.sees > self.sees:
+            return f"it sees {counted(standing.sees, 'card')} ahead, and this contest allows {self.sees or 'none'}"
+        return None
 
     @property
     def is_large(self) -> bool:
@@ -149,20 +175,23 @@ class Comparison:
         return [sentence for sentence in found if sentence]
 
     def remarks(self) -> list[str]:
-        """Sentences on how a sequential comparison stopped, on luck, on the ledger, and on what was not an entry."""
+        """Sentences on how a sequential comparison stopped, on luck, on the ledger, and on who played alike."""
         remarks = self._ending()
         remarks += luck_remarks(self.standings) if self.luck else []
         remarks += ledger_remarks(self.standings, self.not_kept) if self.has_ledger else []
-        if self.passed_over:
-            remarks.append(not_entered(self.passed_over))
-        return remarks
+        return remarks + alike_remarks(self.alike)
 
     def headlines(self) -> list[str]:
-        """What to say under the table: the verdicts, or for a large field just who leads each group."""
+        """What to say under the table: the verdicts, or for a large field just who leads."""
         if not self.is_large:
             return self.verdicts
-        groups = map_reduce((each for each in self.ranking if each.name in self.ranks), lambda each: each.sees)
+        ranked = [each for each in self.ranking if each.name in self.ranks]
+        groups = map_reduce(ranked, lambda each: 0 if self.is_contest else each.sees)
         return [leaders_sentence(groups[sees], self.ranks) for sees in sorted(groups)]
+
+    def omissions(self) -> list[str]:
+        """A sentence on each file or subfolder that was not entered."""
+        return [f"{printable(each.path)} was not entered: {each.reason}." for each in self.not_entered]
 
     def _ending(self) -> list[str]:
         if self.margin is None:
@@ -182,6 +211,16 @@ class Comparison:
                 found.append(f"{each.name} was retired {each.retired}. Its figures cover the games up to there.")
         return found + self.accusations()
 
+    def brief_troubles(self) -> list[str]:
+        """The same with no tracebacks, and with one failure of each strategy."""
+        found = [f"{each.name} could not be loaded: {gist(each.reason)}" for each in self.absentees]
+        for each in self.standings:
+            if each.failures:
+                failure, games = each.failures[-1], counted(each.errors, "game")
+                ending = ", and was retired" if each.retired else ""
+                found.append(f"{each.name} failed in {games}{ending}: {gist(failure.message)}\n  {failure.replay}")
+        return found + self.accusations()
+
     def absences(self) -> list[str]:
         """A paragraph for each entry that could not be loaded."""
         return [f"{each.name} could not be loaded:\n{each.reason}" for each in self.absentees]
@@ -196,7 +235,9 @@ class Comparison:
 
     def table(self) -> list[list[str]]:
         """The standings as text: headings, and then a row for each strategy."""
-        return standings_table(self.in_order, self.ranks if self.is_contest else None)
+        if not self.is_contest:
+            return standings_table(self.in_order)
+        return contest_table(self.in_order, self.ranks, self.authors.keys(), self.absentees)
 
     def rows(self) -> list[dict[str, Any]]:
         """A flat record for each strategy, best first."""
@@ -204,7 +245,12 @@ class Comparison:
 
     def as_json(self) -> dict[str, Any]:
         sequential = {} if self.margin is None else {"margin": self.margin, "settled": self.is_settled}
-        contest = {"not_loaded": [each._asdict() for each in self.absentees], "passed_over": list(self.passed_over)}
+        contest = {
+            "not_loaded": [each._asdict() for each in self.absentees],
+            "passed_over": list(self.passed_over),
+            "not_entered": [each._asdict() for each in self.not_entered],
+            "alike": [list(group) for group in self.alike],
+        }
         return {
             "games": self.games,
             "seed": self.seed,
@@ -232,7 +278,9 @@ class Comparison:
         """The fields that only a contest or a ledger gives. Without them, a summary is the same in every run."""
         extras: dict[str, Any] = {"reused_games": standing.reused} if self.has_ledger else {}
         if self.is_contest:
-            extras |= {"rank": self.ranks.get(standing.name), "seconds_per_game": standing.seconds_per_game}
+            author = self.authors.get(standing.name)
+            extras |= {"number": author and author.number, "rank": self.ranks.get(standing.name)}
+            extras |= {"seconds_per_game": standing.seconds_per_game}
         return extras
 
     def _faults(self) -> list[str]:
@@ -242,8 +290,10 @@ class Comparison:
 
     @property
     def _neighbours(self) -> list[tuple[Standing, Standing]]:
-        pairs = pairwise(each for each in self.ranking if not each.retired)
-        return [(one, other) for one, other in pairs if one.sees == other.sees or not self.is_contest]
+        """In a contest a built-in has neighbours too, but only among those that may see as many cards."""
+        finishers = (each for each in self.by_rates if not each.retired)
+        groups = map_reduce(finishers, lambda each: max(each.sees, self.sees) if self.is_contest else 0)
+        return [pair for sees in sorted(groups) for pair in pairwise(groups[sees])]
 
     @cached_property
     def _by_pair(self) -> dict[tuple[frozenset[str], str], Difference]:

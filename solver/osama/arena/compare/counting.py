@@ -1,11 +1,13 @@
 """From scorecards to tallies, and from tallies to standings. Players are known by their places in the field."""
 
+import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 
 import numpy as np
+from more_itertools import map_reduce
 from numpy.typing import NDArray
 
 from osama.arena.commands import replay_command, review_command
@@ -38,6 +40,7 @@ class PlayerTally(Tally):
     first_loss: str | None = None  # the command that replays the first game that it lost, or stalled in
     seconds: float = 0.0
     reused: int = 0  # games that came from a ledger
+    choices: str | None = None  # a hash of all that it has made, if they are followed
 
     # The rest are by the other player, over the games that both played.
     shared: Counter[int] = field(default_factory=Counter)
@@ -79,20 +82,31 @@ class Counting:
     def standings(self, tally: FieldTally) -> tuple[Standing, ...]:
         return tuple(self._standing(own, self._players[at]) for at, own in tally.players.items() if not own.absent)
 
-    def differences(self, tally: FieldTally, ranked: Sequence[int]) -> tuple[Difference, ...]:
-        """Both measures of every pair of these players, the earlier first."""
+    def differences(self, tally: FieldTally, in_order: Sequence[int], apart: Collection[str]) -> tuple[Difference, ...]:
+        """Both measures of every pair of these players, the earlier first.
+
+        Pairs with one who stands `apart` are corrected by themselves, so that it cannot change the others' ranks.
+        """
         names = [player.name for player in self._players]
-        pairs = ((one, other, measure) for one, other in combinations(ranked, 2) for measure in Measure)
-        return corrected(
-            {
-                (names[one], names[other], measure): self._evidence(tally, one, other, measure)
-                for one, other, measure in pairs
-            }
-        )
+        evidence = {
+            (names[one], names[other], measure): self._evidence(tally, one, other, measure)
+            for one, other in combinations(in_order, 2)
+            for measure in Measure
+        }
+        families = map_reduce(evidence.items(), lambda pair: pair[0][0] in apart or pair[0][1] in apart)
+        return tuple(each for _, family in sorted(families.items()) for each in corrected(dict(family)))
+
+    def alike(self, tally: FieldTally) -> list[tuple[str, ...]]:
+        """The groups whose members made the same choices in every game."""
+        finishers = [(own.choices, self._players[at].name) for at, own in tally.players.items() if at not in tally.out]
+        groups = map_reduce(finishers, lambda each: each[0], lambda each: each[1], tuple)
+        return [names for choices, names in groups.items() if choices and len(names) > 1]
 
     def _add_own(self, own: PlayerTally, player: Player, card: Scorecard, results: ChunkResults) -> None:
         games, numbers = card.games, results.games[: len(card.games)]
         own.add(card, player, self._terms, results.deals)
+        if own.choices is not None:
+            own.choices = hashlib.sha256(own.choices.encode() + card.play.tobytes()).hexdigest()
         own.seconds += card.seconds
         own.reused += len(games) if card.is_reused else 0
         if not own.first_loss and len(losses := numbers[np.isin(games["outcome"], (LOST, STALLED))]):

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
-from osama.arena.entries.folder import Folders
+from osama.arena.entries.folder import Author, Folder, Folders, PassedOver, SomeEntries
 from osama.arena.hosting.player import Player
 from osama.arena.hosting.prints import Prints
 from osama.arena.hosting.referee.referees import Referees
@@ -17,8 +18,14 @@ from osama.batch.workers import in_order
 from osama.errors import MalformedError
 from osama.game.rules import Rules
 
-Strategies = Sequence[StrategyLike | os.PathLike[str]] | Mapping[str, StrategyLike]
-"""A list of strategies and folders of them, or a dict of strategies by name."""
+Strategies = Sequence[StrategyLike | os.PathLike[str] | SomeEntries] | Mapping[str, StrategyLike]
+"""A list of strategies and of folders or zips of them, or a dict of strategies by name."""
+
+
+class _Asked(NamedTuple):
+    label: str
+    strategy: StrategyLike
+    origin: tuple[Author, Folder] | None = None  # if it came with a whole folder
 
 
 @dataclass
@@ -26,8 +33,9 @@ class Field:
     """With a folder among the strategies, the comparison is a *contest*."""
 
     players: list[Player]
-    entries: set[str] = field(default_factory=set)  # the names of those that came with a whole folder
-    passed_over: list[str] = field(default_factory=list)
+    from_folders: set[str] = field(default_factory=set)  # the names of those that came with a whole one
+    authors: dict[str, Author] = field(default_factory=dict)  # of the entries, by their players' names
+    passed_over: list[PassedOver] = field(default_factory=list)
     prints: Prints = field(default_factory=Prints)
 
     @classmethod
@@ -36,46 +44,56 @@ class Field:
         if not isinstance(strategies, list | tuple | Mapping) or not strategies:
             raise MalformedError("give the strategies as a list, or as a dict by name")
         found, referees = cls([]), stack.enter_context(closing(Referees()))
-        named = list(found._named(strategies, folders))
-        keeps_prints = logs is not None or any(is_entry for *_, is_entry in named)
-        for place, (label, strategy, is_entry) in enumerate(named):
-            copy = sum(strategy == other for _, other, _ in named[: place + 1])
+        asked = list(found._asked(strategies, folders))
+        keeps_prints = logs is not None or any(each.origin for each in asked)
+        for place, (label, strategy, origin) in enumerate(asked):
+            copy = sum(strategy == other.strategy for other in asked[: place + 1])
+            plugin = Plugin.of_author(*origin, copy) if origin else Plugin.of(strategy, folders, copy)
             # An entry gives way to whatever else has its label, and goes by its full name.
-            has_namesake = is_entry and any(label == taken and strategy != other for taken, other, _ in named)
+            has_namesake = origin and any(label == other.label and strategy != other.strategy for other in asked)
             name = _unused(name_of(strategy) if has_namesake else label, {player.name for player in found.players})
-            player = Player(Plugin.of(strategy, folders, copy), rules, referees, name, keeps_prints)
-            found.players.append(stack.enter_context(closing(player)))
-            found.entries |= {name} if is_entry else set()
+            found.players.append(stack.enter_context(closing(Player(plugin, rules, referees, name, keeps_prints))))
+            if origin:
+                found.from_folders.add(name)
+                found.authors[name] = origin[0]
+            elif place_in_folder := plugin.spec.entry:
+                key = place_in_folder[1]
+                found.authors[name] = Author(name, key if label == strategy else label, None, key, plugin.name)
         found.prints = stack.enter_context(closing(Prints(logs)))
         return found
 
     @property
     def is_contest(self) -> bool:
-        return bool(self.entries)
+        return bool(self.from_folders)
 
     def check(self, jobs: int | None) -> None:
         """Raise StrategyError if one that was named cannot be loaded. For a folder's entries that is just a result."""
-        list(in_order(Player.load, [player for player in self.players if player.name not in self.entries], jobs))
+        list(in_order(Player.load, [player for player in self.players if player.name not in self.from_folders], jobs))
 
-    def _named(self, strategies: Strategies, folders: Folders) -> Iterator[tuple[str, StrategyLike, bool]]:
-        """Each one's label, the strategy, and whether it came with a whole folder."""
+    def _asked(self, strategies: Strategies, folders: Folders) -> Iterator[_Asked]:
         if isinstance(strategies, Mapping):
-            yield from ((label, strategy, False) for label, strategy in strategies.items())
+            yield from (_Asked(label, strategy) for label, strategy in strategies.items())
             return
         for given in strategies:
             strategy = os.fspath(given) if isinstance(given, os.PathLike) else given
-            if isinstance(strategy, str) and is_folder(strategy):
-                yield from ((label, name, True) for label, name in folders.open(strategy).names())
-                self.passed_over += folders.open(strategy).passed_over()
+            if isinstance(strategy, SomeEntries):
+                folder = folders.open(strategy.folder)
+                authors = [each for each in folder.authors() if each.label in strategy.labels]
+            elif isinstance(strategy, str) and is_folder(strategy):
+                folder = folders.open(strategy)
+                authors = folder.authors()
+                self.passed_over += folder.passed_over()
             else:
-                yield *_labelled(strategy), False
+                yield _labelled(strategy)
+                continue
+            yield from (_Asked(author.label, author.strategy, (author, folder)) for author in authors)
 
 
-def _labelled(strategy: StrategyLike) -> tuple[str, StrategyLike]:
-    """A strategy's name in reports, and the strategy. `new=mine.py:choose` gives it a label."""
+def _labelled(strategy: StrategyLike) -> _Asked:
+    """`new=mine.py:choose` gives a strategy a label."""
     match = re.fullmatch(r"([\w -]+)=(.+)", strategy) if isinstance(strategy, str) else None
     is_label = match and not Path(match[0].partition(":")[0]).exists()
-    return (match[1], match[2]) if match and is_label else (name_of(strategy), strategy)
+    return _Asked(match[1], match[2]) if match and is_label else _Asked(name_of(strategy), strategy)
 
 
 def _unused(label: str, taken: set[str]) -> str:

@@ -38,6 +38,7 @@ def compare(
     sequential: bool = False,
     margin: float = MARGIN,
     luck: bool = False,
+    sees: int = 0,
     ledger: str | os.PathLike[str] | None = None,
     logs: str | os.PathLike[str] | None = None,
     trust: bool = False,
@@ -59,14 +60,16 @@ def compare(
     far steadier, and the ranking uses that. Either way, a plugin that claims to be blind is tested for
     peeking.
 
-    A folder stands for its entries, and makes the comparison a contest: an entry that cannot be loaded is left out,
-    and each is ranked among those that see as many cards. `logs` is a folder for what each strategy prints. `ledger`
-    is a folder that keeps the games of entries and built-ins, so that only those that it lacks are played.
+    A folder or a zip stands for its entries, and makes the comparison a contest. An entry that cannot be loaded is
+    left out, and those that see up to `sees` cards are ranked. `logs` is a folder for what each strategy prints.
+    `ledger` is a folder that keeps the games of entries and built-ins, so that only those that it lacks are played.
 
     Entries are confined, with `memory` GB each, unless you `trust` them. The `seed` is 1 by default, but a contest
     draws a secret one, which its ledger and its resume note keep.
     """
     check_options(options)
+    if sees < 0:
+        raise MalformedError("sees is a number of cards")
     games = games if games is not None else SEQUENTIAL_GAMES if sequential else GAMES
     given = None if deals is None else as_deals(deals, rules)
     private = [ledger, logs, output, f"{output}.resume", *(given.sources() if given else ())]
@@ -83,7 +86,7 @@ def compare(
             raise MalformedError("a sequential comparison needs at least two strategies")
         kept = None if ledger is None else Ledger(Path(ledger), field.players, terms)
         field.check(options.get("jobs"))
-        task = CompareTask(field, deals, terms, margin if sequential else None, kept)
+        task = CompareTask(field, deals, terms, margin if sequential else None, kept, sees)
         result = task.comparison(run(task, deals, output, **options))
     if is_seed_secret and seed != SEED:
         logging.getLogger("osama").info("The seed %d was drawn in secret. Keep it from the entries' authors.", seed)

@@ -1,10 +1,10 @@
 """Standings and differences as rows of text, for the terminal and for pages alike."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from math import ceil, floor, inf
 
 from osama.arena.compare.differences import Difference, Measure
-from osama.arena.compare.standings import Standing
+from osama.arena.compare.standings import Absentee, Standing
 from osama.batch.stats import Mean, Rate
 from osama.game.words import percent, points, printable
 
@@ -16,14 +16,11 @@ NOTES = (
     "Converts: first-pass wins among winnable deals, those that can be won in one pass with the stock face up. "
     "Fatal: fatal moves, one to each lost game."
 )
-CONTEST_NOTES = (
-    "Rank: among those that see as many cards, 1 more than the number shown to be ahead. "
-    "Time: processor time for a game."
-)
+CONTEST_NOTES = "Rank: 1 more than the number of ranked entries shown to be ahead. Time: processor time for a game."
 
 
-def standings_table(ranking: Sequence[Standing], ranks: Mapping[str, int] | None = None) -> TextRows:
-    """A row for each strategy, with its rank and time if there are `ranks`. A column of nothing is left out."""
+def standings_table(ranking: Sequence[Standing]) -> TextRows:
+    """A row for each strategy. A column of nothing is left out."""
     columns = {
         "Strategy": [_name(each) for each in ranking],
         "Sees": [str(each.sees) for each in ranking],
@@ -40,10 +37,20 @@ def standings_table(ranking: Sequence[Standing], ranks: Mapping[str, int] | None
         columns["Stalled"] = [f"{each.stalled:,}" for each in ranking]
     if any(each.errors for each in ranking):
         columns["Errors"] = [f"{each.errors:,}" for each in ranking]
-    if ranks is not None:
-        names = {"Strategy": columns.pop("Strategy"), "Rank": [str(ranks.get(each.name, "-")) for each in ranking]}
-        columns = names | columns | {"Time": [_time(each.seconds_per_game) for each in ranking]}
     return [list(columns), *map(list, zip(*columns.values(), strict=True))]
+
+
+def contest_table(
+    ranking: Sequence[Standing], ranks: Mapping[str, int], entries: Collection[str], absentees: Sequence[Absentee]
+) -> TextRows:
+    """With ranks and times, and at the end a row for each entry that could not be loaded."""
+    headings, *rows = standings_table(ranking)
+    table = [[headings[0], "Rank", *headings[1:], "Time"]]
+    for each, (name, *cells) in zip(ranking, rows, strict=True):
+        if each.name not in ranks and not (each.retired or each.peeks):
+            name += " (sees cards)" if each.name in entries else " (reference)"
+        table.append([name, str(ranks.get(each.name, "-")), *cells, _time(each.seconds_per_game)])
+    return table + [[f"{printable(each.name)} (not loaded)", *["-"] * (len(table[0]) - 1)] for each in absentees]
 
 
 def differences_table(differences: Iterable[Difference]) -> TextRows:

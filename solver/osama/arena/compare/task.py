@@ -14,6 +14,7 @@ from osama.arena.compare.field import Field
 from osama.arena.compare.ledger import Ledger
 from osama.arena.compare.schedule import ChunkResults, Schedule
 from osama.arena.compare.standings import Absentee
+from osama.arena.hosting.player import Player
 from osama.arena.hosting.scorecard import ERROR, NOT_LOADED, OUTCOMES
 from osama.arena.luck import LUCK_STEPS
 from osama.arena.plugins.fingerprint import installation
@@ -28,15 +29,21 @@ from osama.game.words import printable
 
 
 class CompareTask(Task[tuple[ChunkResults, Format | None], FieldTally]):
-    """With a `margin`, it is sequential."""
+    """With a `margin`, it is sequential. `sees` is the most cards that a ranked entry may see."""
 
     default_format: Format = "json"
 
     def __init__(
-        self, field: Field, deals: Deals, terms: Terms, margin: float | None = None, ledger: Ledger | None = None
+        self,
+        field: Field,
+        deals: Deals,
+        terms: Terms,
+        margin: float | None = None,
+        ledger: Ledger | None = None,
+        sees: int = 0,
     ) -> None:
         self._field, self._players, self._deals, self._terms = field, field.players, deals, terms
-        self._margin, self._ledger = margin, ledger
+        self._margin, self._ledger, self._sees = margin, ledger, sees
         self._schedule = Schedule(field, deals, terms, ledger, is_sequential=margin is not None)
         self._counting = Counting(field.players, terms, anytime=margin is not None)
         luck = ["luck"] if terms.luck else []
@@ -44,14 +51,17 @@ class CompareTask(Task[tuple[ChunkResults, Format | None], FieldTally]):
 
     def options(self) -> dict[str, Any]:
         strategies = [[player.name, player.text, identity(player)] for player in self._players]
-        return {"command": "compare", "strategies": strategies, **self._terms.options(), "margin": self._margin}
+        options = {**self._terms.options(), "margin": self._margin, "sees": self._sees or None}
+        return {"command": "compare", "strategies": strategies, **options}
 
     def inputs(self) -> list[Path]:
         return [path for player in self._players for path in files_read_by(player)]
 
     def new_tally(self) -> FieldTally:
-        sees = (0 if player.name in self._field.entries else player.sees for player in self._players)
-        return FieldTally(dict(enumerate(map(PlayerTally, sees))), installation=installation())
+        field, choices = self._field, "" if self._field.is_contest else None
+        sees = (0 if player.name in field.from_folders else player.sees for player in self._players)
+        tallies = (PlayerTally(cards, choices=choices) for cards in sees)
+        return FieldTally(dict(enumerate(tallies)), installation=installation())
 
     def upgraded(self, note: Note) -> Note:
         return upgraded(note, self._players)
@@ -93,7 +103,7 @@ class CompareTask(Task[tuple[ChunkResults, Format | None], FieldTally]):
         return json.dumps(self.comparison(progress).as_json()) + "\n" if format == "json" else ""
 
     def comparison(self, progress: Progress[FieldTally]) -> Comparison:
-        terms, ledger = self._terms, self._ledger
+        terms, ledger, authors = self._terms, self._ledger, self._field.authors
         result = Comparison(
             games=progress.read,
             seed=terms.seed,
@@ -106,13 +116,18 @@ class CompareTask(Task[tuple[ChunkResults, Format | None], FieldTally]):
             luck=terms.luck,
             is_contest=self._field.is_contest,
             absentees=self._absentees(progress.tally),
-            passed_over=tuple(self._field.passed_over),
+            sees=self._sees,
+            authors=authors,
+            built_ins={player.name: _public_name(player) for player in self._players if player.plugin.is_built_in},
+            not_entered=tuple(self._field.passed_over),
+            alike=tuple(group for group in self._counting.alike(progress.tally) if authors.keys() & group),
             has_ledger=ledger is not None,
             not_kept=tuple(player.name for player in self._players if ledger and not ledger.keeps(player)),
         )
         places = {player.name: place for place, player in enumerate(self._players)}
-        ranked = [places[each.name] for each in result.by_rates]
-        return replace(result, differences=self._counting.differences(progress.tally, ranked))
+        in_order = [places[each.name] for each in result.by_rates]
+        apart = {each.name for each in result if result.is_contest and result.why_not_ranked(each)}
+        return replace(result, differences=self._counting.differences(progress.tally, in_order, apart))
 
     def _take_the_register(self, first: ChunkResults, tally: FieldTally) -> None:
         """One that cannot be loaded for its first chunk is absent. Raises StrategyError if they all are."""
@@ -144,3 +159,9 @@ class CompareTask(Task[tuple[ChunkResults, Format | None], FieldTally]):
                 if name := batch.name(index - batch.first):
                     record["name"] = name
                 yield record
+
+
+def _public_name(built_in: Player) -> str:
+    """As it was typed, unless that holds a path."""
+    plugin = built_in.plugin
+    return plugin.spec.target if plugin.named_files() else plugin.name

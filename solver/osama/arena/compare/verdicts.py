@@ -54,9 +54,17 @@ def ledger_remarks(standings: Sequence[Standing], not_kept: Sequence[str]) -> li
     return remarks
 
 
+def alike_remarks(groups: Sequence[Sequence[str]]) -> list[str]:
+    """On those that made the same choices. It is a fact, and no accusation."""
+    remarks = [f"{listed(group, most=len(group))} made the same choices in every game." for group in groups]
+    return [" ".join([*remarks, "Short strategies that were written apart may well agree."])] if remarks else []
+
+
 def leaders_sentence(group: Sequence[Standing], ranks: Mapping[str, int]) -> str:
-    """On those that have the first rank, among strategies that see as many cards."""
-    cards = counted(group[0].sees, "card") if group[0].sees else "no cards"
+    """On those that have the first rank, among strategies that are ranked together."""
+    most = max(each.sees for each in group)
+    cards = counted(most, "card") if most else "no cards"
+    cards = f"up to {cards}" if any(each.sees < most for each in group) else cards
     best = min(ranks[each.name] for each in group)
     leaders = [each.name for each in group if ranks[each.name] == best]
     if len(group) == 1:

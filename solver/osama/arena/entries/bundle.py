@@ -1,18 +1,14 @@
 """Some files as they were at one moment, from which any number of private copies can be made."""
 
 import hashlib
-import os
-import stat
 import tarfile
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterable
+from contextlib import nullcontext
 from pathlib import Path
 
-from osama.errors import LimitError
-
-MOST_BYTES, MOST_FILES = 1_000_000_000, 10_000
+from osama.arena.entries.files import Files
 
 _MOST_IN_MEMORY = 1_000_000
 
@@ -20,16 +16,15 @@ _MOST_IN_MEMORY = 1_000_000
 class Bundle:
     """Its `digest` covers all that a copy holds: names, contents, and which files may be run."""
 
-    def __init__(self, files: Iterable[tuple[str, Path]]) -> None:
-        """From each file or folder's name in a copy, and its place now. Raises LimitError if they are too much."""
+    def __init__(self, files: Files) -> None:
         self._open()
         with tarfile.open(fileobj=self._archive, mode="w") as archive:
-            for member, path in _members(files):
-                if member.isdir():
-                    archive.addfile(member)
-                else:
-                    with path.open("rb") as content:
-                        archive.addfile(member, content)
+            for name, file in sorted(files.items()):
+                member = tarfile.TarInfo(name)  # with no date or owner, so the same files always give the same archive
+                member.mode = 0o644 if file and not file.is_executable else 0o755
+                member.type, member.size = (tarfile.REGTYPE, file.size) if file else (tarfile.DIRTYPE, 0)
+                with file.open() if file else nullcontext() as content:
+                    archive.addfile(member, content)
         self._archive.seek(0)
         self.digest = hashlib.file_digest(self._archive, "sha256").hexdigest()
 
@@ -54,20 +49,3 @@ class Bundle:
         self._open()
         self.digest = state[0]
         self._archive.write(state[1])
-
-
-def _members(files: Iterable[tuple[str, Path]]) -> list[tuple[tarfile.TarInfo, Path]]:
-    """They have no dates or owners, so the same files always give the same archive."""
-    members, size = [], 0
-    for name, path in files:
-        member, status = tarfile.TarInfo(name), os.stat(path)
-        member.mode = 0o755 if status.st_mode & stat.S_IXUSR else 0o644
-        if stat.S_ISDIR(status.st_mode):
-            member.type, member.mode = tarfile.DIRTYPE, 0o755
-        else:
-            member.size = status.st_size
-        members.append((member, path))
-        size += member.size
-        if size > MOST_BYTES or len(members) > MOST_FILES:
-            raise LimitError(f"an entry may have at most {MOST_FILES:,} files, of {MOST_BYTES / 1e9:g} GB in all")
-    return members

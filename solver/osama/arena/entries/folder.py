@@ -1,106 +1,145 @@
-"""The entries in a folder: each .py file that defines `choose`, and each subfolder that has a strategy.py or .sh."""
+"""A contest's folder, or a zip that stands for one."""
 
 import os
-import stat
-import symtable
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, cached_property, partial
-from importlib.util import decode_source
 from pathlib import Path
+from typing import NamedTuple
 
 from osama.arena.entries.bundle import Bundle
 from osama.arena.entries.confinement import Confinement
 from osama.arena.entries.entry import ENTRY_FILE, PROGRAM_FILE, Entry
-from osama.arena.entries.outputs import is_output
-from osama.errors import LimitError, StrategyError
-from osama.game.words import listed, printable, quoted
+from osama.arena.entries.files import File, within_limits
+from osama.arena.entries.listing import is_hidden, items_in_zip, items_on_disk, submissions_of
+from osama.arena.entries.submission import Submission, unreadable
+from osama.arena.entries.zips import DAMAGED
+from osama.errors import StrategyError
+from osama.game.words import printable, quoted
 
-_MADE_BY_TOOLS = {"__pycache__", ".git", ".venv", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".DS_Store"}
+
+class Author(NamedTuple):
+    """Whose submission it is."""
+
+    label: str  # in tables, where two students with one name are told apart
+    name: str
+    number: str | None
+    key: str  # what names the submission in its folder
+    strategy: str  # and in a command
+
+
+class PassedOver(NamedTuple):
+    """A file or subfolder with no strategy. It may be a submission that went wrong, or something for others to use."""
+
+    name: str
+    path: str
+    reason: str
 
 
 class Folder:
-    """A contest's folder. It is listed once, and what its loose entries share is read once."""
+    """It is listed once, and what its loose entries share is read once."""
 
     def __init__(self, text: str, confinement: Confinement) -> None:
         self._text, self._path = text, Path(text)
         self._secrets, self._confinement = confinement.secrets, confinement.hiding([text])
 
-    def names(self) -> list[tuple[str, str]]:
-        """Each entry's label, and its name as a strategy, in order. Raises StrategyError if there are none."""
-        if not self._entries:
+    def authors(self) -> list[Author]:
+        """Of its entries, in order. Raises StrategyError if there are none."""
+        entered = [each for each in self._visible if each.is_entered]
+        if not entered:
+            reasons = (f"\n{printable(each.name)}: {each.reason}" for each in self.passed_over()[:5])
             raise StrategyError(
-                f"{printable(self._text)}: it has no entries; an entry is a .py file that defines choose, or a folder"
-                f" with a {ENTRY_FILE} or a {PROGRAM_FILE}"
+                f"{printable(str(self._path))}: it has no entries; an entry is a .py file that defines choose, or a"
+                f" folder with a {ENTRY_FILE} or a {PROGRAM_FILE}{''.join(reasons)}"
             )
-        return [(_label(path), os.path.join(self._text, f":{path.name}")) for path in self._entries]
+        times = Counter(each.name for each in entered)
+        labels = (
+            f"{each.name} ({each.number})" if times[each.name] > 1 and each.number else each.name for each in entered
+        )
+        return [
+            Author(label, each.name, each.number, each.key, os.path.join(self._text, f":{each.key}"))
+            for label, each in zip(labels, entered, strict=True)
+        ]
 
-    def passed_over(self) -> list[str]:
-        """The other .py files and subfolders, in case one was meant as an entry."""
-        return [str(path) for path in self._others if _could_be_entry(path) and not _holds_only_output(path)]
+    def passed_over(self) -> list[PassedOver]:
+        others = (each for each in self._visible if not (each.is_entered or self._holds_only_output(each)))
+        return [PassedOver(each.key, str(self._path / each.key), each.reason) for each in others]
 
-    def entry(self, name: str) -> Entry:
-        """The entry in one of its files or subfolders."""
-        path = self._path / name
-        is_loose = not path.is_dir()
-        if is_loose and path.suffix != ".py" and name != PROGRAM_FILE:
-            raise StrategyError(f"{quoted(str(path))} is neither a folder with a {ENTRY_FILE} nor a .py file")
-        entry = Entry(name if is_loose else main_file_in(path) or ENTRY_FILE, self._confinement, is_loose=is_loose)
+    def entry(self, key: str) -> Entry:
+        """The entry that one of its submissions makes. Raises StrategyError if there is no such submission."""
+        submission = self._submission(key)
+        entry = Entry(self._confinement, is_loose=submission.is_loose)
+        if not (found := submission.found):
+            return replace(entry, fault=submission.reason)
+        entry = replace(entry, main=found.main, attribute=found.attribute)
         try:
-            if not is_loose:
-                return replace(entry, bundles=(Bundle(self._own_files(path)),))
-            rivals = frozenset(each.name.removesuffix(".py") for each in self._entries)
-            return replace(entry, bundles=(self._shared, Bundle([(name, path)])), rivals=rivals)
-        except OSError as error:
-            return replace(entry, fault=f"{printable(Path(error.filename or name).name)}: {error.strerror or error}")
-        except (LimitError, StrategyError) as error:
-            return replace(entry, fault=f"{error}, with whatever lies beside it" if is_loose else str(error))
-
-    def _own_files(self, folder: Path) -> Iterator[tuple[str, Path]]:
-        """Its author made its links, and we follow them with the user's rights. So they may not lead just anywhere."""
-        own, contest = folder.resolve(), self._path.resolve()
-        for name, path in _files_in(folder):
-            real = path.resolve()
-            if not real.is_relative_to(own):
-                is_private = path.is_file() and (is_output(real) or not path.stat().st_mode & stat.S_IROTH)
-                if is_private or contest.is_relative_to(real) or self._is_secret(real) or self._is_of_an_entry(real):
-                    raise StrategyError(f"{quoted(name)} is a link to something that is private")
-            if not self._is_secret(real):
-                yield name, path
-
-    def _is_secret(self, real: Path) -> bool:
-        return real in self._secrets
-
-    def _is_of_an_entry(self, real: Path) -> bool:
-        return any(map(real.is_relative_to, self._real_entries))
+            if not submission.is_loose:
+                return replace(entry, bundles=(Bundle(found.files),))
+            rivals = frozenset(each.name for each in self._visible if each.is_entered)
+            return replace(entry, bundles=(self._shared, Bundle(found.files)), rivals=rivals)
+        except StrategyError as error:
+            return replace(entry, fault=f"{error}, with what lies beside it")
+        except DAMAGED as error:
+            return replace(entry, fault=str(unreadable(error)))
 
     @cached_property
-    def _real_entries(self) -> list[Path]:
-        return [path.resolve() for path in self._entries]
-
-    @cached_property
-    def _listing(self) -> dict[Path, bool]:
-        return {path: _is_entry(path) for path in sorted(self._path.iterdir())}
+    def _submissions(self) -> list[Submission]:
+        try:
+            if self._path.is_file():
+                return submissions_of(list(items_in_zip(self._path)), self._path.stem)
+        except StrategyError as error:
+            raise StrategyError(f"{printable(str(self._path))}: {error}") from None
+        if not self._path.is_dir():
+            raise StrategyError(f"{printable(str(self._path))}: there is no such folder")
+        items = items_on_disk(self._path, self._secrets, self._is_private)
+        return submissions_of(list(items), Path(os.path.abspath(self._path)).name)
 
     @property
-    def _entries(self) -> list[Path]:
-        return [path for path, is_entry in self._listing.items() if is_entry]
+    def _visible(self) -> list[Submission]:
+        return [each for each in self._submissions if not is_hidden(each.key)]
 
-    @property
-    def _others(self) -> list[Path]:
-        return [path for path, is_entry in self._listing.items() if not is_entry]
+    def _submission(self, key: str) -> Submission:
+        """A student's may also be named by any of the platform's names for it."""
+        for each in self._submissions:
+            if key == each.key or (each.number and key.startswith(f"{each.key}_")):
+                return each
+        raise StrategyError(f"{printable(str(self._path))} has no submission called {quoted(key)}")
 
     @cached_property
     def _shared(self) -> Bundle:
         """The files beside the entries. A folder comes only with a file in it, as we may have made it ourselves."""
-        around = frozenset([self._path.resolve()])
-        found = (each for path in self._others for each in _with_contents(path.name, path, around))
-        return Bundle((name, path) for name, path in found if self._is_shared(path))
 
-    def _is_shared(self, path: Path) -> bool:
-        if not (path.is_file() and os.access(path, os.R_OK)) or is_output(real := path.resolve()):
+        def files() -> Iterator[tuple[str, File | None]]:
+            for each in self._submissions:
+                if each.is_shared or (is_hidden(each.key) and each.is_loose and each.found):
+                    for name, file in each.read().items():
+                        if file:
+                            yield name if name == each.key else f"{each.key}/{name}", file
+
+        return Bundle(within_limits(files()))
+
+    def _is_private(self, real: Path) -> bool:
+        """Is it above the contest's folder, or in something there that is not shared?"""
+        contest = self._path.resolve()
+        if not real.is_relative_to(contest) or real == contest:
+            return contest.is_relative_to(real)
+        top = real.relative_to(contest).parts[0]
+        return not any(each.key == top and each.is_shared for each in self._submissions)
+
+    def _holds_only_output(self, submission: Submission) -> bool:
+        """Then it seems to be empty, and is not."""
+        path = self._path / submission.key
+        if not (submission.is_shared and path.is_dir()) or any(submission.read().values()):
             return False
-        return not (self._is_secret(real) or self._is_of_an_entry(real))
+        return any(each.is_file() for each in path.rglob("*")) or path.resolve() in self._secrets
+
+
+class SomeEntries(NamedTuple):
+    """Stands for a folder that has only the entries with these labels."""
+
+    folder: str
+    labels: frozenset[str]
 
 
 class Folders:
@@ -111,59 +150,3 @@ class Folders:
 
     def open(self, text: str) -> Folder:
         return self._opened(os.path.join(text, ""))  # `class` and `class/` are one
-
-
-def not_entered(passed_over: Sequence[str], most: int = 5) -> str:
-    """A sentence on what was passed over."""
-    return f"Not entered, for want of a choose or a {ENTRY_FILE}: {listed([*map(printable, passed_over)], most)}."
-
-
-def main_file_in(folder: Path) -> str | None:
-    """The name of the file that makes a folder an entry."""
-    return next((name for name in (ENTRY_FILE, PROGRAM_FILE) if os.path.isfile(folder / name)), None)
-
-
-def _label(path: Path) -> str:
-    if path.is_dir():
-        return path.name
-    return path.absolute().parent.name if path.name in (ENTRY_FILE, PROGRAM_FILE) else path.stem
-
-
-def _could_be_entry(path: Path) -> bool:
-    return not path.name.startswith((".", "__")) and (os.path.isdir(path) or path.suffix == ".py")
-
-
-def _is_entry(path: Path) -> bool:
-    if not _could_be_entry(path):
-        return path.name == PROGRAM_FILE and main_file_in(path.parent) == PROGRAM_FILE
-    return bool(main_file_in(path)) if path.is_dir() else _defines_choose(path)
-
-
-def _defines_choose(file: Path) -> bool:
-    """A file that cannot be read as Python counts, so that it is listed with its error."""
-    try:
-        names = symtable.symtable(decode_source(file.read_bytes()), str(file), "exec").get_symbols()
-    except (OSError, SyntaxError, ValueError, RecursionError, MemoryError):
-        return True
-    return any(name.get_name() == "choose" and (name.is_assigned() or name.is_imported()) for name in names)
-
-
-def _holds_only_output(path: Path) -> bool:
-    files = [file for _, file in _files_in(path) if file.is_file()] if path.is_dir() else []
-    return bool(files) and all(map(is_output, files))
-
-
-def _files_in(folder: Path, prefix: str = "", around: frozenset[Path] = frozenset()) -> Iterator[tuple[str, Path]]:
-    """All that is in a folder or below it, by name. Links are followed, except back to a folder `around` it."""
-    for path in sorted(folder.iterdir()):
-        yield from _with_contents(prefix + path.name, path, around | {folder.resolve()})
-
-
-def _with_contents(name: str, path: Path, around: frozenset[Path]) -> Iterator[tuple[str, Path]]:
-    if path.name in _MADE_BY_TOOLS:
-        return
-    if os.path.isfile(path):
-        yield name, path
-    elif os.path.isdir(path) and os.access(path, os.R_OK | os.X_OK) and path.resolve() not in around:
-        yield name, path
-        yield from _files_in(path, f"{name}/", around)

@@ -17,7 +17,8 @@ _BEGINNINGS = (
     rb'\{"games": [0-9]+, "seed": ',  # its summary
     rb'\{"index": [0-9]+, "strategy": ',  # its records
     rb"index,strategy,outcome,",
-    rb"(?s:\s*<!doctype html>.*<title>Osama: )",  # a report
+    rb"\xef\xbb\xbfname,number,rank,",  # marks
+    rb"(?s:\s*<!doctype html>.*<title>Osama: )",  # a report, or feedback
 )
 _BEGINNING = re.compile(b"|".join(_BEGINNINGS))
 _BYTES_READ = 400

@@ -36,7 +36,7 @@ def own_digest(plugin: Plugin) -> str:
     """Of an entry or a built-in."""
     spec, entry = plugin.spec, plugin.entry
     if entry:
-        files = [entry.main, entry.is_loose, *(bundle.digest for bundle in entry.bundles)]
+        files = [entry.main, entry.attribute, entry.is_loose, *(bundle.digest for bundle in entry.bundles)]
     else:
         files = [spec.target, *map(digest_of, plugin.named_files())]
     return hashed([files, spec.settings, spec.copy])

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from osama.arena.entries.entry import ENTRY_FILE
+from osama.arena.entries.zips import is_zip
 from osama.arena.plugins.parameters import settings_for
 from osama.arena.plugins.spec import GROUP, Spec, is_folder
 from osama.errors import StrategyError
@@ -98,6 +99,8 @@ def _find_installed(name: str) -> Any:
     entries = entry_points(group=GROUP)
     if name in entries.names:
         return entries[name].load()
+    if is_zip(name):
+        raise StrategyError("there is no such file")
     near = "".join(f"did you mean {match}? " for match in difflib.get_close_matches(name, entries.names, 1))
     raise StrategyError(f"no such strategy is installed; {near}`osama strategies` lists them, or give FILE.py:NAME")
 

@@ -8,7 +8,7 @@ from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 
 from osama.arena.entries.entry import Entry
-from osama.arena.entries.folder import Folders
+from osama.arena.entries.folder import Author, Folder, Folders
 from osama.arena.plugins import snapshot
 from osama.arena.plugins.parameters import literal
 from osama.arena.plugins.spec import GROUP, Spec, StrategyLike, name_of
@@ -37,6 +37,11 @@ class Plugin:
         if place := spec.entry:
             return cls(name, spec, entry=folders.open(place[0]).entry(place[1]))
         return cls(name, spec)
+
+    @classmethod
+    def of_author(cls, author: Author, folder: Folder, copy: int = 1) -> "Plugin":
+        """An entry that came with its whole folder. Its name is not parsed, since a student chose it."""
+        return cls(author.strategy, Spec(author.strategy, copy=copy), entry=folder.entry(author.key))
 
     @cached_property
     def is_built_in(self) -> bool:

@@ -2,16 +2,14 @@
 
 import base64
 import io
-from pathlib import Path
 
-import jinja2
 from matplotlib.figure import Figure
 
 from osama.arena.compare.comparison import Comparison
 from osama.arena.compare.tables import CONTEST_NOTES, NOTES, differences_table, fatal_moves_table
 from osama.arena.reports.plots import comparison_plots, tuning_plots
+from osama.arena.reports.templates import rendered
 from osama.arena.tune.tuning import Tuning
-from osama.game.words import counted
 
 
 def comparison_page(comparison: Comparison) -> str:
@@ -26,10 +24,9 @@ def tuning_page(tuning: Tuning) -> str:
 
 
 def _page(title: str, sentences: list[str], comparison: Comparison, plots: dict[str, Figure]) -> str:
-    pages = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
-    return pages.get_template("comparison.html").render(
+    return rendered(
+        "comparison.html",
         title=title,
-        counted=counted,
         sentences=[*sentences, *comparison.remarks()],
         comparison=comparison,
         standings=comparison.table(),

@@ -9,13 +9,14 @@ import { variantPicker } from "./variant.js";
 const AT_FIRST = ["greedy", "safe", "lookahead"].map((name) => ({ name }));
 const MOST_STRATEGIES = 10;
 const form = $("compare-form");
-const fields = [$("games"), $("seed"), $("sequential"), $("luck")];
+const fields = [$("games"), $("seed"), $("sequential"), $("luck"), $("all-entries"), $("secret-seed")];
 const picker = variantPicker($("compare-variant"));
 const rows = $("strategies").children;
 const plain = (text) => text.replaceAll("`", "");
 const parametersIn = (row) => [...row.querySelectorAll("input")];
 const strategyIn = (row) => row.querySelector("select").value;
-let installed; // the server's strategies, once it has listed them
+const isEntry = (row) => installed[row.querySelector("select").selectedIndex].isEntry;
+let installed; // the server's strategies and then its entries, once it has listed them
 
 export async function show() {
   watchJobs();
@@ -23,19 +24,45 @@ export async function show() {
 }
 
 async function listStrategies() {
-  const listed = installed ?? (await get("strategies"));
+  if (installed) return;
+  const [strategies, { served, entries, omitted }] = await Promise.all([get("strategies"), get("entries")]);
   if (installed) return; // a second answer must not undo the player's choices
-  installed = listed;
+  const summary = "An entry from the server's folder.";
+  installed = [...strategies, ...entries.map((name) => ({ name, summary, parameters: {}, isEntry: true }))];
   for (const strategy of loadDraft("strategies") ?? AT_FIRST) {
-    if (installed.some(({ name }) => name === strategy.name)) addRow(strategy);
+    if (installed.some((each) => isSame(each, strategy))) addRow(strategy);
   }
+  showEntries(served, entries.length, omitted);
+  showSeed();
+}
+
+const isSame = (one, other) => one.name === other.name && Boolean(one.isEntry) === Boolean(other.isEntry);
+
+function showEntries(served, count, omitted) {
+  $("no-entries").hidden = served;
+  $("entries").hidden = !count;
+  $("all-entries").checked &&= count > 0;
+  $("all-entries-label").textContent = count === 1 ? "Enter the one entry" : `Enter all ${count} entries`;
+  const list = $("omitted");
+  list.hidden = !omitted.length;
+  list.firstChild.textContent = `Not on offer: ${omitted.length}`;
+  list.lastChild.replaceChildren(...omitted.map(({ name, reason }) => element("li", {}, `${name}: ${reason}`)));
+}
+
+function chosenEntries() {
+  return $("all-entries").checked ? "all" : [...rows].filter(isEntry).map(strategyIn);
+}
+
+function showSeed() {
+  $("seed").disabled = Boolean(installed) && $("secret-seed").checked && chosenEntries().length > 0;
 }
 
 function keepDraft() {
+  showSeed();
   saveDraft("compare", { values: valuesOf(fields), rules: picker.get() });
   if (!installed) return;
-  const strategies = [...rows].map((row) => ({ name: strategyIn(row), values: valuesOf(parametersIn(row)) }));
-  saveDraft("strategies", strategies);
+  const draftOf = (row) => ({ name: strategyIn(row), isEntry: isEntry(row), values: valuesOf(parametersIn(row)) });
+  saveDraft("strategies", [...rows].map(draftOf));
 }
 
 /** All but the strategies, which have to wait for the server's list. */
@@ -46,8 +73,11 @@ function restoreDraft() {
   picker.set(draft.rules);
 }
 
-function addRow({ name, values = {} }) {
-  const options = installed.map((each) => element("option", { selected: each.name === name }, each.name));
+function addRow({ values = {}, ...chosen }) {
+  const labelOf = ({ name, isEntry }) => (isEntry ? `${name} (entry)` : name);
+  const options = installed.map((each) =>
+    element("option", { value: each.name, selected: isSame(each, chosen) }, labelOf(each)),
+  );
   const choice = element("select", {}, ...options);
   const remove = element("button", { type: "button" }, "Remove");
   const heading = element("div", { className: "row" }, element("label", {}, "Strategy ", choice), remove);
@@ -103,11 +133,12 @@ function spelled(row) {
 
 async function compare() {
   await listStrategies();
-  if (!rows.length) throw new Error("Add at least one strategy.");
+  if (!rows.length && !$("all-entries").checked) throw new Error("Add at least one strategy.");
   const job = await post("jobs/compare", {
-    strategies: [...rows].map(spelled),
+    strategies: [...rows].filter((row) => !isEntry(row)).map(spelled),
+    entries: chosenEntries(),
     games: $("games").valueAsNumber,
-    seed: $("seed").valueAsNumber,
+    seed: $("seed").disabled ? null : $("seed").valueAsNumber,
     sequential: $("sequential").checked,
     luck: $("luck").checked,
     ...picker.get(),

@@ -36,7 +36,7 @@ def test_a_folder_stands_for_its_entries_and_a_broken_one_is_listed(command):
     write({"typo.py": "def choose(view) return", "raises/strategy.py": "import nonesuch", "empty/notes.txt": ""})
     done = command("compare", "class", "safe", "--games", 300, "--format", "json", status=1, traceback=True)
     found = json.loads(done.stdout)
-    assert {each["name"]: each["rank"] for each in found["strategies"]} == {"ann": 3, "ben": 1, "cy": 3, "safe": 1}
+    assert {each["name"]: each["rank"] for each in found["strategies"]} == {"ann": 2, "ben": 1, "cy": 2, "safe": None}
     assert all(each["seconds_per_game"] > 0 for each in found["strategies"])
     reasons = {each["name"]: each["reason"].splitlines()[-1] for each in found["not_loaded"]}
     assert reasons == {"raises": "ModuleNotFoundError: No module named 'nonesuch'", "typo": "SyntaxError: expected ':'"}
@@ -58,7 +58,7 @@ def test_each_entry_runs_in_its_own_folder_with_its_own_modules(command):
         write({f"{name}/strategy.py": source, f"{name}/helper.py": f"NAME = {name!r}", f"{name}/weights.json": name})
     write({"cy/strategy.py": source})
     Path("helper.py").write_text("NAME = 'the teacher'")
-    result = osama.compare(["class"], 1)
+    result = osama.compare(["class"], 1, 1)
     assert [each.failures[0].message[-6:] for each in result.standings] == ["annann", "benben"]
     assert "No module named 'helper'" in result.absentees[0].reason
     again = command(*shlex.split(result["ben"].failures[0].replay)[1:], status=1, traceback=True)
@@ -66,21 +66,19 @@ def test_each_entry_runs_in_its_own_folder_with_its_own_modules(command):
     assert osama.replay("class/ann").error.endswith("annann")
 
 
-def test_entries_are_ranked_only_among_those_that_see_as_many_cards():
+@pytest.mark.parametrize(("sees", "ranks"), [(0, {"ben": 1, "ann": 2}), (5, {"ben": 1, "ann": 2, "cy": 2})])
+def test_entries_are_ranked_if_they_see_no_more_cards_than_allowed(sees, ranks):
     write({"ann.py": GREEDY, "ben.py": SAFE, "cy.py": "import osama\n@osama.sees(5)\n" + GREEDY})
-    result = osama.compare(["class", "peek:k=5"], 300)
-    assert [(each.name, result.ranks[each.name]) for each in result.ranking] == [
-        ("ben", 1),
-        ("ann", 2),
-        ("peek:k=5", 1),
-        ("cy", 2),
-    ]
-    assert [verdict.split(" in ")[0] for verdict in result.verdicts] == ["ben beats ann", "peek:k=5 beats cy"]
+    result = osama.compare(["class", "peek:k=5"], 300, 1, sees=sees)
+    assert (result.ranks, [each.name for each in result.ranking[: len(ranks)]]) == (ranks, list(ranks))
+    assert "ben beats ann" in [verdict.split(" in ")[0] for verdict in result.verdicts]
 
 
 def test_prints_are_labelled_and_cut_short_and_kept_in_the_logs(command):
     write({"ann.py": "print('\\x1b[31mloading')\ndef choose(view): print(view.stock_size)", "ben.py": GREEDY})
-    said = command("compare", "class", "--games", 20, "--max-passes", 1, "--logs", "logs").stderr.splitlines()
+    said = command(
+        "compare", "class", "--games", 20, "--seed", 1, "--max-passes", 1, "--logs", "logs"
+    ).stderr.splitlines()
     log = Path("logs/ann.log").read_text().splitlines()
     assert [line for line in said if "Compiling" not in line] == [
         "[ann] \\x1b[31mloading",
@@ -96,7 +94,9 @@ def test_a_large_field_gets_a_short_summary_a_full_report_and_few_hosts_at_a_tim
     write({f"entry {number}.py": GREEDY if number else SAFE for number in range(20)})
     write({"<i>.py": "def choose(view): return view.moves[0 // (view.lineup[0] != 1)]"})
     hosts = 0
-    with command.start("compare", "class", "--games", 500, "--report", "r.html", "-j", 2, text=True) as run:
+    with command.start(
+        "compare", "class", "--games", 500, "--seed", 1, "--report", "r.html", "-j", 2, text=True
+    ) as run:
         while run.poll() is None:
             hosts = max(hosts, len(psutil.Process(run.pid).children()))
             time.sleep(0.05)
@@ -174,8 +174,9 @@ def test_a_loose_entry_imports_what_is_installed_then_helpers_and_never_another_
 
 
 def test_check_names_what_was_not_entered(command):
-    write({"typo.py": "def choose(view) return", "bob.py": "def chose(view): pass", "al/notes.py": GREEDY})
-    assert "strategy.py: class/al and class/bob.py." in command("check", "class", status=1, traceback=True).stdout
+    write({"typo.py": "def choose(view) return", "bob.py": "def chose(view): pass", "al/notes.txt": ""})
+    said = command("check", "class", status=1, traceback=True).stdout
+    assert "class/bob.py was not entered: there is no strategy in bob.py" in said
     found = json.loads(command("check", "class", "--format", "json", status=1, traceback=True).stdout)
     assert found["passed_over"] == ["class/al", "class/bob.py"]
 

@@ -43,7 +43,7 @@ def run(*more, games=250, ledger="ledger", **options):
     """The result with its records, and the games that each had to play."""
     records = io.BytesIO()
     result = osama.compare(
-        ["class", *more], games, ledger=ledger, output=records, format="csv", max_passes=3, **options
+        ["class", *more], games, 1, ledger=ledger, output=records, format="csv", max_passes=3, **options
     )
     return (result, records.getvalue()), {each.name: each.wins.trials - each.reused for each in result.standings}
 
@@ -57,7 +57,7 @@ def test_only_what_is_missing_is_played_and_the_result_is_that_of_a_fresh_run():
     fewer, played = run(games=300)
     assert (fewer, played) == (run(games=300, ledger=None)[0], {"ann": 0, "ben": 0})
     assert fewer[0]["ann"].failures
-    assert fewer[0].remarks() == ["The ledger had 600 of these 600 games. None had to be played."]
+    assert fewer[0].remarks()[:1] == ["The ledger had 600 of these 600 games. None had to be played."]
 
 
 def test_an_entry_whose_games_are_all_there_is_not_even_loaded(caplog):
@@ -144,7 +144,7 @@ def test_any_other_plugin_is_played_afresh_and_the_output_says_so():
 def test_an_entry_is_known_wherever_its_folder_is():
     run(games=5)
     os.rename("class", "moved")
-    assert [each.reused for each in osama.compare(["moved"], 5, ledger="ledger", max_passes=3)] == [5, 5]
+    assert [each.reused for each in osama.compare(["moved"], 5, 1, ledger="ledger", max_passes=3)] == [5, 5]
 
 
 @pytest.mark.slow
@@ -222,12 +222,12 @@ def test_resuming_goes_by_the_same_files(every_chunk_noted):
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        osama.compare(["class"], 500, output="out.csv", watch=interrupt)
+        osama.compare(["class"], 500, 1, output="out.csv", watch=interrupt)
     Path("class/ann/every.txt").write_text("7")
     with pytest.raises(osama.OutputError, match="strategies changed"):
         osama.compare(["class"], 500, output="out.csv", resume=True)
     Path("class/ann/every.txt").write_text("9")
-    assert osama.compare(["class"], 500, output="out.csv", resume=True) == osama.compare(["class"], 500)
+    assert osama.compare(["class"], 500, output="out.csv", resume=True) == osama.compare(["class"], 500, 1)
 
 
 @pytest.mark.parametrize("begin", [lambda *args, **more: osama.compare(args[:1], 500, **more), osama.tune])

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 import osama
 from browsing import hold, intercept, middle, text_file
-from support import CLEAN
+from support import CLEAN, serving
 
 pytestmark = pytest.mark.slow
 
@@ -166,3 +166,21 @@ def test_a_list_that_failed_to_load_is_tried_again(page, address):
     page.set_input_files("#file", text_file("one.txt", CLEAN[1]))
     expect(page.locator(".job li")).to_have_text(["Deal 1: play it or see its best line"])
     assert failures == []
+
+
+def test_one_control_enters_all_of_a_servers_entries(page, address, tmp_path):
+    page.goto(address + "#compare")
+    expect(page.locator("#no-entries")).to_be_visible()
+    (tmp_path / "class").mkdir()
+    for number in range(11):
+        (tmp_path / "class" / f"<i>{number}.py").write_text("def choose(view): return view.moves[0]")
+    (tmp_path / "class" / "typo.py").write_text("def choose(")
+    with serving(tmp_path / "data", "--entries", tmp_path / "class") as (_, with_entries):
+        page.goto(with_entries + "#compare")
+        page.get_by_label("Enter all 12 entries").check()
+        expect(page.locator("#seed")).to_be_disabled()
+        page.fill("#games", "20")
+        page.tap("#compare-form .main")
+        expect(page.locator("#compare-jobs")).to_contain_text("typo could not be loaded: SyntaxError")
+        expect(page.locator("#compare-jobs")).to_contain_text("<i>10")
+        expect(page.locator("#compare-jobs")).to_contain_text("Rank")

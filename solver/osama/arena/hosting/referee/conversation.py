@@ -27,7 +27,7 @@ _STACK_DUMP = re.compile(r"^(?:Fatal Python error: |Stack \(most recent call fir
 class Conversation:
     """With one process, from its start to its end."""
 
-    def __init__(self, fill: Callable[[Path], None], command: Sequence[str], confinement: Confinement) -> None:
+    def __init__(self, fill: Callable[[Path], Path], command: Sequence[str], confinement: Confinement) -> None:
         self._sandbox = Sandbox(fill, command, None if confinement.trust else confining_tool().name, confinement)
         self.warden = Warden(self._sandbox, confinement)
         self._questions, self._answers = self._sandbox.questions, self._sandbox.answers

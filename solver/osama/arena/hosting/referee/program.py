@@ -34,17 +34,17 @@ class Program(StandIn):
 
     def _begin_chunk(self) -> Conversation:
         try:
-            conversation = Conversation(self._copy_to, ["sh", self._entry.main], self._entry.confinement)
+            conversation = Conversation(self._copy_to, ["sh", self._entry.main_name], self._entry.confinement)
         except FileNotFoundError:
             raise StoppedError(FailureKind.CRASHED, NOT_LOADED, "there is no sh on this machine to run it") from None
         conversation.warden.is_compiling = True
         return conversation
 
-    def _copy_to(self, folder: Path) -> None:
+    def _copy_to(self, folder: Path) -> Path:
         """sh cannot read a script as Windows saves it."""
-        self._entry.copy_to(folder)
-        script = folder / self._entry.main
+        script = self._entry.copy_to(folder) / self._entry.main_name
         script.write_bytes(script.read_bytes().removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n"))
+        return script.parent
 
     def _asker(self, conversation: Conversation, stream: int) -> Callable[[View], Choice]:
         rng, is_new_game = disguised(stream) % FRACTION, True

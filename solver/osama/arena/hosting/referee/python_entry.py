@@ -38,7 +38,7 @@ class PythonEntry(StandIn):
         entry = self._entry
         self._conversation = conversation = Conversation(entry.copy_to, _COMMAND, entry.confinement)
         conversation.warden.allow(SECONDS_TO_IMPORT)
-        spec, confinement = self._plugin.spec._replace(target=entry.main), entry.confinement
+        spec, confinement = self._plugin.spec._replace(target=f"{entry.main_name}:{entry.attribute}"), entry.confinement
         request = messages.Load(spec, entry.is_loose, self._rules, not confinement.trust, confinement.memory)
         try:
             said = self._expect(conversation, messages.LOADED, request)

@@ -105,7 +105,7 @@ def _what_gets_through(tool: str) -> set[str]:
             stack.enter_context(socket.create_server(str(folder / "s"), family=socket.AF_UNIX))
         targets = str(folder / "file"), tcp.getsockname(), udp.getsockname(), str(folder / "s"), os.getpid()
         command = sys.executable, "-I", "-S", "-c", _PROGRAM, json.dumps(targets)
-        sandbox = stack.enter_context(closing(Sandbox(lambda _: None, command, tool, Confinement())))
+        sandbox = stack.enter_context(closing(Sandbox(lambda folder: folder, command, tool, Confinement())))
         if not (answer := sandbox.answers.readline()):
             sandbox.status(_SECONDS_TO_END)
             raise OSError(sandbox.take_printed().strip().rpartition("\n")[2])

@@ -32,20 +32,19 @@ _opening = threading.Lock()
 
 
 class Sandbox:
-    """With no `tool` the program is trusted. `fill` puts its files in the folder that it starts in."""
+    """With no `tool` the program is trusted. `fill` puts its files in a folder, and says where it starts."""
 
     def __init__(
-        self, fill: Callable[[Path], None], command: Sequence[str], tool: str | None, confinement: Confinement
+        self, fill: Callable[[Path], Path], command: Sequence[str], tool: str | None, confinement: Confinement
     ) -> None:
         self._printed = tempfile.TemporaryFile("w+b", buffering=0)  # noqa: SIM115 (it has no name to be swapped under)
         self._seen: set[psutil.Process] = set()
         self._strangers = set(psutil.pids())
         with _opening:
             self.scratch = Path(tempfile.mkdtemp(prefix="osama-")).resolve()
-            self.folder = self.scratch / "entry"
             try:
-                self.folder.mkdir()
-                fill(self.folder)
+                (self.scratch / "entry").mkdir()
+                self.folder = fill(self.scratch / "entry")
                 self._start(command, tool, confinement)
             except BaseException:
                 self._printed.close()

@@ -8,8 +8,8 @@ from contextlib import suppress
 
 import psutil
 
-from osama.arena.entries.bundle import MOST_FILES
 from osama.arena.entries.confinement import MOST_PROCESSES, MOST_THREADS, MOST_WRITTEN, Confinement
+from osama.arena.entries.files import MOST_FILES
 from osama.arena.hosting.sandbox.sandbox import Sandbox
 from osama.arena.hosting.scorecard import FailureKind
 from osama.arena.hosting.timekeeper import SECONDS_BETWEEN_LOOKS, TIME_IS_UP, Stopwatch, of_each, processor_time

@@ -1,0 +1,104 @@
+"""A contest's marks, as a spreadsheet."""
+
+import codecs
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from osama.arena.compare.comparison import Comparison
+from osama.arena.compare.standings import Standing
+from osama.arena.failures import gist
+from osama.batch.records import Record, as_text
+from osama.batch.stats import Mean, Rate
+from osama.engine.files import write_whole
+from osama.errors import MalformedError, OutputError
+from osama.game.words import counted, listed, printable
+
+_RATES = "won", "first_pass", "adjusted"
+_TAKEN_FOR_A_NUMBER = re.compile(r"0[0-9]+|[0-9]{12,}|[0-9]+(?:[-/:.eE][0-9]+)+")  # or a date, and so rewritten
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One submission's result."""
+
+    name: str
+    number: str | None
+    standing: Standing | None = None  # if it played
+    rank: int | None = None
+    reason: str = ""  # why it did not play, with any traceback
+
+
+def marks_of(contest: Comparison) -> list[Mark]:
+    """In the order of its table, and then those that did not play. Raises MalformedError if it had no entries."""
+    if not contest.is_contest:
+        raise MalformedError("marks and feedback are for a contest; give compare a folder or a zip of submissions")
+    authors = contest.authors
+    played = [each for each in contest.in_order if each.name in authors]
+    return [
+        *(
+            Mark(authors[each.name].name, authors[each.name].number, each, contest.ranks.get(each.name))
+            for each in played
+        ),
+        *(
+            Mark(authors[name].name, authors[name].number, reason=why)
+            for name, why in contest.absentees
+            if name in authors
+        ),
+        *(Mark(each.name, None, reason=each.reason) for each in contest.not_entered),
+    ]
+
+
+def write_marks(contest: Comparison, path: str | os.PathLike[str], *, force: bool = False) -> None:
+    """Write a CSV file with a row for every submission, entered or not. Rates are percentages, with 95% intervals.
+
+    Raises OutputError if the file exists, unless you `force` it.
+    """
+    rates = [f"{rate}{part}" for rate in _RATES[: 2 + contest.luck] for part in ("", "_low", "_high")]
+    columns = ["name", "number", "rank", "sees", "games", *rates, "errors", "ms_per_game", "note"]
+    rows = as_text((_row(contest, mark) for mark in marks_of(contest)), "csv", columns)
+    refuse_to_overwrite(Path(path), force)
+    write_whole(Path(path), codecs.BOM_UTF8 + f"{','.join(columns)}\n{rows}".encode())  # which tells Excel it is UTF-8
+
+
+def refuse_to_overwrite(path: Path, force: bool) -> None:
+    if path.exists() and not force:
+        raise OutputError(f"{printable(str(path))}: it already exists; use --force to overwrite it")
+
+
+def _row(contest: Comparison, mark: Mark) -> Record:
+    row: Record = {"name": _kept_as_text(mark.name), "number": _kept_as_text(mark.number or ""), "rank": mark.rank}
+    if not (standing := mark.standing):
+        return row | {"note": f"Did not play: {gist(mark.reason)}"}
+    rates = standing.wins, standing.first_pass_wins, standing.first_pass_adjusted
+    for name, rate in zip(_RATES, rates, strict=True):
+        row |= zip((name, f"{name}_low", f"{name}_high"), _in_percent(rate), strict=False)
+    return row | {
+        "sees": standing.sees,
+        "games": standing.wins.trials,
+        "errors": standing.errors,
+        "ms_per_game": f"{1000 * standing.seconds_per_game:.3f}",
+        "note": " ".join(_notes(contest, standing)),
+    }
+
+
+def _notes(contest: Comparison, standing: Standing) -> Iterator[str]:
+    if why := contest.why_not_ranked(standing):
+        yield f"Not ranked: {why}."
+    if standing.errors:
+        yield f"Failed in {counted(standing.errors, 'game')}: {gist(standing.failures[-1].message)}"
+    for group in contest.alike:
+        if standing.name in group:
+            yield f"Made the same choices as {listed([name for name in group if name != standing.name])}."
+
+
+def _in_percent(rate: Rate | Mean | None) -> list[str]:
+    if rate is None or rate.value is None or rate.interval is None:
+        return []
+    return [f"{100 * min(max(share, 0), 1):.3f}" for share in (rate.value, *rate.interval)]
+
+
+def _kept_as_text(text: str) -> str:
+    return f"'{text}" if _TAKEN_FOR_A_NUMBER.fullmatch(text) else text

@@ -1,0 +1,130 @@
+"""Submissions as students hand them in, and as learning platforms export them."""
+
+import json
+import shlex
+import stat
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import osama
+from support import zipped
+
+pytestmark = pytest.mark.usefixtures("contest")
+
+GREEDY = "def choose(view): return view.moves[0]\n"
+WITH_DATA = "import helper\ndef choose(view): return view.moves[helper.PLACE + int(open('place.txt').read())]\n"
+CLASSES = """
+class Base:
+    def choose(self, view): raise NotImplementedError
+class First(Base):
+    def choose(self, view): return view.moves[0]
+class Mine(First): pass
+"""
+
+
+def notebook(*cells):
+    code = [{"cell_type": "code", "source": cell.splitlines(keepends=True)} for cell in cells]
+    return json.dumps({"cells": [{"cell_type": "markdown", "source": ["# choose wisely"]}, *code]})
+
+
+def link(name):
+    member = zipfile.ZipInfo(name)
+    member.external_attr = (stat.S_IFLNK | 0o777) << 16
+    return member
+
+
+def judged(files, name="submissions.zip"):
+    """Those that played as greedy does, with their numbers; and the reason of each that did not play."""
+    Path(name).write_bytes(zipped(files))
+    result = osama.compare([name, "greedy"], 10, 1)
+    (alike,) = result.alike
+    reasons = dict(result.absentees) | {each.name: each.reason for each in result.not_entered}
+    return {label: result.authors[label].number for label in alike if label != "greedy"}, reasons
+
+
+def test_an_export_from_moodle():
+    played, reasons = judged(
+        {
+            "Ann Lee_11_assignsubmission_file/strategy.py": GREEDY,
+            "Ann Lee_12_assignsubmission_file_/My Bot (1).PY": GREEDY,
+            "Ann Lee_12_assignsubmission_onlinetext_/onlinetext.html": "<p>Sorry it is late</p>",
+            "Zoë O'Neil, Jr_13_assignsubmission_file_work.zip": zipped(
+                {"hw/src/bot.py": WITH_DATA, "hw/src/helper.py": "PLACE = 0", "hw/src/place.txt": "0"}
+                | {"hw/test_bot.py": "from src.bot import choose", "__MACOSX/hw/._bot.py": "\0"}
+            ),
+            "Di_14_assignsubmission_file/essay.docx": "PK",
+            "Ed_15_assignsubmission_file/one.py": GREEDY,
+            "Ed_15_assignsubmission_file/two.py": GREEDY,
+        }
+    )
+    assert played == {"Ann Lee (11)": "11", "Ann Lee (12)": "12", "Zoë O'Neil, Jr": "13"}
+    assert reasons.keys() == {"Di", "Ed"}
+    assert ("no strategy in essay.docx" in reasons["Di"], "one.py and two.py" in reasons["Ed"]) == (True, True)
+
+
+def test_an_export_from_canvas():
+    played, reasons = judged(
+        {
+            "leeann_11_901_strategy-1.py": WITH_DATA,
+            "leeann_11_902_helper-2.py": "PLACE = 0",
+            "leeann_11_903_place.txt": "0",
+            "leeann_LATE_12_904_Untitled.ipynb": notebook("%pip install x\n!ls", "%%bash\necho (", GREEDY),
+            "anon_Xk3Pq_905_hw_2_final.py": CLASSES,
+            "wubo_13_text.html": "I could not do it",
+        }
+    )
+    assert (played, reasons.keys()) == ({"leeann (11)": "11", "leeann (12)": "12", "anon": "Xk3Pq"}, {"wubo"})
+
+
+@pytest.mark.slow
+def test_a_plain_folder_and_its_zip_give_the_same_entries(contest, command):
+    files = {"ann.PY": GREEDY, "ben.ipynb": notebook(GREEDY), "cy.py.txt": GREEDY, "di/Strategy.py": GREEDY}
+    files |= {"di/old.py": "def choose(view): pass", "ed.py": CLASSES, "flo.docx": "", "gus/notes.md": ""}
+    contest(files)
+    played, reasons = judged({f"class/{name}": text for name, text in files.items()})
+    assert (list(played), list(reasons)) == (["ann", "ben", "cy", "di", "ed"], ["flo.docx", "gus"])
+    said = command("check", "class").stdout
+    assert "5 of 5 passed. Not entered: 2 more." in said
+    for listing in (said, command("compare", "class", "--games", 5).stdout):
+        assert all(f"class/{name} was not entered: there is no strategy in" in listing for name in reasons)
+
+
+def test_a_zip_that_misbehaves_costs_only_its_own_submission(tmp_path):
+    bomb = bytearray(zipped({"strategy.py": GREEDY, "zeros": "0"}))
+    size_of_the_last = bomb.rindex(b"PK\x01\x02") + 24
+    bomb[size_of_the_last : size_of_the_last + 4] = (2 * 10**9).to_bytes(4, "little")
+    damaged = zipped({"strategy.py": GREEDY * 50})
+    played, reasons = judged(
+        {
+            "ann/strategy.py": GREEDY,
+            link("ann/also.py"): "strategy.py",
+            "ben/strategy.py": GREEDY,
+            "ben/../../escaped.py": "",
+            "cy.zip": zipped({"strategy.py": GREEDY, str(tmp_path / "escaped.py"): ""}),
+            "di/strategy.py": GREEDY,
+            link("di/key"): "../ann/strategy.py",
+            "ed.zip": bytes(bomb),
+            "flo.zip": damaged[:45] + b"\xff" * 9 + damaged[54:],
+            "gus.zip": "no zip at all",
+            "../escaped.py": GREEDY,
+        }
+    )
+    told = {"ben": "climbs", "cy": "climbs", "di": "link", "ed": "1 GB", "flo": "damaged", "gus": "as a zip"}
+    assert (played, reasons.keys()) == ({"ann": None}, {*told, "escaped"})
+    assert [name for name, words in told.items() if words not in reasons[name]] == []
+    assert not [*tmp_path.parent.glob("escaped.py"), *tmp_path.glob("escaped.py")]
+
+
+def test_a_failure_in_a_zip_can_be_replayed(command):
+    Path("all.zip").write_bytes(zipped({"Lee, Ann_7_assignsubmission_file/a.py": "def choose(view): 1 / 0"}))
+    (ann,) = osama.compare(["all.zip"], 1)
+    assert "ZeroDivisionError" in command(*shlex.split(ann.failures[0].replay)[1:], status=1, traceback=True).stderr
+
+
+@pytest.mark.parametrize(("name", "told"), [("none.zip", "no such file"), ("text.zip", "cannot be opened as a zip")])
+def test_what_is_no_zip_is_refused(name, told):
+    Path("text.zip").write_text("hello")
+    with pytest.raises(osama.StrategyError, match=told):
+        osama.compare([name], 1)

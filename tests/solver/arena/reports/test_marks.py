@@ -1,0 +1,95 @@
+"""What a lecturer hands back."""
+
+import csv
+import html
+import sys
+from pathlib import Path
+
+import pytest
+
+import osama
+from support import zipped
+
+GREEDY = "def choose(view): return view.moves[0]\n"
+SAFE = "def choose(view): return next((move for move in view.moves if not view.is_fatal(move)), None)\n"
+SOURCES = {
+    "Ann Lee": SAFE,
+    "=Ben()": GREEDY,
+    "Zoë <b>": "import osama\n@osama.sees(1)\n" + GREEDY,
+    "Dilys": "from fractions import Fraction as F\nchoose = lambda view: view.moves[int(F(0, view.stock_size != 20))]",
+    "Edmund": "import os\ndef choose(view): os._exit(3)",
+    "Flora": "def choose(view) return",
+}
+
+
+@pytest.fixture(scope="module")
+def result(tmp_path_factory):
+    files = {
+        f"{name}_{number}_assignsubmission_file/bot.py": text for number, (name, text) in enumerate(SOURCES.items())
+    }
+    path = tmp_path_factory.mktemp("teacher") / "submissions.zip"
+    path.write_bytes(zipped(files | {"stray.pdf": ""}))
+    return osama.compare([path, "lookahead", "greedy"], 300)
+
+
+def test_only_blind_entries_are_ranked_and_those_that_failed_come_last(result):
+    assert result.ranks == {"Ann Lee": 1, "=Ben()": 2, "Dilys": 3}
+    assert [row[0] for row in result.table()[4:]] == [
+        "lookahead (reference)",
+        "greedy (reference)",
+        "Zoë <b> (sees cards)",
+        "Edmund (retired)",
+        "Flora (not loaded)",
+    ]
+    assert "=Ben(), Zoë <b> and greedy made the same choices in every game." in result.remarks()[0]
+
+
+def test_the_marks_have_a_row_for_every_submission(result, tmp_path):
+    osama.write_marks(result, tmp_path / "marks.csv")
+    assert (tmp_path / "marks.csv").read_bytes().startswith(b"\xef\xbb\xbf")
+    rows = list(csv.DictReader((tmp_path / "marks.csv").read_text("utf-8-sig").splitlines()))
+    assert [(row["name"], row["number"], row["rank"], row["note"][:14]) for row in rows] == [
+        ("Ann Lee", "0", "1", ""),
+        ("'=Ben()", "1", "2", "Made the same "),
+        ("Dilys", "3", "3", rows[2]["note"][:14]),
+        ("Zoë <b>", "2", "", "Not ranked: it"),
+        ("Edmund", "4", "", "Not ranked: it"),
+        ("Flora", "5", "", "Did not play: "),
+        ("stray.pdf", "", "", "Did not play: "),
+    ]
+    ben = result["=Ben()"]
+    assert [float(rows[1][f"won{part}"]) / 100 for part in ("", "_low", "_high")] == pytest.approx(
+        [ben.wins.value, *ben.wins.interval], abs=1e-5
+    )
+    assert (int(rows[2]["errors"]), "ZeroDivisionError" in rows[2]["note"]) == (result["Dilys"].errors, True)
+    with pytest.raises(osama.OutputError, match="already exists"):
+        osama.write_marks(result, tmp_path / "marks.csv")
+
+
+def test_a_page_of_feedback_is_fit_to_send(result, tmp_path):
+    paths = osama.write_feedback(result, tmp_path / "feedback")
+    assert (len(paths), "<b>" in paths[3].read_text().partition("</h1>")[0]) == (7, False)
+    texts = [html.unescape(path.read_text()) for path in paths]
+    pages = {name: text for name in SOURCES for text in texts if f"for {name}<" in text}
+    for name, page in pages.items():
+        private = [*SOURCES.keys() - {name}, str(result.seed), "teacher", sys.base_prefix, "submissions.zip"]
+        assert [each for each in private if each in page] == []
+    told = {"Ann Lee": "rank is 1 of 3", "=Ben()": "How it lost", "Edmund": "exit status 3", "Flora": "SyntaxError"}
+    assert [name for name, words in told.items() if words not in pages[name]] == []
+
+    at_home = {"osama": osama}
+    exec(SOURCES["Dilys"] + "\n" + pages["Dilys"].split("<pre>")[2].partition("</pre>")[0], at_home)
+    with pytest.raises(ZeroDivisionError):
+        at_home["choose"](at_home["view"])
+
+
+def test_the_command_writes_both_and_overwrites_neither_unasked(contest, command):
+    contest({"ann.py": SAFE, "ben.py": "import osama\n@osama.sees(2)\n" + GREEDY})
+    words = "compare", "class", "--games", 50, "--marks", "class/marks.csv", "--feedback", "class/feedback"
+    command(*words)
+    assert "already exists" in command(*words, status=1).stderr
+    command(*words, "--force", "--sees", 2)
+    rows = csv.DictReader(Path("class/marks.csv").read_text("utf-8-sig").splitlines())
+    assert [(row["name"], row["rank"]) for row in rows] == [("ann", "1"), ("ben", "2")]
+    assert sorted(path.name for path in Path("class/feedback").iterdir()) == ["ann.html", "ben.html"]
+    assert "are for a folder" in command("compare", "greedy", "--marks", "m.csv", status=2).stderr
