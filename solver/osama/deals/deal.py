@@ -13,6 +13,10 @@ Token = Card | str
 """A card, or a word that stands where a card should."""
 
 UNKNOWN_NOTATION = "this is not a notation that we read; write cards like TD 9H AS"
+FEWEST_CARDS = 8
+"""Fewer than these together are strays, as in `drew 3C` or a poker hand, and not what is left of a deck."""
+SHARE_OF_NAMED_RANKS = 1 / 8
+"""Past this share of cards, ranks are named and not numbered: `J`, `Q` and `K` alone are 3 in 13."""
 NEARLY_A_DECK = len(DECK) - 4
 """So many cards are meant as a deck. Of 52 cards drawn by chance, about 33 would differ, give or take 2."""
 

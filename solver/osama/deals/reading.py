@@ -10,7 +10,7 @@ from osama.deals.batches import Batch, Part
 from osama.deals.codes import encode
 from osama.deals.deal import BadDeal, Token, whole_deck
 from osama.deals.formats.boards import SORTED_HANDS, hands_in
-from osama.deals.formats.text.printed import cards_in
+from osama.deals.formats.text.printed import deck_in
 from osama.deals.numbered import NumberedDeals, is_numbered
 from osama.deals.sources import LONGEST_LINE
 from osama.deals.tokenizer import whole_decks
@@ -156,6 +156,7 @@ class _Texts:
                 NumberedDeals.parse(text, self.reading.rules)
             if hands_in(text) is not None:
                 raise MalformedError(SORTED_HANDS)
+            cards = deck_in(text)
         except MalformedError as error:
             return self.reading.bad(place, error, name)
-        return self.reading.deck(place, cards_in(text), name)
+        return self.reading.deck(place, cards, name)

@@ -155,7 +155,7 @@ def test_no_host_outlives_a_run_that_is_stopped_in_mid_game(command, tmp_path, c
 
 
 def test_a_contest_with_luck_and_a_ledger_is_the_same_on_a_cluster(tmp_path, cluster):
-    options = {"strategies": [ROOT / "examples" / "class"], "games": 500, "luck": True, "ledger": tmp_path}
+    options = {"strategies": [ROOT / "examples" / "class"], "games": 500, "seed": 1, "luck": True, "ledger": tmp_path}
     there, here = osama.compare(**options, scheduler=cluster.address), osama.compare(**options)
     assert there == here == osama.compare(**options | {"ledger": None})
     assert [each.reused for each in here.standings] == [500] * 4

@@ -12,7 +12,7 @@ from osama.deals.formats.boards import SORTED_HANDS, hands_in
 from osama.deals.formats.headings import CARD, GROUP, position_doubt, says
 from osama.deals.formats.rows.card_columns import card_in
 from osama.deals.formats.text.printed import lines_with_decks
-from osama.deals.notation import RANK_SPELLINGS, SUIT_SYMBOLS, tokens_in
+from osama.deals.notation import RANK_SPELLINGS, SUIT_SPELLINGS, SUIT_SYMBOLS, tokens_in
 from osama.errors import ErrorKind, MalformedError
 from osama.game.cards import DECK, RANKS, SUITS, TEN, Card
 from osama.game.words import counted, listed, quoted
@@ -56,7 +56,8 @@ def _suited_cards(text: str) -> int:
 
 
 def _numbering(words: list[str]) -> str | None:
-    if _suited_cards(" ".join(words)) > len(DECK) // 2:
+    suits = sum(word in SUIT_SPELLINGS for word in words)
+    if _suited_cards(" ".join(words)) + suits > len(DECK) // 2:
         return None
     numbers = [int(word) for word in words if word.isdecimal() and len(word) < 3]
     counts = Counter(numbers)

@@ -1,7 +1,8 @@
-"""The order of cards that have numbers beside them, in a table or in a program's print-out.
+"""The order of cards that have numbers beside them, in a table.
 
 Numbers under a heading like `position` order the cards. Under `order` or `index` they do too, unless that would sort
-the deck: then they tell which card this is, and not where. Any others that count the cards out of order are an error.
+the deck: then they tell which card this is, and not where. Any others that count the cards out of order, or only
+fall, are an error.
 """
 
 from collections.abc import Sequence
@@ -36,6 +37,11 @@ class Numbering(NamedTuple):
             return []
         return sorted(range(len(numbers)), key=numbers.__getitem__)
 
+    def falls(self) -> bool:
+        """As a clock does in a log that has the newest first."""
+        numbers = [number for number in self.numbers if number is not None]
+        return len(numbers) == len(self.numbers) and sorted(numbers) != numbers == sorted(numbers, reverse=True)
+
     def counts(self) -> bool:
         """Do the numbers run from the least to the greatest without a gap?"""
         numbers = [number for number in self.numbers if number is not None]
@@ -55,7 +61,8 @@ def dealing_order(cards: Sequence[Token], numberings: Sequence[Numbering]) -> li
     if positions:
         return _agreed_order([each for each in positions if each.doubt == positions[0].doubt])
     for each in numberings:
-        if each.doubt is None and each.order() not in ([], as_written) and each.counts() and not sorts_the_deck(each):
+        is_out_of_order = each.falls() or (each.order() not in ([], as_written) and each.counts())
+        if each.doubt is None and is_out_of_order and not sorts_the_deck(each):
             raise MalformedError(UNSORTED)
     return as_written
 

@@ -17,6 +17,7 @@ from osama.deals.notation import tokens_in
 from osama.deals.reading import Entry, Reading
 from osama.deals.sources import LONGEST_LINE, each_line, whole_lines
 
+_SHARE_OF_CODE = 1 / 8  # of the lines, in a dump that gives each card up to eight and opens just one with a bracket
 _CODE = re.compile(r"[{<=]|\w\(|^\s*[\[(]|\);|^[ -]+\w+: ")
 _FIRST_WORD = re.compile(r'"?([A-Za-z]+)\b')
 
@@ -37,7 +38,7 @@ def structured_entries(head: str, lines: list[str], blocks: Iterator[str], readi
     by_card = find_card_table(lines, reading)
     table = by_card or by_deal
     # The parts of a dump line up as a table's would, but have no headings over its cards.
-    is_dump = 8 * sum(bool(_CODE.search(line)) for line in lines) > sum(map(bool, lines))
+    is_dump = sum(bool(_CODE.search(line)) for line in lines) > _SHARE_OF_CODE * sum(map(bool, lines))
     is_doubtful = by_card.is_doubtful(is_dump, lines, reading) if by_card else is_dump and not share_of_decks
     if table is None or (is_doubtful and _prints_a_deck(head)):
         return plain_entries(whole_lines(blocks), reading)

@@ -155,8 +155,7 @@ def test_a_card_on_another_line_of_a_log_does_not_mend_a_deck():
 def test_cards_may_be_printed_at_different_lengths(layout):
     decks = [deal.cards for deal in osama.RandomDeals(12)]
     cards = [
-        [f"<{card}{' trump high' * (str(card) == 'AS')}{' face' * (card.rank > 10)}>" for card in deck]
-        for deck in decks
+        [f"<{card}{' trump high' * (card.suit == 'S')}{' face' * (card.rank > 10)}>" for card in deck] for deck in decks
     ]
     assert cards_of(read("\n".join(map(LISTS[layout], cards)))) == decks
 
@@ -202,7 +201,7 @@ def test_the_tags_of_a_table_in_html_are_no_cards():
 
     rows = [row("td", rank(card), "up", "no", card.value, place, suit(card)) for place, card in enumerate(DECKS[0], 1)]
     header = row("th", "rank", "face", "trump", "points", "position", "suit")
-    assert cards_of(read(header + "".join(reversed(rows)))) == DECKS[:1]
+    assert cards_of(read(header + "".join(sorted(rows)))) == DECKS[:1]
 
 
 def test_a_title_does_not_make_a_table_of_yaml():
@@ -321,8 +320,7 @@ def test_the_scan_does_not_overrule_positions(form, count):
     mixed = random.Random(1).sample(range(52), 52)
     for order in (mixed, range(52), range(51, -1, -1)):
         assert outcome("position", order) == outcome("index", order) == DECKS[:count]
-    assert outcome("Platz", range(52)) == DECKS[:count]
-    assert outcome("Platz", mixed) == [None] * count
+    assert outcome("Platz", range(52)) == outcome("Platz", mixed) == DECKS[:count]
     assert outcome("index", range(52), lambda place, card: osama.STANDARD.deck.index(card)) == DECKS[:count]
 
 

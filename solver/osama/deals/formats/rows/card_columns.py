@@ -38,6 +38,7 @@ from osama.errors import NOWHERE, MalformedError
 from osama.game.cards import DECK, JOKER, Card
 
 _LONGEST_CARD = 40
+_TIME = re.compile(r"\s*((?:[0-9]{4}-[0-9]{2}-[0-9]{2}[T ])?[0-9]{1,2}:[0-9]{2}:[0-9]{2})(?:[.,]([0-9]+))?\S*\s*")
 
 Column = tuple[str, ...]
 
@@ -86,6 +87,9 @@ def card_in(cell: str) -> Token:
 
 
 def number_in(cell: str) -> float | None:
+    """A time is the number that its digits make, which rises as it does."""
+    if time := _TIME.fullmatch(cell):
+        return float(re.sub(r"[^0-9]", "", time[1]) + "." + (time[2] or "0"))
     match = re.fullmatch(r"\s*#?(-?[0-9]{1,15}(?:\.[0-9]*)?)(?:\)|st|nd|rd|th)?\s*", cell)
     return float(match[1]) if match else None
 

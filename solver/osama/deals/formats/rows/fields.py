@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from enum import IntEnum
 from typing import TypeVar
 
-from osama.deals.deal import Token
+from osama.deals.deal import SHARE_OF_NAMED_RANKS, Token
 from osama.deals.formats.text.printed import cards_in
 from osama.game.cards import DECK, JOKER, Card
 from osama.game.words import quoted
@@ -113,6 +113,6 @@ def _detail(tokens: Sequence[Token], text: str) -> Detail:
         return Detail.CARDS
     if len(ranks) < min(_FEWEST_RANKS, len(cards) // 2):
         return Detail.NOTHING
-    if len(re.findall("[AJQK]", text.upper())) > len(cards) // 8:
+    if len(re.findall("[AJQK]", text.upper())) > SHARE_OF_NAMED_RANKS * len(cards):
         return Detail.RANKS
     return Detail.NUMBERS if max(ranks) > _JACK else Detail.POINTS if _JACK in ranks else Detail.VALUES

@@ -26,6 +26,7 @@ from osama.deals.reading import Entry, Reading
 from osama.errors import ErrorKind, MalformedError, Place
 from osama.game.cards import DECK, Card
 
+_SHARE_OF_TYPOS = 1 / 8  # of a column of cards. With more rows than this like `7,3C`, the 7 is a column of its own
 _NO_CARD = re.compile(r"(?i)[\s:-]*$|\W*(?:total|sum)\b")  # the rule in a Markdown table, or a closing total
 
 
@@ -43,10 +44,10 @@ class CardTable(NamedTuple):
     def is_doubtful(self, is_dump: bool, lines: Sequence[str], reading: Reading) -> bool:
         """May its first lines only happen to line up? So they may if nothing heads them, and they give no deck."""
         is_headed = self.columns.is_headed or any(says(heading, GROUP) for heading in self.header)
-        if is_dump:
-            return self.delimiter == " " or not is_headed  # the words of a title are no headings
-        if is_headed:
-            return False
+        if self.delimiter == " " and (is_dump or not is_headed):  # the words of a log line up, as do a dump's
+            return True
+        if is_headed or is_dump:
+            return not is_headed
         try:
             entries = list(self.entries(lines, reading))
         except MalformedError:
@@ -138,4 +139,5 @@ def _is_needed(
         return 2 * downward > len(sources) and (has_more or not read_line(" ".join(header)).is_title)
     if columns.is_headed or columns.positions or (header and columns.deal):
         return has_more or len(sources) > 1 or reading.rules.jokers  # a joker may have any rank
-    return sum(len(read_line(delimiter.join(cells)).tokens) != 1 for cells in body) > len(body) // 8
+    misread = sum(len(read_line(delimiter.join(cells)).tokens) != 1 for cells in body)
+    return misread > _SHARE_OF_TYPOS * len(body)

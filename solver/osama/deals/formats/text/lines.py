@@ -2,8 +2,8 @@
 
     Monday: 3C TC ...     Game #7 3C TC ...     7. 3C TC ...     7 3C TC ...  # hard
 
-A line without cards, or whose few cards are lost among words, is a title. A line of mostly cards, or of
-as many words as a deck has cards, never is: a mistyped deck must be reported, and not passed over.
+A line without cards, or whose few cards are lost among words, is a title. One that is meant as cards never is: a
+mistyped deck must be reported, and not passed over.
 """
 
 import re
@@ -11,12 +11,16 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from osama.deals.deal import NEARLY_A_DECK, Token
+from osama.deals.deal import FEWEST_CARDS, NEARLY_A_DECK, Token
 from osama.deals.formats.boards import names_pile
 from osama.deals.formats.comments import before_comment
 from osama.deals.notation import SUIT_SPELLINGS, tokens_in
 from osama.deals.numbered import is_numbered
 from osama.game.cards import DECK, JOKER, TEN, Card
+
+_LONGEST_TYPO = len("10X")
+_CARDS_FOR_EACH_TYPO = 4  # `A 2 3 4 oops` is a row of cards, and `I have 2 or 3` is not
+_WORDS_FOR_EACH_NUMBER = 3  # in a paragraph of prose, at the least
 
 _LABEL = re.compile(r"\s*(?:(?P<number>[0-9]+)[.)]\s|(?P<name>[^:#/\s](?:[^:#]|#(?=[0-9])){0,79}):(?![0-9]+\s*$))")
 _HASH_NUMBER = re.compile(r"[^#]{0,80}#\s?[0-9]+\b")
@@ -30,6 +34,7 @@ _USUAL = re.compile(
     re.VERBOSE,
 )
 _ZERO = re.compile(r"(?<![\w.])0(?!\w)")
+_CHECKSUM = re.compile(r"(?<![.\w])[0-9a-fA-F]{8,}(?:-[0-9a-fA-F]{4,})*\b")
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}")
 
 
@@ -48,27 +53,34 @@ class TextLine(NamedTuple):
     @property
     def is_title(self) -> bool:
         """Is this prose or nothing? A deck with typing errors is not, nor one in a notation unknown to us."""
-        words = [token for token in self.tokens if isinstance(token, str)]
+        return not (self._is_of_cards or self._is_in_another_notation)
+
+    @property
+    def _is_of_cards(self) -> bool:
+        """Perhaps with some words among them. A date is no cards."""
+        words, suited = _words_in(self.tokens), count_suited(self.tokens)
         cards = len(self.tokens) - len(words)
-        if not cards and len(words) < 8:
-            return True
-        card_like = cards + sum(any(map(str.isdigit, word)) for word in words)
-        if card_like >= 8 and 2 * card_like >= len(self.tokens) and not _DATE.search(self.text):
-            return False
+        if suited >= FEWEST_CARDS or not cards or _DATE.search(self.text):
+            return suited >= FEWEST_CARDS
+        is_mistyped = suited > 0 and all(len(word) <= _LONGEST_TYPO for word in words)  # as in `3C 1O`
+        return cards >= _CARDS_FOR_EACH_TYPO * len(words) or suited > len(words) or is_mistyped
+
+    @property
+    def _is_in_another_notation(self) -> bool:
+        """Is it as long as a deck and no sentence, or a run of words like `1P` and `13O`?"""
+        words = _words_in(self.tokens)
+        like_cards = len(self.tokens) - sum(not any(map(str.isdigit, word)) for word in words)
         if len(self.tokens) >= NEARLY_A_DECK:
-            return 3 * card_like < len(self.tokens) and self.text.rstrip().endswith((".", "!", "?"))
-        if not cards or _DATE.search(self.text):
-            return True
-        suited = _count_suited(self.tokens)
-        mistyped = suited and all(len(word) <= 3 for word in words)
-        return bool(words) and suited <= len(words) and cards < 4 * len(words) and not mistyped
+            is_sentence = self.text.rstrip().endswith((".", "!", "?"))
+            return not is_sentence or _WORDS_FOR_EACH_NUMBER * like_cards >= len(self.tokens)
+        return like_cards >= max(FEWEST_CARDS, len(self.tokens) / 2) and not _DATE.search(self.text)
 
     @property
     def is_lone(self) -> bool:
         """Is this a number, or one word like Jack, that may be a card without a suit or may be a heading?"""
         text = self.text.strip(" \t\xa0,;'\"")
         is_one_word = text.isalnum() and len(text) < 10 and (text.isdecimal() or len(self.tokens) == 1)
-        return is_one_word and not _count_suited(self.tokens)
+        return is_one_word and not count_suited(self.tokens)
 
     def spells_ten(self) -> bool:
         """Is a ten written here as anything but a bare 0?"""
@@ -91,7 +103,7 @@ def read_line(text: str) -> TextLine:
     if is_numbered(rest):
         return TextLine(rest, (), name)
     tokens = tokens_in(rest)
-    if name is None and tokens and not _count_suited(tokens[:1]):
+    if name is None and tokens and not count_suited(tokens[:1]):
         return _without_prefix(TextLine(rest, tokens))
     return TextLine(rest, tokens, name)
 
@@ -137,13 +149,17 @@ def _named(line: str) -> tuple[str | None, str]:
             rest = line[label.end() :]
             cards = tokens_in(before_comment(rest))
             # `# 3 10 13 ...` is a deck of numbers commented out, and not deal 3 with a card missing.
-            may_be_comment = re.match(r"\s*# ", line) or (line.lstrip().startswith("#") and not _count_suited(cards))
-            if len(cards) >= (len(DECK) if may_be_comment else NEARLY_A_DECK):
+            may_be_comment = re.match(r"\s*# ", line) or (line.lstrip().startswith("#") and not count_suited(cards))
+            is_cut_short = ":" in line[label.end() - 2 : label.end() + 1] and count_suited(cards) >= FEWEST_CARDS
+            is_meant = len(cards) >= NEARLY_A_DECK or is_cut_short
+            if len(cards) >= len(DECK) or (is_meant and not may_be_comment):
                 return label[0].strip().removesuffix(":").strip(), rest
     if label := _LABEL.match(line):
         name = label["number"] or label["name"].strip()
         tokens = tokens_in(name)
-        if name.isdigit() or (sum(isinstance(token, Card) for token in tokens) < 8 and str in map(type, tokens)):
+        if name.isdigit() or (
+            sum(isinstance(token, Card) for token in tokens) < FEWEST_CARDS and str in map(type, tokens)
+        ):
             return name, line[label.end() :]
     return None, line
 
@@ -154,15 +170,38 @@ def _without_prefix(line: TextLine) -> TextLine:
         prefix, rest = line.text[: gap.start()].strip(" \t,;|-"), line.text[gap.end() :]
         if not prefix:
             continue
-        if prefix in ("52", "54") and len(tokens := tokens_in(rest)) == int(prefix) and not _count_suited(tokens):
+        if prefix in ("52", "54") and len(tokens := tokens_in(rest)) == int(prefix) and not count_suited(tokens):
             return TextLine(rest, tokens)
-        if 2 * _count_suited(line.tokens) < len(line.tokens):
+        if 2 * count_suited(line.tokens) < len(line.tokens):
             break
-        if _count_suited((tokens := tokens_in(rest))[:1]):
+        if count_suited((tokens := tokens_in(rest))[:1]):
             return TextLine(rest, tokens, prefix) if len(tokens) >= len(DECK) or prefix.isdigit() else line
     return line
 
 
-def _count_suited(tokens: Sequence[Token]) -> int:
+def has_only_typos(tokens: Sequence[Token]) -> bool:
+    """Are these cards, with at most a few short words among them?"""
+    words = _words_in(tokens)
+    return _CARDS_FOR_EACH_TYPO * len(words) <= len(tokens) and all(len(word) <= _LONGEST_TYPO for word in words)
+
+
+def without_checksums(text: str) -> str:
+    """Among decks with suits, a long number is no cards, unless it is about as long as a deck."""
+
+    def unless_cards(word: re.Match[str]) -> str:
+        tokens = tokens_in(word[0])
+        is_a_deck = word[0].isdigit() and abs(len(tokens) - len(DECK)) < FEWEST_CARDS
+        return word[0] if is_a_deck or count_suited(tokens) == len(tokens) else "checksum"
+
+    return (
+        _CHECKSUM.sub(unless_cards, text) if _CHECKSUM.search(text) and not is_numbered(read_line(text).text) else text
+    )
+
+
+def _words_in(tokens: Sequence[Token]) -> list[str]:
+    return [token for token in tokens if isinstance(token, str)]
+
+
+def count_suited(tokens: Sequence[Token]) -> int:
     """The cards that could not be mistaken for numbers or initials."""
     return sum(isinstance(token, Card) and (bool(token.suit) or token == JOKER) for token in tokens)

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from osama.deals.codes import JOKER_CODE, encode
+from osama.deals.deal import FEWEST_CARDS
 from osama.deals.formats.boards import FEWEST_PILES, names_pile
-from osama.deals.formats.text.lines import TextLine, read_line
-from osama.deals.formats.text.scan import FEWEST_CARDS
+from osama.deals.formats.text.lines import TextLine, read_line, without_checksums
 from osama.deals.formats.text.skim import Skim
 from osama.deals.formats.wrapped import Rows, running_total
 from osama.deals.numbered import is_numbered
@@ -21,10 +21,13 @@ from osama.game.cards import DECK
 class Page:
     """Lines are counted from 0 here. A *row* is a line that has cards or a deal number."""
 
-    def __init__(self, skim: Skim, first: int, reading: Reading, zero_closes: bool, goes_on: bool) -> None:
+    def __init__(
+        self, skim: Skim, first: int, reading: Reading, zero_closes: bool, has_suits: bool, goes_on: bool
+    ) -> None:
         """`first` is the number of the first line. A last 0 closes a deck once a ten has been written another way."""
         self._text, self.first, self.zero_closes = skim.text, first, zero_closes
         self._codes, self._counts, self.starts = skim.codes, skim.counts.copy(), skim.starts
+        self._has_suits = has_suits
         self.text, self.names = skim.line, skim.names
         self._read: dict[int, TextLine] = {}
         self._is_lone = self._counts == 1
@@ -49,11 +52,12 @@ class Page:
                     yield line, title
 
     def need_a_look(self, starts: Ints, stops: Ints) -> Flags:
-        """Which of some runs of rows have a name, or might be a board or hands?"""
+        """Which of some runs of rows have a name or a title, or might be a board or hands?"""
         after = np.concatenate(([0], self.lines + 1))
         changes = running_total(np.diff(self.rows.cards_before, 2) != 0)
         uneven = (stops - starts >= FEWEST_PILES) & (changes[np.maximum(stops - 2, 0)] > changes[starts])
-        return uneven | (self._odd_before[after[stops]] > self._odd_before[after[starts]])
+        is_broken = self.rows.breaks_before[stops] > self.rows.breaks_before[starts + 1]
+        return uneven | is_broken | (self._odd_before[after[stops]] > self._odd_before[after[starts]])
 
     def _look_for_a_ten(self) -> None:
         lines = np.flatnonzero(self._counts > 0)[: len(DECK)]
@@ -72,7 +76,7 @@ class Page:
         self._codes[is_old], self._codes[~is_old] = codes, np.frombuffer(b"".join(added), np.uint8)
 
     def _read_one(self, line: int, text: str) -> bytes:
-        found = read_line(text)
+        found = read_line(without_checksums(text) if self._has_suits else text)
         is_title = found.is_title
         if not is_title:
             self.zero_closes = self.zero_closes or found.spells_ten()

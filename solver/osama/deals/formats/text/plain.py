@@ -6,24 +6,28 @@ taken a page at a time. The last of a page is read again with the next, which ma
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import compress, pairwise
 
 import numpy as np
 
 from osama.deals.batches import Batch
 from osama.deals.codes import JOKER_CODE, decode
-from osama.deals.deal import fault
+from osama.deals.deal import FEWEST_CARDS, NEARLY_A_DECK, fault
 from osama.deals.formats import wrapped
 from osama.deals.formats.boards import refusal, until_hands
 from osama.deals.formats.order import UNSORTED
+from osama.deals.formats.text.cut_short import Forms
+from osama.deals.formats.text.lines import TextLine, has_only_typos, read_line
 from osama.deals.formats.text.page import Page
 from osama.deals.formats.text.printed import Printed, printed_decks
-from osama.deals.formats.text.scan import FEWEST_CARDS
+from osama.deals.formats.text.regular import stranger
 from osama.deals.formats.text.skim import Skim
 from osama.deals.notation import MAY_HAVE_SUITS, tokens_in
 from osama.deals.numbered import is_numbered
 from osama.deals.reading import Entry, Reading
 from osama.engine.kernels import Flags, Ints
-from osama.errors import LimitError, MalformedError, Place
+from osama.errors import ErrorKind, LimitError, MalformedError, Place
+from osama.game.cards import RANKS
 from osama.game.words import quoted
 
 _BYTES_AHEAD, _LINES_AHEAD = 16_000, 120
@@ -37,14 +41,20 @@ def plain_entries(blocks: Iterable[str], reading: Reading) -> Iterator[Entry]:
         text += block.encode(errors="replace")
         skim = Skim(text, reading.size)
         may_be_printed = skim.is_unread.any() and MAY_HAVE_SUITS.search(skim.only(skim.is_unread).decode())
-        printed = _printed_in(skim, reading.size) if may_be_printed else []
-        is_printout = is_printout or bool(printed)
+        printed = (
+            printed_decks(skim.only(~skim.is_a_deck).decode(), reading.size, skim.is_unread) if may_be_printed else []
+        )
+        is_printout = is_printout or any(len(deck.codes) >= NEARLY_A_DECK for deck in printed)
 
-        page = Page(_without(printed, skim, reading.size), first, reading, zero_closes, goes_on)
+        page = Page(
+            _without(printed, skim, reading.size), first, reading, zero_closes, is_printout or skim.has_suits, goes_on
+        )
         pieces = wrapped.cut(page.rows)
         pieces = pieces[pieces[:, 2] != wrapped.COUNT]
         if is_printout:
             pieces = pieces[~_are_strays(page.rows, pieces)]
+        if skim.is_unread.any():
+            pieces, printed = _with_lines_cut_short(skim, page, pieces, printed, reading)
         done = len(skim.counts)
         if goes_on:
             ahead = _PRINTED_BYTES_AHEAD if may_be_printed else _BYTES_AHEAD
@@ -53,12 +63,6 @@ def plain_entries(blocks: Iterable[str], reading: Reading) -> Iterator[Entry]:
             pieces, printed = pieces[page.lines[pieces[:, 0]] < done], [each for each in printed if each.first < done]
         yield from _in_turn(page, pieces, printed, reading)
         text, first, zero_closes = text[skim.starts[done] :], first + done, page.zero_closes
-
-
-def _printed_in(skim: Skim, size: int) -> list[Printed]:
-    unread_before = wrapped.running_total(skim.is_unread)
-    text = skim.only(~skim.is_a_deck).decode()
-    return printed_decks(text, size, lambda first, last: unread_before[last + 1] > unread_before[first])
 
 
 def _without(printed: list[Printed], skim: Skim, size: int) -> Skim:
@@ -70,6 +74,35 @@ def _without(printed: list[Printed], skim: Skim, size: int) -> Skim:
     return Skim(skim.only(is_left | skim.is_a_deck), size)
 
 
+def _with_lines_cut_short(
+    skim: Skim, page: Page, pieces: Ints, printed: list[Printed], reading: Reading
+) -> tuple[Ints, list[Printed]]:
+    """Give each such line an error of its own, whether it had been passed over or joined to another like it."""
+    spans = np.column_stack([page.lines[pieces[:, 0]], page.lines[pieces[:, 1] - 1]]).tolist()
+    spans += [[deck.first, deck.last] for deck in printed]
+    are_whole = [*(pieces[:, 2] == wrapped.WHOLE).tolist(), *(deck.is_whole for deck in printed)]
+    forms = Forms(skim.line(first) for first, last in compress(spans, are_whole) if first == last)
+    cut = {}
+    for line in np.flatnonzero(skim.is_unread).tolist() if forms else ():
+        if (cards := forms.cards_of(skim.line(line))) is not None:
+            cut[line] = cards
+    is_kept = []
+    for (first, last), is_whole in zip(spans, are_whole, strict=True):
+        is_kept.append(is_whole or first == last or not all(line in cut for line in range(first, last + 1)))
+        for line in range(first, last + 1) if is_kept[-1] else ():
+            cut.pop(line, None)
+    errors = [_cut_short(line, read_line(skim.line(line)).name, cards, reading) for line, cards in cut.items()]
+    printed = sorted([*compress(printed, is_kept[len(pieces) :]), *errors], key=lambda deck: deck.first)
+    return pieces[np.array(is_kept[: len(pieces)], np.bool_)], printed
+
+
+def _cut_short(line: int, name: str | None, cards: str, reading: Reading) -> Printed:
+    error = MalformedError("this line is like those that hold decks, but has no whole one", kind=ErrorKind.NOT_A_DECK)
+    if (tokens := tokens_in(cards)) and has_only_typos(tokens):
+        error = fault(tokens, reading.rules)
+    return Printed(line, line, np.zeros(0, np.uint8), False, name, error)
+
+
 def _are_strays(rows: wrapped.Rows, pieces: Ints) -> Flags:
     """Which pieces are a few cards or numbers here and there, such as a program prints between its decks?"""
     starts, stops, kinds = pieces.T
@@ -77,9 +110,11 @@ def _are_strays(rows: wrapped.Rows, pieces: Ints) -> Flags:
     runs = 1 + rows.breaks_before[stops] - rows.breaks_before[starts + 1]
     are_strays: Flags = (kinds != wrapped.WHOLE) & (cards > 0) & (2 * cards < rows.size * runs)
     for piece in np.flatnonzero(are_strays).tolist():
-        codes = rows.codes[rows.cards_before[starts[piece]] : rows.cards_before[stops[piece]]].tolist()
-        suited = {code for code in codes if 0 < code < JOKER_CODE}  # however often HTML says <th>, that is one
-        are_strays[piece] = len(suited) < FEWEST_CARDS * runs[piece]
+        after_break = np.flatnonzero(np.diff(rows.breaks_before[starts[piece] : stops[piece] + 1]))
+        ends = rows.cards_before[[starts[piece], *(starts[piece] + after_break), stops[piece]]]
+        # However often HTML says <th>, that is one card.
+        suited = ({code for code in rows.codes[a:b].tolist() if 0 < code < JOKER_CODE} for a, b in pairwise(ends))
+        are_strays[piece] = max(map(len, suited)) < FEWEST_CARDS
     return are_strays
 
 
@@ -175,7 +210,6 @@ def _looked_at(page: Page, start: int, stop: int, kind: int, reading: Reading) -
         labels = [title.label for _, title in titles] + [line.label for line in lines]
     if error := refusal(place, tokens, sizes, labels):
         raise error
-    numbers = [int(line.name) for line in lines if line.name and line.name.isdecimal() and len(line.name) < 10]
     inside = [(page.first + line, title) for line, title in titles if page.first + line > first]
     strays = [(number, title.text.strip()) for number, title in inside if title.tokens]
     if kind == wrapped.UNCLEAR:
@@ -185,7 +219,26 @@ def _looked_at(page: Page, start: int, stop: int, kind: int, reading: Reading) -
         error = fault(tokens, reading.rules)
         message = f"{error}; line {number}, {quoted(text)}, is not a card"
         yield reading.bad(place, MalformedError(message, kind=error.kind, place=error.place), name)
-    elif len(numbers) == len(lines) < 2 * len(set(numbers)) and numbers != sorted(numbers):  # points take few values
-        yield reading.bad(place, UNSORTED)
+    elif kind == wrapped.WHOLE and (error := _irregularity(lines, inside, page.first + page.lines[start:stop])):
+        yield reading.bad(place, error, name)
     else:
         yield reading.deck(place, tokens, name)
+
+
+def _irregularity(lines: list[TextLine], titles: list[tuple[int, TextLine]], numbers: Ints) -> MalformedError | None:
+    """The rule of `regular`, for a deck without suits: only a label that every line has may stand among its cards."""
+    cards_before = wrapped.running_total(np.array([len(line.tokens) for line in lines])).tolist()
+    for number, title in titles:
+        return stranger((title.name or title.text).strip(), cards_before[np.searchsorted(numbers, number)])
+    if not any(line.name for line in lines[1:]):
+        return None
+    labels = [line.name or "" for line in lines]
+    forms = [re.sub(r"[0-9]+", "0", label) for label in labels]
+    has_one_card_each = cards_before[-1] == len(lines)
+    for place, label in enumerate(labels):
+        is_numbered_group = not has_one_card_each and label != labels[0] and re.search(r"[^\W\d] ?[0-9]+$", label)
+        if forms[place] != forms[0] or is_numbered_group:
+            return stranger(f"{label or labels[0]}:", cards_before[place])
+    figures = [tuple(map(int, re.findall(r"[0-9]{1,18}", label))) for label in labels]
+    is_decided = len({*zip(figures, (line.tokens[0] for line in lines), strict=True)}) <= len(RANKS)  # as points are
+    return None if figures == sorted(figures) or (has_one_card_each and is_decided) else MalformedError(UNSORTED)

@@ -17,16 +17,17 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from osama.deals.codes import JOKER_CODE
-from osama.deals.deal import NEARLY_A_DECK
+from osama.deals.deal import FEWEST_CARDS, NEARLY_A_DECK, SHARE_OF_NAMED_RANKS
 from osama.deals.formats import wrapped
 from osama.deals.formats.text.words import A_LINE, NO_NUMBER, Words
 from osama.deals.tokenizer import whole_rows
 from osama.engine.kernels import Bytes, Flags, Ints
-from osama.game.cards import SUITS
+from osama.game.cards import DECK, SUITS
 
-FEWEST_CARDS = 8
-"""Fewer than these together are strays, as in `drew 3C`, and not what is left of a deck."""
+TOO_FEW = -1
+"""The kind of a find that is one of the `other_runs`."""
 
+_NEAR = 3  # words from a suit to its rank, as in `rank: 3, suit: clubs`, where there is no deck to show how far
 _LEAST_REACH, _MOST_REACH = 12, 40  # words from a suit to its rank; between these, as far as to the next suit
 _NUMBERED_SUITS, _NUMBERED_RANKS, _NAMED_RANKS, _ONE_WORD = range(4)  # how much a way says
 
@@ -37,7 +38,8 @@ class Find(NamedTuple):
     codes: Bytes
     places: Ints  # of each card's word, or its suit's
     kind: int  # as `wrapped` has it
-    strays: int  # other cards on its first and last lines
+    strays: int = 0  # other cards on its first and last lines
+    has_suits: bool = True  # programs number the suits in different orders, which makes no difference to the game
     is_disputed: bool = False  # does an equally good way give another deck?
 
 
@@ -53,7 +55,7 @@ def scan(words: Words, size: int) -> list[Find]:
     """The decks of this size among some words, in order."""
     found: list[tuple[tuple[int, int], list[Find]]] = []
     tried = set()
-    for way in _ways(words):
+    for way in _ways(words, size):
         if len(way.codes) >= NEARLY_A_DECK and (cards := way.codes.tobytes()) not in tried:
             tried.add(cards)
             finds = _finds(_once_each(way), words, size)
@@ -75,15 +77,40 @@ def scan(words: Words, size: int) -> list[Find]:
     return sorted(kept, key=lambda find: find.places[0])
 
 
+def other_runs(words: Words, finds: list[Find]) -> list[Find]:
+    """Whatever cards stand together on lines without a find, though too few to show how they are printed."""
+    codes = np.where(words.cards < JOKER_CODE, words.cards, 0)
+    suits, ranks = np.flatnonzero(words.suits), np.flatnonzero(words.ranks)
+    if len(suits) and len(ranks):
+        after = np.searchsorted(ranks, suits)
+        around = ranks[np.clip([after - 1, after], 0, len(ranks) - 1)]
+        nearest = around[np.abs(around - suits).argmin(axis=0), np.arange(len(suits))]
+        is_near = np.abs(nearest - suits) <= _NEAR
+        codes[suits[is_near]] = (len(SUITS) * (words.ranks[nearest] - 1) + words.suits[suits])[is_near]
+    for find in finds:
+        first, last = words.lines[find.places[[0, -1]]]
+        codes[slice(*np.searchsorted(words.lines, [first, last + 1]))] = 0
+    places = np.flatnonzero(codes)
+    runs = np.split(places, np.flatnonzero(np.diff(words.lines[places]) > 1) + 1)
+    different = (
+        (run, np.sort(np.unique(codes[run], return_index=True)[1])) for run in runs if len(run) >= FEWEST_CARDS
+    )
+    return [
+        Find(codes[run[firsts]].astype(np.uint8), run[[*firsts[:-1], -1]], TOO_FEW)
+        for run, firsts in different
+        if len(firsts) >= FEWEST_CARDS
+    ]
+
+
 def _disagree(one: Find, other: Find) -> bool:
     return one.kind == other.kind == wrapped.WHOLE and one.codes.tobytes() != other.codes.tobytes()
 
 
-def _ways(words: Words) -> Iterator[_Way]:
+def _ways(words: Words, size: int) -> Iterator[_Way]:
     jokers = np.flatnonzero(words.cards == JOKER_CODE)
 
     def way(detail: int, codes: Ints, places: Ints) -> _Way:
-        if 0 < 8 * len(jokers) < len(places):  # more would be the name of a field, as in `joker: false`
+        if size > len(DECK):
             at = np.searchsorted(places, jokers)
             codes, places = np.insert(codes, at, JOKER_CODE), np.insert(places, at, jokers)
         return _Way(detail, codes.astype(np.uint8), places)
@@ -99,7 +126,8 @@ def _ways(words: Words) -> Iterator[_Way]:
         for ranks_at in _rank_places(words, places) if len(places) >= NEARLY_A_DECK else ():
             ranks = words.ranks[ranks_at]
             has_rank = ranks > 0
-            are_named = 8 * np.count_nonzero(words.numbers[ranks_at[has_rank]] == NO_NUMBER) > has_rank.sum()
+            named = np.count_nonzero(words.numbers[ranks_at[has_rank]] == NO_NUMBER)
+            are_named = named > SHARE_OF_NAMED_RANKS * has_rank.sum()
             detail = _NUMBERED_SUITS if suits is not words.suits else _NAMED_RANKS if are_named else _NUMBERED_RANKS
             yield way(detail, (len(SUITS) * (ranks - 1) + suits[places])[has_rank], places[has_rank])
 
@@ -124,7 +152,8 @@ def _once_each(way: _Way) -> _Way:
     starts = way.places[firsts]
     step, extent = np.median(np.diff(starts)), np.median(way.places[firsts + counts - 1] - starts)
     # The same card a whole step later is another, as when a deck begins with the card that ended the one before.
-    steps = (way.places - np.repeat(starts, counts) + 0.45 * (step - extent)) // step
+    slack = (step - extent - 1) / 2  # just under half of the room between one card's names and the next card's
+    steps = (way.places - np.repeat(starts, counts) + slack) // step
     is_new = np.diff(steps, prepend=0) > 0
     is_new[firsts] = True
     return way._replace(codes=way.codes[is_new], places=way.places[is_new])
@@ -152,20 +181,38 @@ def _finds(way: _Way, words: Words, size: int) -> list[Find]:
     meant = np.flatnonzero(is_meant[runs])
     lines = words.lines[way.places]
     pieces = [
-        (meant[start:stop], kind)
+        (cards, wrapped.WHOLE if kind == wrapped.DAMAGED and _is_a_deck(way.codes[cards], size) else kind)
         for start, stop, kind in _cut(way.codes[meant], lines[meant], after_break[meant], size)
-        if len(set(way.codes[meant[start:stop]].tolist())) >= FEWEST_CARDS
+        for cards in _apart_unless_whole(meant[start:stop], kind, lines, after_break)
+        if len(set(way.codes[cards].tolist())) >= FEWEST_CARDS
     ]
 
     is_stray = np.ones(len(lines), np.bool_)
     for cards, _ in pieces:
         is_stray[cards] = 2 * len(cards) < size
     strays = np.bincount(lines[is_stray], minlength=lines[-1] + 1)
-    codes = _without_suits(way.codes) if way.detail == _NUMBERED_SUITS else way.codes
-    return [
-        Find(codes[cards], way.places[cards], kind, sum(strays[line] for line in {lines[cards[0]], lines[cards[-1]]}))
-        for cards, kind in pieces
+    strays_beside = (sum(strays[line] for line in {lines[cards[0]], lines[cards[-1]]}) for cards, _ in pieces)
+    finds = [
+        Find(way.codes[cards], way.places[cards], kind, count, way.detail != _NUMBERED_SUITS)
+        for (cards, kind), count in zip(pieces, strays_beside, strict=True)
     ]
+    # The strays may be decks that are spread more widely, as with a card on each line.
+    if not pieces:
+        return []
+    is_left = ~np.isin(lines, lines[np.concatenate([cards for cards, _ in pieces])])
+    rest = way._replace(codes=way.codes[is_left], places=way.places[is_left])
+    return finds + (_finds(rest, words, size) if len(rest.codes) >= NEARLY_A_DECK else [])
+
+
+def _apart_unless_whole(cards: Ints, kind: int, lines: Ints, after_break: Flags) -> list[Ints]:
+    """Damaged runs with other lines between them are not joined, since a deck may lie there."""
+    if kind == wrapped.WHOLE:
+        return [cards]
+    return np.split(cards, np.flatnonzero(after_break[cards[1:]] & (np.diff(lines[cards]) > 1)) + 1)
+
+
+def _is_a_deck(codes: Bytes, size: int) -> bool:
+    return bool(whole_rows(codes, np.array([len(codes)]), size)[0, 0])
 
 
 def _cut(codes: Bytes, lines: Ints, after_break: Flags, size: int) -> list[tuple[int, int, int]]:
@@ -195,8 +242,3 @@ def _different_cards(codes: Bytes, length: int) -> Ints:
     first, last = np.maximum(0, later[is_repeat] - length + 1), earlier[is_repeat]
     repeats = np.cumsum(np.bincount(first, minlength=len(codes)) - np.bincount(last + 1, minlength=len(codes)))
     return length - repeats[: len(codes) - length + 1]
-
-
-def _without_suits(codes: Bytes) -> Bytes:
-    """Programs number the suits in different orders. That makes no difference to the game, so keep just the ranks."""
-    return np.where(codes < JOKER_CODE, JOKER_CODE + 1 + (codes - 1) // len(SUITS), codes)

@@ -1,11 +1,15 @@
 """What can be read in bulk from some lines: cards alone, whole decks with a name or a comment, and numbered titles."""
 
+import re
+
 import numpy as np
 
+from osama.deals.codes import JOKER_CODE
 from osama.deals.formats.text.lines import heads_a_deck, name_and_cards
 from osama.deals.tokenizer import DECLINED, tokenize, whole_decks
 from osama.engine.kernels import Flags
 
+BETWEEN_GROUPS = re.compile(rb"[)\]][ ,;]*[(\[]")
 _DIGITS = b"0123456789"
 
 
@@ -22,6 +26,15 @@ class Skim:
             self._pass_over_titles(size)
             self._read_named_decks(size)
         self.is_a_deck: Flags = (self.counts == size) | ((self.counts == DECLINED) & ~self.is_unread)  # by its count
+        is_grouped = self.is_a_deck & self._has_groups(size)
+        self.is_a_deck &= ~is_grouped
+        self.is_unread |= is_grouped
+
+    @property
+    def has_suits(self) -> bool:
+        """Unless most of the cards that were read in bulk have none."""
+        codes = np.append(self.codes, np.frombuffer(next(iter(self.named_decks.values()), b""), np.uint8))
+        return bool(2 * np.count_nonzero(codes < JOKER_CODE) >= len(codes))
 
     def line(self, line: int) -> str:
         return self.text[self.starts[line] : self.starts[line + 1] - 1].decode()
@@ -31,6 +44,14 @@ class Skim:
         keep = np.repeat(lines, np.diff(self.starts))
         keep[self.starts[1:] - 1] = True
         return np.frombuffer(self.text, np.uint8)[keep].tobytes()
+
+    def _has_groups(self, size: int) -> Flags:
+        """Which lines have brackets round several cards at a time, as round the pairs of a play?"""
+        if b")" not in self.text and b"]" not in self.text:
+            return np.zeros(len(self.counts), np.bool_)
+        between_groups = [found.start() for found in BETWEEN_GROUPS.finditer(self.text)]
+        times = np.diff(np.searchsorted(between_groups, self.starts))
+        return np.asarray((times > 0) & (times < size - 1))
 
     def _pass_over_titles(self, size: int) -> None:
         last_letters = np.frombuffer(self.text, np.uint8)[np.maximum(self.starts[1:] - 2, 0)]
