@@ -32,6 +32,7 @@ from osama.game.words import counted
 _SECONDS_A_SAMPLE = 1.0
 _SECONDS_FOR_LUCK, _GAMES_RATED_AT_ONCE = 60, 20
 _FEWEST_GAMES, _MOST_GAMES = 2, 20_000
+_MOST_GAMES_OF_A_PROGRAM = 1000  # its own time says nothing of the referee's, which asks it one choice at a time
 
 
 class Finding(NamedTuple):
@@ -98,7 +99,8 @@ def terms_of_a_check(seed: int, rules: Rules | None, time_limit: float) -> Terms
 
 def _check(plugin: Plugin, terms: Terms, referees: Referees, is_quiet: bool = False) -> list[Finding]:
     with hosting(plugin, terms.rules, is_quiet, referees) as player:
-        loaded, card = player.load(), _sample(player, terms, _MOST_GAMES)
+        most = _MOST_GAMES_OF_A_PROGRAM if plugin.entry and plugin.entry.is_program else _MOST_GAMES
+        loaded, card = player.load(), _sample(player, terms, most)
         count = len(card.games)
         for failure in failures_of(player, terms, _deals(terms, count), card.faults):
             return [Finding("legal", False, f"game {failure.game} of seed {terms.seed} failed:\n{failure}")]

@@ -31,6 +31,7 @@ class Failure(NamedTuple):
     replay: str  # the command, or call, that plays that game again
     kind: FailureKind
     position: str  # in which it failed, as `Position.parse` reads it
+    pass_number: int | None = None  # None if the run was begun by a release that did not note it
 
     def __str__(self) -> str:
         return f"{self.message}\nPosition: {self.position}\nReplay it: {self.replay}"
@@ -41,10 +42,10 @@ def failures_of(player: Player, terms: Terms, batch: Batch, faults: Mapping[int,
     rows, found = np.flatnonzero(batch.decks[:, 0]).tolist(), []
     for played, fault in faults.items():
         game, cards = batch.first + rows[played], decode(batch.decks[rows[played]])
-        *_, (_, position) = positions_met(terms, cards, game, fault.choices)
+        *_, (pass_number, position) = positions_met(terms, cards, game, fault.choices)
         # A failure of any other kind would not show, or could not be survived, in the caller's own process.
         replay = replay_command(player, terms, batch, game, isolated=fault.kind != FailureKind.RAISED)
-        found.append(Failure(game, fault.message, replay, fault.kind, str(position)))
+        found.append(Failure(game, fault.message, replay, fault.kind, str(position), pass_number))
     return found
 
 

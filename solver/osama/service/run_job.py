@@ -92,6 +92,8 @@ class _Run:
                 self._note_progress()
 
     def _compare(self, request: models.CompareRequest, how: dict[str, Any]) -> models.Summary:
+        from osama.batch.plot_style import as_png  # Matplotlib is slow to load, and other jobs have no plots
+
         self._total = request.games
         contest = [offered(self._entries).choose(request.entries)] if request.entries else []
         result = osama.compare(
@@ -110,7 +112,7 @@ class _Run:
         self._folder.report.write_text(osama.comparison_page(result), encoding="utf-8", errors="backslashreplace")
         plots = osama.comparison_plots(result)
         for number, figure in enumerate(plots.values()):
-            figure.savefig(self._folder.plot(number), dpi=200)
+            self._folder.plot(number).write_bytes(as_png(figure))
         return models.Summary(
             sentences=[printable(sentence) for sentence in _sentences(result)],
             table=result.table(),
@@ -133,7 +135,8 @@ class _Run:
 def _sentences(result: osama.Comparison) -> list[str]:
     if not result.is_contest:
         return [*result.remarks(), *result.verdicts, *result.accusations(), tables.NOTES]
-    troubles = [*(line.partition("\n")[0] for line in result.brief_troubles()), *result.omissions()]
+    troubles = [line.partition("\n")[0] for line in result.brief_troubles()]
+    troubles += [f"{each.name} was not entered: {each.reason}." for each in result.not_entered]
     seed = f"The seed was {result.seed}."
     return [*result.headlines(), *result.remarks(), *troubles, seed, f"{tables.NOTES} {tables.CONTEST_NOTES}"]
 

@@ -1,8 +1,7 @@
 """Find the one evident strategy among a submission's files, without running any of them."""
 
 import ast
-import json
-import re
+import codecs
 import symtable
 import warnings
 from contextlib import suppress
@@ -12,6 +11,7 @@ from typing import NamedTuple
 
 from osama.arena.entries.entry import ENTRY_FILE, PROGRAM_FILE
 from osama.arena.entries.files import File, Files, within_limits
+from osama.arena.entries.notebooks import code_of, needed_by
 from osama.arena.entries.zips import files_in_zip, is_zip
 from osama.errors import StrategyError
 from osama.game.words import listed, printable
@@ -20,8 +20,6 @@ _MOST_SOURCE_BYTES = 50_000_000  # a notebook holds its pictures too
 _MOST_TEXT_BYTES = 1_000_000  # of a file that does not say that it is Python
 _ZIPS_DEEP = 2
 _LIBRARIES = {"site-packages", "node_modules"}
-_MAGIC = re.compile(r"^([ \t]*)(?:[%!][A-Za-z%].*|[\w.]+\?\??)$", re.MULTILINE)
-_CELL_OF_OTHER_CODE = re.compile(r"\s*%%(?!writefile|time|capture)")
 _UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError, LookupError, TypeError)
 
 _DEFINED, _IMPORTED, _BROKEN, _MISSING = range(4)
@@ -97,16 +95,20 @@ def _candidates_in(path: PurePosixPath, file: File | None) -> list[_Candidate]:
     if file.size > _MOST_SOURCE_BYTES:
         raise StrategyError(f"{printable(path.name)} has more than {_MOST_SOURCE_BYTES / 1e6:g} MB of source")
     source = _code_cells(path, file.read()) if suffix == ".ipynb" else file.read()
+    saved_as_python = path.suffix == ".py"
+    if source.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as PowerShell saves, and Python cannot read
+        source, saved_as_python = source.decode("utf-16", "replace").encode(), False
     if not (is_code or b"choose" in source):
         return []
-    saved_as_python = None if path.suffix == ".py" else source
     try:
         found = _strategies_in(source)
+        if suffix == ".ipynb":
+            return [_Candidate(path, how, attribute, needed_by(attribute, source)) for how, attribute in found]
     except _UNREADABLE:
         found = [(_BROKEN, "choose")] if is_code else []
     if not found and path.name.lower() == ENTRY_FILE:
         found = [(_MISSING, "choose")]
-    return [_Candidate(path, how, attribute, saved_as_python) for how, attribute in found]
+    return [_Candidate(path, how, attribute, None if saved_as_python else source) for how, attribute in found]
 
 
 def _strategies_in(source: bytes) -> list[tuple[int, str]]:
@@ -131,10 +133,7 @@ def _is_a_real_choose(node: ast.stmt) -> bool:
 
 
 def _code_cells(path: PurePosixPath, notebook: bytes) -> bytes:
-    """What a notebook runs, without the lines that only Jupyter understands."""
     try:
-        cells = ["".join(cell["source"]) for cell in json.loads(notebook)["cells"] if cell["cell_type"] == "code"]
-        code = "\n\n".join(cell for cell in cells if not _CELL_OF_OTHER_CODE.match(cell))
-        return (_MAGIC.sub(r"\1pass", code) + "\n").encode()
+        return code_of(notebook)
     except _UNREADABLE:
         raise StrategyError(f"{printable(path.name)} cannot be read as a notebook") from None

@@ -1,5 +1,6 @@
 """A contest's folder, or a zip that stands for one."""
 
+import difflib
 import os
 from collections import Counter
 from collections.abc import Iterator
@@ -54,15 +55,16 @@ class Folder:
                 f" folder with a {ENTRY_FILE} or a {PROGRAM_FILE}{''.join(reasons)}"
             )
         times = Counter(each.name for each in entered)
-        labels = (
-            f"{each.name} ({each.number})" if times[each.name] > 1 and each.number else each.name for each in entered
-        )
+        labels = (each.name_and_number if times[each.name] > 1 and each.number else each.name for each in entered)
         return [
             Author(label, each.name, each.number, each.key, os.path.join(self._text, f":{each.key}"))
             for label, each in zip(labels, entered, strict=True)
         ]
 
     def passed_over(self) -> list[PassedOver]:
+        """None if it is one author's own folder, where the rest are that entry's files."""
+        if [each.key for each in self._visible if each.is_entered] in ([ENTRY_FILE], [PROGRAM_FILE]):
+            return []
         others = (each for each in self._visible if not (each.is_entered or self._holds_only_output(each)))
         return [PassedOver(each.key, str(self._path / each.key), each.reason) for each in others]
 
@@ -100,11 +102,13 @@ class Folder:
         return [each for each in self._submissions if not is_hidden(each.key)]
 
     def _submission(self, key: str) -> Submission:
-        """A student's may also be named by any of the platform's names for it."""
+        """A student's may also be named by any of the platform's names for it, or as a table names it."""
         for each in self._submissions:
-            if key == each.key or (each.number and key.startswith(f"{each.key}_")):
+            if key == each.key or (each.number and key.startswith(f"{each.key}_")) or key == each.name_and_number:
                 return each
-        raise StrategyError(f"{printable(str(self._path))} has no submission called {quoted(key)}")
+        near = difflib.get_close_matches(key, [each.key for each in self._visible], 1)
+        advice = "".join(f"; did you mean {quoted(each)}?" for each in near)
+        raise StrategyError(f"{printable(str(self._path))} has no submission called {quoted(key)}{advice}")
 
     @cached_property
     def _shared(self) -> Bundle:

@@ -26,6 +26,10 @@ class Submission:
     is_meant: bool = False  # is it surely meant as an entry, and not as something for loose entries to share?
 
     @property
+    def name_and_number(self) -> str:
+        return f"{self.name} ({self.number})" if self.number else self.name
+
+    @property
     def found(self) -> Found | None:
         return self._outcome if isinstance(self._outcome, Found) else None
 

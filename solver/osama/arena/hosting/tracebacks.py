@@ -11,7 +11,7 @@ from osama.engine.view import View
 
 CONFINED = (
     "An entry can read only its own files and what is installed, write only a little in its own folder, and use no"
-    " network."
+    " network. It starts in the folder that holds its strategy's file."
 )
 
 _OURS = (str(Path(__file__).parents[1]) + os.sep, views.__file__, "<frozen ")

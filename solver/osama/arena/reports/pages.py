@@ -1,7 +1,6 @@
 """A comparison, or a search of parameters, as one self-contained page."""
 
 import base64
-import io
 
 from matplotlib.figure import Figure
 
@@ -10,6 +9,7 @@ from osama.arena.compare.tables import CONTEST_NOTES, NOTES, differences_table, 
 from osama.arena.reports.plots import comparison_plots, tuning_plots
 from osama.arena.reports.templates import rendered
 from osama.arena.tune.tuning import Tuning
+from osama.batch.plot_style import as_png
 
 
 def comparison_page(comparison: Comparison) -> str:
@@ -27,7 +27,7 @@ def _page(title: str, sentences: list[str], comparison: Comparison, plots: dict[
     return rendered(
         "comparison.html",
         title=title,
-        sentences=[*sentences, *comparison.remarks()],
+        sentences=sentences,
         comparison=comparison,
         standings=comparison.table(),
         differences=differences_table(comparison.differences),
@@ -40,6 +40,4 @@ def _page(title: str, sentences: list[str], comparison: Comparison, plots: dict[
 
 
 def _data_url(figure: Figure) -> str:
-    image = io.BytesIO()
-    figure.savefig(image, format="png", dpi=200)
-    return "data:image/png;base64," + base64.b64encode(image.getvalue()).decode()
+    return "data:image/png;base64," + base64.b64encode(as_png(figure)).decode()

@@ -55,6 +55,7 @@ function chosenEntries() {
 
 function showSeed() {
   $("seed").disabled = Boolean(installed) && $("secret-seed").checked && chosenEntries().length > 0;
+  $("seed").parentElement.hidden = $("seed").disabled;
 }
 
 function keepDraft() {

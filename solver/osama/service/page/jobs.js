@@ -108,7 +108,8 @@ function drawJob(job) {
   const box = element("article", { className: "job" }, element("h3", {}, job.name), paragraph(progress(job, []), "state"));
   const buttons = element("div", { className: "row" });
   if (job.targets) {
-    const deals = job.kind === "compare" ? `, on the deals of seed ${job.seed}` : "";
+    const seed = job.seed === null ? "a secret seed" : `seed ${job.seed}`;
+    const deals = job.kind === "compare" ? `, on the deals of ${seed}` : "";
     box.append(paragraph(`For ${rulesInWords(job)}${deals}.`, "note"));
   }
   if (isUnfinished(job)) {

@@ -128,3 +128,27 @@ def test_what_is_no_zip_is_refused(name, told):
     Path("text.zip").write_text("hello")
     with pytest.raises(osama.StrategyError, match=told):
         osama.compare([name], 1)
+
+
+def test_a_notebook_runs_what_its_strategy_rests_on_and_none_of_its_experiments():
+    trained = notebook(
+        "from google.colab import drive\ndrive.mount('/content/drive')",
+        "import osama, random\nimport no_such_plotter as plt\nrandom.seed(5)",
+        "table = {'place': 9}\ndef step():\n    table['place'] -= 1",
+        "def train(times):\n    [step() for _ in range(times)]",
+        "def choose(view):\n    return None",
+        "first = osama.compare([choose], 10**9)\ndisplay(first)",
+        "train(8)\nalias = table\nalias['place'] -= random.random() == random.Random(5).random()\ndisplay(table)",
+        "def choose(view):\n    return view.moves[table['place']]",
+        "def trial():\n    return osama.compare({'mine': choose}, 10**9)",
+        "plt.plot(trial())\nopen('/content/results.csv')",
+    )
+    played, reasons = judged({"ann.ipynb": trained, "ben.py": GREEDY.encode("utf-16")})
+    assert (list(played), reasons) == (["ann", "ben"], {})
+
+
+def test_a_submission_is_named_as_the_table_names_it():
+    judged({f"Ann Lee_{number}_assignsubmission_file/strategy.py": GREEDY for number in (11, 12)})
+    assert osama.compare(["submissions.zip/:Ann Lee (12)"], 5).games == 5
+    with pytest.raises(osama.StrategyError, match="did you mean 'Ann Lee_12'"):
+        osama.compare(["submissions.zip/:Anne Lee_12"], 5)

@@ -170,7 +170,7 @@ def _chooser(choose: Callable[..., Any]) -> Any:
 
 @numba.extending.intrinsic  # type: ignore[untyped-decorator]
 def _borrowed(typing: Any, array: Any = None) -> Any:
-    """The array, known to own no memory, so that a strategy counts no references as it passes views achunk."""
+    """The array, known to own no memory, so that a strategy counts no references as it passes views around."""
 
     def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         alias = context.make_array(array)(context, builder, args[0])
