@@ -82,8 +82,10 @@ def _with_lines_cut_short(
     spans += [[deck.first, deck.last] for deck in printed]
     are_whole = [*(pieces[:, 2] == wrapped.WHOLE).tolist(), *(deck.is_whole for deck in printed)]
     forms = Forms(skim.line(first) for first, last in compress(spans, are_whole) if first == last)
-    cut = {}
-    for line in np.flatnonzero(skim.is_unread).tolist() if forms else ():
+    if not forms:
+        return pieces, printed
+    cut, whole_lines = {}, [first for first, _ in compress(spans, are_whole)]
+    for line in np.setdiff1d(np.flatnonzero(skim.is_unread), whole_lines).tolist():
         if (cards := forms.cards_of(skim.line(line))) is not None:
             cut[line] = cards
     is_kept = []

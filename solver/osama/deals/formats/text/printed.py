@@ -18,7 +18,7 @@ from osama.deals.formats import wrapped
 from osama.deals.formats.boards import refusal
 from osama.deals.formats.comments import without_comments
 from osama.deals.formats.text.lines import count_suited, has_only_typos, read_line
-from osama.deals.formats.text.regular import order_of
+from osama.deals.formats.text.regular import are_plainly_regular, order_of
 from osama.deals.formats.text.scan import TOO_FEW, Find, other_runs, scan
 from osama.deals.formats.text.skim import BETWEEN_GROUPS
 from osama.deals.formats.text.words import Words
@@ -58,6 +58,7 @@ def printed_decks(text: str, size: int, is_unread: Flags) -> list[Printed]:
     ]
     our_lines = {line for span in compress(spans, is_ours) for line in span}  # a line is never shared with the grammar
     ours = [find for find, (first, last) in zip(finds, spans, strict=True) if first in our_lines or last in our_lines]
+    ours = _with_the_plainly_regular_marked(ours, words)
     return [_printed(find, before, words, lines, size) for before, find in zip([None, *ours], ours, strict=False)]
 
 
@@ -102,6 +103,14 @@ def _scanned(text: str, size: int) -> tuple[Words, list[str], list[Find]]:
     return words, text.split("\n") if finds else [], finds
 
 
+def _with_the_plainly_regular_marked(finds: list[Find], words: Words) -> list[Find]:
+    if not (whole := [find for find in finds if find.kind == wrapped.WHOLE]):
+        return finds
+    codes, places = np.stack([find.codes for find in whole]), np.stack([find.places for find in whole])
+    flags = iter(are_plainly_regular(codes, places, words).tolist())
+    return [find._replace(is_regular=next(flags)) if find.kind == wrapped.WHOLE else find for find in finds]
+
+
 def _span(find: Find, words: Words) -> tuple[int, int]:
     return int(words.lines[find.places[0]]), int(words.lines[find.places[-1]])
 
@@ -144,7 +153,7 @@ def _printed(find: Find, before: Find | None, words: Words, lines: list[str], si
         return deck._replace(error=MalformedError(cause, kind=ErrorKind.UNKNOWN_NOTATION))
     deck = deck._replace(groups=_groups(find.places, words))
     try:
-        return deck._replace(codes=codes[order_of(find.codes, find.places, words)])
+        return deck if find.is_regular else deck._replace(codes=codes[order_of(find.codes, find.places, words)])
     except MalformedError as error:
         return deck._replace(error=error)
 
@@ -175,8 +184,10 @@ def _name(lines: list[str]) -> str | None:
 def _groups(places: Ints, words: Words) -> tuple[list[int], list[str]] | None:
     """The sizes of the groups that wider gaps part the cards into, and the words among them that may be labels."""
     gaps = np.diff(words.distances[places])
-    ends = np.flatnonzero(gaps > gaps.min() + 1)
-    among = slice(places[0], places[-1])
+    among, narrowest = slice(places[0], places[-1]), gaps.min()
+    if gaps.max() <= narrowest + 1 and not (words.names_pile[among].any() or words.says_play[among].any()):
+        return None
+    ends = np.flatnonzero(gaps > narrowest + 1)
     piles, plays = (places[0] + np.flatnonzero(flags[among]) for flags in (words.names_pile, words.says_play))
     if len(piles) >= _MOST_PILES:  # a word that nearly every card has is a field
         piles = piles[:0]

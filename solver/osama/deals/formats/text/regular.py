@@ -44,6 +44,24 @@ def order_of(codes: Bytes, places: Ints, words: Words) -> Ints:
     return _Print(codes, places, words).order()
 
 
+def are_plainly_regular(codes: Bytes, places: Ints, words: Words) -> Flags:
+    """For many whole decks at once, a row each: is it sure that `order_of` would leave this one as it is written?
+
+    That is so if its gaps have the same words in the same places, and the cards decide every value. Most prints are so.
+    """
+    step = int(np.median(places[:, 1] - places[:, 0]))
+    jokers = np.flatnonzero(words.may_be_joker)
+    jokers_near = np.searchsorted(jokers, places[:, -1] + step, "right") - np.searchsorted(jokers, places[:, 0] - step)
+    is_even = (np.diff(places) == step).all(axis=1) & (jokers_near == 0) & (codes != JOKER_CODE).all(axis=1)
+    codes, firsts = codes[is_even], places[is_even, :-1]
+    gaps = firsts[:, :, None] + np.arange(step)
+    forms, lows = words.forms[gaps], words.lows[gaps + 1].min(axis=2) - words.depths[firsts]
+    is_own_card = (words.cards[gaps] == codes[:, :-1, None]).all(axis=1)
+    is_explained = is_own_card | _are_decided(words.which[gaps], _deciders(codes))
+    is_even[is_even] = (forms == forms[:, :1]).all(axis=(1, 2)) & (np.ptp(lows, axis=1) == 0) & is_explained.all(axis=1)
+    return np.asarray(is_even)
+
+
 def stranger(text: str, card: int) -> MalformedError:
     cause = f"{quoted(text)} stands among the cards, after card {card}, so they may not be one deck; {_ADVICE}"
     return MalformedError(cause, kind=ErrorKind.UNKNOWN_NOTATION)
@@ -61,9 +79,8 @@ class _Print:
         self._codes, self._places, self._words = codes, places, words
         self._among = np.arange(places[0], places[-1])
         self._gaps = np.repeat(np.arange(len(places) - 1), np.diff(places))
-        ranks, suits = np.divmod(codes.astype(np.int64) - 1, len(SUITS))
-        self._deciders = np.stack([ranks[:-1], ranks[1:], suits[:-1], suits[1:]])
         self._are_usual = (codes[:-1] != JOKER_CODE) & (codes[1:] != JOKER_CODE)  # a joker has no rank or suit to print
+        self._deciders = _deciders(codes[None])[:, :, self._are_usual]
 
     def order(self) -> Ints:
         self._leave_out_margins()
@@ -190,12 +207,8 @@ class _Print:
         return np.column_stack(columns)
 
     def _are_decided(self, table: Ints) -> Flags:
-        """For each column, whose rows are the gaps: is it fixed by the rank or suit of the card before, or after?"""
-        deciders, table = self._deciders[:, self._are_usual], table[self._are_usual]
-        by_decider = np.zeros((len(deciders), len(RANKS), table.shape[1]), np.int64)
-        which = np.arange(len(deciders))[:, None]
-        by_decider[which, deciders] = table
-        return np.asarray((by_decider[which, deciders] == table).all(axis=1).any(axis=0))
+        """For each column of a table that has a row for each gap."""
+        return np.asarray(_are_decided(table[None, self._are_usual], self._deciders)[0])
 
     def _stranger_at(self, place: int, card: int) -> MalformedError:
         if self._words.cards[place] == JOKER_CODE and JOKER_CODE not in self._codes:
@@ -203,6 +216,23 @@ class _Print:
                 f"card {card + 1} is a joker, and jokers need --jokers", kind=ErrorKind.UNEXPECTED_JOKER
             )
         return stranger(self._words.as_written(place), card)
+
+
+def _deciders(codes: Bytes) -> Ints:
+    """The rank and the suit of the cards before and after each gap of each deck."""
+    ranks, suits = np.divmod(codes.astype(np.int64) - 1, len(SUITS))
+    return np.stack([ranks[:, :-1], ranks[:, 1:], suits[:, :-1], suits[:, 1:]])
+
+
+def _are_decided(tables: Ints, deciders: Ints) -> Flags:
+    """For each deck's table, whose rows are its gaps, and for each column: does any one of the deciders fix it?"""
+    decks, _, columns = tables.shape
+    are_decided = np.zeros((decks, columns), np.bool_)
+    by_decider = np.zeros((decks * len(RANKS), columns), np.int64)
+    for decider in deciders + len(RANKS) * np.arange(decks)[:, None]:
+        by_decider[decider] = tables
+        are_decided |= (by_decider[decider] == tables).all(axis=1)
+    return are_decided
 
 
 def _rises(rows: Ints) -> bool:

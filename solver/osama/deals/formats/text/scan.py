@@ -41,6 +41,7 @@ class Find(NamedTuple):
     strays: int = 0  # other cards on its first and last lines
     has_suits: bool = True  # programs number the suits in different orders, which makes no difference to the game
     is_disputed: bool = False  # does an equally good way give another deck?
+    is_regular: bool = False  # is its print already known to be?
 
 
 class _Way(NamedTuple):
@@ -87,10 +88,10 @@ def other_runs(words: Words, finds: list[Find]) -> list[Find]:
         nearest = around[np.abs(around - suits).argmin(axis=0), np.arange(len(suits))]
         is_near = np.abs(nearest - suits) <= _NEAR
         codes[suits[is_near]] = (len(SUITS) * (words.ranks[nearest] - 1) + words.suits[suits])[is_near]
+    is_taken = np.zeros(words.lines.max(initial=0) + 1, np.bool_)
     for find in finds:
-        first, last = words.lines[find.places[[0, -1]]]
-        codes[slice(*np.searchsorted(words.lines, [first, last + 1]))] = 0
-    places = np.flatnonzero(codes)
+        is_taken[words.lines[find.places[0]] : words.lines[find.places[-1]] + 1] = True
+    places = np.flatnonzero((codes > 0) & ~is_taken[words.lines])
     runs = np.split(places, np.flatnonzero(np.diff(words.lines[places]) > 1) + 1)
     different = (
         (run, np.sort(np.unique(codes[run], return_index=True)[1])) for run in runs if len(run) >= FEWEST_CARDS
