@@ -16,8 +16,9 @@ The answers for every `left` are one word: bit `left` of `clearable[end, helpers
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
-from osama.engine.kernels import Ints, helper, inlined, lowest_bit, records, unsigned
+from osama.engine.kernels import Ints, helper, inlined, lowest_bit, record_type, unsigned
 from osama.engine.packed import COUNT_BITS, Packed, from_right
 
 FIRST = 3
@@ -25,7 +26,7 @@ MOST_HELPERS = 12
 
 _PLACES = 64
 _DIGIT = np.arange(40, dtype=np.int64) % 10
-_CARD = (
+_CARD = record_type(
     "digit",
     "pair",  # the digit of its total with the card before it
     "runs",  # the places at which three neighbours, up to this card, begin a triplet
@@ -45,13 +46,16 @@ class Table(NamedTuple):
     covered_cards: Any  # by the number of helpers: what `cover` is keeping
     covered_rows: Ints
 
-    @classmethod
-    def of(cls, target: int, osama: int) -> "Table":
-        clearable, covered_rows = (np.zeros((rows, MOST_HELPERS + 1), np.int64) for rows in (_PLACES, MOST_HELPERS + 1))
-        clearable[FIRST] = 1 << FIRST  # an empty lineup
-        cards, covered_cards = records(_PLACES, _CARD), records(MOST_HELPERS + 1, _CARD)
-        with_digit, with_pair = np.zeros(10, np.int64), np.zeros(10, np.int64)
-        return cls(target % 10, osama, cards, clearable, with_digit, with_pair, covered_cards, covered_rows)
+
+@register_jitable  # type: ignore[untyped-decorator]
+def new_table(target: int, osama: int) -> Table:
+    """Compiled strategies make their own, though our kernels cannot."""
+    clearable = np.zeros((_PLACES, MOST_HELPERS + 1), np.int64)
+    clearable[FIRST] = 1 << FIRST  # an empty lineup
+    covered_rows = np.zeros((MOST_HELPERS + 1, MOST_HELPERS + 1), np.int64)
+    cards, covered_cards = np.zeros(_PLACES, _CARD), np.zeros(MOST_HELPERS + 1, _CARD)
+    with_digit, with_pair = np.zeros(10, np.int64), np.zeros(10, np.int64)
+    return Table(target % 10, osama, cards, clearable, with_digit, with_pair, covered_cards, covered_rows)
 
 
 @helper

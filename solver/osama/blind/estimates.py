@@ -20,7 +20,7 @@ from osama.engine.compositions import is_safe
 from osama.engine.kernels import Flags, Ints, kernel
 from osama.engine.packed import is_offered, offers, removed, totals_of
 from osama.engine.packed_rows import position_in
-from osama.engine.view import Rng, View
+from osama.engine.view import View, position_of
 from osama.engine.views import Views
 from osama.errors import LimitError
 from osama.game.position import Choice
@@ -213,7 +213,7 @@ def _with_exact_chances(view: View, ranked: list[Estimate], allowed: int) -> lis
     if len(near) == 1:
         return ranked
     try:
-        chances = chances_after(view._replace(rng=Rng()).sample(), near, allowed)  # the stock's order plays no part
+        chances = chances_after(position_of(view), near, allowed)
     except LimitError:
         return ranked
     exact = (each._replace(chance=float(chance)) for each, chance in zip(ranked, chances, strict=False))

@@ -1,5 +1,7 @@
 """The network's own opinion of a view, for strategies that do their own search. Compiled ones can ask for it too."""
 
+import threading
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ from osama.engine.packed import Packed, count_of, dealt, is_offered, offers, pac
 from osama.engine.view import View
 from osama.engine.views import Views
 from osama.game.cards import TEN
+from osama.game.rules import Rules
 
 _NETWORK = shipped_network()
 
@@ -28,10 +31,15 @@ def network_chance(view: View) -> float:
     if isinstance(view, Views):
         raise TypeError("network_chance takes one View; for Views, use osama.estimate(views, depth=0, deepen=False)")
     view.check()
-    memory = np.zeros(MOST_ACTIVE, np.int64), Residues.blank(), Layers.of(_NETWORK)
-    return _unpacked(
-        bytes(view.lineup), bytes(view.unseen), view.rules.target, safe_table(view.rules), _NETWORK, *memory
-    )
+    rules, arrays = view.rules, _arrays(view.rules.targets, view.rules.jokers, threading.get_ident())
+    return _unpacked(bytes(view.lineup), bytes(view.unseen), rules.target, *arrays)
+
+
+@lru_cache(maxsize=64)
+def _arrays(targets: tuple[int, ...], jokers: bool, thread: int) -> tuple[Any, ...]:
+    """What `_unpacked` works with. Numba takes plain arrays far more quickly than tuples of them."""
+    memory = np.zeros(MOST_ACTIVE, np.int64), *Residues.blank(), *Layers.of(_NETWORK)
+    return safe_table(Rules(jokers, targets)), *_NETWORK, *memory
 
 
 @overload(network_chance, strict=False)  # type: ignore[untyped-decorator]
@@ -46,17 +54,9 @@ def _compiled(view: Any) -> Any:
 
 
 @kernel
-def _unpacked(
-    lineup: bytes,
-    unseen: bytes,
-    target: int,
-    safe: SafeTable,
-    network: Network,
-    active: Ints,
-    residues: Residues,
-    layers: Layers,
-) -> float:
-    return _chance(packed(lineup, unseen), target, safe, network, active, residues, layers)
+def _unpacked(lineup: bytes, unseen: bytes, target: int, safe: SafeTable, *arrays: Any) -> float:
+    network, residues, layers = Network(*arrays[:3]), Residues(*arrays[4:7]), Layers(*arrays[7:])
+    return _chance(packed(lineup, unseen), target, safe, network, arrays[3], residues, layers)
 
 
 @helper

@@ -9,7 +9,7 @@ from typing import Any
 from osama.blind.estimates import estimate
 from osama.blind.odds import chances_after
 from osama.deals.notation import parse_cards
-from osama.engine.view import View
+from osama.engine.view import View, position_of
 from osama.errors import LimitError, MalformedError
 from osama.game.cards import Card, spell, values_of
 from osama.game.lines import Line, Step
@@ -72,7 +72,7 @@ class Hint:
 
 
 def hint(
-    lineup: CardsLike | Position,
+    lineup: CardsLike | Position | View,
     discarded: CardsLike | None = None,
     stock: CardsLike | None = None,
     rules: Rules | None = None,
@@ -82,10 +82,12 @@ def hint(
 ) -> Hint:
     """Weigh every choice. Raises IllegalError, with the reason, if no game could reach the position.
 
-    Give a Position, or its text. Or else give the lineup, and either the cards discarded so far in the game, or the
-    stock: from the top down, or as its `unseen` cards in no order. Lines then count every card that has left the
-    stock as dealt. With `blind`, the stock's order is not used even if it is given.
+    Give a Position, its text, or a View. Or else give the lineup, and either the cards discarded so far in the game,
+    or the stock: from the top down, or as its `unseen` cards in no order. Lines then count every card that has left
+    the stock as dealt. With `blind`, or a View, the stock's order is not used even if it is given.
     """
+    if isinstance(lineup, View):
+        lineup, blind = position_of(lineup), True
     if isinstance(lineup, Position) or (isinstance(lineup, str) and is_position_text(lineup)):
         if (discarded, stock, unseen) != (None, None, None):
             raise MalformedError("a position has its own stock, so give no discards, stock or unseen cards with it")

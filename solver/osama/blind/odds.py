@@ -12,6 +12,7 @@ from math import factorial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import overload
 
 from osama.blind.clearing import (
     FIRST,
@@ -21,14 +22,16 @@ from osama.blind.clearing import (
     cover,
     lay_out,
     moves_on,
+    new_table,
     next_value,
     put,
     uncover,
 )
-from osama.engine.kernels import SCATTER, Ints, helper, inlined, kernel, lowest_bit, records, unsigned
-from osama.engine.packed import COUNT_BITS, Packed, packed
+from osama.engine.kernels import SCATTER, Ints, helper, inlined, kernel, lowest_bit, record_type, unsigned
+from osama.engine.packed import COUNT_BITS, Packed, count_of, from_right, packed
+from osama.engine.view import View, position_of
 from osama.errors import LimitError
-from osama.game.cards import composition, values_of
+from osama.game.cards import TEN, composition, values_of
 from osama.game.position import Choice, Position, PositionLike
 
 EXACT_STOCK = 9
@@ -39,8 +42,10 @@ BUDGET, SEARCH = range(2)
 ORDERS = np.array([factorial(cards) for cards in range(MOST_HELPERS + 1)], np.int64)
 
 _STATES_AT_A_TIME = 3_000_000
+_UNLIMITED = 2**62
 _MEMO_BITS = 16
-_ENTRY = ("search", "lineup", "unseen", "winning_orders")
+_SMALL_MEMO_BITS = 3  # and one for each unseen card, where a memo is made for a single search
+_ENTRY = record_type("search", "lineup", "unseen", "winning_orders")
 _CARDS_IN_A_KEY = 15
 
 
@@ -53,17 +58,48 @@ class Workspace(NamedTuple):
 
     @classmethod
     def of(cls, target: int, osama: int | None) -> "Workspace":
-        return cls(Table.of(target, osama or 0), records(1 << _MEMO_BITS, _ENTRY), np.zeros(2, np.int64))
+        return cls(new_table(target, osama or 0), np.zeros(1 << _MEMO_BITS, _ENTRY), np.zeros(2, np.int64))
 
 
-def exact_chance(position: PositionLike) -> Fraction:
-    """The chance that best play wins this pass, knowing which cards the stock holds but not their order."""
-    return _chance(Position.of(position), True, None, EXACT_STOCK)[0]
+def exact_chance(position: PositionLike | View) -> Fraction:
+    """The chance that best play wins this pass, knowing which cards the stock holds but not their order.
+
+    A compiled strategy can ask for that of a view, and gets a float.
+    """
+    return _chance(position_of(position), True, None, EXACT_STOCK)[0]
 
 
-def chance_after(position: PositionLike, choice: Choice) -> Fraction:
+@overload(exact_chance, strict=False)  # type: ignore[untyped-decorator]
+def _compiled(view: Any) -> Any:
+    too_many = f"exact chances need a stock of at most {EXACT_STOCK} cards"
+
+    def chance(view: Any) -> float:
+        position, around = view._position, view._around
+        if position.stock_size > EXACT_STOCK:
+            raise LimitError(too_many)
+        if not view.is_safe:
+            return 0.0
+        memo = np.zeros(1 << (position.stock_size + _SMALL_MEMO_BITS), _ENTRY)
+        work = Workspace(new_table(around.target, _last_value(position, around)), memo, np.array([_UNLIMITED, 1]))
+        return winning_orders(work, position, True) / ORDERS[position.stock_size]  # type: ignore[no-any-return]
+
+    return chance
+
+
+@helper
+def _last_value(position: Packed, around: Any) -> int:
+    """As `Rules.last_value`, but 0 if a win leaves no card."""
+    total = -((position.length + position.stock_size) // 3) * around.target
+    for place in range(position.length):
+        total += from_right(position.lineup, place)
+    for value in range(1, TEN + 1):
+        total += value * count_of(position, value)
+    return around.goal * ((total - 1) % 10 + 1)  # type: ignore[no-any-return]
+
+
+def chance_after(position: PositionLike | View, choice: Choice) -> Fraction:
     """The exact chance after a move; or after dealing on, which with the stock out ends the pass."""
-    return chances_after(Position.of(position), [choice])[0]
+    return chances_after(position_of(position), [choice])[0]
 
 
 def chances_after(
@@ -135,7 +171,7 @@ def _winning_orders(work: Workspace, left: int, end: int, unseen: int, stock_siz
     if work.counters[BUDGET] < 0:
         return 0
     lineup = _key(table, left, end)
-    entry = work.memo[_slot(lineup, unseen)]
+    entry = work.memo[_slot(lineup, unseen) & unsigned(len(work.memo) - 1)]
     if may_remove and entry.lineup == lineup and entry.unseen == unseen and entry.search == work.counters[SEARCH]:
         return entry.winning_orders  # type: ignore[no-any-return]
 

@@ -10,6 +10,7 @@ together with t tens.
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,6 +63,12 @@ def safe_table(rules: Rules, values: Sequence[int] | None = None) -> SafeTable:
         rules.check_values(values)
     last = rules.osama if values is None else rules.last_value(values)
     return _table(rules, 0 if rules.jokers else WEIGHT[last or 0])
+
+
+@lru_cache(maxsize=12)
+def safe_words(targets: tuple[int, ...], jokers: bool) -> SafeTable:
+    """The whole deck's table, for loops in Python: it is quicker to find, and quicker to index."""
+    return cast(SafeTable, safe_table(Rules(jokers, targets)).data)
 
 
 @lru_cache(maxsize=12)

@@ -33,11 +33,12 @@ unsigned: Callable[[Any], Any] = np.uint64
 
 def records(count: int, fields: Sequence[str]) -> Any:
     """An array of zeroed records of int64 fields, which kernels read and write by name: `memo[slot].state`."""
-    return np.zeros(count, _record_type(tuple(fields)))
+    return np.zeros(count, record_type(*fields))
 
 
 @cache
-def _record_type(fields: tuple[str, ...]) -> np.dtype[Any]:
+def record_type(*fields: str) -> np.dtype[Any]:
+    """The type of such a record."""
     return np.dtype((np.record, np.dtype([(field, np.int64) for field in fields], align=True)))
 
 

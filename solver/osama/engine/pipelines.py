@@ -9,10 +9,12 @@ from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
-from llvmlite.binding import create_new_function_pass_manager
+from llvmlite import ir
+from llvmlite.binding import create_new_function_pass_manager, parse_assembly
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
+_UNRESOLVED = ".numba.unresolved$"
 _NEEDLESS_PASSES = {
     "inline_closure_likes",  # for comprehensions and inner functions
     "make_function_op_code_to_jit_function",
@@ -44,6 +46,25 @@ class _OptimisedOnce(_Tidied):
     def _optimize_final_module(self) -> None:
         passes, builder = self._codegen._module_pass_manager()
         passes.run(self._final_module, builder)
+
+
+class _Joined(_Tidied):
+    """Where two functions call each other, one finds the other through a pointer that Numba would set at run time.
+
+    Both are in this module, so here the pointer becomes a constant, and the call a direct one that can be cached.
+    """
+
+    def _optimize_final_module(self) -> None:
+        pointers, module = ir.Module(), self._final_module
+        pointers.triple, pointers.data_layout = module.triple, module.data_layout
+        for name in (each.name for each in module.global_variables if each.name.startswith(_UNRESOLVED)):
+            function = ir.Function(pointers, ir.FunctionType(ir.VoidType(), []), name.removeprefix(_UNRESOLVED))
+            pointer = ir.GlobalVariable(pointers, ir.IntType(8).as_pointer(), name)
+            pointer.initializer, pointer.global_constant = function.bitcast(pointer.value_type), True
+        module.link_in(parse_assembly(str(pointers)))
+        for name in (each.name for each in pointers.global_values if each.name.startswith(_UNRESOLVED)):
+            module.get_global_variable(name).linkage = "internal"
+        super()._optimize_final_module()
 
 
 class _Unfinished(_Tidied):
@@ -96,7 +117,7 @@ class ForKernels(ForHelpers):
 class ForGames(ForHelpers):
     """For the loop around a strategy, which may have reference counts to remove."""
 
-    library = _Tidied
+    library = _Joined
 
 
 @cache

@@ -10,16 +10,14 @@ from collections.abc import Generator, Sequence
 import numpy as np
 
 from osama.engine.compiled_game import LOST, PLAYING, STALLED, WON
-from osama.engine.compositions import WEIGHT, is_safe, key_of, safe_table
+from osama.engine.compositions import WEIGHT, is_safe, key_of, safe_words
 from osama.engine.seeds import reshuffle, stream_of_player
-from osama.engine.view import Rng, View
+from osama.engine.view import Rng, View, keyed_view
 from osama.game.cards import composition
 from osama.game.position import Choice
 from osama.game.rules import OPENING, Move, Rules
 
-_MOVES = [tuple(move for move in Move if (bits >> move) & 1) for bits in range(16)]
 _ENDS = [(0,) * move + (-1,) * (3 - move) for move in Move]
-_IS_TARGET = [[int(total % 10 == target % 10) for total in range(31)] for target in range(11)]
 
 
 class PlainGame:
@@ -41,32 +39,23 @@ class PlainGame:
         self, stock: list[int], rules: Rules, seed: int, number: int, max_passes: int, sees: int
     ) -> Generator[View | None, Choice, None]:
         """This is every plain strategy's inner loop, so it leaves little to function calls."""
-        is_target, rng = _IS_TARGET[rules.target], Rng(self.stream)
-        safe = safe_table(rules).data  # a memoryview is quicker to index than an array
+        moves_on, rng, safe = rules.moves, Rng(self.stream), safe_words(rules.targets, rules.jokers)
         while True:
             unseen, key, first_turn = list(composition(stock)), key_of(stock), min(OPENING, len(stock))
             lineup: list[int] = []
             for dealt, card in enumerate(stock, 1):
                 lineup.append(card)
                 unseen[card] -= 1
-                while len(lineup) >= 3 and dealt >= first_turn:
-                    left, right = lineup[0] + lineup[1], lineup[-2] + card
-                    legal = is_target[lineup[-3] + right]
-                    if len(lineup) > 3:
-                        legal += 2 * is_target[lineup[0] + right] + 4 * is_target[left + card]
-                        legal += 8 * is_target[left + lineup[2]]
-                    if not legal:
-                        break
+                while dealt >= first_turn and (moves := moves_on(lineup)):
                     upcoming = tuple(stock[dealt : dealt + sees]) if sees else ()
-                    fields = tuple(lineup), _MOVES[legal], tuple(unseen), self.pass_number, rules, rng, upcoming
-                    move = yield tuple.__new__(View, fields)
+                    fields = tuple(lineup), moves, tuple(unseen), self.pass_number, rules, rng, upcoming
+                    move = yield keyed_view(fields, key)
                     if move is None:
                         break
                     for end in _ENDS[move]:
                         key -= WEIGHT[lineup.pop(end)]
-                    if not (self.dead_key or is_safe(safe, key)):  # type: ignore[arg-type]
+                    if not (self.dead_key or is_safe(safe, key)):
                         self.dead_key = key
-                    card = lineup[-1] if lineup else 0
             if self.pass_number == 1:
                 self.first_left = len(lineup)
             if self.dead_key or len(lineup) == rules.goal or self.pass_number == max_passes:

@@ -2,9 +2,9 @@
 
 from itertools import accumulate
 from operator import add, mul
-from typing import NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
-from osama.engine.compositions import WEIGHT, is_safe, key_of, safe_table
+from osama.engine.compositions import WEIGHT, is_safe, key_of, safe_words
 from osama.engine.kernels import kernel
 from osama.engine.seeds import below
 from osama.errors import IllegalError
@@ -14,6 +14,9 @@ from osama.game.rules import Move, Rules
 
 FRACTION = 2**53
 _below = kernel(below)
+
+_PLACES_TAKEN = [(-3, -2, -1), (0, -2, -1), (0, 1, -1), (0, 1, 2)]
+"""For each move, the places in the lineup of the cards that it takes."""
 
 
 class Rng:
@@ -36,9 +39,7 @@ class Rng:
         return self.below(FRACTION) / FRACTION
 
 
-class View(NamedTuple):
-    """All that a player at the table knows. It cannot be changed, and its helpers return new views."""
-
+class _Fields(NamedTuple):
     lineup: tuple[int, ...]
     """Values, from left to right."""
     moves: tuple[Move, ...]
@@ -52,13 +53,24 @@ class View(NamedTuple):
     upcoming: tuple[int, ...] = ()
     """The next cards, as many as the strategy `sees`."""
 
+
+class View(_Fields):
+    """All that a player at the table knows. It cannot be changed, and its helpers return new views."""
+
+    _key: int | None = None
+    """Of its composition, if it came from a game by legal steps. It is no field, so `_replace` leaves it behind."""
+
+    def __setattr__(self, name: str, value: Any) -> NoReturn:
+        raise AttributeError("a view cannot be changed")
+
     @classmethod
     def of(cls, position: PositionLike, pass_number: int = 1, sees: int = 0) -> "View":
         """The view of a position, for trying a strategy by hand. Raises IllegalError if one deck lacks its cards."""
         position = Position.of(position)
         lineup, stock = values_of(position.lineup), values_of(position.stock)
         position.rules.check_values(lineup + stock)
-        return cls(lineup, position.moves, composition(stock), pass_number, position.rules, Rng(), stock[:sees])
+        fields = lineup, position.moves, composition(stock), pass_number, position.rules, Rng(), stock[:sees]
+        return keyed_view(fields, key_of(lineup + stock))
 
     @property
     def stock_size(self) -> int:
@@ -78,28 +90,38 @@ class View(NamedTuple):
     @property
     def is_safe(self) -> bool:
         """Can the cards left still be played out?"""
-        return is_safe(safe_table(self.rules), key_of(self.lineup) + sum(map(mul, self.unseen, WEIGHT)))
+        return is_safe(safe_words(self.rules.targets, self.rules.jokers), self._key or self._counted_key())
 
     def triplet(self, move: Move) -> tuple[int, ...]:
         """The values that a legal move takes, from left to right."""
-        return self._split(move)[0]
+        if move not in self.moves:
+            raise IllegalError("that move is not on offer")
+        lineup, (a, b, c) = self.lineup, _PLACES_TAKEN[move]
+        return lineup[a], lineup[b], lineup[c]
 
     def is_fatal(self, move: Move) -> bool:
         """Does a legal move turn a safe composition into a dead one?"""
-        return not self.after(move).is_safe and self.is_safe
+        a, b, c = self.triplet(move)
+        key, safe = self._key or self._counted_key(), safe_words(self.rules.targets, self.rules.jokers)
+        return not is_safe(safe, key - WEIGHT[a] - WEIGHT[b] - WEIGHT[c]) and is_safe(safe, key)
 
     def after(self, move: Move) -> "View":
         """The view after a legal move."""
-        lineup = self._split(move)[1]
-        return View(lineup, self.rules.moves(lineup), *self[2:])
+        a, b, c = self.triplet(move)
+        lineup, _, unseen, pass_number, rules, rng, upcoming = self
+        lineup, key = lineup[move : len(lineup) - 3 + move], self._key
+        fields = lineup, rules.moves(lineup), unseen, pass_number, rules, rng, upcoming
+        return keyed_view(fields, key and key - WEIGHT[a] - WEIGHT[b] - WEIGHT[c])
 
     def dealing(self, value: int) -> "View":
         """The view if the next card dealt has this value, which the stock must hold."""
-        if not (1 <= value <= TEN and self.unseen[value]):
+        lineup, _, unseen, pass_number, rules, rng, upcoming = self
+        if not (1 <= value <= TEN and unseen[value]):
             raise IllegalError("the stock has no card of that value")
-        lineup = (*self.lineup, value)
-        unseen = (*self.unseen[:value], self.unseen[value] - 1, *self.unseen[value + 1 :])
-        return View(lineup, self.rules.moves(lineup), unseen, self.pass_number, self.rules, self.rng, self.upcoming[1:])
+        lineup, counts = (*lineup, value), list(unseen)
+        counts[value] -= 1
+        fields = lineup, rules.moves(lineup), tuple(counts), pass_number, rules, rng, upcoming[1:]
+        return keyed_view(fields, self._key)
 
     def draw(self) -> int:
         """The value of a card that could come next, drawn by `rng`: the next one itself, if that is seen."""
@@ -124,12 +146,28 @@ class View(NamedTuple):
 
     def check(self) -> None:
         """Raise IllegalError unless one deck has these cards, as it does in every view that a game gives."""
+        if self._key is not None:
+            return
         self.rules.check_values(self.lineup)
         self.rules.check_values(self.upcoming)
         self.rules.check_counts(self.unseen)
         self.rules.check_counts(self.composition)
 
-    def _split(self, move: Move) -> tuple[tuple[int, ...], tuple[int, ...]]:
-        if move not in self.moves:
-            raise IllegalError("that move is not on offer")
-        return Move(move).split(self.lineup)
+    def _counted_key(self) -> int:
+        return key_of(self.lineup) + int(sum(map(mul, self.unseen, WEIGHT)))
+
+
+def keyed_view(fields: tuple[Any, ...], key: int | None) -> View:
+    """A view of cards that one deck is known to have, given the key of their composition."""
+    view = tuple.__new__(View, fields)
+    view.__dict__["_key"] = key
+    return view
+
+
+def position_of(given: PositionLike | View) -> Position:
+    """For a function that takes no notice of the stock's order, and so can take a view."""
+    if not isinstance(given, View):
+        return Position.of(given)
+    given.check()
+    stock = tuple(Card(value) for value in VALUES for _ in range(given.unseen[value]))
+    return Position(tuple(map(Card, given.lineup)), stock, len(given.rules.deck) - len(stock), given.rules)

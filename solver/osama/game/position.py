@@ -76,6 +76,8 @@ class Position(NamedTuple):
         """A position from itself or its text, or else the start of a deal."""
         if isinstance(given, Position):
             return given
+        if hasattr(given, "unseen"):
+            raise MalformedError("this needs the stock's order, which a view lacks; view.sample() guesses one")
         return cls.parse(given) if is_position_text(given) else cls.start(given)
 
     @property

@@ -51,6 +51,10 @@ class Move(IntEnum):
         return f"Move.{self.name}"
 
 
+_MOVES = [tuple(move for move in Move if (bits >> move) & 1) for bits in range(16)]
+"""Each set of moves, by a number that has a bit for each of them."""
+
+
 @dataclass(frozen=True)
 class Rules:
     """A variant of the game. Making one under which the full deck is dead raises IllegalError."""
@@ -81,7 +85,7 @@ class Rules:
             raise MalformedError(f"targets are written like 9,19,29, not {quoted(targets)}") from None
         return cls(jokers, totals)
 
-    @property
+    @cached_property
     def target(self) -> int:
         """The lowest target. Three cards total 3 to 30, so a triplet is whatever ends in its last digit."""
         return self.targets[0]
@@ -132,9 +136,19 @@ class Rules:
 
     def moves(self, lineup: Sequence[int]) -> tuple[Move, ...]:
         """The legal moves on a lineup of values, in the order RRR, LRR, LLR, LLL."""
-        values = tuple(lineup)
-        shapes = () if len(values) < 3 else (Move.RRR,) if len(values) == 3 else Move
-        return tuple(move for move in shapes if sum(move.split(values)[0]) in self.targets)
+        is_target = self._is_target
+        if len(lineup) <= 3:
+            return _MOVES[len(lineup) == 3 and is_target[sum(lineup)]]
+        first, last = lineup[0], lineup[-1]
+        first_two, last_two = first + lineup[1], lineup[-2] + last
+        rrr, lrr = is_target[lineup[-3] + last_two], is_target[first + last_two]
+        llr, lll = is_target[first_two + last], is_target[first_two + lineup[2]]
+        return _MOVES[rrr + 2 * lrr + 4 * llr + 8 * lll]
+
+    @cached_property
+    def _is_target(self) -> list[int]:
+        """1 or 0, for each total of three cards."""
+        return [int(total in self.targets) for total in range(3 * TEN + 1)]
 
     def last_value(self, values: Sequence[int]) -> int:
         """The value that Osama must have if these cards are played out, by the last digit of their total."""

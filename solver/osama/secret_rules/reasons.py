@@ -5,16 +5,17 @@ from functools import cache
 from itertools import combinations
 
 from osama.engine.kernels import Ints
+from osama.engine.view import View, position_of
 from osama.game.cards import VALUES, composition, values_of
-from osama.game.position import Position, PositionLike
+from osama.game.position import PositionLike
 from osama.game.rules import Move, Rules
 from osama.secret_rules.forms import Check, Checker, Form, table_of
 from osama.secret_rules.wording import breach
 
 
-def why_fatal(position: PositionLike, move: Move | str) -> str | None:
+def why_fatal(position: PositionLike | View, move: Move | str) -> str | None:
     """The simplest reason why a move is fatal, as in "that leaves a 5 with no partners". None if it is not fatal."""
-    position = Position.of(position)
+    position = position_of(position)
     position.rules.check_values(values_of(position.cards))
     after = position.remove(move)
     if after.is_safe or not position.is_safe:

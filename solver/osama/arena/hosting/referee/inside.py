@@ -25,13 +25,12 @@ from osama.arena.plugins.parameters import Between, Range
 from osama.engine.compiled_game import DEAL_ON
 from osama.engine.kernels import Ints
 from osama.engine.packed_rows import WORDS, Small
-from osama.engine.view import Rng, View
+from osama.engine.view import Rng, keyed_view
 from osama.engine.views import Rngs, Views, actions_in
 from osama.errors import StrategyError
 from osama.game.rules import Move
 
 _LONGEST_MESSAGE = 8000
-_MOVES = {bytes(moves): moves for moves in (tuple(move for move in Move if bits >> move & 1) for bits in range(16))}
 _LINES = {None: b"deal\n"} | {move: move.name.encode() + b"\n" for move in Move}
 
 
@@ -84,10 +83,10 @@ class Inside:
                     if question[0] == messages.VIEWS:
                         self._answer_many(strategy, *question[1:])
                         continue
-                    _, stream, lineup, moves, unseen, pass_number, upcoming = question
+                    _, stream, lineup, unseen, pass_number, upcoming, key = question
                     if stream is not None:
                         rng, choose = Rng(stream), strategy.for_one_game(stream)
-                    view = tuple.__new__(View, (lineup, _MOVES[moves], unseen, pass_number, rules, rng, upcoming))
+                    view = keyed_view((lineup, rules.moves(lineup), unseen, pass_number, rules, rng, upcoming), key)
                     os.write(answers, _LINES[as_choice(choose(view), view)])
                 except BaseException as error:
                     self._say_failed(error)

@@ -77,8 +77,8 @@ class PythonEntry(StandIn):
 
         def ask(view: View) -> Choice:
             nonlocal new_stream
-            lineup, moves, unseen, pass_number, _, _, upcoming = view
-            question = messages.VIEW, new_stream, lineup, bytes(moves), unseen, pass_number, upcoming
+            lineup, _, unseen, pass_number, _, _, upcoming = view
+            question = messages.VIEW, new_stream, lineup, unseen, pass_number, upcoming, view._key
             line, new_stream = conversation.ask(pickle.dumps(question)), None
             if line not in _CHOICE_LINES and (line := self._answer_in(conversation, line)) not in _CHOICE_LINES:
                 raise self._stopped(conversation, line)
