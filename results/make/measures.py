@@ -29,6 +29,12 @@ def record() -> Any:
     return osama.compare(["champion", "lookahead"], 60_000, SEED, max_passes=1, luck=True, time_limit=600).as_json()
 
 
+def searched() -> Any:
+    """The example that a challenger starts from, on the games of the champion's record."""
+    players = {"search": str(Path(__file__).parents[2] / "examples" / "search.py"), "lookahead": "lookahead"}
+    return osama.compare(players, 60_000, SEED, max_passes=1, luck=True, time_limit=600).as_json()
+
+
 def learned() -> Any:
     """The example of docs/learning.md, trained as it says."""
     example = Path(__file__).parents[2] / "examples" / "learning"
@@ -82,5 +88,5 @@ def clock() -> Any:
 
 
 _ALL = [cards, frontier, compositions, clock, plain, winnability, grades]
-_ALL += [network, peeking, declines, give_away, leaderboard, record, learned]
+_ALL += [network, peeking, declines, give_away, leaderboard, record, searched, learned]
 MEASURES = {measure.__name__: measure for measure in _ALL}

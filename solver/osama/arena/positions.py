@@ -2,11 +2,11 @@
 
 import io
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import numpy as np
 
@@ -27,7 +27,7 @@ from osama.engine.compiled_game import DEAL_ON
 from osama.engine.files import write_whole
 from osama.engine.kernels import Flags
 from osama.engine.many_games import ManyGames
-from osama.engine.packed_rows import Small
+from osama.engine.packed_rows import WORDS, Small
 from osama.engine.views import Rngs, Views
 from osama.errors import LimitError, MalformedError, OsamaError, StrategyError
 from osama.game.defaults import FIRST_TRAINING_GAME, GAMES, MAX_PASSES, MEMORY, SEED, TIME_LIMIT
@@ -37,7 +37,7 @@ from osama.game.words import printable
 FORMAT_VERSION = 1
 MOST_POSITIONS = 20_000_000
 
-_GAMES_A_CHUNK = 1000
+_GAMES_A_CHUNK, _ROWS_AT_ONCE = 1000, 100_000
 _VIEW_ARRAYS = "lineup", "unseen", "upcoming", "stock_size", "pass_number", "action_mask"
 
 
@@ -60,12 +60,14 @@ class Positions:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write an .npz file of plain arrays, which `numpy.load` reads too."""
-        views, content = self.views, io.BytesIO()
-        arrays: dict[str, Any] = {name: getattr(views, name) for name in _VIEW_ARRAYS}
-        arrays |= {name: getattr(self, name) for name in _LABELS}
-        np.savez_compressed(
-            content, version=FORMAT_VERSION, targets=views.rules.targets, jokers=views.rules.jokers, **arrays
-        )
+        content, rules = io.BytesIO(), self.views.rules
+        whole: dict[str, Any] = {"version": FORMAT_VERSION, "targets": rules.targets, "jokers": rules.jokers}
+        with ZipFile(content, "w", ZIP_DEFLATED) as archive:
+            for name, array in (whole | {name: getattr(self, name) for name in _LABELS}).items():
+                _write(archive, name, [np.asarray(array)], np.shape(array)[:1])
+            for name in _VIEW_ARRAYS:  # a part at a time, since they are several times the size of the views
+                parts = (getattr(self.views[rows], name) for rows in _in_parts(len(self)))
+                _write(archive, name, parts, (len(self),))
         write_whole(Path(path), content.getvalue())
 
     @classmethod
@@ -76,13 +78,48 @@ class Positions:
                 if stored["version"] != FORMAT_VERSION:
                     raise ValueError(f"its version is {stored['version']}, and this program reads {FORMAT_VERSION}")
                 rules = Rules(bool(stored["jokers"]), tuple(stored["targets"].tolist()))
-                parts = stored["lineup"], stored["unseen"], stored["pass_number"], stored["upcoming"]
-                return cls(Views.from_arrays(*parts, rules), *(stored[name] for name in _LABELS))
+                return cls(_views_in(stored, rules), *(stored[name] for name in _LABELS))
         except (KeyError, ValueError, TypeError, EOFError, BadZipFile, OsamaError) as error:
             raise MalformedError(f"{printable(str(path))}: not a file from `osama positions`: {error}") from None
 
 
 _LABELS = [field.name for field in fields(Positions)][1:]
+
+
+def _in_parts(count: int) -> list[slice]:
+    return [slice(start, start + _ROWS_AT_ONCE) for start in range(0, max(count, 1), _ROWS_AT_ONCE)]
+
+
+def _write(archive: ZipFile, name: str, parts: Iterable[Small], rows: tuple[int, ...]) -> None:
+    """One array of an .npz file, from its parts."""
+    with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+        for number, part in enumerate(parts):
+            if number == 0:
+                header = {"descr": part.dtype.str, "fortran_order": False, "shape": rows + part.shape[1:]}
+                np.lib.format.write_array_header_1_0(file, header)
+            file.write(part.tobytes())
+
+
+def _views_in(stored: Any, rules: Rules) -> Views:
+    arrays = [stored[name] for name in ("lineup", "unseen", "pass_number", "upcoming")]
+    if len(set(map(len, arrays))) > 1:
+        raise ValueError("its arrays differ in length")
+    parts = [Views.from_arrays(*(array[rows] for array in arrays), rules=rules) for rows in _in_parts(len(arrays[0]))]  # type: ignore[misc]
+    arrays.clear()
+    return _as_one(parts)
+
+
+def _as_one(parts: list[Views]) -> Views:
+    """With streams that owe nothing to any game. Each part is let go once it is copied, to save memory."""
+    count, rules = sum(map(len, parts)), parts[0].rules
+    rows, passes = np.empty((count, WORDS), np.int64), np.empty(count, np.int64)
+    upcoming = np.zeros((count, max(part.upcoming.shape[1] for part in parts)), np.int16)
+    while parts:
+        part = parts.pop()
+        own = slice(count - len(part), count)
+        rows[own], passes[own], upcoming[own, : part.upcoming.shape[1]] = part._rows, part.pass_number, part.upcoming
+        count = own.start
+    return Views(rows, passes, upcoming, rules, Rngs.unseeded(len(rows)))
 
 
 def positions(
@@ -138,6 +175,7 @@ class _Gather(BatchTask[Positions | Failure, list[Positions]]):
         is_last = np.append((np.diff(seat) != 0) | (np.diff(views.pass_number) != 0), True)[: len(seat)]
         left_at_end = left[is_last][np.cumsum(is_last) - is_last]
         chances = estimate(views, self._depth, deepen=False).chance.astype(np.float32)
+        views = views[:]  # without the arrays that it has cached
         return Positions(views, action, chances, chunk.numbers[seat], left_at_end, left_at_end == chunk.rules.goal)
 
     def collect(self, result: Positions | Failure, tally: list[Positions]) -> bytes:
@@ -169,11 +207,11 @@ def _played_again(chunk: Chunk, log: Small, sees: int) -> tuple[Views, Small, Sm
     return Views.concatenate(views)[order], np.concatenate(actions)[order].astype(np.int64), row[order]
 
 
-def _joined(parts: Sequence[Positions]) -> Positions:
-    labels = (np.concatenate([getattr(part, name) for part in parts]) for name in _LABELS)
-    views = Views.concatenate([part.views for part in parts])
-    views.rng = Rngs.unseeded(len(views))  # as they will be when loaded from a file
-    return Positions(views, *labels)
+def _joined(parts: list[Positions]) -> Positions:
+    labels = [np.concatenate([getattr(part, name) for part in parts]) for name in _LABELS]
+    views = [part.views for part in parts]
+    parts.clear()
+    return Positions(_as_one(views), *labels)
 
 
 def _too_many() -> LimitError:

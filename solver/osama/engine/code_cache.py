@@ -58,7 +58,7 @@ class CodeCache:
         with suppress(Exception):
             from numba.core.serialize import dumps
 
-            # Addresses, and functions that call each other in a circle, are linked at run time.
+            # Addresses, and our own functions that call each other in a circle, are linked at run time.
             if result.library.has_dynamic_globals or "numba.unresolved" in result.library.get_llvm_str():
                 return
             name, payload = self._name(signature, result.target_context), dumps(result._reduce())

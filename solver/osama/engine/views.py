@@ -21,6 +21,7 @@ from osama.game.position import Choice
 from osama.game.rules import STANDARD, Move, Rules
 
 ACTIONS = DEAL_ON + 1
+_ROWS_AT_ONCE = 100_000
 
 
 class Rngs:
@@ -45,7 +46,11 @@ class Rngs:
     @classmethod
     def unseeded(cls, count: int) -> "Rngs":
         """A stream for each of so many views that are from no game."""
-        return cls.apart(np.zeros((count, 2), np.int64))
+        rows, states = np.arange(count), np.zeros((count, 2), np.int64)
+        for start in range(1, count, _ROWS_AT_ONCE):  # as `apart` would give, in far less memory
+            part: Any = rows[start : start + _ROWS_AT_ONCE]
+            states[part, 0] = draw(draw(0 * part, 0 * part + count), part)
+        return cls(states, rows)
 
     def below(self, bound: ArrayLike) -> Ints:
         """For each view, an integer from 0 to bound - 1."""

@@ -1,7 +1,8 @@
 """The program that a host runs, so that nothing a strategy does can bring down or garble a comparison.
 
 The host loads the strategy once, and forks for each chunk, any number at a time: every chunk then starts
-from the same state, and shares the host's memory. A host that is not to fork plays one chunk and ends.
+from the same state, and shares the host's memory. Compiled code keeps no state, so its forks are used again.
+A host that is not to fork plays one chunk and ends.
 A chunk has a folder of its own, in which its scorecard is written as it goes, so that it outlives a crash.
 """
 
@@ -10,6 +11,7 @@ import os
 import pickle
 import shutil
 import signal
+import socket
 import sys
 import threading
 import time
@@ -43,6 +45,7 @@ FORKING, ONE_CHUNK = "forking", "one-chunk"
 """The two kinds of host."""
 CANNOT_WRITE = 122
 """The status of a request whose files could not be written, which is no fault of the strategy's."""
+_LONGEST_NAME = 64
 
 
 class Loading(NamedTuple):
@@ -55,6 +58,11 @@ class Loading(NamedTuple):
     keeps_prints: bool  # with each request, and not on standard error
 
 
+class _Fork(NamedTuple):
+    pid: int
+    line: socket.socket  # takes the name of a request, and answers if it is free for another
+
+
 class ForkServer:
     """Reads the name of a request from each line of standard input. Answers with that name and an exit status."""
 
@@ -63,7 +71,7 @@ class ForkServer:
         requests, self._replies = keep_pipes_apart()
         self._requests = os.fdopen(requests)
         sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
-        self._timed = Timed()
+        self._timed, self._free = Timed(), list[_Fork]()
         notices = logging.getLogger("osama")
         notices.setLevel(logging.INFO)
         notices.addFilter(self._relay)
@@ -76,15 +84,23 @@ class ForkServer:
                 self._reply(name, self._answer_load(folder))
             elif not self._forks:
                 threading.Thread(target=self._end_with_comparison, daemon=True).start()
-                self._play_and_exit(folder)
-            elif child := os.fork():
-                threading.Thread(target=self._await, args=(name, child), daemon=True).start()
+                self._play_and_exit(name)
             else:
-                self._play_and_exit(folder)
+                fork = self._free.pop() if self._free else self._fork()
+                threading.Thread(target=self._await, args=(name, fork), daemon=True).start()
 
-    def _play_and_exit(self, folder: Path) -> NoReturn:
+    def _fork(self) -> _Fork:
+        ours, theirs = socket.socketpair()
+        if not (pid := os.fork()):
+            self._play_and_exit(theirs.recv(_LONGEST_NAME).decode(), theirs)
+        theirs.close()
+        return _Fork(pid, ours)
+
+    def _play_and_exit(self, name: str, line: socket.socket | None = None) -> NoReturn:
         try:
-            self._play(folder)
+            while self._play(self._folder / name) and line:
+                line.send(b".")
+                name = line.recv(_LONGEST_NAME).decode()
         except OSError:  # ours, since the strategy's errors are all caught
             os._exit(CANNOT_WRITE)
         finally:
@@ -94,8 +110,16 @@ class ForkServer:
         self._requests.read()
         end(self._folder)
 
-    def _await(self, name: str, child: int) -> None:
-        self._reply(name, os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+    def _await(self, name: str, fork: _Fork) -> None:
+        with suppress(OSError):  # it has ended
+            fork.line.send(name.encode())
+            if self._is_compiled and fork.line.recv(1):
+                self._free.append(fork)
+                self._reply(name, 0)
+                return
+        status = os.waitstatus_to_exitcode(os.waitpid(fork.pid, 0)[1])
+        fork.line.close()
+        self._reply(name, status)
 
     def _relay(self, notice: logging.LogRecord) -> bool:
         self._reply(COMPILING, 0)
@@ -138,19 +162,25 @@ class ForkServer:
             self._strategy, self._copy = Strategy.of(source, spec.settings), spec.copy
             loaded = Loaded.of(self._strategy, spec, rules)
             self._fast_loop = _fast_loops(self._strategy, loaded, spec.copy, rules)
+        self._is_compiled = loaded.is_compiled
         sources = Sources.of(source, spec, packed, self._strategy.settings)
         return loaded._replace(has_threads=has_threads(), sources=sources)
 
-    def _play(self, folder: Path) -> None:
+    def _play(self, folder: Path) -> bool:
+        """Is this process still as it was loaded? It is if none of the strategy has run as Python."""
         self._begin(folder)
-        chunk: Chunk = pickle.loads((folder / REQUEST).read_bytes())
+        with (folder / REQUEST).open("rb") as file:
+            chunk: Chunk = pickle.load(file)
         card, began = Scorecard.over(np.memmap(folder / SCORECARD, np.uint8), chunk), time.process_time()
         strategy = self._strategy.with_settings(chunk.settings)
+        is_fresh = self._is_compiled and not chunk.plain
         for row, fault in play_chunk(strategy, self._fast_loop(strategy), self._copy, chunk, card):
+            is_fresh = False
             (folder / f"{FAILURE}{row}").write_bytes(pickle.dumps(fault))
         seconds = time.process_time() - began
         flush([sys.stdout, *self._files_at_load, *open_files()])
         (folder / SECONDS).write_text(str(seconds))
+        return is_fresh
 
 
 def _fast_loops(strategy: Strategy, loaded: Loaded, copy: int, rules: Rules) -> Callable[[Strategy], FastLoop | None]:
@@ -176,10 +206,8 @@ def end(folder: Path) -> NoReturn:
     os._exit(0)  # without waiting for threads that the strategy may have started
 
 
-if __name__ == "__main__":
-    from osama.arena.hosting import fork_server  # under its own name, so that what it pickles can be found
-
+def main() -> None:
     try:
-        fork_server.ForkServer(Path(sys.argv[1]), forks=sys.argv[2] == FORKING).serve()
+        ForkServer(Path(sys.argv[1]), forks=sys.argv[2] == FORKING).serve()
     finally:
         end(Path(sys.argv[1]))

@@ -32,6 +32,9 @@ from osama.engine.code_cache import announce_compiling
 from osama.errors import StrategyError
 from osama.game.words import in_seconds
 
+_HOST_PROGRAM = "import gc; gc.disable(); from osama.arena.hosting.fork_server import main; main()"
+"""Importing makes many objects and no garbage. Collecting begins again once the strategy is loaded."""
+
 
 class _Ending(NamedTuple):
     kind: FailureKind
@@ -45,7 +48,7 @@ class Host:
         folder = tempfile.TemporaryDirectory(prefix="osama-", ignore_cleanup_errors=True)
         self.folder = Path(folder.name).resolve()
         kind = fork_server.FORKING if forks else fork_server.ONE_CHUNK
-        command = [sys.executable, "-P", "-m", "osama.arena.hosting.fork_server", folder.name, kind]
+        command = [sys.executable, "-P", "-c", _HOST_PROGRAM, folder.name, kind]
         env, pipe = without_pools(os.environ), subprocess.PIPE
         self._child = subprocess.Popen(command, 0, stdin=pipe, stdout=pipe, env=env, start_new_session=True)
         self.loaded: Loaded  # once it is
@@ -103,7 +106,8 @@ class Host:
         """The request's folder, once it has been dealt with, and how to word it if that was cut short."""
         folder, status = self.folder / name, self._waiting.setdefault(name, Future())
         folder.mkdir()
-        (folder / fork_server.REQUEST).write_bytes(pickle.dumps(request))
+        with (folder / fork_server.REQUEST).open("wb") as file:
+            pickle.dump(request, file, pickle.HIGHEST_PROTOCOL)  # which makes no copy of the decks
         if isinstance(request, Chunk):
             (folder / fork_server.SCORECARD).write_bytes(bytes(bytes_needed(request)))
             timekeeper = Timekeeper(folder, seconds, lambda: self._progress(folder, request))

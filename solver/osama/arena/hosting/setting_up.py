@@ -26,11 +26,13 @@ def loading_a_strategy() -> Iterator[list[io.IOBase]]:
     seed_generators(0)  # for whatever the strategy draws as it is imported
     usual = gc.get_threshold()
     gc.set_threshold(100_000)  # importing and compiling make many objects, and little garbage
+    gc.freeze()  # which leaves only newer objects to be looked through for open files
+    gc.enable()
     files: list[io.IOBase] = []
     yield files
     files += open_files()
     flush(files)
-    gc.freeze()  # which leaves only newer objects to be looked through for open files
+    gc.freeze()
     gc.set_threshold(*usual)
 
 

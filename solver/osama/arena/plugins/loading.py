@@ -61,7 +61,7 @@ class Strategy:
     def for_one_game(self, stream: int) -> Callable[..., Any]:
         """What to call with each view of a game that has this stream. A class gives a new instance."""
         seed_generators(stream)
-        if inspect.isclass(self.source):
+        if isinstance(self.source, type):
             player: Any = self.source(**self.settings)
             return player if callable(player) else player.choose  # type: ignore[no-any-return]
         return (lambda view: self.source(view, **self.settings)) if self.settings else self.source

@@ -1,11 +1,14 @@
 """What a compiled strategy has for searching, and what it is told when something cannot be compiled."""
 
+import shutil
 from collections import Counter
 
 import pytest
+from hypothesis import given, strategies as st
 
 import osama
 from osama import Position, View
+from support import ROOT, VARIANTS, small_positions
 
 ROLLOUT = """
 import osama
@@ -65,3 +68,77 @@ def test_what_cannot_be_compiled_is_named_in_one_line(tmp_path, line, message):
     with pytest.raises(osama.StrategyError) as refusal:
         osama.compare([f"{tmp_path}/mine.py"], 1)
     assert (message in str(refusal.value), "\n" in str(refusal.value)) == (True, False), refusal.value
+
+
+EXACT = """
+import osama
+
+@osama.compiled
+def choose(view):
+    if view.stock_size <= 5:  # its choice spells out a late digit of the chance
+        digit = int(float(osama.exact_chance(view)) * 120 + 0.5) % 2
+        return view.moves[0] if digit else None
+    return None if view.is_fatal(view.moves[0]) else view.moves[0]
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rules", [osama.STANDARD, osama.Rules(True, (5, 15, 25)), osama.Rules(False, (9, 19, 29))])
+def test_the_exact_chance_is_the_same_compiled(tmp_path, rules):
+    (tmp_path / "fast.py").write_text(EXACT)
+    (tmp_path / "plain.py").write_text(EXACT.replace("@osama.compiled", ""))
+    result = osama.compare([f"{tmp_path}/fast.py", f"{tmp_path}/plain.py"], 300, rules=rules, output=tmp_path / "o.csv")
+    games = [line.split(",")[2:] for line in (tmp_path / "o.csv").read_text().splitlines()[1:]]
+    assert (games[::2], result.is_clean) == (games[1::2], True)
+    assert len(set(map(tuple, games))) > 10
+
+
+@pytest.mark.slow
+def test_the_example_whose_functions_call_each_other_plays_well_and_is_cached(command, tmp_path):
+    shutil.copy(ROOT / "examples" / "search.py", tmp_path)
+    assert all(each.passed for each in osama.check(str(tmp_path / "search.py")))
+    said = command("compare", "search.py", "safe", "--games", 400, "--luck", "--gate", "better")
+    assert (said.returncode, len(list(tmp_path.glob("__pycache__/search.choose*.nbc")))) == (0, 1)
+
+
+@given(small_positions())
+def test_whatever_needs_no_stock_order_takes_a_view(position):
+    view = View.of(position)
+    assert osama.exact_chance(view) == osama.exact_chance(position)
+    for move in view.moves:
+        assert osama.chance_after(view, move) == osama.chance_after(position, move)
+        assert osama.why_fatal(view, move) == osama.why_fatal(position, move)
+
+
+def test_a_view_gets_a_blind_hint_and_is_refused_where_the_order_matters():
+    position = Position.start("ms:617").deal(2)
+    of_view, blind = (
+        each.as_json()["options"] for each in (osama.hint(View.of(position)), osama.hint(position, blind=True))
+    )
+    assert [each["estimate"] for each in of_view] == [each["estimate"] for each in blind]
+    with pytest.raises(osama.MalformedError, match=r"order.*sample"):
+        osama.best_line(View.of(position))
+
+
+@given(st.integers(1, 10_000), st.sampled_from(VARIANTS), st.randoms(use_true_random=True))
+def test_a_views_helpers_follow_the_plain_rules_even_after_replace(number, rules, rng):
+    position = Position.start(next(iter(osama.RandomDeals(1, 1, rules, number))))
+    view = View.of(position)
+    other = View.of(Position.start(osama.parse_cards("2 2 2 2"), rules))
+    while position.stock:
+        cards = tuple(card.value for card in position.lineup)
+        shapes = [] if len(cards) < 3 else [osama.Move.RRR] if len(cards) == 3 else osama.Move
+        assert view.moves == tuple(move for move in shapes if sum(move.split(cards)[0]) in rules.targets)
+        replaced = other._replace(lineup=view.lineup, moves=view.moves, unseen=view.unseen)
+        assert (view.lineup, view.is_safe, replaced.is_safe) == (cards, position.is_safe, position.is_safe)
+        for move in view.moves:
+            is_fatal = position.is_safe and not position.after(move).is_safe
+            assert (view.is_fatal(move), replaced.is_fatal(move)) == (is_fatal, is_fatal)
+        choice = rng.choice([*view.moves, *view.moves, None])
+        view = view.dealing(position.stock[0].value) if choice is None else view.after(choice)
+        position = position.after(choice)
+
+
+def test_a_view_that_replace_made_impossible_is_refused():
+    with pytest.raises(osama.IllegalError, match="5 cards worth 2"):
+        osama.network_chance(View.of("ms:617")._replace(lineup=(2, 2, 2, 2, 2)))
