@@ -30,7 +30,12 @@ from .blind.estimates import Estimate as Estimate, Estimates as Estimates, estim
 from .blind.guess import network_chance as network_chance
 from .blind.hints import CardsLike as CardsLike, Hint as Hint, Option as Option, hint as hint
 from .blind.odds import EXACT_STOCK as EXACT_STOCK, chance_after as chance_after, exact_chance as exact_chance
-from .blind.post_mortem import Moment as Moment, PostMortem as PostMortem, post_mortem as post_mortem
+from .blind.post_mortem import (
+    Mistake as Mistake,
+    Moment as Moment,
+    PostMortem as PostMortem,
+    post_mortem as post_mortem,
+)
 from .clock.game import ClockGame as ClockGame, clock_cycle as clock_cycle, play_clock as play_clock
 from .clock.playing import (
     ClockRecord as ClockRecord,

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
+from osama.game.cards import Composition
 from osama.secret_rules.forms import ALWAYS, Check, Checks, Form, Partners
 from osama.secret_rules.rule import SecretRule
 from osama.secret_rules.steps import steps_of
@@ -36,9 +37,18 @@ def worked_example(rule: SecretRule, partners: Partners, onward: str) -> list[st
     else:
         return [f"Example: {rule.example}"]  # someone has written their own into the card's file
 
+    return [opening, *_numbered(lines, rule, onward)]
+
+
+def steps_taken(rule: SecretRule, partners: Partners, onward: str, left: Composition) -> list[str]:
+    """A line for each step that a player takes in this rule, over an offer that would leave these cards."""
+    return _numbered(list(_Walk(rule.checks, partners, onward).through(+Counter(dict(enumerate(left))))), rule, onward)
+
+
+def _numbered(lines: list[Line], rule: SecretRule, onward: str) -> list[str]:
     numbers = {name: number for number, name in enumerate(steps_of(rule.checks, onward), 1)}
     by_step = groupby(lines, key=lambda line: numbers[line[0]])
-    return [opening, *(f"Step {number}: {' '.join(text for _, text in some)}" for number, some in by_step)]
+    return [f"Step {number}: {' '.join(text for _, text in some)}" for number, some in by_step]
 
 
 @dataclass(frozen=True)

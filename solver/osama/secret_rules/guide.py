@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from math import sqrt
 from string import ascii_uppercase
 
-from osama.game.cards import TEN
+from osama.game.cards import TEN, VALUES
 from osama.game.rules import Rules
 from osama.game.words import counted
 from osama.secret_rules.card import RuleCard
@@ -13,6 +14,9 @@ from osama.secret_rules.forms import ALWAYS, Checks, table_of
 from osama.secret_rules.rule import SecretRule
 from osama.secret_rules.steps import size_step, steps_of
 from osama.secret_rules.wording import rule_reason
+
+_SHEET = 715_000  # the letters of Times that fit on both A4 and Letter paper, times their points squared
+_LETTERS_A_LINE, _LARGEST_POINTS = 70, 11
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,8 @@ class Guide:
     partners: list[tuple[str, list[str]]]  # the table's rows, from the top
     ladders: list[Section]  # the rules, and then those for a player who never counts, if the card has them
     figures: Section
+    title: str  # it names the variant
+    points: float  # the size of type at which the card fills one sheet
 
 
 def guide_to(card: RuleCard) -> Guide:
@@ -53,7 +59,20 @@ def guide_to(card: RuleCard) -> Guide:
     if card.never_counting:
         ladders.append(_never_counting(card.never_counting, counting))
     opening = [_the_game(card.variant), _using_the_card(card.variant)]
-    return Guide(opening, _TABLE, list(card.partners.items()), ladders, _figures(card))
+    low, middle, high = card.variant.targets
+    title = f"The secret rules for totals {low}, {middle} or {high}{', with jokers' if card.variant.jokers else ''}"
+    figures = _figures(card)
+    points = _points_to_fill_a_sheet([*opening, _TABLE, *ladders, figures])
+    return Guide(opening, _TABLE, list(card.partners.items()), ladders, figures, title, points)
+
+
+def _points_to_fill_a_sheet(sections: Sequence[Section]) -> float:
+    """Text takes room as the square of its size. A paragraph's last line is half empty, on average."""
+    texts = [text for section in sections for text in (section.heading, *section.paragraphs)]
+    for rule in (rule for section in sections for rule in section.rules):
+        texts += [rule.heading, *rule.steps, " ".join(rule.example), rule.worth]
+    letters = sum(len(text) + _LETTERS_A_LINE / 2 for text in texts) + len(VALUES) * _LETTERS_A_LINE
+    return round(min(_LARGEST_POINTS, sqrt(_SHEET / letters)), 1)
 
 
 def _the_game(variant: Rules) -> Section:
@@ -97,6 +116,11 @@ _TABLE = Section(
 )
 
 
+def onward_from(place: int, names: Sequence[str]) -> str:
+    """What to do with an offer that passes one of the rules with these names."""
+    return "take it" if place == len(names) - 1 else f"go on to rule {names[place + 1]}"
+
+
 @dataclass(frozen=True)
 class _Ladder:
     """A card's rules, with the numbers or letters that they go by."""
@@ -105,7 +129,7 @@ class _Ladder:
     names: Sequence[str]
 
     def onward(self, place: int) -> str:
-        return "take it" if place == len(self.card.rules) - 1 else f"go on to rule {self.names[place + 1]}"
+        return onward_from(place, self.names)
 
     def rule(self, place: int, above: "_Ladder | None" = None) -> GuideRule:
         """If a rule `above` has the same method, this one refers to it, which keeps the card to one page."""
@@ -160,4 +184,13 @@ def _figures(card: RuleCard) -> Section:
         f" Rates are over {counted(card.plain_wins.trials, 'game')} of seed {card.seed}, with 95% intervals. An action"
         " is one look for a card or a pair, one card counted or listed, or one triplet noted or erased."
     )
-    return Section("The figures", [figures])
+    return Section("The figures", [*_still_lost(card), figures])
+
+
+def _still_lost(card: RuleCard) -> list[str]:
+    if not card.rules or (wins := card.rules[-1].wins).hits == wins.trials:
+        return []
+    among = next(games for games in (10_000, 100_000, wins.trials) if round(games * (1 - wins.value)))
+    lost = round(among * (1 - wins.value))
+    share = f"{counted(lost, 'game')} in {among:,} {'is' if lost == 1 else 'are'}"
+    return [f"The numbered rules miss a few fatal offers, so about {share} still lost."]

@@ -13,6 +13,7 @@ import osama
 from osama.batch.records import record_of
 from osama.game.words import printable
 from osama.secret_rules.guide import Guide, guide_to
+from osama.secret_rules.practice import Question, questions
 from osama.service import models
 from osama.service.models import Json
 from osama.solving.ordering import parse_detours
@@ -105,10 +106,17 @@ def rules_guide(variant: Annotated[models.Variant, Query()]) -> Guide:
     return guide_to(osama.RuleCard.shipped(variant.rules))
 
 
+@router.get("/rules/practice", dependencies=IN_TURN)
+def rules_practice(request: Annotated[models.PracticeRequest, Query()]) -> list[Question]:
+    """Offers from a seed's games, to be judged safe or fatal. Each rule of the card decides one."""
+    return questions(osama.RuleCard.shipped(request.rules), request.seed)
+
+
 @router.get("/rules/page", response_class=Response, responses={200: {"content": {"text/html": {}}}})
 def rules_page(variant: Annotated[models.Variant, Query()]) -> HTMLResponse:
     """The card as one page for printing, as `osama discover --report` writes it."""
-    download = {"Content-Disposition": 'attachment; filename="osama-rules.html"'}
+    name = f"osama-rules-{variant.targets.replace(',', '-')}{'-jokers' if variant.jokers else ''}.html"
+    download = {"Content-Disposition": f'attachment; filename="{name}"'}
     return HTMLResponse(osama.card_page(osama.RuleCard.shipped(variant.rules)), headers=download)
 
 

@@ -11,7 +11,9 @@ import osama
 from osama.game import defaults
 
 Text = Annotated[str, Field(max_length=2500)]
-DealText = Annotated[Text, Field(description="A deck in any notation, or a deal number", examples=["ms:617"])]
+DealText = Annotated[
+    str, Field(max_length=50_000, description="A deck in any notation, or a deal number", examples=["ms:617"])
+]
 Seed = Annotated[int, Field(ge=0, le=2**53 - 1)]
 Passes = Annotated[int, Field(ge=1, le=100, description="Also play the whole game, in at most so many passes")]
 Targets = Literal[
@@ -227,6 +229,10 @@ class Upload(SolveOptions):
     format: Literal["jsonl", "csv"] = "jsonl"
 
 
+class PracticeRequest(Variant):
+    seed: Seed = defaults.SEED
+
+
 class CompareRequest(Variant, Body):
     strategies: Annotated[
         list[Annotated[str, Field(max_length=100)]], Field(max_length=10, examples=[["greedy", "peek:k=2"]])
@@ -279,6 +285,10 @@ class Job(BaseModel):
     jokers: bool | None = None
     seed: int | None = None
     graded: bool = Field(default=False, description="Was it asked to grade its deals? If so it lists the hardest")
+    games: int | None = Field(default=None, description="That a comparison was asked for")
+    sequential: bool = False
+    luck: bool = False
+    seconds: float | None = Field(default=None, description="That a finished job took, since it was last started")
     done: int = Field(default=0, description="Deals or games so far")
     total: int | None = Field(default=None, description="Deals or games in all; the most, if it may stop early")
     share: float | None = None

@@ -8,6 +8,7 @@ import os
 import sys
 import threading
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -36,14 +37,15 @@ class _Run:
         self._noted_at = 0.0
 
     def finish(self) -> None:
-        asked = self._folder.asked()
+        asked, began = self._folder.asked(), time.monotonic()
         self._folder.note("running")
         try:
             summary = self._run(asked, resume=True)
         except osama.OutputError:  # what an earlier run left cannot be continued
             self._folder.results().unlink(missing_ok=True)
             summary = self._run(asked)
-        self._folder.note("done", done=self._done, total=self._total, share=1, summary=summary.model_dump())
+        counts = {"done": self._done, "total": self._total, "share": 1, "seconds": round(time.monotonic() - began, 1)}
+        self._folder.note("done", **counts, summary=summary.model_dump())
 
     def _run(self, asked: dict[str, Any], **how: Any) -> models.Summary:
         if asked["kind"] == "solve":
@@ -75,7 +77,8 @@ class _Run:
             self._list_unread(deals)
             errors = listed(self._folder.unread, "errors").deals[: models.ERRORS_QUOTED]
         return models.Summary(
-            sentences=[*found.sentences(), *(each.error or "" for each in errors)],
+            sentences=[*replace(found, detours={}).sentences(), *(each.error or "" for each in errors)],
+            table=found.grades(),
             unwinnable=found.winnable.trials - found.winnable.hits,
             unread=found.unread,
         )

@@ -101,6 +101,7 @@ class JobFolder:
                 return _failed(known, "this job was stored by a newer version of osama-solver")
             terms = {key: asked["request"][key] for key in ("targets", "jokers", "seed")}
             terms["graded"] = asked["request"].get("grade", False)
+            terms |= {key: value for key, value in asked["request"].items() if key in ("games", "sequential", "luck")}
             return models.Job.model_validate(known | terms | self._status())
         except (ValueError, KeyError, TypeError):
             return _failed(known, "this job's files are damaged")

@@ -1,6 +1,7 @@
 """The endpoints behind the page's table. The server keeps no game: each request says all that has been played."""
 
 from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 from fastapi import APIRouter
@@ -28,6 +29,7 @@ def play(request: models.PlayRequest) -> Json:
         {
             "state": _state(position),
             "safe": position.is_safe,
+            "deal": _one_name(deal),
             "name": deal.name,
             "pass_number": number,
             "dealt": position.dealt,
@@ -52,13 +54,16 @@ def review(request: models.ReviewRequest) -> Json:
     best = [(before, move) for before, move, _ in start.walk(found.best)]
     played = [
         _frame(moment.position, moment.move)
-        | {"chance": moment.chance if exact else round(moment.chance, 4), "exact": exact}
-        for moment, exact in zip(found.moments, found.exact, strict=True)
+        | {"chance": moment.chance if exact else round(moment.chance, 4), "exact": exact, "given_away": loss}
+        for moment, exact, loss in zip(found.moments, found.exact, found.losses, strict=True)
     ]
     return Json(
         {
             "deal": str(deal),
             "name": deal.name,
+            "mistakes": [_mistake(each, found.moments[each.moment].position) for each in found.mistakes],
+            "given_away": found.given_away,
+            "luck": found.luck,
             "winnable": found.winnable,
             "lost_at": found.lost_at,
             "played": played,
@@ -76,6 +81,19 @@ def _deal(request: models.PlayRequest) -> osama.Deal:
     return as_deal(f"seed:{request.seed}:1" if request.deal is None else request.deal, request.rules)
 
 
+def _one_name(deal: osama.Deal) -> str:
+    """The same text, however the deal was typed."""
+    with suppress(osama.OsamaError):
+        if deal.name and as_deal(deal.name, deal.rules).cards == deal.cards:
+            return deal.name
+    return str(deal)
+
+
+def _mistake(mistake: osama.Mistake, position: osama.Position) -> dict[str, Any]:
+    offers = {"move": mistake.move, "better": mistake.better}
+    return mistake._asdict() | {name: move and _offer(position, move) for name, move in offers.items()}
+
+
 def _start_of_pass(deal: osama.Deal, request: models.PlayRequest, number: int) -> osama.Position:
     earlier_passes = request.line.split("|")[: number - 1]
     _, start = osama.follow(deal, "|".join([*earlier_passes, ""]), 0, request.seed)
@@ -88,10 +106,11 @@ def _fatal_move(deal: osama.Deal, request: models.PlayRequest) -> dict[str, Any]
     for number, line in enumerate(request.line.split("|"), 1):
         if not line.strip():
             continue
-        for before, move, _ in _start_of_pass(deal, request, number).walk(osama.Line.parse(line)):
+        for before, move, after in _start_of_pass(deal, request, number).walk(osama.Line.parse(line)):
             if why_fatal := osama.why_fatal(before, move):
                 place = {"pass_number": number, "dealt": before.dealt, "removals": removals}
-                return {**place, "cards": [str(card) for card in move.split(before.lineup)[0]], "why_fatal": why_fatal}
+                piles = {"cards": move.split(before.lineup)[0], "leaves": sorted(after.cards)}
+                return place | {name: [*map(str, cards)] for name, cards in piles.items()} | {"why_fatal": why_fatal}
             removals += 1
     return None
 

@@ -27,12 +27,14 @@ class FatalMove(BaseModel):
     dealt: int
     removals: int = Field(description="How many triplets were taken before it, in the whole game")
     cards: list[str]
+    leaves: list[str] = Field(description="The cards in play after it, in order of rank")
     why_fatal: str
 
 
 class Table(BaseModel):
     state: Literal["playing", "won", "lost"]
     safe: bool
+    deal: str = Field(description="Its number, or else its cards: the same text, however the deal was typed")
     name: str | None = Field(description="The deal's, if it is numbered")
     pass_number: int
     dealt: int
@@ -58,11 +60,25 @@ class Frame(BaseModel):
 class PlayedFrame(Frame):
     chance: float = Field(description="Of winning this pass with the stock face down")
     exact: bool = Field(description="If not, the chance is an estimate")
+    given_away: float = Field(description="Of that chance, by the choice that was made here")
+
+
+class Mistake(BaseModel):
+    dealt: int
+    moment: int = Field(description="Its place in `played`")
+    move: Offer | None = Field(description="Null for dealing on")
+    chance: float
+    better: Offer | None
+    better_chance: float
+    exact: bool
 
 
 class Reviewed(BaseModel):
     deal: str
     name: str | None
+    mistakes: list[Mistake] = Field(description="Choices that lowered the face-down chance beyond doubt, worst first")
+    given_away: float = Field(description="The chance that all the choices gave away")
+    luck: float = Field(description="The rest of the change in the chance, from the first step to the last")
     winnable: bool | None = Field(description="This pass, with the stock face up; null if the search gave up")
     lost_at: int | None = Field(description="The place in `played` of the choice that threw that win away")
     played: list[PlayedFrame]

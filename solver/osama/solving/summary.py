@@ -6,6 +6,12 @@ from osama.batch.stats import Rate
 from osama.game.words import WINNABLE, counted, percent
 
 _RARE_GRADE = 6
+_LEVELS = {
+    "Easy: no detour": range(1),
+    "Medium: 1 or 2": range(1, 3),
+    "Hard: 3 or 4": range(3, 5),
+    "Very hard: 5 or more": range(5, 100),
+}
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,15 @@ class Summary:
     won_in: dict[int, int]  # whole games by the passes that they took; empty unless asked for
     passes: int | None  # the most that a whole game was allowed
     detours: dict[int, int] = field(default_factory=dict)  # winnable deals by their grades; empty unless asked for
+
+    def grades(self) -> list[list[str]]:
+        """Headings, and then a row for each level of difficulty. It is empty unless some deal has a grade."""
+        counts = {level: sum(self.detours.get(grade, 0) for grade in grades) for level, grades in _LEVELS.items()}
+        counts["Not winnable"] = self.winnable.trials - self.winnable.hits
+        if not self.detours:
+            return []
+        rows = ([level, f"{count:,}", percent(count / self.winnable.trials)] for level, count in counts.items())
+        return [["Detours that a win needs", "Deals", "Share"], *rows]
 
     def sentences(self) -> list[str]:
         """The counts in words."""

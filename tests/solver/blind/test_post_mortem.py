@@ -51,3 +51,25 @@ def test_a_chance_is_exact_wherever_a_hints_is():
         assert exact == (None not in chances)
         if exact:
             assert moment.chance == float(max(chances))
+
+
+def reviewed(strategy, seed):
+    turns = [turn for turn in osama.replay(strategy, 1, seed).turns if turn.pass_number == 1 and turn.choice]
+    return osama.post_mortem(f"seed:{seed}:1", Line(Step(turn.position.dealt, turn.choice) for turn in turns))
+
+
+def test_the_worst_mistake_is_not_the_choice_that_lost_face_up():
+    found = reviewed("safe", 60)
+    worst = found.mistakes[0]
+    assert (worst.dealt, worst.better, worst.exact, found.moments[found.lost_at].position.dealt) == (45, None, True, 42)
+    assert (worst.chance, worst.better_chance) == pytest.approx((0.090, 0.308), abs=0.0005)
+    assert found.losses[found.lost_at] == 0
+    assert any(0 < loss < 0.0075 for loss in found.losses)  # which are too small to be called mistakes
+    assert all(each.exact or each.better_chance - each.chance > 0.0075 for each in found.mistakes)
+
+
+@pytest.mark.slow
+def test_the_champion_makes_no_mistakes_and_its_luck_averages_zero():
+    found = [reviewed("champion", seed) for seed in range(1, 121)]
+    assert [each.mistakes for each in found if each.mistakes] == []
+    assert abs(sum(each.luck for each in found) / len(found)) < 0.12  # three standard errors

@@ -32,7 +32,11 @@ def luck_remarks(standings: Sequence[Standing]) -> list[str]:
     """What was done about luck, in a comparison that was asked to take it out."""
     remarks = []
     if any(each.first_pass_adjusted for each in standings):
-        remarks.append("Adjusted is the first-pass rate with the luck taken out. The ranking and the verdicts use it.")
+        remarks.append(
+            "Adjusted is the first-pass rate with the luck taken out: each game counts for less if its cards fell well,"
+            " and for more if they fell badly. It measures the same thing more steadily, so the ranking and the"
+            " verdicts use it."
+        )
     if seeing := [each.name for each in standings if each.sees]:
         remarks.append(f"The plain rate is kept for {listed(seeing)}: luck averages zero only for a blind player.")
     if any(each.wins.trials and not (each.sees or each.luck.count) for each in standings):

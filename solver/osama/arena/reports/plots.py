@@ -90,7 +90,10 @@ def _rates(standings: Sequence[Standing]) -> Figure:
     upper, lower = figure.subplots(2)
     _bars(upper, "Won", {_label(each): each.wins for each in standings}, GREEN)
     is_adjusted = any(each.first_pass_adjusted for each in standings)
-    first_passes = {_label(each): each.first_pass_adjusted or each.first_pass_wins for each in standings}
+    first_passes: dict[str, Rate | Mean] = {}
+    for each in standings:
+        mark = ": plain rate, luck left in" if is_adjusted and not each.first_pass_adjusted else ""
+        first_passes[_label(each) + mark] = each.first_pass_adjusted or each.first_pass_wins
     _bars(lower, "Won in the first pass" + (", luck taken out" if is_adjusted else ""), first_passes, BLUE)
     return figure
 

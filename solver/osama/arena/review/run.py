@@ -28,7 +28,8 @@ from osama.arena.terms import Terms, deals_to_play
 from osama.batch.records import Format
 from osama.batch.runner import Advance, BatchTask, run
 from osama.batch.stats import Mean, Rate, WaryMean
-from osama.blind.estimates import MOST_SEEN, estimate
+from osama.blind.estimates import MOST_SEEN
+from osama.blind.judge import chances_of_choices
 from osama.deals.batches import Batch
 from osama.deals.codes import decode
 from osama.deals.listed import DealsLike
@@ -172,7 +173,7 @@ class _Review(BatchTask[_Judged, _SlipTally]):
     def _chances(self, position: Position) -> dict[Choice, float]:
         """The judge's chance of winning this pass after each safe choice, best first."""
         if not self._sees_all:
-            return {each.move: each.chance for each in estimate(View.of(position, sees=self._player.sees))}
+            return chances_of_choices(View.of(position, sees=self._player.sees))
         afters = {choice: position.after(choice) for choice in position.choices}
         chances = {choice: float(can_win(after)) for choice, after in afters.items() if after.is_safe}
         chances.setdefault(None, 0.0)

@@ -1,7 +1,7 @@
 // Talking to the server.
 
 import { Trouble, Unreachable } from "./connection.js";
-import { $, answerOf, element } from "./dom.js";
+import { $, answerOf, saveFile } from "./dom.js";
 import { tabShelf } from "./shelf.js";
 import { asSentence } from "./words.js";
 
@@ -10,6 +10,9 @@ const NOTICEABLE = 400;
 const DISK_FULL = 507;
 let lateAnswers = 0;
 let login;
+
+/** Tells of each token that is given, so that whatever was refused for want of one can be asked for again. */
+export const logins = new EventTarget();
 
 /** What the server refused, and the place in the input that it blames, if any. */
 export class Refusal extends Error {
@@ -27,6 +30,7 @@ async function askForToken(wasWrong) {
   login = null;
   if (answer !== "yes") throw new Refusal({ detail: "This server cannot be used without its token." });
   tabShelf.set("token", $("token").value.trim().replace(/[^ -~]/g, "?"));
+  logins.dispatchEvent(new Event("token"));
 }
 
 /** One try at a request. A `quiet` one does not tell the player that it is late. */
@@ -111,9 +115,7 @@ export async function addressOf(path) {
 
 export async function download(path) {
   const { blob, headers } = await send(path, { patience: null });
-  const href = URL.createObjectURL(blob);
-  element("a", { href, download: fileNameIn(headers) }).click();
-  setTimeout(() => URL.revokeObjectURL(href), PATIENCE);
+  saveFile(blob, fileNameIn(headers));
 }
 
 /** The server sends a plain name in quotes, and any other percent-encoded. */

@@ -40,3 +40,19 @@ export function drawLineup(box, codes, { tag = "div", won = false } = {}) {
   box.replaceChildren(...cards);
   return cards;
 }
+
+/** Cards as their names alone, where there is no room for their faces. */
+export function drawSmallCards(box, codes) {
+  box.replaceChildren(...codes.map((code) => element("span", { className: /[DH]$/.test(code) ? "red" : "" }, spell([code]))));
+}
+
+/** How many cards of each value are in play. `counts[1]` is of the aces. */
+export function drawTally(box, counts) {
+  const row = (tag, cells) => element("tr", {}, ...cells.map((cell) => element(tag, {}, cell)));
+  const values = ["A", 2, 3, 4, 5, 6, 7, 8, 9, "T"];
+  box.replaceChildren(element("caption", {}, "Cards in play"), row("th", values), row("td", counts.slice(1)));
+}
+
+export function countsOf(codes) {
+  return Array.from({ length: 11 }, (_, value) => codes.filter((code) => valueOf(code) === value).length);
+}

@@ -3,11 +3,11 @@
 import { showLink } from "./address.js";
 import { post, Refusal } from "./api.js";
 import { Trouble } from "./connection.js";
-import { $, answerOf, enable, handler, oneAtATime } from "./dom.js";
+import { $, answerOf, enable, handler, oneAtATime, reveal } from "./dom.js";
 import { dailyInWords, learnIfDaily, nameOf, seedOfDay } from "./game-facts.js";
-import { canUndo, dealOf, isWon } from "./games.js";
-import { changes, inTurn, move, now, open, setTable, store } from "./table.js";
-import { fromLink, isSameVariant, linkTo, variantOf, variantPicker } from "./variant.js";
+import { canUndo, dealOf, isWon, reached, stepsSoFar } from "./games.js";
+import { changes, inTurn, jumpTo, move, now, open, setTable, store } from "./table.js";
+import { fromLink, isSameVariant, linkTo, STANDARD, variantOf, variantPicker } from "./variant.js";
 import { rulesInWords } from "./words.js";
 
 const WAY_BACK = "“Game before” goes back.";
@@ -53,14 +53,20 @@ async function changeVariant(event) {
 }
 
 /** The search for a deal may be slow. Play goes on meanwhile, and a change of rules makes its answer stale. */
-async function dealToOrder(seed, kind, start) {
-  const variant = picker.get();
+async function dealToOrder(seed, kind, start, variant = picker.get()) {
+  const chosen = picker.get();
   const [{ name }] = await post("deal", { seed, ...kind, ...variant });
-  await inTurn(() => isSameVariant(variant, picker.get()) && start({ deal: name, ...variant }));
+  await inTurn(() => isSameVariant(chosen, picker.get()) && start({ deal: name, ...variant }));
+}
+
+/** The button that was pressed may be far below the table. */
+async function openInView(deal, notes) {
+  await open(deal, notes);
+  reveal($("card-table"));
 }
 
 async function openNew(deal) {
-  await open(deal);
+  await openInView(deal);
   if (now.game.before) $("message").textContent = `Here is a new deal. ${WAY_BACK}`;
 }
 
@@ -71,7 +77,7 @@ export function newDeal() {
 }
 
 function dealOfTheDay() {
-  return dealToOrder(seedOfDay(new Date()), { winnable: true }, (deal) => open(deal, { isDaily: true }));
+  return dealToOrder(seedOfDay(new Date()), { winnable: true }, (deal) => openInView(deal, { isDaily: true }), STANDARD);
 }
 
 /** The game that this one took the place of, unless the player has removed it. */
@@ -83,14 +89,21 @@ function gameBefore() {
 async function goBack() {
   const game = gameBefore();
   if (!game) return;
-  await open(game, { before: game.before ?? false });
+  await openInView(game, { before: game.before ?? false });
   $("message").textContent = "This is your game from before.";
 }
 
-async function startAgain() {
+/** The steps to where the cursor was before a jump, for as long as it is where that jump landed. */
+function placeLeft() {
+  const { jump } = now.game;
+  return jump?.landed === stepsSoFar(now.game).join(" ") ? jump.left.split(" ") : null;
+}
+
+async function startAgainOrResume() {
+  if (placeLeft()) return setTable(reached(now.game, placeLeft()), { jump: null });
   if (!canUndo(now.game)) return;
-  await setTable({ ...now.game, place: 0 });
-  $("message").textContent = "You are back at the opening. Redo goes through your moves again.";
+  await jumpTo({ ...now.game, place: 0 });
+  $("message").textContent = "You are back at the opening. Resume returns to where you were.";
 }
 
 function showName() {
@@ -99,6 +112,7 @@ function showName() {
   $("deal-rules").textContent = rulesInWords(game);
   $("deal-notes").textContent = `${dailyInWords(game)} ${isWon(game) ? "You have won it." : ""}`;
   $("solve-it").href = linkTo("solve", { deal: game.deal, name: game.name, ...variantOf(game) });
+  $("restart").textContent = placeLeft() ? "Resume" : "Start again";
   enable($("game-before"), Boolean(gameBefore()));
   showLink("play", linkTo("play", dealOf(game)));
 }
@@ -125,6 +139,6 @@ changes.addEventListener("change", () => {
 });
 $("new").onclick = $("deal-one").onclick = oneAtATime(newDeal);
 $("daily").onclick = oneAtATime(dealOfTheDay);
-$("restart").onclick = move(startAgain);
+$("restart").onclick = move(startAgainOrResume);
 $("game-before").onclick = move(goBack);
 $("share").onclick = handler(() => now.game && share());

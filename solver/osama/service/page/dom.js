@@ -2,12 +2,26 @@
 
 import { serverIsBack, Unreachable } from "./connection.js";
 
+const TIME_TO_SAVE = 60_000;
+
 export const $ = (id) => document.getElementById(id);
 
 export function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
   made.append(...children);
   return made;
+}
+
+export function shape(tag, attributes) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  return made;
+}
+
+export function saveFile(blob, name) {
+  const href = URL.createObjectURL(blob);
+  element("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), TIME_TO_SAVE);
 }
 
 export const paragraph = (text, className = "") => element("p", { className }, text);

@@ -1,13 +1,13 @@
 // What a game is called, and what is known about it. What only the server can tell is asked once, and then kept.
 
 import { post, Refusal } from "./api.js";
-import { isTouched, isWon, request, wins } from "./games.js";
+import { isWon, request, stepsSoFar, wins } from "./games.js";
 import { passesIn, removalsIn } from "./lines.js";
-import { note, store } from "./table.js";
-import { variantOf } from "./variant.js";
+import { factsOf, note, renamed, store } from "./table.js";
+import { isSameVariant, STANDARD, variantOf } from "./variant.js";
 import { counted, passesInWords } from "./words.js";
 
-const DATED_DEAL = /^seed:((\d{4})(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])):\d+$/;
+export const DATED_DEAL = /^seed:((\d{4})(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])):\d+$/;
 const NUMBERED_DEAL = /^[\w-]+(:\d+)+$/;
 
 const inFull = (date) => date.toLocaleDateString("en-GB", { day: "numeric", month: "long", year: "numeric" });
@@ -15,6 +15,8 @@ const inFull = (date) => date.toLocaleDateString("en-GB", { day: "numeric", mont
 export const seedOfDay = (date) => 10_000 * date.getFullYear() + 100 * (date.getMonth() + 1) + date.getDate();
 export const nameOf = ({ name, deal }) => name ?? (NUMBERED_DEAL.test(deal) ? deal : "from a list of cards");
 export const dateInWords = ({ begun }) => (begun ? inFull(new Date(begun)) : "No date was kept");
+
+export const dayOfDaily = ({ deal }) => Number(deal.match(DATED_DEAL)[1]);
 
 export function dailyInWords({ deal, isDaily }) {
   if (!isDaily) return "";
@@ -31,35 +33,47 @@ export function gradeInWords({ grade }) {
   return `${level}: ${counted(grade.detours, "detour")}`;
 }
 
-export function lineInWords(game, line) {
-  const passes = passesIn(line);
-  if (wins(game, line)) return `Won in ${passesInWords(passes)}`;
-  const state = store.stateAfter(game, line) === "lost" ? "Lost" : "Unfinished";
-  return `${state} in pass ${passes}, with ${counted(removalsIn(line), "triplet")} taken`;
+/** Has the fatal move of a line been made within these steps of it? */
+function isLost(game, line, steps = line) {
+  const { fatalAfter } = store.factsOf(game, line);
+  return typeof fatalAfter === "number" && removalsIn(steps) > fatalAfter;
 }
 
-/** A win stays the result, whatever was played after it. */
+export function lineInWords(game, line, steps = line) {
+  const passes = passesIn(steps);
+  if (wins(game, steps)) return `Won in ${passesInWords(passes)}`;
+  return `${isLost(game, line, steps) ? "Lost" : "Unfinished"} in pass ${passes}, with ${counted(removalsIn(steps), "triplet")} taken`;
+}
+
+export function quickestWin(game) {
+  return game.lines.filter((line) => wins(game, line)).sort((one, other) => passesIn(one) - passesIn(other))[0];
+}
+
+/** A win stays the result, whatever was played after it. Any other game is where its cursor is. */
 export function resultInWords(game) {
-  if (!isTouched(game)) return "Not started";
-  if (!isWon(game)) return lineInWords(game, game.line);
-  const winningLines = game.lines.filter((line) => wins(game, line));
-  const [quickest] = winningLines.sort((one, other) => passesIn(one) - passesIn(other));
-  return lineInWords(game, quickest);
+  if (isWon(game)) return lineInWords(game, quickestWin(game));
+  const lost = game.lines.filter((line) => isLost(game, line));
+  const isAlive = !isLost(game, game.line, stepsSoFar(game));
+  return lineInWords(game, game.line, stepsSoFar(game)) + (isAlive && lost.length ? `; ${counted(lost.length, "line")} lost` : "");
 }
 
-/** A deal of the day is recognised however it was opened, by a link too. */
+/** There is one deal of the day, under the standard rules. It is recognised however it was opened, by a link too. */
 export async function learnIfDaily(game) {
   const seed = game.deal.match(DATED_DEAL)?.[1];
-  if (!seed || game.isDaily !== undefined) return;
-  const [{ name }] = await post("deal", { seed: Number(seed), winnable: true, ...variantOf(game) });
+  if (!seed || game.isDaily !== undefined || game.seed !== 1 || !isSameVariant(game, STANDARD)) return;
+  const [{ name }] = await post("deal", { seed: Number(seed), winnable: true });
   note(game, { isDaily: name === game.deal });
 }
 
+/** Returns whether the game turned out to have another name. */
 export async function learnResults(game) {
-  for (const line of game.lines.filter((each) => !store.stateAfter(game, each))) {
-    const { state } = await post("play", request(game, line));
-    store.addLine(game, line, state);
+  for (const line of game.lines.filter((each) => store.factsOf(game, each).fatalAfter === undefined)) {
+    const table = await post("play", request(game, line));
+    if (store.hasLost(game)) break;
+    if (table.deal !== game.deal) return Boolean(renamed(game, table.deal));
+    store.addLine(game, line, factsOf(table));
   }
+  return false;
 }
 
 export async function learnGrade(game) {

@@ -1,14 +1,9 @@
 // The chance of winning through a pass, drawn from left to right.
 
-import { element } from "./dom.js";
+import { element, shape } from "./dom.js";
 
-const KEYS = { estimated: "estimate", exact: "exact", slip: "losing choice", fatal: "fatal move" };
-
-function shape(tag, attributes) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  return made;
-}
+const KEYS = { estimated: "estimate", exact: "exact", mistake: "mistake", unlucky: "bad card", slip: "face-up loss", fatal: "fatal move" };
+const BAD_CARD = 0.05; // the fall in the chance that marks one
 
 function spans(className, ...texts) {
   return element("div", { className }, ...texts.map((text) => element("span", {}, text)));
@@ -31,24 +26,42 @@ function labels(frames, kinds) {
   return element("div", { className: "labels" }, axis, element("div", { className: "legend" }, ...keys));
 }
 
-/** Fill a box with the graph, on which `marks` names some places. Returns a function that moves its cursor. */
-export function drawGraph(box, frames, marks, onpick) {
+/** The places of each kind of mark. A bad card is marked where it led, and a choice where it was made. */
+function marksOf({ played, mistakes, lost_at }) {
+  const placesWhere = (isWanted) => [...played.keys()].filter(isWanted);
+  const fall = (place) => played[place - 1].chance - played[place - 1].given_away - played[place].chance;
+  return {
+    unlucky: placesWhere((place) => place > 0 && !played[place - 1].taken && fall(place) >= BAD_CARD),
+    mistake: mistakes.map(({ moment }) => moment),
+    slip: placesWhere((place) => place === lost_at),
+    fatal: placesWhere((place) => played[place].taken?.why_fatal),
+  };
+}
+
+/** Fill a box with the graph of a reviewed pass. Returns a function that moves its cursor. */
+export function drawGraph(box, reviewed, onpick) {
+  const [frames, marks] = [reviewed.played, marksOf(reviewed)];
   const chances = frames.map(({ chance }) => chance);
   const width = Math.max(chances.length - 1, 1);
   const top = Math.ceil(10 * Math.max(0.1, ...chances)) / 10;
   const across = (place) => `${(100 * place) / width}%`;
-  const down = (place) => `${100 - (100 * chances[place]) / top}%`;
+  const down = (place, loss = 0) => `${100 - (100 * (chances[place] - loss)) / top}%`;
 
   const points = chances.map((chance, place) => `${place},${top - chance}`);
   const area = shape("polygon", { points: `0,${top} ${points.join(" ")} ${width},${top}` });
   const curve = shape("svg", { viewBox: `0 0 ${width} ${top}`, preserveAspectRatio: "none" });
   curve.append(area, ...stretches(frames, points));
 
-  const marked = Object.keys(marks).filter((kind) => marks[kind] !== null);
-  const dot = (kind) => shape("circle", { class: kind, cx: across(marks[kind]), cy: down(marks[kind]), r: kind === "slip" ? 7 : 5 });
+  const marked = Object.keys(marks).filter((kind) => marks[kind].length);
+  const mark = (kind, place) => {
+    const [x, y] = [across(place), down(place)];
+    if (kind === "mistake") return shape("line", { class: kind, x1: x, x2: x, y1: y, y2: down(place, frames[place].given_away) });
+    if (kind === "unlucky") return shape("rect", { class: kind, x, y, width: 6, height: 8 });
+    return shape("circle", { class: kind, cx: x, cy: y, r: kind === "slip" ? 7 : 5 });
+  };
   const cursor = shape("line", { y1: 0, y2: "100%" });
   const plot = shape("svg", { role: "img", "aria-label": "The chance of winning this pass, step by step" });
-  plot.append(curve, cursor, ...marked.map(dot));
+  plot.append(curve, cursor, ...marked.flatMap((kind) => marks[kind].map((place) => mark(kind, place))));
   plot.onclick = ({ clientX }) => {
     const bounds = plot.getBoundingClientRect();
     onpick(Math.round((width * (clientX - bounds.left)) / bounds.width));

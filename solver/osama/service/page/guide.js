@@ -4,7 +4,7 @@ import { spellTaken } from "./cards.js";
 import { $ } from "./dom.js";
 import { reached, stepsSoFar } from "./games.js";
 import { beginsWith, isReshuffle, moveAt } from "./lines.js";
-import { changes, move, note, now, setTable } from "./table.js";
+import { changes, move, jumpTo, note, now } from "./table.js";
 
 /** The words for a step of the winning line, and the button that takes it. */
 function instruction(step) {
@@ -38,7 +38,7 @@ function draw() {
 function rejoin() {
   const steps = stepsSoFar(now.game);
   const parting = steps.findIndex((step, place) => step !== now.game.guide.line[place]);
-  if (parting > 0) return setTable(reached(now.game, steps.slice(0, parting)));
+  if (parting > 0) return jumpTo(reached(now.game, steps.slice(0, parting)));
 }
 
 for (const event of ["change", "note"]) changes.addEventListener(event, draw);

@@ -4,7 +4,7 @@ import { post } from "./api.js";
 import { spell } from "./cards.js";
 import { estimateInWords, fatalMoveInWords } from "./chances.js";
 import { $ } from "./dom.js";
-import { inTurn, now } from "./table.js";
+import { inTurn, noteHelp, now } from "./table.js";
 import { variantOf } from "./variant.js";
 import { percent } from "./words.js";
 
@@ -12,6 +12,7 @@ import { percent } from "./words.js";
 export async function hint() {
   const { table, game } = await inTurn(() => ({ ...now }));
   if (!table || table.state === "won") return;
+  noteHelp(game);
   if (table.fatal_move) {
     $("message").textContent = fatalMoveInWords(table.fatal_move);
     return;

@@ -1,6 +1,6 @@
 // The stored jobs, kept up to date while a screen that lists them is shown.
 
-import { download, get, post, Refusal, remove } from "./api.js";
+import { download, get, logins, post, Refusal, remove } from "./api.js";
 import { PAUSE_WHEN_LOST } from "./connection.js";
 import { $, button, confirmed, element, paragraph, reveal, showProblem } from "./dom.js";
 import { drawSummary, errorOf } from "./summaries.js";
@@ -103,15 +103,21 @@ function placeInQueue(job, jobs) {
   return `Jobs run one at a time. Waiting for “${first.name}”${after}.`;
 }
 
+function settingsInWords(job) {
+  const settings = [`For ${rulesInWords(job)}`];
+  if (job.kind === "compare") settings.push(`on the deals of ${job.seed === null ? "a secret seed" : `seed ${job.seed}`}`);
+  if (job.games) settings.push(job.sequential ? `stopping when sure or at ${counted(job.games, "game")}` : counted(job.games, "game"));
+  if (job.luck) settings.push("with the luck taken out");
+  if (job.graded) settings.push("graded");
+  const sent = new Date(1000 * job.created).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
+  return `${settings.join(", ")}. Sent on ${sent}.${job.seconds === null ? "" : ` It took ${job.seconds} s.`}`;
+}
+
 function drawJob(job) {
   const path = `jobs/${job.id}`;
   const box = element("article", { className: "job" }, element("h3", {}, job.name), paragraph(progress(job, []), "state"));
   const buttons = element("div", { className: "row" });
-  if (job.targets) {
-    const seed = job.seed === null ? "a secret seed" : `seed ${job.seed}`;
-    const deals = job.kind === "compare" ? `, on the deals of ${seed}` : "";
-    box.append(paragraph(`For ${rulesInWords(job)}${deals}.`, "note"));
-  }
+  if (job.targets) box.append(paragraph(settingsInWords(job), "note"));
   if (isUnfinished(job)) {
     box.append(element("progress", { ariaLabel: "Progress" }));
     buttons.append(jobButton("Cancel", () => post(`${path}/cancel`)));
@@ -144,3 +150,4 @@ async function deleteJob(job) {
 }
 
 document.addEventListener("visibilitychange", lookIfWatched);
+logins.addEventListener("token", lookIfWatched);

@@ -5,6 +5,7 @@
 // Each step says how many cards of the pass were dealt after it, and names the move or the reshuffle if it was one.
 
 export const RESHUFFLE = "|";
+const OPENING = 4;
 
 export const stepOf = (dealt, move) => (move ? `${dealt}:${move}` : String(dealt));
 export const dealtAt = (step) => Number(step.split(":")[0]);
@@ -41,4 +42,12 @@ export function withMove(line, dealt, move) {
 export function forServer(line) {
   const moves = line.filter(moveAt).map((step) => (isReshuffle(step) ? RESHUFFLE : step));
   return { line: moves.join(" "), dealt: dealtAt(line.at(-1)) };
+}
+
+/** Does each step follow from the one before? Whether the moves are legal is for the server to say. */
+export function isWellFormed(line) {
+  return line[0] === stepOf(OPENING) && line.slice(1).every((step, before) => {
+    if (!/^\d\d?(:(RRR|LRR|LLR|LLL|\|))?$/.test(step)) return false;
+    return isReshuffle(step) ? dealtAt(step) <= OPENING : dealtAt(step) === dealtAt(line[before]) + (isRemoval(step) ? 0 : 1);
+  });
 }

@@ -1,5 +1,6 @@
 // Show the screen that the address names, and hand it the keyboard.
 
+import { placeToReturnTo } from "./address.js";
 import * as compare from "./compare.js";
 import { PAUSE_WHEN_LOST, Trouble, Unreachable } from "./connection.js";
 import { $, handler, showProblem } from "./dom.js";
@@ -16,6 +17,7 @@ let current, retry;
 /** A screen that could not be drawn for want of the server is tried again. */
 async function route() {
   const [name, query] = location.hash.slice(1).split("?");
+  const place = placeToReturnTo();
   const [before, focused] = [current, document.activeElement];
   current = Object.hasOwn(screens, name) ? name : "play";
   clearTimeout(retry);
@@ -25,11 +27,13 @@ async function route() {
     $(current).focus({ preventScroll: true });
     scrollTo(0, 0);
   }
+  if (place !== undefined) scrollTo(0, place);
   await screens[current].show(new URLSearchParams(query)).catch((error) => {
     if (error instanceof Unreachable) error.wasLoading = true; // whatever the screen was asking for
     else if (error instanceof Trouble) retry = setTimeout(handler(route), PAUSE_WHEN_LOST);
     throw error;
   });
+  if (place !== undefined && location.hash.startsWith("#solve?")) scrollTo(0, place); // it has gone to its solution
 }
 
 // A control that was reached by keyboard keeps its own keys. After a click or a tap, they are the screen's.
@@ -39,7 +43,7 @@ addEventListener("pointerdown", () => (isTabbing = false), true);
 function isForControl({ key, target }) {
   if (target.closest("textarea")) return true;
   if (key === " ") return isTabbing && target.closest("button, input, select, summary");
-  return (isTabbing || key.startsWith("Arrow")) && target.closest("select");
+  return isTabbing && target.closest("select");
 }
 
 addEventListener("keydown", (event) => {

@@ -1,6 +1,6 @@
 // The screen on which a game is played.
 
-import { drawLineup, outcome, spell, valueOf } from "./cards.js";
+import { countsOf, drawLineup, drawTally, outcome, spell, valueOf } from "./cards.js";
 import { arrive, newDeal } from "./dealing.js";
 import { $, element, enable, handler, oneAtATime } from "./dom.js";
 import { showGames } from "./game-list.js";
@@ -98,6 +98,10 @@ function drawCursor() {
   enable($("redo"), canRedo(now.game));
 }
 
+function showTally() {
+  $("tally").hidden = !$("tally-shown").checked;
+}
+
 function draw() {
   const { table } = now;
   const won = table.state === "won";
@@ -118,6 +122,8 @@ function draw() {
   $("stock").setAttribute("aria-label", `${dealing}: ${stock.length} in the stock`);
   $("stock").classList.toggle("out", !stock.length);
   for (const id of ["stock", "deal-card"]) enable($(id), table.state === "playing");
+  drawTally($("tally"), countsOf([...lineup, ...stock]));
+  showTally();
   drawCursor();
   enable($("hint"), !won);
   $("review-it").classList.toggle("main", table.state !== "playing");
@@ -160,5 +166,6 @@ $("your-games").onclick = oneAtATime(showGames);
 $("to-how-to-play").onclick = goToHowToPlay;
 $("welcome").hidden = store.all().some(isTouched);
 $("hint").onclick = keys.h;
+$("tally-shown").addEventListener("change", showTally);
 $("review-it").onclick = move(review);
 drawLineup($("example"), ["4C", "9D", "2S", "6H", "KS"]).forEach((card, place) => card.classList.toggle("lit", place !== 1 && place !== 2));

@@ -2,6 +2,7 @@
 
 import { download, get } from "./api.js";
 import { $, element, handler, oneAtATime, paragraph } from "./dom.js";
+import { practiseWith } from "./practice.js";
 import { now } from "./table.js";
 import { isSameVariant, STANDARD, variantPicker } from "./variant.js";
 import { rulesInWords } from "./words.js";
@@ -18,6 +19,7 @@ export function show() {
 async function draw() {
   const [variant, asked, game] = [picker.get(), query(), now.game];
   $("card").hidden = true;
+  practiseWith(asked);
   const guide = await get(`rules/guide?${asked}`);
   if (asked !== query()) return;
   const other = game && !isSameVariant(game, variant) ? ` Your game on the table has other rules: ${rulesInWords(game)}.` : "";
@@ -30,7 +32,23 @@ async function draw() {
     drawSection(ladder, { id: "ladder" }),
     ...neverCounting.map((section) => drawSection(section, { id: "never-counting" })),
     drawSection(guide.figures));
+  $("card-title").textContent = guide.title;
+  $("rules").style.setProperty("--points", `${guide.points}pt`);
+  const rules = [...$("ladder").querySelectorAll(".rule")].map((rule, place) => linkTo(`Rule ${place + 1}`, rule));
+  const others = neverCounting.length ? [linkTo("Without counting", $("never-counting"))] : [];
+  $("card-links").replaceChildren(...rules, ...others, linkTo("Practice", $("practice")));
   $("card").hidden = false;
+}
+
+/** The address names the screen, so it stays as it is. */
+function linkTo(text, part) {
+  part.tabIndex = -1;
+  const onclick = (event) => {
+    event.preventDefault();
+    part.scrollIntoView();
+    part.focus({ preventScroll: true });
+  };
+  return element("a", { href: "#rules", onclick }, text);
 }
 
 function drawSection({ heading, paragraphs, rules }, properties = {}) {

@@ -2,7 +2,7 @@
 
 import { $ } from "./dom.js";
 
-const SETTINGS = { warn: "checked", peek: "checked", kind: "value" };
+const SETTINGS = { warn: "checked", peek: "checked", kind: "value", "tally-shown": "checked" };
 
 try {
   for (const [id, property] of Object.entries(SETTINGS)) {

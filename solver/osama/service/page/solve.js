@@ -1,15 +1,19 @@
 // Step through one deal's solution.
 
 import { showLink } from "./address.js";
-import { post } from "./api.js";
+import { post, Refusal } from "./api.js";
 import { $, aboutForm, handler, oneAtATime, reveal } from "./dom.js";
 import { dropDraft, loadDraft, saveDraft } from "./drafts.js";
 import { watchJobs } from "./jobs.js";
 import { isSeededName, readDeal } from "./names.js";
 import { stepper } from "./stepper.js";
+import { noteHelp, store } from "./table.js";
 import "./uploads.js";
-import { fromLink, isVariant, linkTo, LONGEST_DEAL, STANDARD, variantOf, variantPicker } from "./variant.js";
+import { fromLink, isSameVariant, isVariant, linkTo, LONGEST_LINKED_DEAL, STANDARD, variantOf, variantPicker } from "./variant.js";
 import { counted, rulesInWords } from "./words.js";
+
+const LONGEST_DEAL = 50_000;
+const SEND_A_FILE = "To solve several, send them as a file.";
 
 const form = $("solve-form");
 const steps = stepper($("solve-table"));
@@ -90,16 +94,25 @@ async function solve() {
   const link = linkTo("solve", wanted);
   asked = link;
   $("solution").hidden = true;
-  if (request.deal.length > LONGEST_DEAL) {
-    throw new Error("That is too long for one deal. To solve several, send them as a file.");
-  }
-  const answer = await post("review", request);
+  const isLong = request.deal.length > LONGEST_LINKED_DEAL;
+  if (request.deal.length > LONGEST_DEAL) throw new Error(`That is too long for one deal. ${SEND_A_FILE}`);
+  const answer = await post("review", request).catch((error) => {
+    if (isLong && error instanceof Refusal) error.message = `${error.message.replace(/\.$/, "")}. ${SEND_A_FILE}`;
+    throw error;
+  });
   if (link !== asked) return;
   if (answer.winnable === null) {
     throw new Error("This deal takes too long a search to answer at once. Send it as a file instead.");
   }
   drawSolution(wanted, answer);
-  showLink("solve", link);
+  noteSolved(answer, request);
+  if (isLong) asked = linkTo("solve", { ...wanted, deal: answer.deal });
+  showLink("solve", asked);
+}
+
+/** Seeing its solution is help with any game of this deal. */
+function noteSolved({ deal, name }, variant) {
+  for (const game of store.all()) if ([deal, name].includes(game.deal) && isSameVariant(game, variant)) noteHelp(game);
 }
 
 function drawSolution(wanted, answer) {

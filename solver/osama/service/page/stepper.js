@@ -11,7 +11,7 @@ function advice({ dealt, lineup, stock, taken, won }, isLast) {
 }
 
 /** What a player did is told, whereas a line that the solver found is given as advice. */
-function ownCaption(frame, isLast) {
+function ownCaption(frame, isLast, isStopped) {
   const { dealt, lineup, stock, taken, won } = frame;
   if (won) return advice(frame, isLast);
   if (taken) {
@@ -19,7 +19,7 @@ function ownCaption(frame, isLast) {
     return `With ${dealt} cards dealt, you took ${spellTaken(lineup, taken)}.${warning}`;
   }
   if (!isLast) return `With ${dealt} cards dealt, you dealt on.`;
-  if (stock.length) return `With ${dealt} cards dealt, you stopped here.`;
+  if (stock.length || isStopped) return `You stopped here, with ${dealt} cards dealt.`;
   return `The pass ended with ${counted(lineup.length, "card")}.`;
 }
 
@@ -49,8 +49,10 @@ export function stepper(box, onshow = () => {}) {
   next.onclick = keys.arrowright;
   return {
     keys,
-    show(list, place = 0, { isOwn = false } = {}) {
-      caption = isOwn ? ownCaption : advice;
+    first: () => go(0),
+    last: () => go(frames.length - 1),
+    show(list, place = 0, { isOwn = false, isStopped = false } = {}) {
+      caption = isOwn ? (frame, isLast) => ownCaption(frame, isLast, isStopped) : advice;
       frames = list;
       go(place);
     },

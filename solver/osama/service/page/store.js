@@ -5,9 +5,13 @@
 //
 //   osama-game-2 \t ["ms:617",1,"10,20,30",false] \t line \t 4 5 6 6:LRR
 //
+// Its value has the line's `order` among the game's lines, and `fatalAfter`: how many triplets were taken before its
+// fatal move, or null if it has none. A line that an earlier release stored has neither.
+//
 // A line's key is removed only once a longer line that contains it is saved. The cursor and each other note on a game,
 // such as its grade, have a key too. Of those, the last one written counts.
 
+import { earlierFirstLine } from "./first-line.js";
 import { idOf } from "./games.js";
 import { beginsWith } from "./lines.js";
 
@@ -27,6 +31,8 @@ export function openStore(shelf) {
     return shelf.keys().filter((key) => key.startsWith(start));
   };
   const linesOf = (game) => keysUnder(idOf(game), "line").map((key) => key.split(SEPARATOR)[3].split(" "));
+  const factsOf = (game, line) => shelf.get(lineKey(game, line)) ?? {};
+  const orderOf = (game, line) => factsOf(game, line).order ?? 0;
 
   function assemble(id, keys) {
     const notes = {};
@@ -39,33 +45,49 @@ export function openStore(shelf) {
     const lines = allLines.filter((line) => !allLines.some((other) => isExtendedBy(line, other)));
     if (!lines.length) return null;
     const [deal, seed, targets, jokers] = JSON.parse(id);
+    const named = { deal, seed, targets, jokers };
+    lines.sort((one, other) => orderOf(named, one) - orderOf(named, other));
     const { cursor, ...otherNotes } = notes;
     const followed = cursor && lines.find((line) => beginsWith(line, cursor.line.split(" ")));
     const line = followed ?? lines[0];
     const place = followed ? cursor.place : line.length - 1;
-    return { ...otherNotes, deal, seed, targets, jokers, lines, line, place };
+    return { ...otherNotes, ...named, lines, line, place };
   }
 
-  /** Add a line to a game. `state` is what the server says of its end, such as "lost", if that is known. */
-  function addLine(game, line, state = null) {
+  /** Add a line to a game, with any facts about it. One that carries another on takes its place in the order. */
+  function addLine(game, line, facts = {}) {
     const known = linesOf(game);
     if (known.some((other) => isExtendedBy(line, other))) return;
-    const key = lineKey(game, line);
-    if (!shelf.set(key, { state: state ?? shelf.get(key)?.state })) return;
-    for (const shorter of known.filter((other) => isExtendedBy(other, line))) shelf.remove(lineKey(game, shorter));
+    const starts = known.filter((other) => beginsWith(line, other));
+    const orders = (lines) => lines.map((each) => orderOf(game, each));
+    const order = starts.length ? Math.min(...orders(starts)) : Math.max(0, ...orders(known)) + 1;
+    if (!shelf.set(lineKey(game, line), { ...factsOf(game, line), ...facts, order })) return;
+    for (const shorter of starts.filter((other) => other.length < line.length)) shelf.remove(lineKey(game, shorter));
   }
 
   function note(game, notes) {
     for (const [kind, value] of Object.entries(notes)) shelf.set(keyOf(idOf(game), kind), value);
   }
 
+  /** The game of a deal, or null if it has never been opened. */
+  const find = (deal) => assemble(idOf(deal), keysUnder(idOf(deal)));
+
+  /** Keep a game's line and cursor. The facts are those of the table at the cursor. */
+  function save(game, facts = {}) {
+    const isAtEnd = game.place === game.line.length - 1;
+    addLine(game, game.line, isAtEnd ? facts : {});
+    note(game, { cursor: { line: game.line.join(" "), place: game.place } });
+  }
+
   return {
     addLine,
+    factsOf,
+    find,
     note,
-    stateAfter: (game, line) => shelf.get(lineKey(game, line))?.state,
+    save,
 
-    /** The game of a deal, or null if it has never been opened. */
-    find: (deal) => assemble(idOf(deal), keysUnder(idOf(deal))),
+    /** Has the player removed this game, perhaps in another tab, since it was read? */
+    hasLost: (game) => !linesOf(game).some((line) => beginsWith(line, game.lines.at(-1))),
 
     /** Every game, beginning with the one that was last on a table. */
     all() {
@@ -78,11 +100,17 @@ export function openStore(shelf) {
       return games.sort((one, other) => (other.used ?? 0) - (one.used ?? 0));
     },
 
-    /** Keep a game's line and cursor. `state` is that of the table at the cursor. */
-    save(game, state) {
-      const isAtEnd = game.place === game.line.length - 1;
-      addLine(game, game.line, isAtEnd ? state : null);
-      note(game, { cursor: { line: game.line.join(" "), place: game.place } });
+    /** Join a game from elsewhere to whatever is kept of its deal. Every line of both stays, and so do the kept notes. */
+    merge(game) {
+      const { deal, seed, targets, jokers, lines, line, place, first, ...notes } = game;
+      const found = find(game);
+      const kept = found?.lines.some((each) => each.length > 1) ? found : null;
+      for (const each of lines) addLine(game, each);
+      if (!kept) save(game);
+      note(game, Object.fromEntries(Object.entries(notes).filter(([kind]) => !kept || kept[kind] === undefined)));
+      const earlier = earlierFirstLine(kept ?? game, game);
+      if (earlier !== undefined) note(game, { first: earlier });
+      if (game.begun < kept?.begun) note(game, { begun: game.begun });
     },
 
     /** Only the player ever removes a game. */

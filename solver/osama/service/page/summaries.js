@@ -7,6 +7,7 @@ import { linkTo, variantOf } from "./variant.js";
 import { counted, forPlayers } from "./words.js";
 
 const SHORT_LIST = 10;
+const HARD = 3; // detours
 
 /** The error of a failed job, or of a deal that could not be read. */
 export function errorOf({ error, error_kind, error_place }) {
@@ -36,11 +37,12 @@ function drawSolved(job) {
   const { sentences, unwinnable, unread, errors_quoted } = job.summary;
   const counts = sentences.slice(0, sentences.length - errors_quoted); // the errors are listed below
   const parts = counts.map((sentence) => paragraph(sentence));
+  if (job.summary.table.length) parts.push(table(job.summary.table));
   const pathTo = (only) => `jobs/${job.id}/deals?only=${only}`;
   const drawPlayable = (listed) => playable(listed, job);
   const drawUnread = (listed) => [`${titleOf(listed)}: ${errorOf(listed)}`];
   if (job.graded && job.done > unwinnable + unread) {
-    parts.push(listing("The hardest to win", pathTo("hardest"), drawPlayable, true));
+    parts.push(listing(`The hardest to win, with ${HARD} detours or more`, pathTo("hardest"), drawPlayable, true, ({ detours }) => detours >= HARD));
   }
   return [
     ...parts,
@@ -75,7 +77,7 @@ function countedListing(title, count, path, drawItem) {
 }
 
 /** A list that is fetched a page at a time, once it is opened. */
-function listing(title, path, drawItem, open) {
+function listing(title, path, drawItem, open, isWanted = () => true) {
   const items = element("ul");
   const more = button("Show more", fetchPage);
   const details = element("details", { open }, element("summary", {}, title), items, more);
@@ -83,9 +85,10 @@ function listing(title, path, drawItem, open) {
 
   async function fetchPage() {
     const { deals, next } = await get(`${path}&start=${start}`);
-    items.append(...deals.map((listed) => element("li", {}, ...drawItem(listed))));
+    items.append(...deals.filter(isWanted).map((listed) => element("li", {}, ...drawItem(listed))));
     start = next;
     more.hidden = next === null;
+    if (more.hidden && !items.children.length) items.replaceWith(paragraph("There are none to list.", "note"));
   }
 
   function fetchFirstPage() {

@@ -3,6 +3,7 @@
 import { post } from "./api.js";
 import { $, handler } from "./dom.js";
 import { importEarlierGames } from "./earlier-games.js";
+import { afterHelp, afterStep } from "./first-line.js";
 import { dealOf, isSameGame, request, stepped, stepsSoFar } from "./games.js";
 import { stepOf } from "./lines.js";
 import { browserShelf, tabShelf } from "./shelf.js";
@@ -33,7 +34,7 @@ export function inTurn(action) {
 /** A handler for something that the player does at the table. */
 export const move = (action) => handler((...args) => {
   const when = stops;
-  return inTurn(() => now.table && when === stops && action(...args));
+  return inTurn(() => now.table && when === stops && (store.hasLost(now.game) ? reopenRemoved() : action(...args)));
 });
 
 export const dropWaitingMoves = () => stops++;
@@ -59,33 +60,71 @@ function takeUp(game, table, notes = {}) {
   show(game, table);
 }
 
+/** What the store keeps of the table at a line's end. */
+export const factsOf = (table) => ({ fatalAfter: table.fatal_move?.removals ?? null });
+
+/** Keep a game with its cursor moved, and put it on the table. The first line is as the store has it now. */
+function keep(game, table, notesOn) {
+  if (store.hasLost(game)) throw new Error("This game has been removed.");
+  const notes = notesOn(store.find(game));
+  store.save(game, factsOf(table));
+  takeUp(game, table, notes);
+}
+
 /** Move a game's cursor. */
 export async function setTable(game, notes) {
-  const table = await post("play", request(game));
-  store.save(game, table.state);
-  takeUp(game, table, notes);
+  keep(game, await post("play", request(game)), (kept) => ({ ...afterHelp(kept), ...notes }));
+}
+
+/** The same, but remember where the cursor was, so that one action can bring it back. */
+export function jumpTo(game, notes) {
+  const from = now.game && isSameGame(game, now.game) ? now.game : (store.find(game) ?? game);
+  const [left, landed] = [from, game].map((each) => stepsSoFar(each).join(" "));
+  if (left === landed) return open(game, notes);
+  return setTable(game, { ...notes, jump: { left, landed } });
 }
 
 /** Deal a card, take a triplet or reshuffle. */
 export async function step(dealt, move) {
   const table = await post("play", request(stepped(now.game, stepOf(dealt, move))));
   const game = stepped(now.game, stepOf(table.dealt, move)); // a reshuffle deals some cards by itself
-  store.save(game, table.state);
-  takeUp(game, table);
+  keep(game, table, ({ first, lines }) => afterStep({ ...now.game, first, lines }, game));
 }
 
 /** Put a deal on the table as it was left, or else from its start. This moves no cursor. */
 export async function open(deal, notes = {}) {
   const kept = store.find(deal);
-  if (kept) return takeUp(kept, await post("play", request(kept)), notes);
-  const table = await post("play", dealOf(deal));
+  const table = await post("play", kept ? request(kept) : dealOf(deal));
+  if (table.deal !== deal.deal) {
+    const name = table.name !== table.deal && table.name;
+    return open(renamed(deal, table.deal), { ...(name && { name }), ...notes });
+  }
+  if (kept) return takeUp(kept, table, notes);
   const line = [stepOf(table.dealt)];
-  store.addLine(deal, line, table.state);
+  store.addLine(deal, line, factsOf(table));
   takeUp({ ...dealOf(deal), lines: [line], line, place: 0 }, table, { begun: Date.now(), ...notes });
+}
+
+/** A deal goes by one name, however it was typed. Whatever an earlier release kept under another joins it. */
+export function renamed(deal, name) {
+  const [kept, named] = [store.find(deal), { ...dealOf(deal), deal: name }];
+  if (!kept) return named;
+  store.merge({ ...kept, ...named });
+  for (const later of store.all().filter(({ before }) => before && isSameGame(before, deal))) store.note(later, { before: named });
+  if (now.game && isSameGame(now.game, deal)) now.game = store.find(named);
+  if (browserShelf.isSaved()) store.remove(kept);
+  return named;
+}
+
+/** A game that another tab has removed leaves only its deal here, unplayed. */
+async function reopenRemoved() {
+  await open(dealOf(now.game));
+  $("message").textContent = "This game was removed in another tab.";
 }
 
 /** Keep something with a game, such as its grade. */
 export function note(game, notes) {
+  if (!store.find(game)) return; // it was removed while the server was being asked
   store.note(game, notes);
   warnIfUnsaved();
   if (!now.game || !isSameGame(game, now.game)) return;
@@ -93,10 +132,17 @@ export function note(game, notes) {
   changes.dispatchEvent(new Event("note"));
 }
 
-/** Show what another tab has played in this game. Nothing is written. */
-async function catchUp() {
-  const kept = now.table && store.find(now.game);
-  if (!kept) return;
+/** A hint or a solution ends the first line of a game. */
+export function noteHelp(game) {
+  const kept = store.find(game);
+  if (kept) note(kept, afterHelp(kept));
+}
+
+/** Show what another tab has done with this game. */
+export async function catchUp() {
+  if (!now.table) return;
+  if (store.hasLost(now.game)) return reopenRemoved();
+  const kept = store.find(now.game);
   if (String(stepsSoFar(kept)) !== String(stepsSoFar(now.game))) return show(kept, await post("play", request(kept)));
   now.game = kept;
   changes.dispatchEvent(new Event("note"));

@@ -10,6 +10,7 @@ import { cutName } from "./words.js";
 
 const fields = [$("format"), $("grade")];
 const picker = variantPicker($("file-variant"), keepDraft);
+let unsent = 0;
 
 function keepDraft() {
   saveDraft("uploads", { values: valuesOf(fields), rules: picker.get() });
@@ -26,13 +27,16 @@ function restoreDraft() {
 async function sendAll(files) {
   const options = { ...valuesOf(fields), ...picker.get() };
   const notes = files.map((file) => paragraph(`Sending ${file.name}…`, "note"));
-  for (const old of $("uploads").querySelectorAll(".refused")) old.remove();
+  clearRefusals();
   $("uploads").append(...notes);
   $("file").value = "";
   reveal($("uploads"));
-  for (const [place, file] of files.entries()) await send(file, options, notes[place]);
-  const refusal = $("uploads").querySelector(".refused");
-  if (refusal) reveal(refusal);
+  unsent += files.length;
+  for (const [place, file] of files.entries()) await send(file, options, notes[place]).finally(() => unsent--);
+}
+
+function clearRefusals() {
+  for (const old of $("uploads").querySelectorAll(".refused")) old.remove();
 }
 
 async function send(file, options, note) {
@@ -63,6 +67,8 @@ function watchDrag(event) {
 }
 
 restoreDraft();
+addEventListener("beforeunload", (event) => unsent && event.preventDefault());
+$("clear-refusals").onclick = clearRefusals;
 for (const field of fields) field.onchange = keepDraft;
 $("file").onchange = handler(() => sendAll([...$("file").files]));
 for (const type of ["dragover", "dragleave", "drop"]) addEventListener(type, watchDrag);

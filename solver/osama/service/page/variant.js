@@ -7,7 +7,7 @@ const TARGETS = Array.from({ length: 10 }, (_, place) => [10, 20, 30].map((total
 const WITH_JOKERS = ["10,20,30", "5,15,25"]; // no other totals can clear 54 cards
 
 export const STANDARD = { targets: TARGETS[0], jokers: false };
-export const LONGEST_DEAL = 2500;
+export const LONGEST_LINKED_DEAL = 2500;
 export const variantOf = ({ targets, jokers }) => ({ targets, jokers });
 export const isSameVariant = (one, other) => one.targets === other.targets && one.jokers === other.jokers;
 export const isVariant = ({ targets, jokers }) => typeof jokers === "boolean" && (jokers ? WITH_JOKERS : TARGETS).includes(targets);
@@ -24,7 +24,7 @@ export function fromLink(link) {
     targets: link.get("targets") ?? STANDARD.targets,
     jokers: { true: true, false: false }[link.get("jokers") ?? false],
   };
-  if (!isVariant(variant) || !/^\d{1,15}$/.test(seed) || deal.length > LONGEST_DEAL) {
+  if (!isVariant(variant) || !/^\d{1,15}$/.test(seed) || deal.length > LONGEST_LINKED_DEAL) {
     throw new Error("This link is damaged, or was cut off.");
   }
   const wanted = { deal, seed: Number(seed), ...variant };

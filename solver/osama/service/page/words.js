@@ -10,6 +10,9 @@ export function percent(share, digits = 1) {
   return share < 1 && Number(text) === 100 ? percent(share, digits + 1) : `${text}%`;
 }
 
+/** A change in a chance, in hundredths. */
+export const points = (share) => `${(100 * share).toFixed(1)} points`;
+
 export const passesInWords = (passes) => (passes === 1 ? "a single pass" : `${passes} passes`);
 export const totals = (targets) => targets.replace(/(\d+),(\d+),/, "$1, $2 or ");
 export const rulesInWords = ({ targets, jokers }) => `totals ${totals(targets)}${jokers ? ", with jokers" : ""}`;

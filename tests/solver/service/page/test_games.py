@@ -146,6 +146,7 @@ def test_a_deal_keeps_the_name_in_its_link_as_text(page, address):
     begin(page, address, "ms:617&name=<b>Tuesday</b>")
     page.reload()
     expect(page.locator("#deal-name")).to_have_text("<b>Tuesday</b>")
+    press(page, "d", 5)
     expect(listed_games(page)).to_contain_text("Deal <b>Tuesday</b>,")
 
 

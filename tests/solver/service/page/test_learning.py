@@ -17,7 +17,8 @@ def test_a_win_names_osama_and_can_be_reviewed(desktop, address):
     desktop.keyboard.type(keys_for("ms:617", osama.solve("ms:617").line))
     expect(desktop.locator("#message")).to_contain_text(re.compile(r"You won in a single pass! Osama is the \w+ of"))
     desktop.click("#review-it")
-    expect(desktop.locator("#findings")).to_have_text("You won this pass.")
+    expect(desktop.locator("#findings .verdict")).to_have_text("You won this pass.")
+    expect(desktop.locator("#figures")).to_contain_text(re.compile(r"gave away [\d.]+ points. The luck .* gave you"))
 
 
 def test_an_osama_who_was_never_dealt_leaves_the_stock(page, address):
@@ -85,7 +86,7 @@ def test_a_fatal_move_is_warned_of_and_a_pass_reshuffled(page, address):
     expect(page.locator("#standing")).to_have_text("Pass 2 · 37 in play")
     expect(page.locator("#stock")).to_have_text("33")  # the keys typed before the warning were dropped
     page.tap("#review-it")
-    expect(page.locator("#review .count")).to_have_text("Step 1 of 54")
+    expect(page.locator("#review .words .count")).to_have_text("Step 1 of 54")
 
 
 def test_a_review_shows_where_a_game_was_lost_and_goes_back_there(page, address):
@@ -186,6 +187,9 @@ def test_every_screen_is_accessible_and_fits(request, address, device, tmp_path)
     check(f".job:has-text('{device}.txt') li a")
     page.goto(address + "#rules")
     check("#card")
+    page.click("#next-offer")
+    page.click("#say-safe", delay=400)
+    check("#offer-answer p")
     page.goto(address + "#compare")
     check("#strategies li")
     page.fill("#games", "300")

@@ -15,8 +15,8 @@ def test_a_chance_is_exact_where_a_hints_is_and_an_estimate_has_no_decimals(desk
     begin(desktop, address, "seed:7:1")
     desktop.keyboard.type(keys_for("seed:7:1", line) + "d" * (52 - line[-1].dealt))
     desktop.click("#review-it")
-    expect(desktop.locator("#graph")).to_contain_text(re.compile("Step 1.*estimate.*exact.*losing choice"))
-    expect(desktop.locator("#reviewed")).to_contain_text("it can rise after the losing choice")
+    expect(desktop.locator("#graph")).to_contain_text(re.compile("Step 1.*estimate.*exact.*face-up loss"))
+    expect(desktop.locator("#reviewed")).to_contain_text("can rise after the face-up loss")
     desktop.click("#own-line")
     expect(desktop.locator("#chance")).to_have_text(re.compile(r"About \d+% at this step"))
     expect(desktop.locator("#review .caption")).to_contain_text("With 4 cards dealt, you ")
@@ -89,3 +89,59 @@ def test_hint_and_review_name_a_fatal_move_made_in_the_middle_of_a_later_pass(pa
     page.get_by_text("Go back to just before it").tap()
     expect(page.locator("#standing")).to_have_text(f"Pass 2 · {len(fatal.position.cards)} in play")
     expect(page.locator("#stock")).to_have_text(str(len(fatal.position.stock)))
+    guide = page.evaluate("import('/page/table.js').then(({ now }) => now.game.guide)")
+    assert guide is None or sum(step.endswith("|") for step in guide["line"]) == 1  # of this pass, if it can be won
+
+
+def play_first_pass(page, address, seed, strategy="safe"):
+    turns = [turn for turn in osama.replay(strategy, 1, seed).turns if turn.pass_number == 1]
+    line = [osama.Step(turn.position.dealt, turn.choice) for turn in turns if turn.choice]
+    begin(page, address, f"seed:{seed}:1")
+    page.keyboard.type(keys_for(f"seed:{seed}:1", line) + "d" * (52 - line[-1].dealt))
+
+
+def test_mistakes_come_first_and_the_best_blind_choice_is_bad_luck(page, address):
+    play_first_pass(page, address, 60)
+    page.tap("#review-it")
+    first = page.locator("#findings > li").first
+    expect(first).to_contain_text(re.compile(r"With 45 cards dealt, taking .* exactly 9.0%.* dealing on.* 30.8%"))
+    expect(page.locator("#findings .slip")).to_contain_text(
+        re.compile("with 42 cards dealt.*the best, so this was bad luck")
+    )
+    expect(page.locator("#graph line.mistake")).to_have_count(page.locator("#findings .mistake").count())
+    expect(page.locator("#graph rect.unlucky").first).to_be_visible()
+    first.get_by_text("Go back to it").tap()
+    expect(page.locator("#stock")).to_have_text("7")
+
+
+def test_a_pass_picked_with_the_mouse_is_stepped_through_and_survives_a_reload(desktop, address):
+    begin(desktop, address)
+    desktop.keyboard.type("d" * 98)
+    desktop.click("#review-it")
+    expect(desktop.locator("#pass")).to_have_value("2")
+    desktop.focus("#pass")
+    desktop.select_option("#pass", "1")
+    expect(desktop.locator("#reviewed")).to_be_visible()
+    for key, step in (("Home", 1), ("ArrowRight", 2), ("End", 49)):
+        desktop.keyboard.press(key)
+        expect(desktop.locator("#review .words .count")).to_have_text(f"Step {step} of 49")
+    desktop.reload()
+    expect(desktop.locator("#reviewed")).to_be_visible()
+    expect(desktop.locator("#pass")).to_have_value("1")
+
+
+def test_a_pass_with_a_triplet_still_on_offer_has_not_ended(page, address):
+    deal = next(deal for deal in osama.RandomDeals(200) if osama.solve(deal).line[-1].dealt == 52)
+    keys = keys_for(str(deal), osama.solve(deal).line)
+    begin(page, address, str(deal))
+    page.keyboard.type(keys[:-1])
+    page.tap("#review-it")
+    expect(page.locator("#findings")).to_contain_text("can still be won")
+    page.keyboard.press("End")
+    expect(page.locator("#review .caption")).to_contain_text("You stopped here")
+    page.get_by_text("Back to the game").tap()
+    page.keyboard.press("d")
+    expect(page.locator("#standing")).to_contain_text("Pass 2")
+    page.click("#review-it", delay=400)
+    expect(page.locator("#findings .mistake").first).to_contain_text("reshuffling left you exactly 0.0%")
+    expect(page.locator("#pass")).to_have_value("1")

@@ -64,3 +64,34 @@ def test_printing_the_screen_gives_the_card_on_one_page(desktop, address):
     desktop.goto("about:blank")
     desktop.set_content(osama.card_page(osama.RuleCard.shipped(VARIANTS[-1])))
     assert from_the_screen == words_of_the_card(desktop)
+
+
+def test_a_phone_has_links_to_the_rules(page, address):
+    open_rules(page, address)
+    page.get_by_role("link", name="Rule 3").tap()
+    heading, table = page.locator("#ladder h3").nth(2), page.locator("#partners").bounding_box()
+    expect(heading).to_be_in_viewport(ratio=1)
+    assert heading.bounding_box()["y"] >= table["y"] + table["height"]
+
+
+def test_practice_gives_each_rule_its_turn(page, address):
+    open_rules(page, address)
+    answers = []
+    for _ in range(6):
+        page.press("#next-offer", "Enter")
+        expect(page.locator("#say-fatal")).to_have_attribute("aria-disabled", "false")
+        expect(page.locator("#offer .lit")).to_have_count(3)
+        page.press("#say-fatal", "Enter")
+        answers.append(page.inner_text("#offer-answer"))
+    assert sorted(re.findall(r"Right: it is fatal. Rule (\d) decides", " ".join(answers))) == ["1", "2", "3"]
+    assert ("Step " in answers[0], answers[-1].endswith("3 right of 6.")) == (True, True)
+
+
+def test_a_printed_card_names_its_variant(desktop, address):
+    open_rules(desktop, address)
+    expect(desktop.locator("#card")).to_contain_text("about 3 games in 10,000 are still lost")
+    show(desktop, osama.Rules(True, (5, 15, 25)))
+    with desktop.expect_download() as download:
+        desktop.click("#print")
+    assert download.value.suggested_filename == "osama-rules-5-15-25-jokers.html"
+    assert "<title>Osama: The secret rules for totals 5, 15 or 25, with jokers" in download.value.path().read_text()

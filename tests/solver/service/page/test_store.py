@@ -86,7 +86,7 @@ def test_the_games_of_release_3_open_whole(page, address, storages):
         expect(page.locator(".named")).to_contain_text(f"{name}, totals 10, 20 or 30.")
         expect(page.locator("#stock")).to_have_text(stock)
     games = listed_games(page)
-    expect(games).to_have_count(5)
+    expect(games).to_have_count(4)  # the fifth has no move, and was opened above
     expect(games.filter(has_text="seed:1:3").locator(".result")).to_contain_text("Lost in pass 1")
     expect(games.filter(has_text="with jokers").locator(".result")).to_contain_text("Unfinished in pass 2")
     daily = games.filter(has_text="Deal of the day for 31 December 2026")
@@ -137,7 +137,7 @@ def test_no_game_is_dropped_to_make_room_for_others(page, address):
         const { store } = await import("/page/table.js");
         for (let number = 1; number <= 104; number++) {
             const game = { deal: `ms:${number}`, targets: "10,20,30", jokers: false, line: ["4", "5"], place: 1 };
-            store.save(game, "playing");
+            store.save(game);
             store.note(game, { used: Date.now() + number, grade: { winnable: true, detours: 0 } });
         }
     }""")

@@ -36,7 +36,7 @@ async (actions) => {
       tab.open(tab.game ?? deals[0]);
     };
     tab.save = (game) => {
-      tab.store.save(game, "playing");
+      tab.store.save(game);
       tab.game = { ...game, lines: tab.store.find(game).lines };
       played.push([game.deal, games.stepsSoFar(game)]);
     };

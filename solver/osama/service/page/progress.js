@@ -1,0 +1,103 @@
+// How a player is getting on, by the first line of each game.
+
+import { post, Refusal } from "./api.js";
+import { $, element, paragraph, shape } from "./dom.js";
+import { firstLineOf } from "./first-line.js";
+import { dayOfDaily, seedOfDay } from "./game-facts.js";
+import { isSameGame, isTouched, request, wins } from "./games.js";
+import { passesIn } from "./lines.js";
+import { note, now, store } from "./table.js";
+import { isSameVariant, STANDARD } from "./variant.js";
+import { counted, percent, points, rulesInWords } from "./words.js";
+
+const CHAMPIONS_FIRST_PASSES = 0.238; // under the standard rules, as the results have it
+const GAMES_AVERAGED = 10;
+
+const isWonFirstTime = (game) => wins(game, firstLineOf(game));
+const isPastFirstPass = (game) => passesIn(firstLineOf(game)) > 1;
+const average = (numbers) => numbers.reduce((sum, each) => sum + each) / numbers.length;
+
+/** Those under the table's rules, oldest first. Leaving a game does not take it out of the count. */
+function gamesThatCount() {
+  const games = store.all().filter((game) => isTouched(game) && game.first && isSameVariant(game, now.game ?? STANDARD));
+  return games.sort((one, other) => one.begun - other.begun);
+}
+
+/** Is it still being played here, with no help so far? */
+function isUndecided(game) {
+  const isOnTable = now.table && isSameGame(game, now.game);
+  return isOnTable && game.first.isOpen && now.table.state === "playing" && now.table.safe;
+}
+
+/** Days in a row, up to today or yesterday, on which that day's deal was won. */
+function runOfDailies() {
+  const dailies = store.all().filter((game) => game.isDaily && game.first && isWonFirstTime(game));
+  const days = new Set(dailies.filter((game) => dayOfDaily(game) === seedOfDay(new Date(game.begun))).map(dayOfDaily));
+  const day = new Date();
+  const goBackADay = () => day.setDate(day.getDate() - 1);
+  if (!days.has(seedOfDay(day))) goBackADay();
+  let run = 0;
+  for (; days.has(seedOfDay(day)); goBackADay()) run++;
+  return run;
+}
+
+function figure(title, value, more = "") {
+  return element("div", {}, element("dt", {}, title), element("dd", {}, element("b", {}, value), element("span", { className: "note" }, more)));
+}
+
+function share(title, won, games, more) {
+  return figure(title, `${won.length} of ${games.length}${games.length ? ` (${percent(won.length / games.length, 0)})` : ""}`, more);
+}
+
+/** A dot for each game, and a line for the average of the latest few. */
+function plot(losses) {
+  const top = Math.ceil(20 * Math.max(0.05, ...losses)) / 20;
+  const across = (place) => `${(100 * (place + 0.5)) / losses.length}%`;
+  const down = (loss) => `${100 - (100 * loss) / top}%`;
+  const means = losses.map((_, place) => average(losses.slice(Math.max(0, place + 1 - GAMES_AVERAGED), place + 1)));
+  const picture = shape("svg", { role: "img", "aria-label": "Points given away in each game, from the oldest to the newest" });
+  picture.append(
+    ...means.slice(1).map((mean, place) => shape("line", { x1: across(place), y1: down(means[place]), x2: across(place + 1), y2: down(mean) })),
+    ...losses.map((loss, place) => shape("circle", { cx: across(place), cy: down(loss), r: 3 })));
+  const scale = element("div", { className: "scale" }, element("span", {}, Math.round(100 * top)), element("span", {}, "0"));
+  const caption = `Points given away in each first pass, oldest first. The line averages the last ${GAMES_AVERAGED}. Lower is better.`;
+  return [element("div", { className: "plot" }, scale, picture), paragraph(caption, "note")];
+}
+
+export function drawProgress() {
+  const games = gamesThatCount();
+  const rules = now.game ?? STANDARD;
+  const decided = games.filter((game) => !isUndecided(game));
+  const firstPasses = games.filter((game) => !isUndecided(game) || isPastFirstPass(game));
+  const losses = games.map((game) => game.judged?.givenAway).filter((loss) => typeof loss === "number");
+  const champion = isSameVariant(rules, STANDARD) ? `The champion wins ${percent(CHAMPIONS_FIRST_PASSES, 0)}` : "";
+  const given = losses.length ? points(average(losses)) : "None judged";
+  const figures = element("dl", {},
+    share("Games won", decided.filter(isWonFirstTime), decided),
+    share("First passes won", firstPasses.filter((game) => isWonFirstTime(game) && !isPastFirstPass(game)), firstPasses, champion),
+    figure("Run of daily deals", counted(runOfDailies(), "day")),
+    figure("Given away a game", given, "The champion is the judge"));
+  const about = `For ${rulesInWords(rules)}. Only play before your first undo or hint counts. A game that was not won by then, or that you left, counts as not won.`;
+  $("progress").replaceChildren(figures, ...(losses.length > 1 ? plot(losses) : []), paragraph(about, "note"));
+}
+
+/** Ask the judge about each first pass that was played to its end with no help. The answer is kept with the game. */
+export async function learnProgress() {
+  for (const game of gamesThatCount().filter((each) => each.judged?.line !== each.first.line).reverse()) {
+    if (!$("game-list").open) return;
+    note(game, { judged: { line: game.first.line, givenAway: await givenAwayIn(game) } });
+    drawProgress();
+  }
+}
+
+async function givenAwayIn(game) {
+  try {
+    const asked = request(game, firstLineOf(game));
+    const { state, safe } = await post("play", asked);
+    const isOver = isPastFirstPass(game) || state !== "playing" || !safe;
+    return isOver ? (await post("review", { ...asked, pass_number: 1 })).given_away : null;
+  } catch (error) {
+    if (error instanceof Refusal && error.status === 422) return null;
+    throw error;
+  }
+}
