@@ -7,11 +7,12 @@ import osama
 
 
 @osama.compiled(cache=True)
-def choose(view: osama.View, depth: int = 1, exact: int = 7) -> osama.Move | None:
+def choose(view: osama.View, depth: int = 1, exact: int = 8) -> osama.Move | None:
     """Make the safe choice with the best chance of winning this pass. A tie goes to a removal.
 
     `depth` is how many cards ahead it averages over. `exact` is how few must be unseen for an exact answer.
     """
+    depth += view.stock_size <= 20  # the network is least sure near the end of the stock
     best, most = None, after_dealing(view, depth, exact)
     for move in view.moves[::-1]:
         if not view.is_fatal(move):

@@ -2,6 +2,7 @@
 
 import io
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
 from pathlib import Path
@@ -27,7 +28,7 @@ from osama.engine.compiled_game import DEAL_ON
 from osama.engine.files import write_whole
 from osama.engine.kernels import Flags
 from osama.engine.many_games import ManyGames
-from osama.engine.packed_rows import WORDS, Small
+from osama.engine.packed_rows import Small
 from osama.engine.views import Rngs, Views
 from osama.errors import LimitError, MalformedError, OsamaError, StrategyError
 from osama.game.defaults import FIRST_TRAINING_GAME, GAMES, MAX_PASSES, MEMORY, SEED, TIME_LIMIT
@@ -101,25 +102,43 @@ def _write(archive: ZipFile, name: str, parts: Iterable[Small], rows: tuple[int,
 
 
 def _views_in(stored: Any, rules: Rules) -> Views:
-    arrays = [stored[name] for name in ("lineup", "unseen", "pass_number", "upcoming")]
-    if len(set(map(len, arrays))) > 1:
+    lineup, unseen, passes, upcoming = (stored[name] for name in ("lineup", "unseen", "pass_number", "upcoming"))
+    if not len(lineup) == len(unseen) == len(passes) == len(upcoming):
         raise ValueError("its arrays differ in length")
-    parts = [Views.from_arrays(*(array[rows] for array in arrays), rules=rules) for rows in _in_parts(len(arrays[0]))]  # type: ignore[misc]
-    arrays.clear()
-    return _as_one(parts)
+    pile = _Pile()
+    for rows in _in_parts(len(lineup)):
+        pile.add_views(Views.from_arrays(lineup[rows], unseen[rows], passes[rows], upcoming[rows], rules))
+    del lineup, unseen, passes, upcoming
+    return pile.views(rules)
 
 
-def _as_one(parts: list[Views]) -> Views:
-    """With streams that owe nothing to any game. Each part is let go once it is copied, to save memory."""
-    count, rules = sum(map(len, parts)), parts[0].rules
-    rows, passes = np.empty((count, WORDS), np.int64), np.empty(count, np.int64)
-    upcoming = np.zeros((count, max(part.upcoming.shape[1] for part in parts)), np.int16)
-    while parts:
-        part = parts.pop()
-        own = slice(count - len(part), count)
-        rows[own], passes[own], upcoming[own, : part.upcoming.shape[1]] = part._rows, part.pass_number, part.upcoming
-        count = own.start
-    return Views(rows, passes, upcoming, rules, Rngs.unseeded(len(rows)))
+class _Pile:
+    """Arrays that grow in place. Joining their parts at the end would take twice the memory."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._bytes: dict[str, bytearray] = defaultdict(bytearray)
+        self._types: dict[str, Any] = {}
+        self._upcoming: list[Small] = []  # an entry may see more cards in one chunk than in another
+
+    def add(self, name: str, part: Small) -> None:
+        self._bytes[name] += part.tobytes()
+        self._types[name] = np.dtype((part.dtype, part.shape[1:]))
+
+    def add_views(self, views: Views) -> None:
+        self.add("rows", views._rows)
+        self.add("pass_number", views.pass_number)
+        self._upcoming.append(views.upcoming)
+        self.count += len(views)
+
+    def array(self, name: str) -> Small:
+        return np.frombuffer(self._bytes[name], self._types[name])
+
+    def views(self, rules: Rules) -> Views:
+        """With streams that owe nothing to any game, so that they are the same when loaded from a file."""
+        widest = max(part.shape[1] for part in self._upcoming)
+        upcoming = np.concatenate([np.pad(part, [(0, 0), (0, widest - part.shape[1])]) for part in self._upcoming])
+        return Views(self.array("rows"), self.array("pass_number"), upcoming, rules, Rngs.unseeded(self.count))
 
 
 def positions(
@@ -147,11 +166,11 @@ def positions(
     deals = RandomDeals(games, seed, rules or STANDARD, FIRST_TRAINING_GAME)
     terms = Terms.of(deals, seed, max_passes, time_limit)
     with hosting(Plugin.of(strategy, Folders(Confinement(trust, memory))), deals.rules) as player:
-        parts = run(_Gather(player, terms, depth), deals, None, jobs=jobs, watch=watch).tally
-    return _joined(parts)
+        pile = run(_Gather(player, terms, depth), deals, None, jobs=jobs, watch=watch).tally
+    return Positions(pile.views(deals.rules), *map(pile.array, _LABELS))
 
 
-class _Gather(BatchTask[Positions | Failure, list[Positions]]):
+class _Gather(BatchTask[Positions | Failure, _Pile]):
     def __init__(self, player: Player, terms: Terms, depth: int) -> None:
         self._player, self._terms, self._depth = player, terms, depth
 
@@ -161,8 +180,8 @@ class _Gather(BatchTask[Positions | Failure, list[Positions]]):
     def options(self) -> dict[str, Any]:
         return {"command": "positions"}
 
-    def new_tally(self) -> list[Positions]:
-        return []
+    def new_tally(self) -> _Pile:
+        return _Pile()
 
     def work(self, batch: Batch, format: Format | None) -> Positions | Failure:
         chunk = self._terms.chunk(batch)._replace(keeps_choices=True)
@@ -175,14 +194,15 @@ class _Gather(BatchTask[Positions | Failure, list[Positions]]):
         is_last = np.append((np.diff(seat) != 0) | (np.diff(views.pass_number) != 0), True)[: len(seat)]
         left_at_end = left[is_last][np.cumsum(is_last) - is_last]
         chances = estimate(views, self._depth, deepen=False).chance.astype(np.float32)
-        views = views[:]  # without the arrays that it has cached
         return Positions(views, action, chances, chunk.numbers[seat], left_at_end, left_at_end == chunk.rules.goal)
 
-    def collect(self, result: Positions | Failure, tally: list[Positions]) -> bytes:
+    def collect(self, result: Positions | Failure, tally: _Pile) -> bytes:
         if isinstance(result, Failure):
             raise StrategyError(f"{printable(self._player.name)} failed in game {result.game}:\n{result}")
-        tally.append(result)
-        if sum(map(len, tally)) > MOST_POSITIONS:
+        tally.add_views(result.views)
+        for name in _LABELS:
+            tally.add(name, getattr(result, name))
+        if tally.count > MOST_POSITIONS:
             raise _too_many()
         return b""
 
@@ -205,13 +225,6 @@ def _played_again(chunk: Chunk, log: Small, sees: int) -> tuple[Views, Small, Sm
     row = np.concatenate(rows)
     order = np.argsort(row, kind="stable")
     return Views.concatenate(views)[order], np.concatenate(actions)[order].astype(np.int64), row[order]
-
-
-def _joined(parts: list[Positions]) -> Positions:
-    labels = [np.concatenate([getattr(part, name) for part in parts]) for name in _LABELS]
-    views = [part.views for part in parts]
-    parts.clear()
-    return Positions(_as_one(views), *labels)
 
 
 def _too_many() -> LimitError:

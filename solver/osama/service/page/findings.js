@@ -2,7 +2,7 @@
 
 import { spellTaken } from "./cards.js";
 import { estimateInWords } from "./chances.js";
-import { percent, points } from "./words.js";
+import { capitalised, percent, points } from "./words.js";
 
 const inWords = (chance, exact) => (exact ? percent(chance) : estimateInWords(chance));
 
@@ -26,7 +26,7 @@ export function mistakeInWords({ played }, { dealt, moment, move, chance, better
   const [own, other] = [move, better].map((offer) => choiceInWords(played[moment], offer));
   const sure = exact ? "exactly" : "about";
   const figure = (share) => percent(share, exact || better_chance - chance < 0.02 ? 1 : 0);
-  return `With ${dealt} cards dealt, ${own} left you ${sure} ${figure(chance)}. It was better to try ${other}, for ${figure(better_chance)}.`;
+  return `With ${dealt} cards dealt, ${own} left you ${sure} ${figure(chance)}. ${capitalised(other)} would have left ${figure(better_chance)}.`;
 }
 
 export function verdictInWords({ played, best, winnable, lost_at }) {
@@ -40,7 +40,7 @@ export function verdictInWords({ played, best, winnable, lost_at }) {
 export function slipInWords({ played, mistakes, lost_at }, better) {
   const frame = played[lost_at];
   const wayToWin = better.dealt > frame.dealt ? "deal on" : `take ${spellTaken(better.lineup, better.taken)}`;
-  const what = `The win went by ${choiceInWords(frame, frame.taken)} with ${frame.dealt} cards dealt, where the way to win was to ${wayToWin}.`;
+  const what = `The win was let go by ${choiceInWords(frame, frame.taken)} with ${frame.dealt} cards dealt, where the way to win was to ${wayToWin}.`;
   if (mistakes.some(({ moment }) => moment === lost_at) || frame.taken?.why_fatal) return `${what} That was a mistake with the stock face down too.`;
   const merit = frame.given_away ? "too close to the best to tell apart" : "the best";
   return `${what} With the stock face down your choice was ${merit}, so this was bad luck.`;

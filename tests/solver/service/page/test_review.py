@@ -104,7 +104,7 @@ def test_mistakes_come_first_and_the_best_blind_choice_is_bad_luck(page, address
     play_first_pass(page, address, 60)
     page.tap("#review-it")
     first = page.locator("#findings > li").first
-    expect(first).to_contain_text(re.compile(r"With 45 cards dealt, taking .* exactly 9.0%.* dealing on.* 30.8%"))
+    expect(first).to_contain_text(re.compile(r"With 45 cards dealt, taking .* exactly 9.0%.* Dealing on.* 30.8%"))
     expect(page.locator("#findings .slip")).to_contain_text(
         re.compile("with 42 cards dealt.*the best, so this was bad luck")
     )
