@@ -1,5 +1,5 @@
 PYTHON ?= python3
-BIN := .venv/bin
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 PYTEST := $(BIN)/pytest -q -rs -n auto --maxprocesses 4 --dist worksteal
 READY := .venv/ready
 

@@ -30,9 +30,9 @@ def record() -> Any:
 
 
 def searched() -> Any:
-    """The example that a challenger starts from, on the games of the champion's record."""
-    players = {"search": str(Path(__file__).parents[2] / "examples" / "search.py"), "lookahead": "lookahead"}
-    return osama.compare(players, 60_000, SEED, max_passes=1, luck=True, time_limit=600).as_json()
+    """The example that a challenger starts from, beside the champion."""
+    players = {"search": str(Path(__file__).parents[2] / "examples" / "search.py"), "champion": "champion"}
+    return osama.compare(players, 15_000, SEED, max_passes=1, luck=True, time_limit=600).as_json()
 
 
 def learned() -> Any:

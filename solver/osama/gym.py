@@ -17,7 +17,7 @@ from osama.engine.many_games import OUTCOME, ManyGames
 from osama.engine.plain_game import PlainGame
 from osama.engine.seeds import check_seed
 from osama.engine.views import actions_in, check_actions
-from osama.errors import IllegalError
+from osama.errors import IllegalError, MalformedError
 from osama.game.cards import TEN, Card, values_of
 from osama.game.defaults import MAX_PASSES, MAX_SEED
 from osama.game.position import Choice
@@ -63,10 +63,11 @@ class OsamaEnv(gymnasium.Env[Observation, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         """`options={"game": I}` begins game I of the seed."""
+        game = _game_in(options)
         super().reset(seed=seed)
         if seed is not None or self._seed is None:
             self._seed, self._number = int(self.np_random.integers(MAX_SEED)) if seed is None else seed, 0
-        self._number = (options or {}).get("game", self._number + 1)
+        self._number = game or self._number + 1
         self._choices = ()
         self._game = self._replayed(self._seed)
         observation = self._observation()
@@ -139,7 +140,13 @@ class OsamaVectorEnv(VectorEnv[Observation, Any, Any]):
         max_passes: int = MAX_PASSES,
         render_mode: None = None,
         max_episode_steps: int | None = None,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
     ) -> None:
+        if autoreset_mode not in (AutoresetMode.NEXT_STEP, AutoresetMode.NEXT_STEP.value):
+            raise ValueError(
+                "these environments reset on the next step; for another autoreset_mode, make them with"
+                ' vectorization_mode="sync" and vector_kwargs={"autoreset_mode": ...}'
+            )
         if max_episode_steps is not None and max_episode_steps < 1:
             raise ValueError("max_episode_steps must be at least 1")
         one = OsamaEnv(rules, whole_game, sees, max_passes)
@@ -157,7 +164,7 @@ class OsamaVectorEnv(VectorEnv[Observation, Any, Any]):
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
         """`options` may have a `reset_mask` of the environments to reset, and a `game` for them to begin."""
-        options = options or {}
+        options, game = options or {}, _game_in(options)
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
             seed = range(seed, seed + self.num_envs)
@@ -169,8 +176,8 @@ class OsamaVectorEnv(VectorEnv[Observation, Any, Any]):
             if (given := seeds[seat]) is not None or self._seeds[seat] == _UNSEEDED:
                 self._seeds[seat] = self.np_random.integers(MAX_SEED) if given is None else check_seed(given)
                 self._numbers[seat] = 0
-        if "game" in options:
-            self._numbers[seats] = options["game"] - 1
+        if game:
+            self._numbers[seats] = game - 1
         self._begin_next_games(seats)
         observation, info = self._observed()
         info["_action_mask"] = np.isin(self._seats, seats)  # Gymnasium has infos only from those that were reset
@@ -216,6 +223,15 @@ class OsamaVectorEnv(VectorEnv[Observation, Any, Any]):
         games.positions[games.turns[:, OUTCOME] != PLAYING] = 0  # a game that is over shows an empty table
         observation = observations_of(games.views(self._seats), self._sees)
         return observation, {"action_mask": observation["action_mask"].copy(), "_action_mask": self._seats >= 0}
+
+
+def _game_in(options: dict[str, Any] | None) -> int | None:
+    """The number of the game that a reset asks for, if any."""
+    if (game := (options or {}).get("game")) is None:
+        return None
+    if isinstance(game, bool) or not isinstance(game, int | np.integer) or not 1 <= game < MAX_SEED:
+        raise MalformedError(f"a game is a whole number from 1 to {MAX_SEED - 1}, not {game!r}")
+    return int(game)
 
 
 def observations_of(views: osama.Views, sees: int = 0) -> Observation:

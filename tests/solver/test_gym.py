@@ -144,3 +144,15 @@ def test_an_action_may_be_any_kind_of_number(kind):
 def test_other_calls_point_to_gymnasiums_own_vector_environment():
     with pytest.raises(AttributeError, match='vectorization_mode="sync"'):
         gymnasium.make_vec("osama.gym:Osama-v0", 2).call("render")
+
+
+@pytest.mark.parametrize("game", [0, -3, 1.5, "2", True])
+def test_a_game_that_does_not_exist_is_refused(game):
+    for env in (gymnasium.make("osama.gym:Osama-v0"), gymnasium.make_vec("osama.gym:Osama-v0", num_envs=2)):
+        with pytest.raises(osama.MalformedError, match="a game is a whole number from 1"):
+            env.reset(seed=1, options={"game": game})
+
+
+def test_another_autoreset_mode_is_refused_with_the_way_to_get_it():
+    with pytest.raises(ValueError, match='vectorization_mode="sync"'):
+        gymnasium.make_vec("osama.gym:Osama-v0", autoreset_mode=gymnasium.vector.AutoresetMode.SAME_STEP)

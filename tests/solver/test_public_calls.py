@@ -16,7 +16,7 @@ NINES = osama.Rules.parse("9,19,29")
 FUNCTIONS = {name: each for name in osama.__all__ if inspect.isfunction(each := getattr(osama, name))}
 
 
-@pytest.mark.parametrize("name", FUNCTIONS)
+@pytest.mark.parametrize("name", [name for name, each in FUNCTIONS.items() if inspect.getfullargspec(each).varkw])
 def test_an_unknown_keyword_is_refused(name):
     parameters = inspect.signature(FUNCTIONS[name]).parameters.values()
     needed = [["ms:617"] if each.name == "deals" else None for each in parameters if is_needed(each)]
@@ -28,10 +28,9 @@ def is_needed(parameter):
     return parameter.default is parameter.empty and parameter.kind == parameter.POSITIONAL_OR_KEYWORD
 
 
-@pytest.mark.parametrize("name", [name for name in FUNCTIONS if "clock" not in name])
-def test_whatever_takes_deals_takes_rules(name):
-    parameters = inspect.signature(FUNCTIONS[name]).parameters
-    assert "rules" in parameters or not {"deal", "deals", "texts"} & parameters.keys()
+def test_whatever_takes_deals_takes_rules():
+    takes = {name: inspect.signature(each).parameters.keys() for name, each in FUNCTIONS.items() if "clock" not in name}
+    assert [name for name, keys in takes.items() if {"deal", "deals", "texts"} & keys and "rules" not in keys] == []
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ Python's own start methods either fork the caller, threads and all, or run its s
 
 import os
 import signal
+import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -16,6 +17,11 @@ from weakref import WeakSet
 Submit = Callable[[Callable[[], Any]], Future[Any]]
 
 _SAFE_PATH = "PYTHONSAFEPATH"
+
+
+def deaf_to_ctrl_c() -> dict[str, Any]:
+    """Keywords for `Popen` that keep a terminal's Ctrl-C from a process which we will end ourselves."""
+    return {"start_new_session": True, "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)}
 
 
 @contextmanager

@@ -14,6 +14,7 @@ from osama.batch.output import Note, OutputFile, Progress, refuse_if_input
 from osama.batch.records import Format, format_of
 from osama.batch.workers import in_order
 from osama.deals.batches import Batch, Chunk, Deals
+from osama.deals.deal import ErrorText
 
 Output = str | os.PathLike[str] | BinaryIO | None
 """A path, an open binary stream, or None to keep only the counts."""
@@ -23,7 +24,7 @@ T = TypeVar("T")
 C = TypeVar("C", bound=tuple[Counter[int], ...])
 
 
-Results = Generator[tuple[int, list[str], R], None, None]
+Results = Generator[tuple[int, list[ErrorText], R], None, None]
 """For each chunk: how many deals it has, the errors of those that could not be read, and what was found."""
 
 
@@ -111,7 +112,7 @@ class Advance(NamedTuple):
 
     done: int
     share: float | None
-    errors: Sequence[str]
+    errors: Sequence[ErrorText]
 
 
 class RunOptions(TypedDict, total=False):
@@ -180,9 +181,9 @@ def working(jobs: int | None, scheduler: str | None) -> Iterator[Workers]:
         yield Workers(partial(in_order, jobs=jobs), is_remote=False)
 
 
-def _work(task: BatchTask[R, Any], format: Format | None, chunk: Chunk) -> tuple[int, list[str], R]:
+def _work(task: BatchTask[R, Any], format: Format | None, chunk: Chunk) -> tuple[int, list[ErrorText], R]:
     batch = chunk.load()
-    return len(batch), [deal.error for deal in batch.errors.values()], task.work(batch, format)
+    return len(batch), [deal.as_text() for deal in batch.errors.values()], task.work(batch, format)
 
 
 def _output_file(path: Path, task: Task[Any, Any], deals: Deals, options: RunOptions) -> OutputFile:

@@ -1,10 +1,14 @@
-"""Intervals and tests for a number of trials that was fixed beforehand. Every interval holds at least 95%."""
+"""Intervals and tests for a number of trials that was fixed beforehand.
+
+All intervals aim at 95%. A paired difference's holds at least that. A rate's holds about 95% on average over the true
+rates, and at least 92% at any one. A mean's is as good as the normal approximation is.
+"""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from math import ceil, copysign, erfc, log, log10, sqrt
+from math import ceil, comb, copysign, erfc, exp, log, log1p, log10, sqrt
 from statistics import NormalDist
 from typing import Any
 
@@ -16,6 +20,7 @@ from osama.game.words import percent
 ALPHA = 0.05
 Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 _HALVINGS = 32
+_FEW = 10
 
 
 @dataclass(frozen=True)
@@ -32,12 +37,19 @@ class Rate:
 
     @property
     def interval(self) -> tuple[float, float]:
-        """The Wilson interval. It is written out because importing SciPy's takes longer than most runs."""
+        """Wilson's interval, except that after few hits or few misses the limit at that end is exact.
+
+        Wilson's own limit is too tight there: see Brown, Cai and DasGupta, 2001. Both are written out, because
+        importing SciPy's takes longer than most runs.
+        """
         if not self.trials:
             return 0.0, 1.0
         centre = (self.hits + Z * Z / 2) / (self.trials + Z * Z)
         half = Z * sqrt(self.hits * (1 - self.value) + Z * Z / 4) / (self.trials + Z * Z)
-        return max(0.0, centre - half), 1.0 if self.hits == self.trials else min(1.0, centre + half)
+        misses = self.trials - self.hits
+        low = _least_rate(self.hits, self.trials) if self.hits <= _FEW else centre - half
+        high = 1 - _least_rate(misses, self.trials) if misses <= _FEW else centre + half
+        return low, high
 
     def with_interval(self) -> str:
         """The rate in words, saying what its interval is."""
@@ -45,6 +57,21 @@ class Rate:
 
     def __str__(self) -> str:
         return share_in_words(self.value, self.interval)
+
+
+def _least_rate(hits: int, trials: int) -> float:
+    """Clopper and Pearson's lower limit: below it, so many hits come with a chance under ALPHA / 2."""
+
+    def is_unlikely(rate: float) -> bool:
+        fewer = sum(comb(trials, count) * rate**count * exp((trials - count) * log1p(-rate)) for count in range(hits))
+        return 1 - fewer < ALPHA / 2
+
+    return crossing(hits / trials, 0.0, is_unlikely) if hits else 0.0
+
+
+def as_share(estimate: float | None) -> float | None:
+    """With the luck taken out, a rate near either end can stray past it."""
+    return None if estimate is None else min(max(estimate, 0.0), 1.0)
 
 
 def share_in_words(share: float, interval: tuple[float, float], label: str = "") -> str:

@@ -63,10 +63,13 @@ def main() -> None:
         _fail(str(error))
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or str(error))
-    except SystemError as error:  # how an interruption looks when it lands inside Numba
-        if not isinstance(error.__cause__, KeyboardInterrupt | SystemExit):
+    except Exception as error:  # inside Numba or a library's import, an interruption becomes another error
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, KeyboardInterrupt | SystemExit):
+            cause = cause.__cause__ or cause.__context__
+        if cause is None:
             raise
-        sys.exit(getattr(error.__cause__, "code", 130))
+        sys.exit(getattr(cause, "code", 130))
     finally:
         gc.freeze()  # spares the interpreter a last, long collection
 

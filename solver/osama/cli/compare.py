@@ -17,7 +17,7 @@ from osama.game.words import counted
 QUICK = ["random", "greedy", "secret-rules", "safe", "lookahead", "peek", "exhaustive"]
 
 _SLOW_PAIR = 0.001  # seconds a game
-_TRY_LUCK = "These games are slow, and left a pair undecided. With --luck, about an eighth as many would tell as much."
+_TRY_LUCK = "These games are slow, and left a pair undecided. With --luck, a thirteenth as many could tell as much."
 
 
 def compare(

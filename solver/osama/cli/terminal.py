@@ -1,7 +1,6 @@
 """Messages and progress, the same for every command."""
 
 import os
-import re
 import sys
 import textwrap
 from collections import Counter
@@ -15,8 +14,8 @@ from osama.game.words import counted, printable
 
 if TYPE_CHECKING:
     from osama import Advance
+    from osama.deals.deal import ErrorText
 
-_PLACE = re.compile(r"^.*?\b(?:lines?|items?|deal|column) [0-9-]+: ")
 _TIMES_SHOWN, _MOST_CAUSES = 3, 10_000
 
 
@@ -62,12 +61,12 @@ def quiet_if_unread() -> Iterator[None]:
 
 
 @contextmanager
-def _repeats_counted() -> Iterator[Callable[[str], None]]:
+def _repeats_counted() -> Iterator[Callable[["ErrorText"], None]]:
     """A `warn` that shows only the first few errors with one cause, and at the end says how many more there were."""
     times = Counter[str]()
 
-    def warn_a_few_times(error: str) -> None:
-        cause = _PLACE.sub("", error, count=1)
+    def warn_a_few_times(error: "ErrorText") -> None:
+        cause = error.cause
         if cause in times or len(times) < _MOST_CAUSES:
             times[cause] += 1
         if times[cause] <= _TIMES_SHOWN:

@@ -37,6 +37,12 @@ class Deal(NamedTuple):
         return spell(self.cards)
 
 
+class ErrorText(str):
+    """A bad deal's error, which also knows its `cause`."""
+
+    cause: str
+
+
 class BadDeal(NamedTuple):
     """What stands in the place of a deal that could not be read. The error names file, line and cause."""
 
@@ -45,6 +51,11 @@ class BadDeal(NamedTuple):
     kind: ErrorKind = ErrorKind.MALFORMED
     place: Place | None = None
     cause: str | None = None  # the error without the place before it
+
+    def as_text(self) -> ErrorText:
+        text = ErrorText(self.error)
+        text.cause = self.cause or self.error
+        return text
 
     def as_error(self) -> MalformedError:
         """What to raise where only a deal will do."""

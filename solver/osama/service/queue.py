@@ -13,6 +13,7 @@ from queue import SimpleQueue
 
 from fastapi import HTTPException
 
+from osama.batch.processes import deaf_to_ctrl_c
 from osama.engine.files import try_to_lock
 from osama.errors import OsamaError, OutputError
 from osama.game.words import counted
@@ -147,7 +148,7 @@ class Queue:
             settings = *limits, self._scheduler or "", json.dumps(self.entries)
             command = [sys.executable, "-P", "-m", "osama.service.run_job", *settings]
             pipe = subprocess.PIPE
-            process = subprocess.Popen(command, cwd=folder.path, stdin=pipe, stdout=pipe, start_new_session=True)
+            process = subprocess.Popen(command, cwd=folder.path, stdin=pipe, stdout=pipe, **deaf_to_ctrl_c())
             self._running[folder.id] = process
         with process:
             assert process.stdout

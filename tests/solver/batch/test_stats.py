@@ -1,14 +1,32 @@
+import numpy as np
 import pytest
 from numpy.random import default_rng
-from scipy.stats import binomtest, ttest_1samp
+from scipy.stats import binom, binomtest, ttest_1samp
 
 import osama
 
 
-@pytest.mark.parametrize(("hits", "trials"), [(0, 1), (2, 3), (50, 50), (984_315, 10**6)])
-def test_the_wilson_interval_is_scipys(hits, trials):
-    expected = binomtest(hits, trials).proportion_ci(method="wilson")
-    assert osama.Rate(hits, trials).interval == pytest.approx(tuple(expected))
+@pytest.mark.parametrize(
+    ("hits", "trials"), [(0, 1), (2, 3), (50, 50), (10, 50), (11, 50), (984_315, 10**6), (1, 10**9)]
+)
+def test_a_rates_limits_are_wilsons_or_near_an_end_exact(hits, trials):
+    wilson, exact = (binomtest(hits, trials).proportion_ci(method=method) for method in ("wilson", "exact"))
+    expected = (exact if hits <= 10 else wilson).low, (exact if trials - hits <= 10 else wilson).high
+    assert osama.Rate(hits, trials).interval == pytest.approx(expected, rel=1e-5, abs=1e-12)
+
+
+@pytest.mark.parametrize("trials", [1, 5, 21, 22, 25, 40, 100, 1000, 100_000])
+def test_a_rates_interval_holds_what_is_claimed_even_for_rare_losses(trials):
+    hits = np.arange(max(0, trials - 400), trials + 1)
+    low, high = np.array([osama.Rate(count, trials).interval for count in hits.tolist()]).T
+
+    def holding(rates):
+        rates = rates[(rates > max(0, 1 - 250 / trials)) & (rates < 1), None]
+        return (binom.pmf(hits, trials, rates) * ((low <= rates) & (rates <= high))).sum(axis=1)
+
+    assert holding(np.concatenate([low - 1e-12, high + 1e-12])).min() >= 0.92  # the worst is just outside a limit
+    assert holding(1 - np.linspace(0, min(1, 250 / trials), 500)).mean() >= 0.949
+    assert holding(np.array([1 - 0.17 / trials]))[0] >= 0.95
 
 
 @pytest.mark.parametrize(("first", "second"), [(0, 7), (12, 5), (40, 40), (5100, 4900)])

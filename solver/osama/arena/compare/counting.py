@@ -40,6 +40,7 @@ class PlayerTally(Tally):
     first_loss: str | None = None  # the command that replays the first game that it lost, or stalled in
     seconds: float = 0.0
     reused: int = 0  # games that came from a ledger
+    log_size: int | None = None  # in bytes, if it has a log
     choices: str | None = None  # a hash of all that it has made, if they are followed
 
     # The rest are by the other player, over the games that both played.
@@ -107,7 +108,7 @@ class Counting:
         own.add(card, player, self._terms, results.deals)
         if own.choices is not None:
             own.choices = hashlib.sha256(own.choices.encode() + card.play.tobytes()).hexdigest()
-        own.seconds += card.seconds
+        own.seconds, own.log_size = own.seconds + card.seconds, card.log_size
         own.reused += len(games) if card.is_reused else 0
         if not own.first_loss and len(losses := numbers[np.isin(games["outcome"], (LOST, STALLED))]):
             own.first_loss = replay_command(player, self._terms, results.deals.load(), int(losses[0]))

@@ -59,7 +59,7 @@ class Field:
             elif place_in_folder := plugin.spec.entry:
                 key = place_in_folder[1]
                 found.authors[name] = Author(name, key if label == strategy else label, None, key, plugin.name)
-        found.prints = stack.enter_context(closing(Prints(logs)))
+        found.prints = stack.enter_context(closing(Prints(logs, [player.name for player in found.players])))
         return found
 
     @property

@@ -26,6 +26,7 @@ from osama.arena.luck import play_and_rate
 from osama.arena.terms import Terms
 from osama.batch.runner import Advance, Workers
 from osama.deals.batches import Batch, Deals
+from osama.deals.deal import ErrorText
 from osama.deals.shuffled import RandomDeals
 from osama.engine.kernels import Flags, Ints
 from osama.game.rules import OPENING
@@ -54,8 +55,8 @@ class ChunkResults:
         return len(self.deals) if isinstance(self.deals, Batch) else self.deals.count
 
     @property
-    def errors(self) -> list[str]:
-        return [bad.error for bad in self.deals.errors.values()] if isinstance(self.deals, Batch) else []
+    def errors(self) -> list[ErrorText]:
+        return [bad.as_text() for bad in self.deals.errors.values()] if isinstance(self.deals, Batch) else []
 
     @cached_property
     def games(self) -> Ints:
@@ -104,7 +105,7 @@ class Schedule:
                     if place in self._stopped or not len(results.games):
                         continue
                     if card := self._kept(player, results):
-                        results.scorecards[place] = card
+                        yield results, place, partial(_as_it_is, card)
                         if card.stopped:
                             break
                         continue
@@ -129,7 +130,9 @@ class Schedule:
 
     def _keep(self, results: ChunkResults, place: int, card: Scorecard) -> None:
         player = self._field.players[place]
-        if self._ledger:
+        if card.is_reused:
+            self._field.prints.note_reused(player.name, results.games[: len(card.games)])
+        elif self._ledger:
             self._ledger.add(player, results.deals, results.games, card)
         if place not in self._stopped:
             results.scorecards[place] = self._field.prints.take(player.name, card)
@@ -151,6 +154,11 @@ class Schedule:
 
 def _is_spot_checked(player: Player) -> bool:
     return not player.plugin.is_built_in
+
+
+def _as_it_is(card: Scorecard) -> Scorecard:
+    """One from the ledger still takes its turn, so that the logs stay in the order of the games."""
+    return card
 
 
 def _play(player: Player, terms: Terms, deals: RandomDeals | Batch, stopped: set[int], place: int) -> Scorecard | None:

@@ -79,6 +79,8 @@ class CompareTask(Task[tuple[ChunkResults, Format | None], FieldTally]):
     def results(
         self, deals: Deals, progress: Progress[FieldTally], format: Format | None, workers: Workers
     ) -> Results[tuple[ChunkResults, Format | None]]:
+        for place, player in enumerate(self._players if progress.done else ()):
+            self._field.prints.resume(player.name, progress.tally.players[place].log_size)
         with closing(self._schedule.results(progress.done, progress.tally.out, workers)) as chunks:
             for results in chunks:
                 yield results.size, results.errors, (results, format)

@@ -9,6 +9,7 @@ A chunk has a folder of its own, in which its scorecard is written as it goes, s
 import logging
 import os
 import pickle
+import selectors
 import shutil
 import signal
 import socket
@@ -27,7 +28,7 @@ from osama.arena.hosting.loaded import Loaded
 from osama.arena.hosting.loops.dealer import FastLoop, play_chunk
 from osama.arena.hosting.loops.plain import prepare
 from osama.arena.hosting.scorecard import Scorecard
-from osama.arena.hosting.setting_up import flush, keep_pipes_apart, loading_a_strategy, open_files
+from osama.arena.hosting.setting_up import flush, keep_pipes_apart, loading_a_strategy, open_files, print_in
 from osama.arena.hosting.threads import has_threads
 from osama.arena.hosting.timekeeper import Timed
 from osama.arena.hosting.tracebacks import own_traceback
@@ -46,6 +47,7 @@ FORKING, ONE_CHUNK = "forking", "one-chunk"
 CANNOT_WRITE = 122
 """The status of a request whose files could not be written, which is no fault of the strategy's."""
 _LONGEST_NAME = 64
+_SECONDS_BETWEEN_POLLS, _SECONDS_TO_END = 0.05, 0.001
 
 
 class Loading(NamedTuple):
@@ -69,25 +71,55 @@ class ForkServer:
     def __init__(self, folder: Path, forks: bool) -> None:
         self._folder, self._forks = folder, forks
         requests, self._replies = keep_pipes_apart()
-        self._requests = os.fdopen(requests)
+        self._requests = os.fdopen(requests, "rb", buffering=0)  # so that no request waits unseen in a buffer
         sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
         self._timed, self._free = Timed(), list[_Fork]()
+        self._busy: dict[_Fork, str] = {}  # with the name of each one's request
         notices = logging.getLogger("osama")
         notices.setLevel(logging.INFO)
         notices.addFilter(self._relay)
 
     def serve(self) -> None:
-        """Returns when the comparison has gone, however it ended."""
-        for name in map(str.strip, self._requests):
-            folder = self._folder / name
+        """Returns when the comparison has gone, however it ended. It starts no thread before a fork: macOS objects."""
+        while name := self._next_request():
             if name == LOAD:
-                self._reply(name, self._answer_load(folder))
+                self._reply(name, self._answer_load(self._folder / name))
             elif not self._forks:
                 threading.Thread(target=self._end_with_comparison, daemon=True).start()
                 self._play_and_exit(name)
             else:
                 fork = self._free.pop() if self._free else self._fork()
-                threading.Thread(target=self._await, args=(name, fork), daemon=True).start()
+                self._busy[fork] = name
+                with suppress(OSError):  # it has ended, as its status will say
+                    fork.line.send(name.encode())
+
+    def _next_request(self) -> str:
+        """Meanwhile, answer for each fork that finishes."""
+        while self._busy:
+            with selectors.DefaultSelector() as selector:
+                selector.register(self._requests, selectors.EVENT_READ)
+                for fork in self._busy:
+                    selector.register(fork.line, selectors.EVENT_READ)
+                ready = [key.fileobj for key, _ in selector.select(_SECONDS_BETWEEN_POLLS)]
+            for fork in list(self._busy):
+                self._answer_for(fork, has_spoken=fork.line in ready)
+            if self._requests in ready:
+                break
+        return self._requests.readline().decode().strip()
+
+    def _answer_for(self, fork: _Fork, has_spoken: bool) -> None:
+        """Its line alone cannot tell that it has ended, since a strategy may close that or leave it to a child."""
+        with suppress(OSError):
+            if has_spoken and fork.line.recv(1) and self._is_compiled:
+                self._free.append(fork)
+                self._reply(self._busy.pop(fork), 0)
+                return
+        ended, status = os.waitpid(fork.pid, os.WNOHANG)
+        if ended:
+            fork.line.close()
+            self._reply(self._busy.pop(fork), os.waitstatus_to_exitcode(status))
+        elif has_spoken:
+            time.sleep(_SECONDS_TO_END)
 
     def _fork(self) -> _Fork:
         ours, theirs = socket.socketpair()
@@ -109,17 +141,6 @@ class ForkServer:
     def _end_with_comparison(self) -> None:
         self._requests.read()
         end(self._folder)
-
-    def _await(self, name: str, fork: _Fork) -> None:
-        with suppress(OSError):  # it has ended
-            fork.line.send(name.encode())
-            if self._is_compiled and fork.line.recv(1):
-                self._free.append(fork)
-                self._reply(name, 0)
-                return
-        status = os.waitstatus_to_exitcode(os.waitpid(fork.pid, 0)[1])
-        fork.line.close()
-        self._reply(name, status)
 
     def _relay(self, notice: logging.LogRecord) -> bool:
         self._reply(COMPILING, 0)
@@ -146,6 +167,7 @@ class ForkServer:
     def _try_to_load(self, folder: Path) -> Loaded | str:
         request: Loading = pickle.loads((folder / REQUEST).read_bytes())
         self._keeps_prints = request.keeps_prints
+        print_in("utf-8" if request.keeps_prints else sys.stderr.encoding)
         self._begin(folder)
         try:
             return self._load(request)

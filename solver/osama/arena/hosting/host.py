@@ -28,6 +28,7 @@ from osama.arena.hosting.scorecard import FailureKind, Scorecard, bytes_needed
 from osama.arena.hosting.threads import without_pools
 from osama.arena.hosting.timekeeper import FAULTS, SECONDS_BETWEEN_LOOKS, Timekeeper
 from osama.arena.hosting.tracebacks import cause_of_ending, frames_in
+from osama.batch.processes import deaf_to_ctrl_c
 from osama.engine.code_cache import announce_compiling
 from osama.errors import StrategyError
 from osama.game.words import in_seconds
@@ -50,7 +51,7 @@ class Host:
         kind = fork_server.FORKING if forks else fork_server.ONE_CHUNK
         command = [sys.executable, "-P", "-c", _HOST_PROGRAM, folder.name, kind]
         env, pipe = without_pools(os.environ), subprocess.PIPE
-        self._child = subprocess.Popen(command, 0, stdin=pipe, stdout=pipe, env=env, start_new_session=True)
+        self._child = subprocess.Popen(command, 0, stdin=pipe, stdout=pipe, env=env, **deaf_to_ctrl_c())
         self.loaded: Loaded  # once it is
         self._chunks, self._waiting, self._ended = itertools.count(), dict[str, Future[int]](), Future[int]()
         threading.Thread(target=_listen, args=(self._child, self._waiting, self._ended), daemon=True).start()

@@ -1,14 +1,17 @@
 """What the entries of a contest print: a few lines of each on the terminal, and all of it in their logs."""
 
 import logging
+import os
 import re
 import threading
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from osama.arena.entries.outputs import LOG_SUFFIX
 from osama.arena.hosting.scorecard import Scorecard
+from osama.engine.kernels import Ints
 from osama.game.words import counted, printable
 
 MOST_PRINTED = 4_000_000
@@ -24,45 +27,70 @@ def as_kept(printed: bytes) -> str:
 
 
 class Prints:
-    def __init__(self, folder: Path | None = None) -> None:
-        """A log for each player goes in the `folder`, if there is one."""
-        self._folder, self._adding = folder, threading.Lock()
-        self._lines: Counter[str] = Counter()
-        self._logs: dict[str, Path] = {}
-        if folder:
-            folder.mkdir(parents=True, exist_ok=True)
+    def __init__(self, folder: Path | None = None, names: Iterable[str] = ()) -> None:
+        """A log for each of these players goes in the `folder`, if there is one."""
+        self._adding, self._lines = threading.Lock(), Counter[str]()
+        self._logs = _logs_in(folder, names) if folder else {}
+        self._sizes: dict[str, int] = {}  # of the logs that have been begun
+        self._have_loaded: set[str] = set()
+
+    def resume(self, name: str, size: int | None) -> None:
+        """Go on with a log from the size that it had after the last game that counts, if that is known."""
+        if (log := self._logs.get(name)) and log.is_file():
+            self._sizes[name] = log.stat().st_size if size is None else min(size, log.stat().st_size)
+            os.truncate(log, self._sizes[name])
+            self._have_loaded.add(name)
 
     def take(self, name: str, card: Scorecard) -> Scorecard:
-        """Take what was printed off a scorecard. A player's first begins its log, with what it printed as it loaded."""
+        """Take what was printed off a scorecard. A player's first also has what it printed as it loaded."""
         with self._adding:
-            if name not in self._lines:
-                self._begin_log(name)
-                self._add(name, card.printed_at_load)
-            self._add(name, card.printed)
-        return replace(card, printed_at_load="", printed="")
+            text = card.printed if name in self._have_loaded else card.printed_at_load + card.printed
+            if not card.is_reused:
+                self._have_loaded.add(name)
+            self._show(name, text)
+            self._write(name, text)
+            return replace(card, printed_at_load="", printed="", log_size=self._sizes.get(name))
+
+    def note_reused(self, name: str, games: Ints) -> None:
+        with self._adding:
+            self._write(name, f"[Games {games[0]:,} to {games[-1]:,} came from the ledger, which keeps no prints.]\n")
 
     def close(self) -> None:
         """Say how much was not shown."""
         for name, lines in self._lines.items():
             if lines > _LINES_SHOWN:
-                where = f"see {printable(str(self._logs[name]))}" if self._folder else "compare --logs DIR keeps them"
+                where = (
+                    f"see {printable(str(self._logs[name]))}" if name in self._logs else "compare --logs DIR keeps them"
+                )
                 more = counted(lines - _LINES_SHOWN, "more line")
                 logging.getLogger("osama").warning("[%s] ... and %s; %s.", printable(name), more, where)
 
-    def _begin_log(self, name: str) -> None:
-        if self._folder:
-            stem, taken = re.sub(r"[^\w.#= -]", "_", name)[-100:], {str(log).lower() for log in self._logs.values()}
-            while str(log := self._folder / f"{stem}{LOG_SUFFIX}").lower() in taken:
-                stem += "_"
-            self._logs[name] = log
-            log.write_bytes(b"")
-
-    def _add(self, name: str, text: str) -> None:
+    def _show(self, name: str, text: str) -> None:
         lines = text.splitlines()
         for line in lines[: max(0, _LINES_SHOWN - self._lines[name])]:
             cut = line if len(line) <= _LONGEST_LINE else f"{line[:_LONGEST_LINE]}..."
             logging.getLogger("osama").warning("[%s] %s", printable(name), printable(cut))
         self._lines[name] += len(lines)
-        if text and name in self._logs:
-            with self._logs[name].open("a", encoding="utf-8") as log:
-                log.write(text)
+
+    def _write(self, name: str, text: str) -> None:
+        """A log that cannot be written is no reason to lose the comparison."""
+        if not (log := self._logs.get(name)) or (name in self._sizes and not text):
+            return
+        try:
+            with log.open("ab" if name in self._sizes else "wb") as file:
+                self._sizes[name] = self._sizes.get(name, 0) + file.write(text.encode(errors="backslashreplace"))
+        except OSError as error:
+            del self._logs[name]
+            logging.getLogger("osama").warning("%s: %s, so this log stops here.", printable(str(log)), error.strerror)
+
+
+def _logs_in(folder: Path, names: Iterable[str]) -> dict[str, Path]:
+    folder.mkdir(parents=True, exist_ok=True)
+    logs, taken = {}, set[str]()
+    for name in names:
+        stem = re.sub(r"[^\w.#= -]", "_", name)[-100:]
+        while stem.lower() in taken:
+            stem += "_"
+        taken.add(stem.lower())
+        logs[name] = folder / f"{stem}{LOG_SUFFIX}"
+    return logs

@@ -86,6 +86,7 @@ class Scorecard:
     printed_at_load: str = ""  # these two are empty unless its prints are kept
     printed: str = ""
     printed_by_turn: list[str] = field(default_factory=list)  # if the chunk asks; the rest is then in `printed`
+    log_size: int | None = None  # of its player's log, with these games in it
     is_reused: bool = False  # did it come from a ledger?
 
     @classmethod

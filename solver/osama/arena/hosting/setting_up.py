@@ -19,6 +19,12 @@ def keep_pipes_apart() -> tuple[int, int]:
     return incoming, outgoing
 
 
+def print_in(encoding: str) -> None:
+    """No character that a strategy prints may raise an error, whatever the system's own encoding lacks."""
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
+
+
 @contextmanager
 def loading_a_strategy() -> Iterator[list[io.IOBase]]:
     """Gives a list, which afterwards holds the files that the strategy left open."""

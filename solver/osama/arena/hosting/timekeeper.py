@@ -1,16 +1,17 @@
 """The time limit. It is kept from outside the strategy's process, so it holds whatever the strategy does.
 
 A game is charged for the processor time that it uses, and for the time that it spends asleep. It is not charged for
-waiting its turn on a busy machine, nor for compiling.
+waiting its turn on a busy machine, nor for compiling. Where the system does not say who is asleep, as on macOS and
+Windows, it is charged for the time that it could have had.
 """
 
 import faulthandler
 import os
 import signal
-import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,7 @@ _PROCESS, _COMPILING = "process", "compiling"
 _SECONDS_TO_OBEY = 2.0
 _LONGEST_GAP = 1.0  # between looks; a longer one means that we were held up ourselves
 _HELD_UP_SHARE = 0.1  # of the time spent stopped, or waiting for a disk, which is seldom the strategy's doing
+_PROCESSES_SAMPLED = 20
 
 
 class Stopwatch:
@@ -40,12 +42,15 @@ class Stopwatch:
         """Since the last look."""
         before, self._processor_time = self._processor_time, processor_time(processes)
         then, self._looked_at = self._looked_at, time.monotonic()
-        self.is_asleep = self._processor_time <= before
+        used, passed = self._processor_time - before, min(self._looked_at - then, _LONGEST_GAP)
+        if not _is_sleep_reported():
+            could_have_had = passed / max(1.0, psutil.getloadavg()[0] / (os.cpu_count() or 1))
+            self.is_asleep = used < _HELD_UP_SHARE * could_have_had
+            return float(max(used, could_have_had))
+        self.is_asleep = used <= 0
         if not self.is_asleep:
-            return self._processor_time - before
-        passed, statuses = min(self._looked_at - then, _LONGEST_GAP), set(of_each(processes, psutil.Process.status))
-        if sys.platform == "win32":  # where every process is said to be running
-            return passed
+            return used
+        statuses = set(of_each(processes, psutil.Process.status))
         if psutil.STATUS_RUNNING in statuses:
             return 0.0
         return passed if statuses <= {psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE} else _HELD_UP_SHARE * passed
@@ -53,7 +58,21 @@ class Stopwatch:
 
 def processor_time(processes: Sequence[psutil.Process]) -> float:
     """With that of their children who have ended."""
-    return float(sum(sum(times[:4]) for times in of_each(processes, psutil.Process.cpu_times)))
+    return _undercount() * float(sum(sum(times[:4]) for times in of_each(processes, psutil.Process.cpu_times)))
+
+
+@cache
+def _undercount() -> int:
+    """How many times too little psutil counts, judged by this process. It is 42 under Rosetta, and otherwise 1."""
+    counted = sum(psutil.Process().cpu_times()[:2])
+    return max(1, round(time.process_time() / counted)) if counted else 1
+
+
+@cache
+def _is_sleep_reported() -> bool:
+    """Most of any machine's processes are asleep. If none is said to be, the system calls them all running."""
+    statuses = of_each(psutil.pids()[:_PROCESSES_SAMPLED], lambda pid: psutil.Process(pid).status())
+    return psutil.STATUS_SLEEPING in statuses
 
 
 def of_each(processes: Iterable[Any], measure: Callable[[Any], Any]) -> list[Any]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from osama.batch.stats import Mean, Rate, WaryMean, share_in_words
+from osama.batch.stats import Mean, Rate, WaryMean, as_share, share_in_words
 from osama.game.notebook import html
 from osama.game.words import counted
 
@@ -100,8 +100,8 @@ class Review:
         adjusted = self.first_pass_adjusted
         total |= {
             "first_pass_wins": self.first_pass_wins.hits,
-            "first_pass_adjusted": adjusted and adjusted.value,
-            "first_pass_adjusted_interval": adjusted and adjusted.interval,
+            "first_pass_adjusted": adjusted and as_share(adjusted.value),
+            "first_pass_adjusted_interval": adjusted and adjusted.interval and tuple(map(as_share, adjusted.interval)),
         }
         parts = {"by_stage": self.by_stage, "by_kind": self.by_kind, "split": self.split}
         return run | total | parts | {"worst": [slip._asdict() for slip in self.worst], "unread": self.unread}

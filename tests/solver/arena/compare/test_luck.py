@@ -171,3 +171,9 @@ def test_tune_and_review_take_the_luck_out():
     assert found.held_out.differences[0].adjusted is not None
     reviewed = osama.review("safe", 40).first_pass_adjusted
     assert reviewed == osama.compare(["safe"], 40, luck=True)["safe"].first_pass_adjusted
+
+
+def test_an_adjusted_rate_is_never_negative_in_json():
+    runs = (osama.compare(["random"], 5, seed, luck=True).standings[0] for seed in range(1, 30))
+    below = next(each for each in runs if each.first_pass_adjusted.value < 0).as_json()
+    assert below["first_pass_adjusted"] == below["first_pass_adjusted_interval"][0] == 0

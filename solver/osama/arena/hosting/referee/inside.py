@@ -16,7 +16,7 @@ import numpy as np
 from osama.arena.hosting.loaded import Loaded
 from osama.arena.hosting.loops.plain import as_choice, prepare
 from osama.arena.hosting.referee import messages
-from osama.arena.hosting.setting_up import flush, keep_pipes_apart, loading_a_strategy, open_files
+from osama.arena.hosting.setting_up import flush, keep_pipes_apart, loading_a_strategy, open_files, print_in
 from osama.arena.hosting.threads import has_threads
 from osama.arena.hosting.timekeeper import TIME_IS_UP, while_compiling
 from osama.arena.hosting.tracebacks import CONFINED, may_not_recur, own_traceback
@@ -58,6 +58,7 @@ class Inside:
             self._say(messages.ENDED, os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
 
     def _load(self, request: messages.Load) -> Loaded:
+        print_in("utf-8")
         with loading_a_strategy() as self._files_at_load:
             self._strategy = strategy = Strategy.of(find(request.spec, request.is_loose), request.spec.settings)
             loaded = Loaded.of(strategy, request.spec, request.rules)

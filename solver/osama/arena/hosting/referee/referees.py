@@ -16,6 +16,7 @@ from osama.arena.hosting.loaded import Loaded
 from osama.arena.hosting.scorecard import Scorecard
 from osama.arena.hosting.threads import without_pools
 from osama.arena.plugins.plugin import Plugin
+from osama.batch.processes import deaf_to_ctrl_c
 from osama.errors import OsamaError, StrategyError
 from osama.game.rules import Rules
 
@@ -103,7 +104,7 @@ class _Referee:
     def __init__(self) -> None:
         command, pipe = [sys.executable, "-P", "-m", "osama.arena.hosting.referee.referee"], subprocess.PIPE
         env = without_pools(os.environ)
-        self._child = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=env, start_new_session=True)
+        self._child = subprocess.Popen(command, stdin=pipe, stdout=pipe, env=env, **deaf_to_ctrl_c())
         self.tokens: list[str] = []  # of the entries that it has loaded, the latest used last
         self.close = weakref.finalize(self, _end, self._child)
 

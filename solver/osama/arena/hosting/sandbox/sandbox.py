@@ -22,6 +22,7 @@ from osama.arena.hosting.sandbox import launch
 from osama.arena.hosting.sandbox.surroundings import environment, readable_places
 from osama.arena.hosting.threads import without_pools
 from osama.arena.hosting.timekeeper import of_each
+from osama.batch.processes import deaf_to_ctrl_c
 
 _PIPE_SIZE = 1 << 17  # the views of a whole batch
 _SECONDS_TO_OPEN = 10
@@ -66,14 +67,14 @@ class Sandbox:
             }
             command = [sys.executable, "-P", launch.__file__, json.dumps(orders), *command]
         self._size_at_start = self._size_of_files()
-        self._child = subprocess.Popen(
+        self._child: subprocess.Popen[bytes] = subprocess.Popen(
             command,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._printed,
             cwd=self.folder,
             env=env,
-            start_new_session=True,
+            **deaf_to_ctrl_c(),
             pipesize=_PIPE_SIZE,
         )
         assert self._child.stdin and self._child.stdout  # noqa: PT018
