@@ -16,7 +16,7 @@ demo: $(READY)
 	$(BIN)/osama solve examples/deals.txt
 
 test: $(READY)
-	$(PYTEST) -m "not slow"
+	$(PYTEST) -m "not slow and not lengthy"
 
 test-all: $(READY)
 	$(PYTEST)

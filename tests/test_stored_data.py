@@ -14,6 +14,8 @@ from fastapi.testclient import TestClient
 import osama
 from support import CLEAN, DATA, wait_for
 
+pytestmark = pytest.mark.lengthy
+
 STRATEGIES = ["mine.py:choose:place=-1", "safe", "secret-rules:file=card.json"]
 CONTEST = ["class", "safe"]
 
@@ -40,7 +42,10 @@ def counts_in(name):
     """What a comparison's summary counted. Its intervals and verdicts may improve from release to release."""
     summary = json.loads(content(name))
     keys = "wins", "won_in_passes", "converted", "lost"
-    return summary["games"], summary["ranking"], [[each[key] for key in keys] for each in summary["strategies"]]
+    ranking = summary["ranking"]
+    if "contest" in name:  # where a built-in once had a rank, and now comes after the entries
+        ranking.sort(key="safe".__eq__)
+    return summary["games"], ranking, [[each[key] for key in keys] for each in summary["strategies"]]
 
 
 def finish(name, strategies, *args, **options):

@@ -42,6 +42,7 @@ def test_whatever_takes_deals_takes_rules():
         lambda: list(osama.RandomDeals(20)),
     ],
 )
+@pytest.mark.lengthy
 def test_rules_that_are_given_are_played_whatever_form_the_deals_have(make):
     nines = osama.RandomDeals(20, rules=NINES)
     assert osama.solve_all(make(), rules=NINES) == osama.solve_all(nines) != osama.solve_all(make())

@@ -28,6 +28,7 @@ def test_exhaustive_wins_exactly_the_winnable_deals_in_one_pass():
     assert {game["outcome"] for game in games} == {"won"}
 
 
+@pytest.mark.lengthy
 def test_the_known_rates():
     # The reference is rounded to a tenth of a point; three standard errors of ours are 0.3 at most.
     result = osama.compare(["greedy", "safe"], 250_000)
@@ -59,6 +60,7 @@ def test_lookahead_is_exact_near_the_end_of_the_stock():
 
 
 @pytest.mark.parametrize("rules", [VARIANTS[1], VARIANTS[10]], ids=str)
+@pytest.mark.lengthy
 def test_the_variants(rules):
     result = osama.compare(["safe", "lookahead", "exhaustive"], 300, rules=rules)
     assert {standing.wins.value for standing in result.standings} == {1}

@@ -42,14 +42,19 @@ class Rate:
         Wilson's own limit is too tight there: see Brown, Cai and DasGupta, 2001. Both are written out, because
         importing SciPy's takes longer than most runs.
         """
+        (low, high), misses = self.wilson_interval, self.trials - self.hits
+        low = _least_rate(self.hits, self.trials) if self.hits <= _FEW else low
+        high = 1 - _least_rate(misses, self.trials) if misses <= _FEW else high
+        return low, high
+
+    @property
+    def wilson_interval(self) -> tuple[float, float]:
+        """Wilson's alone, which is what a rule card's file holds."""
         if not self.trials:
             return 0.0, 1.0
         centre = (self.hits + Z * Z / 2) / (self.trials + Z * Z)
         half = Z * sqrt(self.hits * (1 - self.value) + Z * Z / 4) / (self.trials + Z * Z)
-        misses = self.trials - self.hits
-        low = _least_rate(self.hits, self.trials) if self.hits <= _FEW else centre - half
-        high = 1 - _least_rate(misses, self.trials) if misses <= _FEW else centre + half
-        return low, high
+        return max(0.0, centre - half), 1.0 if self.hits == self.trials else min(1.0, centre + half)
 
     def with_interval(self) -> str:
         """The rate in words, saying what its interval is."""

@@ -121,4 +121,4 @@ def _judged(position: Position, is_a_choice: bool) -> _Judged:
     if (exact := exact_chances(position)) is not None:
         return _Judged(dict(zip((*position.moves, None), map(float, exact), strict=True)), True, favourite)
     quick = () if chances else estimate(view, budget=_ESTIMATE_BUDGET)
-    return _Judged(chances or {each.move: each.chance for each in quick}, False, favourite)
+    return _Judged(chances or {each.move: each.chance for each in quick} or {None: 0.0}, False, favourite)

@@ -60,7 +60,7 @@ def rule_fields(rule: SecretRule, version: int) -> dict[str, Any]:
 
 
 def win_fields(wins: Rate) -> dict[str, Any]:
-    return {"wins": wins.hits, "win_rate": wins.value, "interval": [round(end, 6) for end in wins.interval]}
+    return {"wins": wins.hits, "win_rate": wins.value, "interval": [round(end, 6) for end in wins.wilson_interval]}
 
 
 def rule_from(fields: Any, last_card: int | None, plain: Rate) -> SecretRule:

@@ -35,6 +35,7 @@ def uses_everything(view):
     [rules if rules.target == 10 else pytest.param(rules, marks=pytest.mark.slow) for rules in VARIANTS],
     ids=str,
 )
+@pytest.mark.lengthy
 def test_compiled_and_plain_play_the_same_games(rules):
     def games(strategy):
         records = io.BytesIO()

@@ -14,6 +14,7 @@ from support import VARIANTS
     ],
     ids=["compiled", "plain", "batched"],
 )
+@pytest.mark.lengthy
 def test_the_rows_are_the_turns_of_games_that_compare_does_not_play(strategy, rules):
     found = osama.positions(strategy, 4, seed=3, rules=rules)
     assert np.unique(found.game).tolist() == [10**15 + number for number in (1, 2, 3, 4)]
@@ -30,6 +31,7 @@ def test_the_rows_are_the_turns_of_games_that_compare_does_not_play(strategy, ru
     np.testing.assert_allclose(found.chances, osama.estimate(found.views, deepen=False).chance, atol=1e-6)
 
 
+@pytest.mark.lengthy
 def test_the_file_is_plain_arrays_and_the_same_on_any_workers(command, tmp_path):
     command("positions", "safe", "--games", 1100, "--max-passes", 1, "--depth", 0, "-o", "data.npz", "-j", 2)
     found = osama.positions("safe", 1100, max_passes=1, depth=0, jobs=1)

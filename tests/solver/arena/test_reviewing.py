@@ -17,6 +17,7 @@ def test_the_points_lost_track_the_real_gaps():
     assert osama.review("champion", 100).points_lost == 0
 
 
+@pytest.mark.lengthy
 def test_each_kind_of_slip_is_told_apart_and_can_be_replayed(command):
     greedy, idle = osama.review("greedy", 150, jobs=1), osama.review(lambda view: None, 2)
     assert greedy == osama.review("greedy", 150, jobs=3)
@@ -82,6 +83,7 @@ FIRST = values(osama.RandomDeals(1).deal(1).cards[:2])
 @pytest.mark.parametrize(
     "make", [list, iter, pd.Series, lambda texts: map(osama.parse_deal, texts), lambda texts: map(str.split, texts)]
 )
+@pytest.mark.lengthy
 def test_whatever_takes_deals_takes_any_iterable(make):
     assert [record["winnable"] for record in osama.solve_records(make(CLEAN))] == [True, False, True]
     assert osama.play_clocks(make(CLEAN)).won.trials == osama.solve_all(make(CLEAN)).winnable.trials == 3

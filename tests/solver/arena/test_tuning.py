@@ -98,6 +98,7 @@ def test_every_setting_is_tried_once_if_they_all_fit():
     assert found.best == {"k": 10}
 
 
+@pytest.mark.lengthy
 def test_no_setting_is_played_twice_and_the_defaults_are_played_exactly():
     def whole(view, k: Annotated[int, range(30)] = 0):
         return dawdling(view, k / 30)
@@ -141,6 +142,7 @@ def choose(view, k: Annotated[int, range(3)] = 0):
 """
 
 
+@pytest.mark.lengthy
 def test_a_trial_that_crashes_counts_only_the_games_played_and_fails_the_run(command, tmp_path):
     (tmp_path / "mine.py").write_text(CRASHING)
     done = command("tune", "mine.py", "--games", 1600, "--format", "json", status=1)

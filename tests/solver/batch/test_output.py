@@ -73,6 +73,7 @@ def test_resuming_gives_the_unbroken_file_and_summary(deals, broken, damage):
 
 @pytest.mark.parametrize("finished", [False, True])
 @pytest.mark.parametrize("change", ["input", "passes", "rules"])
+@pytest.mark.lengthy
 def test_resuming_another_run_is_refused_and_harms_nothing(deals, broken, tmp_path, change, finished):
     if finished:
         osama.solve_all(deals, broken, resume=True)
@@ -86,6 +87,7 @@ def test_resuming_another_run_is_refused_and_harms_nothing(deals, broken, tmp_pa
 
 
 @pytest.mark.parametrize("keep_note", [True, False])
+@pytest.mark.lengthy
 def test_gzip_is_written_resumed_and_read(deals, tmp_path, keep_note):
     whole, out = tmp_path / "whole.csv.gz", tmp_path / "out.csv.gz"
     osama.solve_all(deals, whole, jobs=1)
@@ -196,6 +198,7 @@ def test_a_file_is_replaced_once_its_reader_lets_go(tmp_path, monkeypatch):
     assert ([file.name for file in tmp_path.iterdir()], refusals) == (["out"], [])
 
 
+@pytest.mark.lengthy
 def test_files_are_not_overwritten(command, tmp_path):
     (tmp_path / "in.csv").write_text(CLEAN[0])
     (tmp_path / "link.csv").symlink_to("in.csv")

@@ -41,6 +41,7 @@ def records(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
+@pytest.mark.lengthy
 def test_a_script_needs_no_main_guard(tmp_path, method):
     (tmp_path / "script.py").write_text(UNGUARDED)
     done = subprocess.run([sys.executable, "script.py", method], capture_output=True, text=True, timeout=100)
@@ -81,6 +82,7 @@ def test_workers_end_with_a_parent_that_is_killed(parent):
 
 
 @pytest.mark.parametrize("moment", ["starting", "at work"])
+@pytest.mark.lengthy
 def test_ctrl_c_is_left_to_the_parent(parent, moment):
     if moment == "at work":
         parent.stdout.readline()

@@ -112,6 +112,7 @@ def test_an_estimate_does_not_depend_on_earlier_calls(budget):
 
 
 @pytest.mark.parametrize("rules", [VARIANTS[0], VARIANTS[1], VARIANTS[10]], ids=str)
+@pytest.mark.lengthy
 def test_whole_number_weights_rate_as_the_trained_ones_do_even_on_the_strangest_lineups(rules):
     trained = Network.over(load_weights(SHIPPED))
     works = [new_workspace(network, rules) for network in (trained, trained.for_play())]

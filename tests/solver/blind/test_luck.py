@@ -55,6 +55,7 @@ def test_over_every_order_of_a_small_deck_a_blind_players_luck_is_zero(deck, eff
     assert luck_of(rater, sorted(set(permutations(cards))), whimsical, rules).mean() == pytest.approx(0, abs=1e-12)
 
 
+@pytest.mark.lengthy
 def test_it_is_zero_even_where_nonsense_ratings_run_into_its_bounds():
     """The last seven cards of whole deals, in every order. Their luck so far differs, so some are at a bound."""
     rater, at_a_bound = Rater.of(NONSENSE, osama.STANDARD, Effort(0, 0)), 0

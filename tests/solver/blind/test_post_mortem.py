@@ -8,6 +8,7 @@ from support import can_win, small_decks
 
 @settings(max_examples=150)
 @given(small_decks(), st.randoms(use_true_random=True))
+@pytest.mark.lengthy
 def test_the_choice_that_lost_a_pass_is_the_one_that_trying_everything_finds(deck, rng):
     rules, cards = deck
     start = now = Position.start(cards, rules)
@@ -64,8 +65,12 @@ def test_the_worst_mistake_is_not_the_choice_that_lost_face_up():
     assert (worst.dealt, worst.better, worst.exact, found.moments[found.lost_at].position.dealt) == (45, None, True, 42)
     assert (worst.chance, worst.better_chance) == pytest.approx((0.090, 0.308), abs=0.0005)
     assert found.losses[found.lost_at] == 0
-    assert any(0 < loss < 0.0075 for loss in found.losses)  # which are too small to be called mistakes
-    assert all(each.exact or each.better_chance - each.chance > 0.0075 for each in found.mistakes)
+
+
+def test_a_gap_within_the_estimates_error_is_no_mistake():
+    found = [reviewed("safe", seed) for seed in range(1, 6)]
+    assert any(0 < loss < 0.0075 for each in found for loss in each.losses)
+    assert all(one.exact or one.better_chance - one.chance > 0.0075 for each in found for one in each.mistakes)
 
 
 @pytest.mark.slow

@@ -34,6 +34,7 @@ def test_random_deals_print_only_the_summary(command):
     assert len(lines) == 3
 
 
+@pytest.mark.lengthy
 def test_verify_says_the_same_on_any_number_of_workers(command, tmp_path):
     records = command("solve", "--random", 1200, "--format", "jsonl").stdout.splitlines()
     records[1100] = records[1100].replace(":LRR", ":LLL", 1)

@@ -25,6 +25,7 @@ def test_the_sample_files_hold_the_same_three_decks(path):
 
 @settings(max_examples=600)
 @given(st.data())
+@pytest.mark.lengthy
 def test_notations_and_layouts_round_trip(data):
     def pick(*options):
         return data.draw(st.sampled_from(options))
@@ -151,6 +152,7 @@ def test_ranges_mix_with_decks():
     ]
 
 
+@pytest.mark.lengthy
 def test_the_bulk_path_reads_what_the_general_one_does():
     for rules in (Rules(), Rules(jokers=True)):
         deals = list(osama.RandomDeals(4000, 2, rules))

@@ -29,6 +29,7 @@ def edit(folder, name, old, new):
     file.write_text(file.read_text().replace(old, new))
 
 
+@pytest.mark.lengthy
 def test_the_cache_follows_what_is_compiled_even_after_a_failed_write(copy):
     first = run_copy(copy)
     assert "Compiling" in first.stderr

@@ -188,6 +188,7 @@ def test_a_fatal_move_is_explained_by_the_simplest_reason(lineup, reason):
 
 
 @pytest.mark.parametrize("variant", [VARIANTS[0], VARIANTS[1], VARIANTS[10]], ids=str)
+@pytest.mark.lengthy
 def test_every_reason_is_true_as_it_is_worded(variant):
     kinds = set()
     for deal in osama.RandomDeals(400, 1, variant):

@@ -32,6 +32,7 @@ def states_to_solve(deal):
     return budget.spent
 
 
+@pytest.mark.lengthy
 def test_answers_are_the_commands(api, command):
     asked = {"deal": CLEAN[1], "targets": "9,19,29", "passes": 3, "seed": 4, "bottom_first": True}
     options = "--targets", "9,19,29", "--passes", 3, "--seed", 4, "--bottom-first"
@@ -47,6 +48,7 @@ def test_answers_are_the_commands(api, command):
     assert api.get("/rules", params={"targets": "9,19,29"}).json()["last_card"] == 7
 
 
+@pytest.mark.lengthy
 def test_quick_and_slow_deals_get_the_commands_answers(api, command):
     """Some of these are answered at once, and the rest are begun again on a thread."""
     deals = osama.RandomDeals(10_000)
@@ -116,6 +118,7 @@ def test_other_websites_are_refused(api, headers):
 
 
 @pytest.mark.parametrize("format", ["csv", "jsonl"])
+@pytest.mark.lengthy
 def test_a_job_lists_its_unwinnable_and_unread_deals_by_its_own_name(api, format):
     texts = ["ms:1-4000", CLEAN[0][3:], CLEAN[1]]
     options = {"name": "mine, é.txt", "format": format, "passes": 2}
@@ -249,6 +252,7 @@ def test_the_description_is_true(tmp_path):
     assert done.returncode == 0, done.stdout
 
 
+@pytest.mark.lengthy
 def test_grades_deals_to_order_and_unseen_cards_are_the_commands(api, command):
     ordered = api.post("/deal", json={"count": 3, "seed": 7, "detours": "2-4"}).json()
     assert ordered == command.records("deal", "--count", 3, "--seed", 7, "--detours", "2-4")

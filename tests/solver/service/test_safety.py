@@ -42,6 +42,7 @@ def test_every_route_but_the_page_and_health_needs_the_token_and_our_own_origin(
     assert [client.get(path).status_code for path in ("/", "/healthz", "/page/main.js")] == [200] * 3
 
 
+@pytest.mark.lengthy
 def test_only_an_upload_may_be_large(client):
     content = b"ms:1\n" * 30_000
     statuses = [
@@ -86,6 +87,7 @@ def test_a_crowd_of_long_hints_holds_up_nothing_else(tmp_path, monkeypatch):
         assert {each.result().status_code for each in hints} == {200}
 
 
+@pytest.mark.lengthy
 def test_a_damaged_job_fails_alone_and_one_that_cannot_go_on_starts_again(tmp_path):
     with_no_worker = TestClient(osama.create_app(tmp_path / "a"), "http://localhost")
     ids = [with_no_worker.post("/v1/jobs/solve", content="ms:0\nms:1").json()["id"] for _ in range(5)]

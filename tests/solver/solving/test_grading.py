@@ -51,6 +51,7 @@ def graded():
     ("options", "grades"),
     [("--unwinnable", [None]), ("--winnable", range(99)), ("--detours 4", [4]), ("--detours 2-4", [2, 3, 4])],
 )
+@pytest.mark.lengthy
 def test_deals_to_order_are_the_first_that_fit_on_any_workers(command, options, grades):
     expected = [(record["name"], record["deal"]) for record in graded() if record["detours"] in grades][:12]
     for jobs in (1, 3):
@@ -69,6 +70,7 @@ def test_a_request_that_is_too_rare_or_makes_no_sense_ends_with_a_message(monkey
 
 @given(st.integers(0, 2**63 - 1), st.integers(1, 10**15), st.sampled_from([VARIANTS[0], VARIANTS[10]]))
 @settings(max_examples=20)
+@pytest.mark.lengthy
 def test_a_seeds_deal_can_be_named_wherever_a_number_can(seed, number, rules):
     name = f"seed:{seed}:{number}"
     expected = [osama.RandomDeals(1, seed, rules, number).deal(1).cards]

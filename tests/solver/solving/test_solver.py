@@ -25,6 +25,7 @@ def agrees_with_brute_force(position):
 
 @settings(max_examples=200)
 @given(small_decks(most_triplets=7))
+@pytest.mark.lengthy
 def test_fresh_small_decks_agree_with_brute_force(deck):
     rules, cards = deck
     agrees_with_brute_force(Position.start(cards, rules))
@@ -32,6 +33,7 @@ def test_fresh_small_decks_agree_with_brute_force(deck):
 
 @settings(max_examples=300)
 @given(small_positions(most_triplets=6))
+@pytest.mark.lengthy
 def test_positions_in_mid_game_agree_with_brute_force(position):
     agrees_with_brute_force(position)
 

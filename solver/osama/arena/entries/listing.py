@@ -96,7 +96,8 @@ def _files_in_folder(folder: Path, secrets: Sequence[Path], is_private: Callable
     own, is_entry = folder.resolve(), main_file_in(folder) is not None
 
     def checked() -> Iterator[tuple[str, File | None]]:
-        for name, path in paths_in(folder):
+        around = frozenset() if is_entry else frozenset([folder.parent.resolve()])  # shared files may loop back
+        for name, path in paths_in(folder, around=around):
             real, is_file = path.resolve(), path.is_file()
             is_ours = real in secrets or (is_file and is_output(real))
             is_for_all_to_read = not is_file or path.stat().st_mode & stat.S_IROTH

@@ -76,7 +76,7 @@ export function drawProgress() {
     share("Games won", decided.filter(isWonFirstTime), decided),
     share("First passes won", firstPasses.filter((game) => isWonFirstTime(game) && !isPastFirstPass(game)), firstPasses, champion),
     figure("Run of daily deals", counted(runOfDailies(), "day")),
-    figure("Given away a game", given, "The champion is the judge"));
+    figure("Points given away per game", given, "The champion is the judge"));
   const about = `For ${rulesInWords(rules)}. Only play before your first undo or hint counts. A game that was not won by then, or that you left, counts as not won.`;
   $("progress").replaceChildren(figures, ...(losses.length > 1 ? plot(losses) : []), paragraph(about, "note"));
 }
@@ -93,8 +93,8 @@ export async function learnProgress() {
 async function givenAwayIn(game) {
   try {
     const asked = request(game, firstLineOf(game));
-    const { state, safe } = await post("play", asked);
-    const isOver = isPastFirstPass(game) || state !== "playing" || !safe;
+    const { state, safe, stock, moves } = await post("play", asked);
+    const isOver = isPastFirstPass(game) || state !== "playing" || !safe || !(stock.length || moves.some((offer) => !offer.why_fatal));
     return isOver ? (await post("review", { ...asked, pass_number: 1 })).given_away : null;
   } catch (error) {
     if (error instanceof Refusal && error.status === 422) return null;

@@ -23,6 +23,7 @@ def records(strategies, games, **options):
     return result, stream.getvalue()
 
 
+@pytest.mark.lengthy
 def test_results_are_the_same_for_any_number_of_workers_even_with_a_stateful_plugin():
     strategies = ["random", remembers]
     assert records(strategies, 2000, jobs=1) == records(strategies, 2000, jobs=3)
@@ -86,6 +87,7 @@ def test_a_comparison_resumes_with_its_errors_and_retirements(tmp_path, name):
     assert (tmp_path / name).read_bytes() == (tmp_path / f"whole-{name}").read_bytes()
 
 
+@pytest.mark.lengthy
 def test_deals_from_a_file_and_the_report(command, tmp_path):
     (tmp_path / "deals.txt").write_text("\n".join([CLEAN[0], "ms:0", CLEAN[2]]))
     (tmp_path / "<b>$x$.py").write_text("def choose(view): return view.moves[0]")

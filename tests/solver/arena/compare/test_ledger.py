@@ -12,6 +12,8 @@ import pytest
 import osama
 from support import wait_for
 
+pytestmark = pytest.mark.lengthy
+
 # It keeps state from game to game, fails now and then, and depends on a neighbour and on two files.
 ENTRY = """
 import helper

@@ -49,6 +49,7 @@ def score(record):
     return (record["outcome"] == "won" and record["passes"] == 1) - (record["luck"] or 0)
 
 
+@pytest.mark.lengthy
 def test_the_adjusted_figures_are_what_the_records_add_up_to():
     result, records = with_records(["safe", "greedy", "peek"], 600)
     safe, greedy, peek = (np.array([score(record) for record in records[start::3]]) for start in range(3))
@@ -63,6 +64,7 @@ def test_the_adjusted_figures_are_what_the_records_add_up_to():
     assert "plain rate is kept for peek" in result.remarks()[-1]
 
 
+@pytest.mark.lengthy
 def test_luck_changes_no_game_and_does_not_depend_on_the_workers():
     plain, one, two = (osama.compare(["random", "safe"], 600, luck=bool(jobs), jobs=jobs) for jobs in (None, 1, 2))
     assert one == two
@@ -133,6 +135,7 @@ def test_a_sequential_run_is_sure_sooner():
     assert adjusted.games < plain.games
 
 
+@pytest.mark.lengthy
 def test_a_strategy_that_peeks_is_caught_and_not_ranked(command, cheat):
     done = command("compare", cheat, "greedy", "--games", 200, "--gate", "no-worse", "--format", "json", status=1)
     found = json.loads(done.stdout)
@@ -161,6 +164,7 @@ def test_an_honest_plugin_has_few_of_its_games_rated_and_a_built_in_none():
     assert (mine.luck.count, mine.peeks, ours.luck.count) == (300, False, 0)
 
 
+@pytest.mark.lengthy
 def test_tune_and_review_take_the_luck_out():
     def strategy(view, careful: bool = False):
         return next((move for move in view.moves if not (careful and view.is_fatal(move))), None)

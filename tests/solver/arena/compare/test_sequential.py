@@ -16,6 +16,7 @@ LOOKS = np.unique(np.geomspace(10, 10**9, 200).astype(int))
 
 
 @pytest.mark.parametrize("split", [0.01, 0.2, 0.5])
+@pytest.mark.lengthy
 def test_equal_players_are_called_different_at_most_one_time_in_twenty_however_long_they_play(split):
     runs = paths([split, split, 1 - 2 * split], 400, LOOKS)
     assert sum(any(look.p_value < 0.05 for look in run) for run in runs) <= 20
@@ -38,6 +39,7 @@ def test_it_stops_at_the_same_game_on_any_workers_and_after_resuming(tmp_path):
     assert (short.is_settled, short.games) == (False, whole.games - 250)
 
 
+@pytest.mark.lengthy
 def test_gates():
     def gates(*strategies, **options):
         result = osama.compare(list(strategies), **options)
@@ -56,6 +58,7 @@ def test_the_command_gates_and_labels(command):
 
 
 @pytest.mark.parametrize("share", [0.002, 0.2, 0.995])
+@pytest.mark.lengthy
 def test_a_strategys_own_rate_is_held_at_every_look(share):
     looks = np.unique(np.geomspace(250, 10**6, 25).astype(int))
     hits = np.random.default_rng(2).binomial(np.diff(looks, prepend=0), share, (100, len(looks))).cumsum(axis=1)
@@ -68,6 +71,7 @@ def test_a_strategys_own_rate_is_held_at_every_look(share):
     assert runs_held(osama.Rate) < 85  # which is why it is needed
 
 
+@pytest.mark.lengthy
 def test_a_strategys_mean_passes_are_held_at_every_look():
     passes = np.arange(1, 101)
     chances = 0.99 * 0.4 * 0.6 ** (passes - 1.0) + 0.01 * (passes == 100)  # a few games drag on

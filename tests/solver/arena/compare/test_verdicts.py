@@ -65,6 +65,7 @@ def test_a_ranking_with_a_retired_strategy_stops_but_is_not_settled():
     assert (result.games, result.is_settled, result.as_json()["settled"]) == (250, False, False)
 
 
+@pytest.mark.lengthy
 def test_a_failed_gate_says_what_is_missing(command):
     said = command("compare", "exhaustive", "safe", "--games", 300, "--gate", "better", status=1).stdout
     assert "In wins, exhaustive could still be 1.23 points behind safe, and the margin is 0.5." in " ".join(
@@ -80,6 +81,7 @@ def test_a_settled_ranking_leaves_no_wide_tie(command):
 
 
 @pytest.mark.parametrize("games", [1, 2, 5, 300])
+@pytest.mark.lengthy
 def test_no_figure_reaches_past_what_can_be(command, games):
     said = command("compare", "greedy", "safe", "--games", games).stdout
     for rate, half in re.findall(r"([0-9.]+)% ±([0-9.]+)", said):

@@ -44,6 +44,7 @@ def judged(files, name="submissions.zip"):
     return {label: result.authors[label].number for label in alike if label != "greedy"}, reasons
 
 
+@pytest.mark.lengthy
 def test_an_export_from_moodle():
     played, reasons = judged(
         {
@@ -64,6 +65,7 @@ def test_an_export_from_moodle():
     assert ("no strategy in essay.docx" in reasons["Di"], "one.py and two.py" in reasons["Ed"]) == (True, True)
 
 
+@pytest.mark.lengthy
 def test_an_export_from_canvas():
     played, reasons = judged(
         {
@@ -117,6 +119,7 @@ def test_a_zip_that_misbehaves_costs_only_its_own_submission(tmp_path):
     assert not [*tmp_path.parent.glob("escaped.py"), *tmp_path.glob("escaped.py")]
 
 
+@pytest.mark.lengthy
 def test_a_failure_in_a_zip_can_be_replayed(command):
     Path("all.zip").write_bytes(zipped({"Lee, Ann_7_assignsubmission_file/a.py": "def choose(view): 1 / 0"}))
     (ann,) = osama.compare(["all.zip"], 1)
@@ -147,6 +150,7 @@ def test_a_notebook_runs_what_its_strategy_rests_on_and_none_of_its_experiments(
     assert (list(played), reasons) == (["ann", "ben"], {})
 
 
+@pytest.mark.lengthy
 def test_a_submission_is_named_as_the_table_names_it():
     judged({f"Ann Lee_{number}_assignsubmission_file/strategy.py": GREEDY for number in (11, 12)})
     assert osama.compare(["submissions.zip/:Ann Lee (12)"], 5).games == 5

@@ -34,6 +34,7 @@ def records(strategy, games, **options):
 
 
 @pytest.mark.parametrize("rules", [VARIANTS[0], VARIANTS[11]], ids=str)
+@pytest.mark.lengthy
 def test_it_plays_the_same_games_as_its_plain_twin_on_any_workers(rules):
     assert (
         records(MANY, 600, rules=rules, jobs=1)
@@ -53,6 +54,7 @@ def test_it_works_wherever_a_strategy_does():
     assert records(first, 300, luck=True) == records("greedy", 300, luck=True)
 
 
+@pytest.mark.lengthy
 def test_check_finds_one_whose_games_depend_on_each_other():
     by_place = osama.batched(lambda views: np.where(np.arange(len(views)) % 2, 4, views.action_mask.argmax(axis=1)))
     assert not {each.check: each.passed for each in osama.check(by_place)}["batches faithfully"]
@@ -88,6 +90,7 @@ def twin(view):
         pytest.param("time.sleep(99)", "time.sleep(99)", marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.lengthy
 def test_a_failure_is_traced_to_its_game_and_costs_no_other(command, tmp_path, misdeed, plain):
     (tmp_path / "mine.py").write_text(FAILING.format(misdeed=misdeed, plain=plain))
     args = "compare", "mine.py", "mine.py:twin", "--games", 500, "--time-limit", 1, "--format", "json"

@@ -16,6 +16,8 @@ import pytest
 import osama
 from support import has_ended, wait_for
 
+pytestmark = pytest.mark.lengthy
+
 GREEDY = "def choose(view): return view.moves[0]\n"
 TRIES = """
 import os, socket

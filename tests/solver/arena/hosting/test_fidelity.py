@@ -45,6 +45,7 @@ def by_truth(view):
     return best or None
 
 
+@pytest.mark.lengthy
 def test_every_move_is_true_compiled_too():
     assert len(set(plays("safe", by_truth, osama.compiled(by_truth)))) == 1
 

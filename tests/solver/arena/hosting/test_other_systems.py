@@ -35,6 +35,7 @@ def test_a_strategy_that_is_stuck_is_ended(tmp_path, system, stuck):
 
 
 @pytest.mark.parametrize("where", [["mine.py"], ["mine.py", "--logs", "logs"], ["./", "--logs", "logs", "--trust"]])
+@pytest.mark.lengthy
 def test_a_strategy_may_print_what_the_systems_encoding_lacks(command, tmp_path, where):
     (tmp_path / "mine.py").write_text("def choose(view):\n    print('\\u2660 \\xe9')\n")
     windows = {"env": os.environ | {"PYTHONIOENCODING": "cp1252"}, "encoding": "cp1252"}

@@ -23,6 +23,7 @@ def summary(command, *args, **options):
     return json.loads(done.stdout), done.stderr
 
 
+@pytest.mark.lengthy
 def test_every_way_of_naming_a_strategy(tmp_path, monkeypatch):
     (tmp_path / "pack").mkdir()
     (tmp_path / "pack" / "neighbour.py").write_text("PLACE = 0")
@@ -78,6 +79,7 @@ def test_a_strategy_that_cannot_be_loaded(tmp_path, monkeypatch, name, reason):
         ("time.sleep(60)", "more than 2 seconds", True),
     ],
 )
+@pytest.mark.lengthy
 def test_a_failing_strategy_costs_only_itself(tmp_path, monkeypatch, misdeed, message, retired):
     monkeypatch.chdir(tmp_path)
     mine, greedy = osama.compare(
@@ -100,6 +102,7 @@ def test_failures_are_the_same_on_any_number_of_workers_and_can_be_replayed(comm
     assert first["message"] in command(*shlex.split(first["replay"])[1:], status=1, traceback=True).stderr
 
 
+@pytest.mark.lengthy
 def test_a_compiled_strategy_that_fails_gets_a_traceback():
     @osama.compiled
     def reckless(view):

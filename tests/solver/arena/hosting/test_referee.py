@@ -10,6 +10,8 @@ import pytest
 import osama
 from support import ROOT, VARIANTS
 
+pytestmark = pytest.mark.lengthy
+
 GREEDY = "def choose(view): return view.moves[0]\n"
 
 # Each cheat deals on for ever if it finds what it is after, and otherwise plays as greedy.

@@ -101,7 +101,7 @@ def test_the_example_whose_functions_call_each_other_plays_well_and_is_cached(co
     assert (said.returncode, len(list(tmp_path.glob("__pycache__/search.choose*.nbc")))) == (0, 1)
 
 
-@given(small_positions())
+@given(small_positions().filter(lambda position: len(position.stock) <= osama.EXACT_STOCK))
 def test_whatever_needs_no_stock_order_takes_a_view(position):
     view = View.of(position)
     assert osama.exact_chance(view) == osama.exact_chance(position)

@@ -10,6 +10,8 @@ import pytest
 import osama
 from support import zipped
 
+pytestmark = pytest.mark.lengthy
+
 GREEDY = "def choose(view): return view.moves[0]\n"
 SAFE = "def choose(view): return next((move for move in view.moves if not view.is_fatal(move)), None)\n"
 SOURCES = {

@@ -193,3 +193,25 @@ def test_a_line_with_the_form_of_its_neighbours_is_a_deck_however_little_is_left
         [2, 3][: len(lengths)],
         CLEAN[2],
     )
+
+
+@pytest.mark.parametrize("form", ["position {}: {}", "Card {}: {}", "{}. {}", "dealt: {1}"])
+@pytest.mark.parametrize("kept", [9, 42, 51])
+def test_a_short_deck_with_a_label_on_each_card_is_not_lost(form, kept):
+    decks = [CLEAN[0].split(), CLEAN[1].split()[:kept], CLEAN[2].split()]
+    first, short, last = read("".join(form.format(*each) + "\n" for deck in decks for each in enumerate(deck, 1)))
+    assert (str(first), str(last), f"{kept} cards" in short.error) == (CLEAN[0], CLEAN[2], True)
+
+
+def test_a_long_number_in_a_name_is_no_checksum():
+    assert read(f"run:20270101123: {CLEAN[0]} # deadbeef01")[0].name == "run:20270101123"
+
+
+@pytest.mark.parametrize("labels", [["North: ", "East: ", "South: ", "West: "], [""] * 4])
+def test_hands_dealt_from_a_deck_cost_only_themselves(labels):
+    def with_hands(deck):
+        return "".join([deck, *(f"\n{label}{' '.join(deck.split()[seat::4])}" for seat, label in enumerate(labels))])
+
+    found = read("\n".join(map(with_hands, CLEAN)))
+    assert [*map(str, found[::2])] == CLEAN
+    assert [each.place.line for each in found[1::2]] == [2, 7, 12]

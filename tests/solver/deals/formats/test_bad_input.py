@@ -87,6 +87,7 @@ def test_a_short_deck_does_not_borrow_the_very_card_it_lacks():
 
 @pytest.mark.parametrize("heading", ["", "card,points\n"])
 @pytest.mark.parametrize("before", [0, 6700])  # so that the doubt also spans two blocks of the file
+@pytest.mark.lengthy
 def test_a_lost_card_that_could_belong_to_any_of_several_decks_costs_them_all(heading, before):
     lost = "3C"
     first, *others = ([card for card in deck if card != lost] for deck in WORDS)
@@ -230,6 +231,7 @@ FRAGMENTS = st.sampled_from(
 
 @settings(max_examples=1500)
 @given(st.one_of(st.text(), st.binary(), st.lists(FRAGMENTS | st.text(max_size=2), max_size=30).map("".join)))
+@pytest.mark.lengthy
 def test_anything_at_all_gives_deals_or_our_own_error(content):
     with contextlib.suppress(osama.OsamaError):
         for deal in read(content):

@@ -386,6 +386,7 @@ AROUND = st.tuples(PHRASES, st.sampled_from([": ", " ", ",", "\t", "\n", "=", " 
 
 @settings(max_examples=600)
 @given(st.data(), st.integers(0, 10**6), st.integers(1, 4))
+@pytest.mark.lengthy
 def test_no_deck_is_dropped_without_a_word(data, seed, count):
     """Whatever names, titles and text stand round the decks, each is read, or else there is an error."""
     decks = [deal.cards for deal in osama.RandomDeals(count, seed)]

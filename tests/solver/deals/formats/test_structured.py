@@ -72,6 +72,7 @@ def mixed(data, source):
 
 @settings(max_examples=250)
 @given(st.data(), st.integers(0, 10**6), st.integers(1, 4), st.sampled_from(SOURCES), st.sampled_from(WRITERS))
+@pytest.mark.lengthy
 def test_a_row_for_each_card_round_trips(data, seed, count, source, write):
     decks, fields = [deal.cards for deal in osama.RandomDeals(count, seed)], mixed(data, source)
     keys = data.draw(st.sampled_from([(), ("deal",), ("position",), ("deal", "position")]))

@@ -8,7 +8,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import osama
-from browsing import begin, lineup, listed_games, lose, press, text_file, win
+from browsing import begin, keys_for, lineup, listed_games, lose, press, text_file, win
 from support import DATA, ROOT
 
 pytestmark = pytest.mark.slow
@@ -36,7 +36,7 @@ def test_only_play_before_an_undo_or_a_hint_counts(page, address):
     lost = [osama.Step(turn.position.dealt, turn.choice) for turn in osama.replay("greedy", 3).turns]
     passes = [("ms:1", osama.solve("ms:1").line), ("seed:1:3", osama.Line(lost))]
     points = sum(50 * osama.post_mortem(*each).given_away for each in passes)
-    expect(figure(page, "Given away")).to_have_text(f"{points:.1f} points")
+    expect(figure(page, "given away")).to_have_text(f"{points:.1f} points")
     expect(page.locator("#progress circle")).to_have_count(2)
     record = json.loads((ROOT / "results/data/record.json").read_text())["strategies"][0]
     expect(page.locator("#progress")).to_contain_text(f"The champion wins {record['first_pass_adjusted']:.0%}")
@@ -184,3 +184,12 @@ def test_the_tally_follows_the_cards_in_play(page, address):
     expect(page.locator("#stock")).to_have_text("48")
     press(page, "dd1", 3)  # 7 5 8
     expect(page.locator("#tally td")).to_have_text([*"444434334", "16"])
+
+
+def test_a_first_pass_is_judged_without_a_reshuffle(page, address):
+    turns = [turn for turn in osama.replay("safe", 1, 60).turns if turn.pass_number == 1 and turn.choice]
+    line = [osama.Step(turn.position.dealt, turn.choice) for turn in turns]
+    begin(page, address, "seed:60:1")
+    page.keyboard.type(keys_for("seed:60:1", line) + "d" * (52 - line[-1].dealt) + "n")
+    listed_games(page)
+    expect(figure(page, "given away")).to_have_text("23.7 points")

@@ -9,6 +9,8 @@ import osama
 from osama.secret_rules.guide import guide_to
 from support import VARIANTS
 
+pytestmark = pytest.mark.slow
+
 
 def show(page, variant):
     """Choose a variant on the Rules screen. Returns the words that its card should have."""
@@ -51,7 +53,6 @@ def test_the_table_of_partners_stays_in_view_beside_each_rule(request, address, 
         expect(page.locator("#partners")).to_be_in_viewport(ratio=0.99)
 
 
-@pytest.mark.slow
 def test_printing_the_screen_gives_the_card_on_one_page(desktop, address):
     open_rules(desktop, address)
     for variant in VARIANTS:

@@ -1,5 +1,6 @@
 """Play games with a strategy that runs as ordinary Python."""
 
+import reprlib
 from collections.abc import Callable
 from numbers import Integral
 from typing import Any, Protocol
@@ -67,4 +68,4 @@ def as_choice(answer: Any, view: View) -> Choice:
         return answer
     if isinstance(answer, Integral) and not isinstance(answer, bool) and int(answer) in view.moves:
         return Move(int(answer))
-    raise IllegalError(f"the strategy returned {answer!r:.60}, but may return only None or one of {view.moves}")
+    raise IllegalError(f"the strategy returned {reprlib.repr(answer)}, but may return only None or one of {view.moves}")

@@ -193,9 +193,10 @@ def without_checksums(text: str) -> str:
         is_a_deck = word[0].isdigit() and abs(len(tokens) - len(DECK)) < FEWEST_CARDS
         return word[0] if is_a_deck or count_suited(tokens) == len(tokens) else "checksum"
 
-    return (
-        _CHECKSUM.sub(unless_cards, text) if _CHECKSUM.search(text) and not is_numbered(read_line(text).text) else text
-    )
+    if not _CHECKSUM.search(text) or is_numbered((line := read_line(text)).text):
+        return text
+    before, name, rest = text.partition(line.name) if line.name else ("", "", text)
+    return before + name + _CHECKSUM.sub(unless_cards, rest)
 
 
 def _words_in(tokens: Sequence[Token]) -> list[str]:

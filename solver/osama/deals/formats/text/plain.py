@@ -7,12 +7,13 @@ taken a page at a time. The last of a page is read again with the next, which ma
 import re
 from collections.abc import Iterable, Iterator
 from itertools import compress, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from osama.deals.batches import Batch
 from osama.deals.codes import JOKER_CODE, decode
-from osama.deals.deal import FEWEST_CARDS, NEARLY_A_DECK, fault
+from osama.deals.deal import FEWEST_CARDS, NEARLY_A_DECK, BadDeal, fault
 from osama.deals.formats import wrapped
 from osama.deals.formats.boards import refusal, until_hands
 from osama.deals.formats.order import UNSORTED
@@ -34,8 +35,27 @@ _BYTES_AHEAD, _LINES_AHEAD = 16_000, 120
 _PRINTED_BYTES_AHEAD = 100_000
 
 
+class _NoDealingOrder(NamedTuple):
+    """Cards that are laid out for another game."""
+
+    place: Place
+    error: MalformedError
+
+
 def plain_entries(blocks: Iterable[str], reading: Reading) -> Iterator[Entry]:
-    """The deals in blocks of whole lines."""
+    """The deals in blocks of whole lines. Raises MalformedError if they begin with another game's layout."""
+    has_a_deal = False
+    for entry in _found_in(blocks, reading):
+        if not isinstance(entry, _NoDealingOrder):
+            has_a_deal = has_a_deal or not isinstance(entry, BadDeal)
+            yield entry
+        elif has_a_deal:
+            yield reading.bad(*entry)
+        else:
+            raise entry.error
+
+
+def _found_in(blocks: Iterable[str], reading: Reading) -> Iterator[Entry | _NoDealingOrder]:
     text, first, zero_closes, is_printout = b"", 1, False, False
     for block, goes_on in _with_sequel(until_hands(blocks)):
         text += block.encode(errors="replace")
@@ -143,7 +163,7 @@ def _with_sequel(blocks: Iterable[str]) -> Iterator[tuple[str, bool]]:
     yield held or "", False
 
 
-def _in_turn(page: Page, pieces: Ints, printed: list[Printed], reading: Reading) -> Iterator[Entry]:
+def _in_turn(page: Page, pieces: Ints, printed: list[Printed], reading: Reading) -> Iterator[Entry | _NoDealingOrder]:
     """The deals of both kinds, in the order of their lines."""
     pieces_before = np.searchsorted(page.lines[pieces[:, 0]], [deck.first for deck in printed]).tolist()
     done = 0
@@ -153,8 +173,8 @@ def _in_turn(page: Page, pieces: Ints, printed: list[Printed], reading: Reading)
         done = stop
         place = _place(page.first + deck.first, page.first + deck.last)
         if deck.groups and (error := refusal(place, decode(deck.codes), *deck.groups)):
-            raise error
-        if deck.error:
+            yield _NoDealingOrder(place, error)
+        elif deck.error:
             yield from reading.bad_decks(place, deck.error, len(deck.codes), deck.name)
         elif deck.is_whole:
             yield reading.batch(deck.codes[None], [deck.name])
@@ -167,19 +187,41 @@ def _place(first: int, last: int) -> Place:
     return Place(line=first, last_line=None if first == last else last)
 
 
-def _entries(page: Page, pieces: Ints, reading: Reading) -> Iterator[Entry]:
+def _entries(page: Page, pieces: Ints, reading: Reading) -> Iterator[Entry | _NoDealingOrder]:
     starts, stops, kinds = pieces.T
-    is_usual = (kinds == wrapped.WHOLE) & ~page.need_a_look(starts, stops)
+    are_hands = _are_hands_of_the_deck_before(page, pieces)
+    is_usual = (kinds == wrapped.WHOLE) & ~page.need_a_look(starts, stops) & ~are_hands
     if reading.ranks:
         is_usual &= page.rows.codes.max(initial=0) <= JOKER_CODE  # bare cards may be only values
     begin = 0
     for end in [*np.flatnonzero(~is_usual).tolist(), len(pieces)]:
         if end > begin:
             yield _whole_decks(page, starts[begin:end], reading)
-        if end < len(pieces):
+        if end < len(pieces) and are_hands[end]:
+            place = _place(*(page.first + page.lines[[starts[end], stops[end] - 1]]).tolist())
+            yield reading.bad(place, "these are the hands that the deck before them was dealt into")
+        elif end < len(pieces):
             start, stop, kind = pieces[end].tolist()
             yield from _looked_at(page, start, stop, kind, reading)
         begin = end + 1
+
+
+def _are_hands_of_the_deck_before(page: Page, pieces: Ints) -> Flags:
+    """Which pieces have a line for each player, holding what dealing that deck round the table would give?"""
+    starts, stops, kinds = pieces.T
+    codes, firsts, size = page.rows.codes, page.rows.cards_before[starts], page.rows.size
+    are_hands = np.zeros(len(pieces), np.bool_)
+    later = (
+        np.flatnonzero((kinds[1:] == wrapped.WHOLE) & (kinds[:-1] == wrapped.WHOLE) & ((stops - starts)[1:] > 1)) + 1
+    )
+    for piece in later[codes[firsts[later]] == codes[firsts[later - 1]]].tolist():
+        players, (deck, hands) = (
+            stops[piece] - starts[piece],
+            (codes[at : at + size] for at in firsts[piece - 1 : piece + 1]),
+        )
+        dealt = np.concatenate([deck[seat::players] for seat in range(players)])
+        are_hands[piece] = np.array_equal(hands, dealt) and not np.array_equal(hands, deck)
+    return are_hands
 
 
 def _whole_decks(page: Page, rows: Ints, reading: Reading) -> Batch:
@@ -188,8 +230,8 @@ def _whole_decks(page: Page, rows: Ints, reading: Reading) -> Batch:
     return reading.batch(windows[page.rows.cards_before[rows]], names)
 
 
-def _looked_at(page: Page, start: int, stop: int, kind: int, reading: Reading) -> Iterator[Entry]:
-    """One piece, by the grammar. Raises MalformedError on a board laid out in piles."""
+def _looked_at(page: Page, start: int, stop: int, kind: int, reading: Reading) -> Iterator[Entry | _NoDealingOrder]:
+    """One piece, by the grammar."""
     first, last = (page.first + page.lines[[start, stop - 1]]).tolist()
     place = _place(first, last)
     lines = [page.read(line) for line in page.lines[start:stop].tolist()]
@@ -211,7 +253,8 @@ def _looked_at(page: Page, start: int, stop: int, kind: int, reading: Reading) -
         sizes = [len(line.tokens) for line in lines]
         labels = [title.label for _, title in titles] + [line.label for line in lines]
     if error := refusal(place, tokens, sizes, labels):
-        raise error
+        yield _NoDealingOrder(place, error)
+        return
     inside = [(page.first + line, title) for line, title in titles if page.first + line > first]
     strays = [(number, title.text.strip()) for number, title in inside if title.tokens]
     if kind == wrapped.UNCLEAR:

@@ -119,6 +119,8 @@ def _is_plain(find: Find, texts: Sequence[str]) -> bool:
     """Does the grammar read these lines as just this deck? Or, for a damaged one, as cards with a typing error?"""
     lines = map(read_line, texts)
     if find.kind != wrapped.WHOLE:
+        if len(texts) >= len(find.codes) and read_line(texts[-1]).name:
+            return False  # to the grammar, each named card would be a stray
         typed = (line.tokens for line in lines if not line.is_title and has_only_typos(line.tokens))
         return sum(map(count_suited, typed)) >= len(find.codes)
     if find.places[-1] - find.places[0] > _WORDS_A_CARD * len(find.codes):
