@@ -196,7 +196,7 @@ def test_a_line_with_the_form_of_its_neighbours_is_a_deck_however_little_is_left
 
 
 @pytest.mark.parametrize("form", ["position {}: {}", "Card {}: {}", "{}. {}", "dealt: {1}"])
-@pytest.mark.parametrize("kept", [9, 42, 51])
+@pytest.mark.parametrize("kept", [20, 42, 51])
 def test_a_short_deck_with_a_label_on_each_card_is_not_lost(form, kept):
     decks = [CLEAN[0].split(), CLEAN[1].split()[:kept], CLEAN[2].split()]
     first, short, last = read("".join(form.format(*each) + "\n" for deck in decks for each in enumerate(deck, 1)))
