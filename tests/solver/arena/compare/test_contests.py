@@ -103,12 +103,10 @@ def test_a_large_field_gets_a_short_summary_a_full_report_and_few_hosts_at_a_tim
             hosts = max(hosts, len(psutil.Process(run.pid).children()))
             time.sleep(0.05)
         said, troubles = run.communicate()
-    assert (run.returncode, hosts <= 14, len(said.splitlines()) < 21 + 14, "Traceback" in troubles) == (
-        1,
-        True,
-        True,
-        False,
-    )
+    assert (run.returncode, hosts <= 14, "Traceback" in troubles) == (1, True, False)
+    heading, alike, *rest = said.split("\n\n")
+    assert ("the same choices in every game" in " ".join(alike.split()), len(alike.splitlines())) == (True, 2)
+    assert len("\n\n".join([heading, *rest]).splitlines()) < 21 + 14
     assert "Among those that see no cards, entry 0 is first." in said
     page = Path("r.html").read_text()
     assert (page.count("<section"), "<i>" in page, "ZeroDivisionError" in page) == (21, False, True)

@@ -56,7 +56,7 @@ def test_a_game_an_upload_and_a_download(firefox, address, tmp_path):
     expect("#progress", "1 of 1 (100%)")
     find("#export").click()
     (exported,) = wait_for(lambda: [file for file in tmp_path.glob("downloads/*.json") if file.stat().st_size])
-    firefox.execute_script("localStorage.clear()")
+    firefox.execute_script("localStorage.clear(); document.getElementById('game-file').hidden = false")
     find("#game-file").send_keys(str(exported))
     expect("#game-file-says", "1 new")
     expect("#kept-games", "Won in a single pass")

@@ -90,7 +90,8 @@ def test_a_strategy_meets_itself_until_the_ranking_is_sure(page, address):
     job = page.locator(".job")
     for words in ("peek:k=5 beats peek:k=1", "is settled", "For totals 10, 20 or 30, on the deals of seed 7"):
         expect(job).to_contain_text(words)
-    expect(job).not_to_contain_text("10,000 games")
+    expect(job).to_contain_text("stopping when sure or at 10,000 games")
+    expect(job.locator(".state")).not_to_contain_text("10,000 games")
     expect(job.locator("img").first).to_have_js_property("naturalWidth", 880)
 
 
