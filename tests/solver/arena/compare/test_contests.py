@@ -105,7 +105,7 @@ def test_a_large_field_gets_a_short_summary_a_full_report_and_few_hosts_at_a_tim
         said, troubles = run.communicate()
     assert (run.returncode, hosts <= 14, "Traceback" in troubles) == (1, True, False)
     heading, alike, *rest = said.split("\n\n")
-    assert ("the same choices in every game" in " ".join(alike.split()), len(alike.splitlines())) == (True, 2)
+    assert ("the same choices in every game" in " ".join(alike.split()), len(alike.splitlines())) == (True, 3)
     assert len("\n\n".join([heading, *rest]).splitlines()) < 21 + 14
     assert "Among those that see no cards, entry 0 is first." in said
     page = Path("r.html").read_text()
