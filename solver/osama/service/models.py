@@ -12,7 +12,7 @@ from osama.game import defaults
 
 Text = Annotated[str, Field(max_length=2500)]
 DealText = Annotated[
-    str, Field(max_length=50_000, description="A deck in any notation, or a deal number", examples=["ms:617"])
+    str, Field(max_length=16_000, description="A deck in any notation, or a deal number", examples=["ms:617"])
 ]
 Seed = Annotated[int, Field(ge=0, le=2**53 - 1)]
 Passes = Annotated[int, Field(ge=1, le=100, description="Also play the whole game, in at most so many passes")]

@@ -12,7 +12,7 @@ import "./uploads.js";
 import { fromLink, isSameVariant, isVariant, linkTo, LONGEST_LINKED_DEAL, STANDARD, variantOf, variantPicker } from "./variant.js";
 import { counted, rulesInWords } from "./words.js";
 
-const LONGEST_DEAL = 50_000;
+const LONGEST_DEAL = 16_000;
 const SEND_A_FILE = "To solve several, send them as a file.";
 
 const form = $("solve-form");
