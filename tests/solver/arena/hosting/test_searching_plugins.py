@@ -97,7 +97,7 @@ def test_the_exact_chance_is_the_same_compiled(tmp_path, rules):
 def test_the_example_whose_functions_call_each_other_plays_well_and_is_cached(command, tmp_path):
     shutil.copy(ROOT / "examples" / "search.py", tmp_path)
     assert all(each.passed for each in osama.check(str(tmp_path / "search.py")))
-    said = command("compare", "search.py", "safe", "--games", 400, "--luck", "--gate", "better")
+    said = command("compare", "search.py", "safe", "--games", 400, "--max-passes", 1, "--luck", "--gate", "better")
     assert (said.returncode, len(list(tmp_path.glob("__pycache__/search.choose*.nbc")))) == (0, 1)
 
 
