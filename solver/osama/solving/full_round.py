@@ -66,7 +66,6 @@ def longest_line(work: Workspace, size: int, opening: int, excluded_keys: Ints, 
         taken = taken_by(move, cards, dealt)
         rest, frame = cards ^ taken, path[unsigned(depth)]
         frame.step = step_of(dealt, move)
-        next_offers, next_mask, ends = offers_of(index, rest, dealt, opening, path[unsigned(depth + 1)].window)
         next_further = 0
 
         is_longest = depth >= best
@@ -77,13 +76,16 @@ def longest_line(work: Workspace, size: int, opening: int, excluded_keys: Ints, 
                 mask = _EVERY_PLACE
                 continue
             if is_longest and is_among(key, excluded_keys):
-                next_mask, next_further = _EVERY_PLACE, _NO_ENDING
+                next_further = _NO_ENDING
             elif is_longest:
                 best = depth + 1
                 copy_line(work, best, line)
                 if best == size // 3:
                     break
 
+        next_offers, next_mask, ends = offers_of(index, rest, dealt, opening, path[unsigned(depth + 1)].window)
+        if next_further == _NO_ENDING:
+            next_mask = _EVERY_PLACE
         if not has_any(next_offers):  # there is nothing below it to search or remember
             mask, further = mask | next_mask, max(further, next_further + 1)
             continue

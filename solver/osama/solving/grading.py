@@ -23,6 +23,7 @@ from osama.solving.offers import (
     index_cards,
     key_of_cards,
     key_of_three,
+    new_index,
     state_of,
     step_of,
     taken_by,
@@ -51,7 +52,7 @@ def grade_rows(
 ) -> Ints:
     """The detours of each solved row of values, or UNGRADED if it needs over `most`. A graded row gets its line."""
     detours, memo = np.full(len(decks), UNGRADED), records(1 << _MEMO_BITS, _ENTRY)
-    work = _Workspace(CardIndex.of(rules), safe_table(rules), memo, np.zeros(2, np.int64), len(rules.deck))
+    work = _Workspace(new_index(rules), safe_table(rules), memo, np.zeros(2, np.int64), len(rules.deck))
     with (budget or Budget()).lent_to(work.counters):
         _grade(work, decks, lengths, most, lines, detours)
     return detours

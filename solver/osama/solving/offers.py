@@ -7,7 +7,7 @@ lineup when d cards have been dealt, so a set of cards is also a set of times.
 The values at the ends of a lineup are called  a b c ... x y z.
 """
 
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -28,67 +28,67 @@ _TOP_BIT = np.uint64(1 << 63)
 _MOST_TOTAL = 3 * TEN
 _LAST_DIGIT = np.arange(_MOST_TOTAL + TEN + 1, dtype=np.uint8) % 10
 
-_ONE = 0  # needed[_ONE + s] is the set of cards that complete a pair totalling s
-_TWO = _ONE + 2 * TEN + 1  # needed[_TWO + v] is those that make a triplet with the previous card and a v
-_RUNS = _TWO + 2 * TEN + 1  # needed[_RUNS] is those that end a triplet of three cards dealt in a row
-_COMPLETES = _RUNS + 1  # needed[_COMPLETES + t] has every bit set if t is a target, and otherwise none
+CardIndex = Any
+"""What is looked up about one deal. It is one record, so that the search holds one address. Its fields are:"""
+_CARD_INDEX = np.dtype(
+    [
+        ("value", np.uint8, 65),  # of card n, or 0 if there is no such card
+        ("value_of_last", np.uint8, 65),  # by a lineup's leading zeros: that of its last card, or 0 if it is empty
+        ("one_needed", np.int64, 2 * TEN + 1),  # by the total of a pair: the cards that complete it
+        ("two_needed", np.int64, 2 * TEN + 1),  # by a value: the cards that complete it together with the card before
+        ("runs", np.int64),  # the cards that end a triplet of three dealt in a row
+        ("completes", np.int64, _MOST_TOTAL + 1),  # by a total: every bit if it is a target, and otherwise none
+        ("target", np.int64),
+    ],
+    align=True,
+)
 
-_OF_LAST = 65  # value[_OF_LAST + leading_zeros(lineup)] is that of the lineup's last card, or 0 if it is empty
 
-
-class CardIndex(NamedTuple):
-    """What is looked up about one deal. `needed` is four tables in one array, so that the search holds one address."""
-
-    value: Bytes  # value[n] is that of card n, or 0 if there is no such card
-    needed: Ints
-    target: int
-
-    @classmethod
-    def of(cls, rules: Rules) -> "CardIndex":
-        needed = np.zeros(_COMPLETES + _MOST_TOTAL + 1, np.int64)
-        needed[_COMPLETES + rules.target % 10 :: 10] = -1
-        return cls(np.zeros(2 * _OF_LAST, np.uint8), needed, rules.target)
+def new_index(rules: Rules) -> CardIndex:
+    """An index with no deal in it yet."""
+    index = np.zeros(1, _CARD_INDEX)[0]
+    index["completes"][rules.target % 10 :: 10], index["target"] = -1, rules.target
+    return index
 
 
 @helper
 def index_cards(index: CardIndex, deck: Bytes) -> None:
     """Fill in the index for a row of values."""
-    needed = index.needed
+    one_needed, two_needed = index.one_needed, index.two_needed
     for total in range(TEN):
-        needed[_ONE + total] = needed[_TWO + total] = 0
+        one_needed[total] = two_needed[total] = 0
     runs = previous = pair = 0
     for place in range(len(deck)):
         worth, card = np.int64(deck[place]), 2 << place
-        index.value[unsigned(place + 1)] = index.value[unsigned(_OF_LAST + leading_zeros(card))] = worth
+        index.value[unsigned(place + 1)] = index.value_of_last[unsigned(leading_zeros(card))] = worth
         lacking = _MOST_TOTAL + index.target - worth  # only its last digit counts; the 30 keeps it positive
-        needed[_ONE + _LAST_DIGIT[unsigned(lacking)]] |= card
-        needed[_TWO + _LAST_DIGIT[unsigned(lacking - previous)]] |= card
-        runs |= needed[unsigned(_COMPLETES + pair + worth)] & card
+        one_needed[_LAST_DIGIT[unsigned(lacking)]] |= card
+        two_needed[_LAST_DIGIT[unsigned(lacking - previous)]] |= card
+        runs |= index.completes[unsigned(pair + worth)] & card
         previous, pair = worth, previous + worth  # type: ignore[assignment]
     for total in range(TEN, 2 * TEN + 1):  # totals that are ten apart need the same cards
-        needed[_ONE + total], needed[_TWO + total] = needed[_ONE + total - TEN], needed[_TWO + total - TEN]
-    needed[_RUNS] = runs
+        one_needed[total], two_needed[total] = one_needed[total - TEN], two_needed[total - TEN]
+    index.runs = runs
 
 
 @inlined
 def offers_of(index: CardIndex, cards: int, dealt: int, opening: int, window: int) -> tuple[Offers, int, int]:
     """A state's offers at the times in `window`, the places that they depend on, and the cards at its ends."""
-    value, needed = index.value, index.needed
-    one_needed, two_needed, completes = needed[_ONE:], needed[_TWO:], needed[_COMPLETES:]
+    value, one_needed, two_needed, completes = index.value, index.one_needed, index.two_needed, index.completes
     lineup = _lineup(cards, dealt)
     from_b = _without_leftmost(cards)
     from_c = _without_leftmost(from_b)
     up_to_y = lineup & ~_rightmost(lineup)
     up_to_x = up_to_y & ~_rightmost(up_to_y)
     place_of_b, place_of_x = lowest_bit(from_b), highest_bit(up_to_x | 1)
-    value_of_last = value[_OF_LAST:]
+    value_of_last = index.value_of_last
     a, b = value[lowest_bit(cards)], value[place_of_b]
     y, z = value_of_last[leading_zeros(up_to_y)], value_of_last[leading_zeros(lineup)]
 
     now = 1 << dealt
     in_one, in_two = now << 1, now << 2  # the times when one and two more cards have been dealt
     from_one, from_two, from_three = -now << 1, -now << 2, -now << 3  # those times and every later one
-    rrr = (one_needed[y + z] & in_one) | (two_needed[z] & in_two) | (needed[_RUNS] & from_three)
+    rrr = (one_needed[y + z] & in_one) | (two_needed[z] & in_two) | (index.runs & from_three)
     lrr = (completes[a + y + z] & now) | (one_needed[a + z] & in_one) | (two_needed[a] & from_two)
     llr = (completes[a + b + z] & now) | (one_needed[a + b] & from_one)
 
@@ -119,7 +119,7 @@ def all_offers(index: CardIndex, cards: int, dealt: int, size: int) -> Offers:
     four_or_more = in_pass & -_leftmost(_without_leftmost(from_c)) & (-1 << dealt)
     rrr, lrr, llr, _ = offers_of(index, cards, dealt, size, three_or_more)[0]  # as if all were in the opening lineup
     total = index.value[lowest_bit(cards)] + index.value[lowest_bit(from_b)] + index.value[lowest_bit(from_c)]
-    return rrr, lrr & four_or_more, llr & four_or_more, index.needed[_COMPLETES + total] & four_or_more
+    return rrr, lrr & four_or_more, llr & four_or_more, index.completes[total] & four_or_more
 
 
 @inlined

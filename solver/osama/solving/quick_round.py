@@ -38,7 +38,6 @@ def finds_win(work: Workspace, size: int, opening: int, excluded_keys: Ints, lin
         taken = taken_by(move, cards, dealt)
         rest, frame = cards ^ taken, path[unsigned(depth)]
         frame.step = step_of(dealt, move)
-        next_offers, _, _ = offers_of(index, rest, dealt, opening, path[unsigned(depth + 1)].window)
 
         if depth >= first_tested:
             key = key_after(work, depth, first_tested, taken, rest)
@@ -49,6 +48,7 @@ def finds_win(work: Workspace, size: int, opening: int, excluded_keys: Ints, lin
                 is_won = True
                 break
 
+        next_offers, _, _ = offers_of(index, rest, dealt, opening, path[unsigned(depth + 1)].window)
         if has_any(next_offers) and _is_new(work, state_of(rest, dealt), age):
             unfinished |= int(has_any(offers)) << depth
             put_aside(frame, cards, offers)

@@ -10,7 +10,7 @@ import numpy as np
 from osama.engine.compositions import SafeTable
 from osama.engine.kernels import SCATTER, Bytes, Ints, helper, inlined, records, unsigned
 from osama.game.rules import Rules
-from osama.solving.offers import CardIndex, Offers, key_of_cards, key_of_three
+from osama.solving.offers import CardIndex, Offers, key_of_cards, key_of_three, new_index
 
 MOST_REMOVALS = 18
 ROUND_AGE = 256
@@ -51,7 +51,7 @@ class Workspace(NamedTuple):
         # Where Osama is a ten, or there is none, tens are plentiful and a game seldom dies until late.
         tested_cards = 10 if rules.target == 10 else 40
         path, memo = records(MOST_REMOVALS + 2, _FRAME), records(1 << _MEMO_BITS, _ENTRY)
-        return cls(CardIndex.of(rules), safe, tested_cards, path, memo, np.zeros(2, np.int64))
+        return cls(new_index(rules), safe, tested_cards, path, memo, np.zeros(2, np.int64))
 
 
 @inlined
