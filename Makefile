@@ -10,6 +10,7 @@ setup: $(READY)
 $(READY): pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+	$(BIN)/python -m compileall -q solver strategies  # pip does this for all but an editable package
 	touch $@
 
 demo: $(READY)

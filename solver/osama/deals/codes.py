@@ -26,7 +26,7 @@ def encode(tokens: Iterable[Token]) -> bytes:
 
 def values_in(decks: Bytes) -> Bytes:
     """The value of each code."""
-    return np.frombuffer(bytearray(decks.tobytes()).translate(_VALUE), np.uint8).reshape(decks.shape)
+    return np.frombuffer(bytearray(decks.data).translate(_VALUE), np.uint8).reshape(decks.shape)
 
 
 def decode(codes: Bytes) -> tuple[Card, ...]:

@@ -34,9 +34,12 @@ class Blank(IntEnum):
     END = 6
 
 
-_MOVE_NAMES = np.array([list(move.name.encode()) for move in Move], np.uint8)
+_STEPS = [f"{dealt_at(step)}:{Move(move_at(step)).name} " for step in range(256)]
+_STEP_LENGTH = np.array([len(step) for step in _STEPS], np.uint8)
+_STEP_ROOM = 8  # so many bytes are copied at once; the next step is written over those that were not needed
+_STEP_SPELLING = np.array([list(step.encode().ljust(_STEP_ROOM)) for step in _STEPS], np.uint8)
 _LONGEST_BLANKS = 30 + 3 * 54 + 2 * 7 * 18  # the numbers, a deck, and a line twice over
-_SPACE, _COLON, _ZERO = b" :0"
+_SPACE, _ZERO = b" 0"
 
 
 class Found(NamedTuple):
@@ -175,14 +178,9 @@ def _put_cards(text: Bytes, at: int, deck: Bytes) -> int:
 @inlined
 def _put_line(text: Bytes, at: int, steps: Bytes) -> int:
     for step in steps:
-        dealt, move = dealt_at(step), move_at(step)
-        text[unsigned(at)] = _ZERO + dealt // 10
-        at += dealt >= 10  # otherwise that leading zero is written over
-        text[unsigned(at)], text[unsigned(at + 1)] = _ZERO + dealt % 10, _COLON
-        for letter in range(3):
-            text[unsigned(at + 2 + letter)] = _MOVE_NAMES[move, letter]
-        text[unsigned(at + 5)] = _SPACE
-        at += 6
+        for place in range(_STEP_ROOM):
+            text[unsigned(at + place)] = _STEP_SPELLING[step, place]
+        at += _STEP_LENGTH[step]
     return at - (len(steps) > 0)
 
 

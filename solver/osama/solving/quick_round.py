@@ -49,7 +49,7 @@ def finds_win(work: Workspace, size: int, opening: int, excluded_keys: Ints, lin
                 break
 
         next_offers, _, _ = offers_of(index, rest, dealt, opening, path[unsigned(depth + 1)].window)
-        if has_any(next_offers) and _is_new(work, state_of(rest, dealt), age):
+        if has_any(next_offers) & _is_new(work, state_of(rest, dealt), age):  # `and` is one more branch to guess
             unfinished |= int(has_any(offers)) << depth
             put_aside(frame, cards, offers)
             cards, offers, depth = rest, next_offers, depth + 1
@@ -67,7 +67,6 @@ def _is_new(work: Workspace, state: int, age: int) -> bool:
     hold whole states.
     """
     entry = work.memo[slot_of(state)]
-    if entry.state == state and entry.further == -age:
-        return False
+    is_new = (entry.state != state) | (entry.further != -age)
     entry.state, entry.further = state, -age
-    return True
+    return is_new
