@@ -117,7 +117,7 @@ def give_away() -> Any:
 
 def _lost_by_search(view: View, choice: Choice, depth: int) -> float:
     """Unlike the champion, this judge cares for nothing but the first pass."""
-    work = new_workspace(shipped_network(), view.rules)._replace(pass_cost=0.0)
+    work = new_workspace(shipped_network(), view.rules, counts_passes=False)
     lineups = {None: view.lineup} | {move: view.after(move).lineup for move in view.moves if not view.is_fatal(move)}
     for level in range(1, depth + 1):
         chances = {

@@ -52,12 +52,15 @@ class Workspace(NamedTuple):
     residues: Residues
     layers: Layers
     guesses: Any  # what the network said lately, in a slot for each position
-    pass_cost: float = PASS_COST
+    pass_cost: float
 
 
-def new_workspace(network: Network, rules: Rules) -> Workspace:
-    """Fresh memory for searches with a network that will not change."""
-    small_keys, small_passes = _small_end_states(rules)
+def new_workspace(network: Network, rules: Rules, counts_passes: bool = True) -> Workspace:
+    """Fresh memory for searches with a network that will not change.
+
+    Unless it `counts_passes`, only the chances in its outlooks mean anything, and it is quicker to make.
+    """
+    small_keys, small_passes = _small_end_states(rules) if counts_passes else (np.zeros(0, np.int64), np.zeros(1))
     return Workspace(
         network=network,
         target=rules.target,
@@ -72,6 +75,7 @@ def new_workspace(network: Network, rules: Rules) -> Workspace:
         residues=Residues.blank(),
         layers=Layers.of(network),
         guesses=np.zeros(1 << _GUESS_BITS, _GUESS),
+        pass_cost=PASS_COST if counts_passes else 0.0,
     )
 
 

@@ -4,7 +4,6 @@ Cards are seen as residues, so one network serves every variant. Multiplying eve
 game onto itself, so of the four equivalent positions the network is shown only one.
 """
 
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -19,11 +18,9 @@ from osama.game.cards import TEN
 MOST_ACTIVE = 224
 
 _NO_MOVE = -1
-_UNITS = (1, 3, 7, 9)
-_BEST_UNIT = np.array(
-    [min(_UNITS, key=lambda unit: [unit * card % 10 for card in ends]) for ends in product(range(10), repeat=4)],
-    np.int64,
-).reshape(10, 10, 10, 10)
+_UNITS = np.array([1, 3, 7, 9], np.int64)
+_FOUR_RESIDUES = np.moveaxis(np.indices((10, 10, 10, 10)), 0, -1)
+_BEST_UNIT = _UNITS[np.argmin([unit * _FOUR_RESIDUES % 10 @ (1000, 100, 10, 1) for unit in _UNITS], axis=0)]
 """By the four outermost residues: the multiplier that puts them first in dictionary order."""
 _RESIDUE = np.array([[(value + 3 * target) % 10 for value in range(TEN + 1)] for target in range(TEN + 1)], np.int64)
 """By the lowest target and a value. Three cards gain 9 * target, which turns a target into a multiple of ten."""

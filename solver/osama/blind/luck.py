@@ -44,7 +44,7 @@ class Rater(NamedTuple):
 
     @classmethod
     def of(cls, network: Network, rules: Rules, effort: Effort) -> "Rater":
-        guessing = expectimax.new_workspace(network, rules)._replace(pass_cost=0.0)
+        guessing = expectimax.new_workspace(network, rules, counts_passes=False)
         return cls(guessing, odds.Workspace.of(rules.target, rules.osama), effort, np.zeros(TEN + 1))
 
     def luck_of_cards(self, decks: Bytes, lines: Bytes) -> Doubles:

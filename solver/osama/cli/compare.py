@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 import osama
+from osama.arena.hosting.starter import with_a_starter
 from osama.cli import options as opt
 from osama.cli.terminal import say, say_table, say_wrapped
 from osama.engine.files import write_whole
@@ -20,6 +21,7 @@ _SLOW_PAIR = 0.001  # seconds a game
 _TRY_LUCK = "These games are slow, and left a pair undecided. With --luck, a thirteenth as many could tell as much."
 
 
+@with_a_starter()
 def compare(
     *,
     strategies: Annotated[

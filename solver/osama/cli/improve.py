@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 import osama
+from osama.arena.hosting.starter import with_a_starter
 from osama.cli import options as opt
 from osama.cli.strategy import Strategy
 from osama.cli.terminal import say, say_table, say_wrapped, watching
@@ -15,6 +16,7 @@ from osama.engine.files import write_whole
 from osama.game import defaults
 
 
+@with_a_starter()
 def tune(
     *,
     strategy: Strategy,
@@ -63,6 +65,7 @@ def tune(
     raise typer.Exit(bool(found.errors) or not found.held_out.is_clean)
 
 
+@with_a_starter()
 def review(
     *,
     strategy: Strategy,

@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 import osama
+from osama.arena.hosting.starter import with_a_starter
 from osama.cli import options as opt
 from osama.cli.terminal import say, say_table
 from osama.game import defaults
@@ -37,6 +38,7 @@ def strategies(format: opt.Report = "table") -> None:
     say("\nSet parameters like this: osama compare peek:k=5,depth=2 lookahead")
 
 
+@with_a_starter()
 def check(
     rules: opt.Variant,
     confining: opt.Confining,

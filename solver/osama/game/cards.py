@@ -21,7 +21,7 @@ class Card(NamedTuple):
     @property
     def value(self) -> int:
         """Aces are 1; court cards and jokers are 10."""
-        return min(self.rank, TEN)
+        return self.rank if self.rank < TEN else TEN  # several times as quick as `min`
 
     def __str__(self) -> str:
         return "JK" if self == JOKER else RANKS[self.rank - 1] + self.suit
@@ -50,4 +50,4 @@ def composition(values: Iterable[int]) -> Composition:
 
 def values_of(cards: Iterable[Card]) -> tuple[int, ...]:
     """The values of cards, in order."""
-    return tuple(card.value for card in cards)
+    return tuple([card.value for card in cards])

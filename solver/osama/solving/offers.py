@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from osama.engine.compositions import WEIGHTS
-from osama.engine.kernels import Bytes, Ints, helper, highest_bit, inlined, leading_zeros, lowest_bit, unsigned
+from osama.engine.kernels import Bytes, helper, highest_bit, inlined, leading_zeros, lowest_bit, unsigned
 from osama.game.cards import TEN
 from osama.game.rules import Rules
 

@@ -69,4 +69,4 @@ def _is_new(work: Workspace, state: int, age: int) -> bool:
     entry = work.memo[slot_of(state)]
     is_new = (entry.state != state) | (entry.further != -age)
     entry.state, entry.further = state, -age
-    return is_new
+    return bool(is_new)

@@ -27,6 +27,7 @@ from osama.arena.hosting.chunk import Chunk
 from osama.arena.hosting.loaded import Loaded
 from osama.arena.hosting.loops.dealer import FastLoop, play_chunk
 from osama.arena.hosting.loops.plain import prepare
+from osama.arena.hosting.rehearsal import rehearse
 from osama.arena.hosting.scorecard import Scorecard
 from osama.arena.hosting.setting_up import flush, keep_pipes_apart, loading_a_strategy, open_files, print_in
 from osama.arena.hosting.threads import has_threads
@@ -34,7 +35,7 @@ from osama.arena.hosting.timekeeper import Timed
 from osama.arena.hosting.tracebacks import own_traceback
 from osama.arena.plugins import snapshot
 from osama.arena.plugins.loading import Strategy, find
-from osama.arena.plugins.sources import Sources
+from osama.arena.plugins.sources import Sources, own_code
 from osama.arena.plugins.spec import Spec
 from osama.errors import StrategyError
 from osama.game.rules import Rules
@@ -184,6 +185,7 @@ class ForkServer:
             self._strategy, self._copy = Strategy.of(source, spec.settings), spec.copy
             loaded = Loaded.of(self._strategy, spec, rules)
             self._fast_loop = _fast_loops(self._strategy, loaded, spec.copy, rules)
+            rehearse(loaded, packed or own_code(source, spec), rules)
         self._is_compiled = loaded.is_compiled
         sources = Sources.of(source, spec, packed, self._strategy.settings)
         return loaded._replace(has_threads=has_threads(), sources=sources)

@@ -6,8 +6,6 @@ import os
 import pickle
 import shutil
 import signal
-import subprocess
-import sys
 import tempfile
 import threading
 import weakref
@@ -25,16 +23,12 @@ from osama.arena.hosting.loaded import SECONDS_TO_IMPORT, Loaded
 from osama.arena.hosting.loops.dealer import KEPT_FAILING, keeps_failing
 from osama.arena.hosting.prints import MOST_PRINTED, as_kept
 from osama.arena.hosting.scorecard import FailureKind, Scorecard, bytes_needed
-from osama.arena.hosting.threads import without_pools
+from osama.arena.hosting.starter import HostProcess, start_host
 from osama.arena.hosting.timekeeper import FAULTS, SECONDS_BETWEEN_LOOKS, Timekeeper
 from osama.arena.hosting.tracebacks import cause_of_ending, frames_in
-from osama.batch.processes import deaf_to_ctrl_c
 from osama.engine.code_cache import announce_compiling
 from osama.errors import StrategyError
 from osama.game.words import in_seconds
-
-_HOST_PROGRAM = "import gc; gc.disable(); from osama.arena.hosting.fork_server import main; main()"
-"""Importing makes many objects and no garbage. Collecting begins again once the strategy is loaded."""
 
 
 class _Ending(NamedTuple):
@@ -49,9 +43,7 @@ class Host:
         folder = tempfile.TemporaryDirectory(prefix="osama-", ignore_cleanup_errors=True)
         self.folder = Path(folder.name).resolve()
         kind = fork_server.FORKING if forks else fork_server.ONE_CHUNK
-        command = [sys.executable, "-P", "-c", _HOST_PROGRAM, folder.name, kind]
-        env, pipe = without_pools(os.environ), subprocess.PIPE
-        self._child = subprocess.Popen(command, 0, stdin=pipe, stdout=pipe, env=env, **deaf_to_ctrl_c())
+        self._child = start_host([folder.name, kind])
         self.loaded: Loaded  # once it is
         self._chunks, self._waiting, self._ended = itertools.count(), dict[str, Future[int]](), Future[int]()
         threading.Thread(target=_listen, args=(self._child, self._waiting, self._ended), daemon=True).start()
@@ -129,7 +121,7 @@ class Host:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _listen(child: "subprocess.Popen[bytes]", waiting: dict[str, Future[int]], ended: Future[int]) -> None:
+def _listen(child: HostProcess, waiting: dict[str, Future[int]], ended: Future[int]) -> None:
     """Hand each of a host's replies to the thread that is waiting for it."""
     assert child.stdout
     with child.stdout as replies:
@@ -153,20 +145,20 @@ def _traceback(folder: Path) -> str:
     return frames_in(path.read_text(errors="replace")) if path.exists() else ""
 
 
-def _end_group_after(child: "subprocess.Popen[bytes]") -> None:
+def _end_group_after(child: HostProcess) -> None:
     """Processes that the strategy forked would hold the host's pipe open, and hide that it has ended."""
     child.wait()
     _kill_group(child)
 
 
-def _kill_group(child: "subprocess.Popen[bytes]") -> None:
+def _kill_group(child: HostProcess) -> None:
     with suppress(OSError):
         if hasattr(os, "killpg"):
             os.killpg(child.pid, signal.SIGKILL)
         child.kill()
 
 
-def _end(child: "subprocess.Popen[bytes]", folder: "tempfile.TemporaryDirectory[str]") -> None:
+def _end(child: HostProcess, folder: "tempfile.TemporaryDirectory[str]") -> None:
     _kill_group(child)
     child.wait()
     assert child.stdin

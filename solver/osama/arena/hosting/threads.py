@@ -3,9 +3,6 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
-import numba
-import psutil
-
 _POOL_SIZES = "OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "BLIS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"
 
 
@@ -20,6 +17,9 @@ def without_pools(environment: Mapping[str, str]) -> dict[str, str]:
 
 def has_threads() -> bool:
     """Does this process have threads, or a pool for them, that a fork would leave behind?"""
+    import numba
+    import psutil
+
     with suppress(ValueError):  # Numba has no pool
         if numba.threading_layer() == "omp":  # which refuses to run in a fork, even with one thread
             return True

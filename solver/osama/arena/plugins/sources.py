@@ -28,6 +28,12 @@ class Sources(NamedTuple):
         return cls(files, named, hashlib.sha256(b"\0".join([*code, *map(Path.read_bytes, named)])).hexdigest())
 
 
+def own_code(source: Any, spec: Spec) -> bytes:
+    """The text of the file that a loaded strategy is written in, if it has one."""
+    home = _home_of(source, spec)
+    return home.read_bytes() if home and home.is_file() else b""
+
+
 def _files_of(source: Any, spec: Spec) -> dict[str, bytes]:
     """A loaded strategy's own file and the neighbours that it imports, sooner or later, by relative path."""
     if (home := _home_of(source, spec)) is None:

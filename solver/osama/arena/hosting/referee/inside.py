@@ -16,12 +16,14 @@ import numpy as np
 from osama.arena.hosting.loaded import Loaded
 from osama.arena.hosting.loops.plain import as_choice, prepare
 from osama.arena.hosting.referee import messages
+from osama.arena.hosting.rehearsal import rehearse
 from osama.arena.hosting.setting_up import flush, keep_pipes_apart, loading_a_strategy, open_files, print_in
 from osama.arena.hosting.threads import has_threads
 from osama.arena.hosting.timekeeper import TIME_IS_UP, while_compiling
 from osama.arena.hosting.tracebacks import CONFINED, may_not_recur, own_traceback
 from osama.arena.plugins.loading import Strategy, find, seed_generators
 from osama.arena.plugins.parameters import Between, Range
+from osama.arena.plugins.sources import own_code
 from osama.engine.compiled_game import DEAL_ON
 from osama.engine.kernels import Ints
 from osama.engine.packed_rows import WORDS, Small
@@ -60,7 +62,8 @@ class Inside:
     def _load(self, request: messages.Load) -> Loaded:
         print_in("utf-8")
         with loading_a_strategy() as self._files_at_load:
-            self._strategy = strategy = Strategy.of(find(request.spec, request.is_loose), request.spec.settings)
+            source = find(request.spec, request.is_loose)
+            self._strategy = strategy = Strategy.of(source, request.spec.settings)
             loaded = Loaded.of(strategy, request.spec, request.rules)
             self._choose_many: Callable[[Strategy, Ints, Ints, Small, Ints], Ints] = self._choose_batched
             if loaded.is_compiled:
@@ -72,6 +75,7 @@ class Inside:
 
                 load_kernels(request.rules, strategy.sees)
             prepare(request.rules)
+            rehearse(loaded, own_code(source, request.spec), request.rules)
         self._is_only_chunk = has_threads() or not hasattr(os, "fork")
         return loaded._replace(has_threads=self._is_only_chunk)
 
