@@ -21,27 +21,34 @@ from numba.extending import (
 
 from osama.engine import compositions, seeds
 from osama.engine.compiled_moves import MOVE
-from osama.engine.compositions import SafeTable
-from osama.engine.kernels import Ints, helper
+from osama.engine.kernels import helper
 from osama.engine.packed import Packed, count_of, dealt, from_right, is_offered, offers, removed, taken
 from osama.engine.pipelines import ForHelpers
 from osama.engine.view import FRACTION
 from osama.errors import IllegalError
 from osama.game.cards import TEN
 
+Address = Any
+"""Where an array's items begin. It is indexed as the array is, but has no length."""
+
 _MOVES = np.array([[*(m for m in range(4) if bits >> m & 1), 0, 0, 0, 0][:4] for bits in range(16)], np.int64)
 _MOVE_COUNTS = np.array([bits.bit_count() for bits in range(16)], np.int64)
 
 
 class Surroundings(NamedTuple):
-    """What stays the same while a strategy thinks."""
+    """What stays the same while a strategy thinks.
+
+    A view holds addresses and not arrays. That halves what a search copies at each call, and leaves it no references
+    to count. The loop that makes the view keeps the arrays.
+    """
 
     totals: int  # a bit for each target
     target: int
     goal: int
     pass_number: int
-    safe: SafeTable
-    rng_state: Ints  # the strategy's stream, and how many numbers it has drawn
+    safe: Address  # of the table of safe compositions
+    rng_state: Address  # of the strategy's stream, and of how many numbers it has drawn
+    upcoming: Address  # of the values that it could see when it was asked
 
 
 class CompiledRules(NamedTuple):
@@ -76,13 +83,23 @@ def _struct(name: str, **fields: Any) -> tuple[Any, Any]:
     return kind, intrinsic(make)
 
 
-_INTS = numba.int64[::1]
-_FROZEN_INTS = _INTS.copy(readonly=True)
-_AROUND = numba.types.NamedTuple([*[numba.int64] * 4, numba.uint32[::1].copy(readonly=True), _INTS], Surroundings)
+_INTS = numba.types.CPointer(numba.int64)
+_AROUND = numba.types.NamedTuple([*[numba.int64] * 4, numba.types.CPointer(numba.uint32), _INTS, _INTS], Surroundings)
 _View, make_view = _struct(
-    "View", position=numba.typeof(Packed((0, 0, 0, 0), 0, 0, 0, 0)), around=_AROUND, ahead=_FROZEN_INTS
+    "View",
+    position=numba.typeof(Packed((0, 0, 0, 0), 0, 0, 0, 0)),
+    around=_AROUND,
+    ahead=numba.types.UniTuple(numba.int64, 2),  # where its own upcoming cards start and stop among those
 )
 _Rng, _make_rng = _struct("Rng", rng_state=_INTS)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def address_of(typing: Any, array: Any = None) -> Any:
+    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return context.make_array(array)(context, builder, args[0]).data
+
+    return numba.types.CPointer(array.dtype)(array), codegen
 
 
 def _frozen_as(kind: Any) -> Any:
@@ -173,7 +190,8 @@ def rng(view: Any) -> Any:
 
 @_attribute
 def upcoming(view: Any) -> Any:
-    return view._ahead
+    start, stop = view._ahead
+    return _frozen(numba.carray(view._around.upcoming, stop)[start:])
 
 
 @_attribute
@@ -212,13 +230,14 @@ def after(view: Any, move: int) -> Any:
 def dealing(view: Any, value: int) -> Any:
     if not (1 <= value <= TEN and count_of(view._position, value)):
         raise IllegalError("the stock has no card of that value")
-    return make_view((dealt(view._position, value), view._around, view._ahead[1:]))
+    start, stop = view._ahead
+    return make_view((dealt(view._position, value), view._around, (min(start + 1, stop), stop)))
 
 
 @_method
 def draw(view: Any) -> Any:
-    if len(view._ahead):
-        return view._ahead[0]
+    if len(view.upcoming):
+        return view.upcoming[0]
     if not view.stock_size:
         raise IllegalError("the stock is out")
     place, value = view.rng.below(view.stock_size), 0

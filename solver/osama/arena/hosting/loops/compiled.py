@@ -23,9 +23,9 @@ from osama.arena.plugins.marks import Compiled
 from osama.engine import compiled_moves, compiled_view
 from osama.engine.code_digest import code_digest
 from osama.engine.compiled_game import DEAL_ON, PLAYING, Setup, is_a_choice, step, undealt_game
-from osama.engine.compiled_view import Surroundings, make_view
+from osama.engine.compiled_view import Surroundings, address_of, make_view
 from osama.engine.kernels import Bytes, Ints, cached, game_loop, inlined
-from osama.engine.packed import is_offered, offers
+from osama.engine.packed import Packed, is_offered, offers
 from osama.engine.packed_rows import Small, position_in
 from osama.engine.pipelines import ForHelpers
 from osama.engine.seeds import stream_of_player
@@ -128,7 +128,6 @@ def _loop(choose: Callable[..., Any]) -> Any:
         games: Games,
         lines: Bytes,
     ) -> None:
-        safe, stock, rng_state = _borrowed(setup.safe), _borrowed(setup.stock), _borrowed(rng_state)
         for row in range(len(decks)):
             rng_state[0], rng_state[1] = stream_of_player(setup.seed, numbers[row], copy), 0
             turn, count, removals, trace = undealt_game(setup, decks[row], numbers[row]), 0, 0, 0
@@ -137,8 +136,8 @@ def _loop(choose: Callable[..., Any]) -> Any:
                 choice = DEAL_ON
                 if is_a_choice(setup, turn):
                     game["passes"], dealt = turn.pass_number, turn.size - turn.position.stock_size
-                    around = Surroundings(setup.totals, setup.target, setup.goal, turn.pass_number, safe, rng_state)
-                    view = make_view((turn.position, around, stock[dealt : min(turn.size, dealt + sees)]))
+                    upcoming = setup.stock[dealt : min(turn.size, dealt + sees)]
+                    view = _view(setup, turn.position, turn.pass_number, rng_state, upcoming)
                     choice = _as_choice(_as_integer(choose(view, *arguments)), offers(turn.position, setup.totals))
                     choices[count], trace = choice, traced(trace, choice)
                     game["choices"] = count = count + 1
@@ -158,26 +157,19 @@ def _chooser(choose: Callable[..., Any]) -> Any:
     def choose_for_each(
         setup: Setup, arguments: Any, positions: Ints, passes: Ints, upcoming: Ints, rng_states: Ints, actions: Ints
     ) -> None:
-        safe, upcoming, rng_states = _borrowed(setup.safe), _borrowed(upcoming), _borrowed(rng_states)
         for at in range(len(positions)):
             position = position_in(positions[at])
-            around = Surroundings(setup.totals, setup.target, setup.goal, passes[at], safe, rng_states[at])
-            view = make_view((position, around, upcoming[at][: position.stock_size]))
+            view = _view(setup, position, passes[at], rng_states[at], upcoming[at][: position.stock_size])
             actions[at] = _as_choice(_as_integer(choose(view, *arguments)), offers(position, setup.totals))
 
     return choose_for_each
 
 
-@numba.extending.intrinsic  # type: ignore[untyped-decorator]
-def _borrowed(typing: Any, array: Any = None) -> Any:
-    """The array, known to own no memory, so that a strategy counts no references as it passes views around."""
-
-    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        alias = context.make_array(array)(context, builder, args[0])
-        alias.meminfo = alias.meminfo.type(None)
-        return alias._getvalue()
-
-    return array(array), codegen
+@inlined
+def _view(setup: Setup, position: Packed, pass_number: int, rng_state: Ints, upcoming: Ints) -> Any:
+    addresses = address_of(setup.safe), address_of(rng_state), address_of(upcoming)
+    around = Surroundings(setup.totals, setup.target, setup.goal, pass_number, *addresses)
+    return make_view((position, around, (0, len(upcoming))))
 
 
 @inlined
