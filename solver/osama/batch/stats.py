@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from math import ceil, comb, copysign, erfc, exp, log, log1p, log10, sqrt
 from statistics import NormalDist
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,6 +74,10 @@ def _least_rate(hits: int, trials: int) -> float:
     return crossing(hits / trials, 0.0, is_unlikely) if hits else 0.0
 
 
+@overload
+def as_share(estimate: float) -> float: ...
+@overload
+def as_share(estimate: None) -> None: ...
 def as_share(estimate: float | None) -> float | None:
     """With the luck taken out, a rate near either end can stray past it."""
     return None if estimate is None else min(max(estimate, 0.0), 1.0)

@@ -12,12 +12,10 @@ import numpy as np
 from osama.engine.compiled_game import LOST, PLAYING, STALLED, WON
 from osama.engine.compositions import WEIGHT, is_safe, key_of, safe_words
 from osama.engine.seeds import reshuffle, stream_of_player
-from osama.engine.view import Rng, View, keyed_view
+from osama.engine.view import PLACES_TAKEN, Rng, View, keyed_view
 from osama.game.cards import composition
 from osama.game.position import Choice
-from osama.game.rules import OPENING, Move, Rules
-
-_ENDS = [(0,) * move + (-1,) * (3 - move) for move in Move]
+from osama.game.rules import OPENING, Rules
 
 
 class PlainGame:
@@ -52,8 +50,9 @@ class PlainGame:
                     move = yield keyed_view(fields, key)
                     if move is None:
                         break
-                    for end in _ENDS[move]:
-                        key -= WEIGHT[lineup.pop(end)]
+                    for place in PLACES_TAKEN[move]:
+                        key -= WEIGHT[lineup[place]]
+                    lineup = lineup[move : len(lineup) - 3 + move]
                     if not (self.dead_key or is_safe(safe, key)):
                         self.dead_key = key
             if self.pass_number == 1:

@@ -15,7 +15,7 @@ from osama.game.rules import Move, Rules
 FRACTION = 2**53
 _below = kernel(below)
 
-_PLACES_TAKEN = [(-3, -2, -1), (0, -2, -1), (0, 1, -1), (0, 1, 2)]
+PLACES_TAKEN = [(-3, -2, -1), (0, -2, -1), (0, 1, -1), (0, 1, 2)]
 """For each move, the places in the lineup of the cards that it takes."""
 
 
@@ -96,7 +96,7 @@ class View(_Fields):
         """The values that a legal move takes, from left to right."""
         if move not in self.moves:
             raise IllegalError("that move is not on offer")
-        lineup, (a, b, c) = self.lineup, _PLACES_TAKEN[move]
+        lineup, (a, b, c) = self.lineup, PLACES_TAKEN[move]
         return lineup[a], lineup[b], lineup[c]
 
     def is_fatal(self, move: Move) -> bool:

@@ -24,6 +24,11 @@ ACTIONS = DEAL_ON + 1
 _ROWS_AT_ONCE = 100_000
 
 
+def _new_streams(streams: Any, rows: Any, count: int) -> Any:
+    """For some of `count` rows. The count is mixed in so that Views which are later joined do not share streams."""
+    return draw(draw(streams, np.full_like(rows, count)), rows)
+
+
 class Rngs:
     """The random numbers of many games. Each game gets the very numbers that its `view.rng` would."""
 
@@ -36,11 +41,8 @@ class Rngs:
         rows = np.arange(len(states))
         is_repeat = np.ones(len(states), np.bool_)
         is_repeat[np.unique(states[:, 0], return_index=True)[1]] = False
-        streams: Any = states[is_repeat, 0]
-        repeats: Any = rows[is_repeat]
-        count: Any = np.full_like(repeats, len(states))  # so that Views which are later joined do not share new streams
         states = states.copy()
-        states[is_repeat, 0] = draw(draw(streams, count), repeats)
+        states[is_repeat, 0] = _new_streams(states[is_repeat, 0], rows[is_repeat], len(states))
         return cls(states, rows)
 
     @classmethod
@@ -48,8 +50,8 @@ class Rngs:
         """A stream for each of so many views that are from no game."""
         rows, states = np.arange(count), np.zeros((count, 2), np.int64)
         for start in range(1, count, _ROWS_AT_ONCE):  # as `apart` would give, in far less memory
-            part: Any = rows[start : start + _ROWS_AT_ONCE]
-            states[part, 0] = draw(draw(0 * part, 0 * part + count), part)
+            part = rows[start : start + _ROWS_AT_ONCE]
+            states[part, 0] = _new_streams(states[part, 0], part, count)
         return cls(states, rows)
 
     def below(self, bound: ArrayLike) -> Ints:

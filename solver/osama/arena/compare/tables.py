@@ -5,7 +5,7 @@ from math import ceil, floor, inf
 
 from osama.arena.compare.differences import Difference, Measure
 from osama.arena.compare.standings import Absentee, Standing
-from osama.batch.stats import Mean, Rate
+from osama.batch.stats import Mean, Rate, as_share
 from osama.game.words import percent, points, printable
 
 TextRows = list[list[str]]
@@ -100,7 +100,7 @@ def _share(rate: Rate | Mean | None) -> str:
     if rate is None or rate.value is None or rate.interval is None or (isinstance(rate, Rate) and not rate.trials):
         return "-"
     low, high = rate.interval
-    value = min(max(rate.value, 0), 1)  # with the luck taken out, a rate near either end can stray past it
+    value = as_share(rate.value)
     return f"{percent(value, 2)} {_spread(100 * value, 100 * low, 100 * high, 0, 100)}"
 
 

@@ -11,7 +11,7 @@ from osama.arena.compare.comparison import Comparison
 from osama.arena.compare.standings import Standing
 from osama.arena.failures import gist
 from osama.batch.records import Record, as_text
-from osama.batch.stats import Mean, Rate
+from osama.batch.stats import Mean, Rate, as_share
 from osama.engine.files import write_whole
 from osama.errors import MalformedError, OutputError
 from osama.game.words import counted, listed, printable
@@ -97,7 +97,7 @@ def _notes(contest: Comparison, standing: Standing) -> Iterator[str]:
 def _in_percent(rate: Rate | Mean | None) -> list[str]:
     if rate is None or rate.value is None or rate.interval is None:
         return []
-    return [f"{100 * min(max(share, 0), 1):.3f}" for share in (rate.value, *rate.interval)]
+    return [f"{100 * as_share(share):.3f}" for share in (rate.value, *rate.interval)]
 
 
 def _kept_as_text(text: str) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
@@ -13,7 +12,7 @@ from osama.arena.compare.differences import Difference, Measure
 from osama.arena.compare.standings import Standing
 from osama.arena.tune.tuning import Trial, Tuning
 from osama.batch.plot_style import BLUE, FAINT, GREEN, INK, RED, new_figure, tidy
-from osama.batch.stats import Mean, Rate
+from osama.batch.stats import Mean, Rate, as_share
 from osama.game.words import percent, printable
 
 _PASSES_SHOWN = _MOST_PLOTTED = 10
@@ -99,8 +98,8 @@ def _rates(standings: Sequence[Standing]) -> Figure:
 
 
 def _bars(axes: Axes, title: str, rates: Mapping[str, Rate | Mean], colour: str) -> None:
-    values = [max(rate.value or 0, 0) for rate in rates.values()]
-    intervals = [np.clip(rate.interval or (0, 1), 0, 1) for rate in rates.values()]
+    values = [as_share(rate.value or 0) for rate in rates.values()]
+    intervals = [[as_share(end) for end in rate.interval or (0, 1)] for rate in rates.values()]
     axes.barh(range(len(rates)), values, 0.4, color=colour)
     for row, (value, (low, high)) in enumerate(zip(values, intervals, strict=True)):
         axes.plot([low, high], [row, row], color=INK, linewidth=1.5)
