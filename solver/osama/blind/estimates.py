@@ -20,10 +20,10 @@ from osama.engine.compositions import is_safe
 from osama.engine.kernels import Flags, Ints, kernel
 from osama.engine.packed import is_offered, offers, removed, totals_of
 from osama.engine.packed_rows import position_in
-from osama.engine.view import View, position_of
+from osama.engine.view import View, position_of, view_of
 from osama.engine.views import Views
 from osama.errors import LimitError
-from osama.game.position import Choice
+from osama.game.position import Choice, PositionLike
 from osama.game.rules import Rules
 
 EXACT = 6
@@ -62,11 +62,13 @@ class Estimates(NamedTuple):
 
 
 @overload
-def estimate(view: View, depth: int = 1, *, deepen: bool | None = None, budget: int = BUDGET) -> list[Estimate]: ...
+def estimate(
+    view: View | PositionLike, depth: int = 1, *, deepen: bool | None = None, budget: int = BUDGET
+) -> list[Estimate]: ...
 @overload
 def estimate(view: Views, depth: int = 1, *, deepen: bool | None = None, budget: int = BUDGET) -> Estimates: ...
 def estimate(
-    view: View | Views, depth: int = 1, *, deepen: bool | None = None, budget: int = BUDGET
+    view: View | PositionLike | Views, depth: int = 1, *, deepen: bool | None = None, budget: int = BUDGET
 ) -> list[Estimate] | Estimates:
     """Every choice that leaves the cards safe, dealing on included, best first.
 
@@ -81,7 +83,7 @@ def estimate(
     """
     if isinstance(view, Views):
         return _estimate_many(view, depth, deepen, budget)
-    view.check()
+    view = view_of(view)
     if not view.is_safe:
         return []
     allowed = _allowed(budget, depth)

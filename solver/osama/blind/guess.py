@@ -14,15 +14,16 @@ from osama.blind.network import NARROW, WIDE, Layers, Network, forward, shipped_
 from osama.engine.compositions import SafeTable, is_safe, safe_table
 from osama.engine.kernels import Ints, helper, kernel
 from osama.engine.packed import Packed, count_of, dealt, is_offered, offers, packed, removed, totals_of
-from osama.engine.view import View
+from osama.engine.view import View, view_of
 from osama.engine.views import Views
 from osama.game.cards import TEN
+from osama.game.position import PositionLike
 from osama.game.rules import Rules
 
 _NETWORK = shipped_network()
 
 
-def network_chance(view: View) -> float:
+def network_chance(view: View | PositionLike) -> float:
     """The chance of winning this pass, as the champion's network rates it with no search. It is 0 for dead cards.
 
     It takes the best of any removals on offer, and uses no cards that the view sees. Compiled, it takes about a
@@ -30,7 +31,7 @@ def network_chance(view: View) -> float:
     """
     if isinstance(view, Views):
         raise TypeError("network_chance takes one View; for Views, use osama.estimate(views, depth=0, deepen=False)")
-    view.check()
+    view = view_of(view)
     rules, arrays = view.rules, _arrays(view.rules.targets, view.rules.jokers, threading.get_ident())
     return _unpacked(bytes(view.lineup), bytes(view.unseen), rules.target, *arrays)
 

@@ -53,6 +53,7 @@ def _options(
 
 def main() -> None:
     """Run the command line, turning what users can put right into a message and an exit status."""
+    _stand_in_for_closed_streams()
     gc.set_threshold(100_000)  # importing Numba makes many objects and no garbage
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(number := getattr(signal, name)) == signal.SIG_DFL:
@@ -72,6 +73,15 @@ def main() -> None:
         sys.exit(getattr(cause, "code", 130))
     finally:
         gc.freeze()  # spares the interpreter a last, long collection
+
+
+def _stand_in_for_closed_streams() -> None:
+    """After `2>&-` Python has no such stream, and the next file to be opened would take its number."""
+    for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, name) is None:
+            nowhere = open(os.devnull, mode, encoding="utf-8")  # noqa: SIM115 (it stays open)
+            os.set_inheritable(nowhere.fileno(), True)
+            setattr(sys, name, nowhere)
 
 
 def _interrupt(number: int, frame: object) -> NoReturn:

@@ -57,6 +57,8 @@ def _contains(items: Any, item: Any) -> bool:
 def _compiled_is_true(value: Any) -> Any:
     if _is_move(value.type if isinstance(value, types.Optional) else value):
         return lambda value: value is not None
+    if isinstance(value, types.Array) and value.ndim == 1 and not value.mutable:  # a view's, which in Python is a tuple
+        return lambda value: len(value) > 0
     return lambda value: bool(value)
 
 

@@ -230,8 +230,11 @@ def after(view: Any, move: int) -> Any:
 def dealing(view: Any, value: int) -> Any:
     if not (1 <= value <= TEN and count_of(view._position, value)):
         raise IllegalError("the stock has no card of that value")
-    start, stop = view._ahead
-    return make_view((dealt(view._position, value), view._around, (min(start + 1, stop), stop)))
+    position, (start, stop) = dealt(view._position, value), view._ahead
+    start, seen_below = min(start + 1, stop), 0
+    for place in range(start, stop):
+        seen_below += view._around.upcoming[place] == value
+    return make_view((position, view._around, (start if seen_below <= count_of(position, value) else stop, stop)))
 
 
 @_method

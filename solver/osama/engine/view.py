@@ -114,13 +114,18 @@ class View(_Fields):
         return keyed_view(fields, key and key - WEIGHT[a] - WEIGHT[b] - WEIGHT[c])
 
     def dealing(self, value: int) -> "View":
-        """The view if the next card dealt has this value, which the stock must hold."""
+        """The view if the next card dealt has this value, which the stock must hold.
+
+        It sees one card fewer; or none, if that takes a card which it had seen further down.
+        """
         lineup, _, unseen, pass_number, rules, rng, upcoming = self
         if not (1 <= value <= TEN and unseen[value]):
             raise IllegalError("the stock has no card of that value")
         lineup, counts = (*lineup, value), list(unseen)
         counts[value] -= 1
-        fields = lineup, rules.moves(lineup), tuple(counts), pass_number, rules, rng, upcoming[1:]
+        if upcoming:
+            upcoming = upcoming[1:] if upcoming[1:].count(value) <= counts[value] else ()
+        fields = lineup, rules.moves(lineup), tuple(counts), pass_number, rules, rng, upcoming
         return keyed_view(fields, self._key)
 
     def draw(self) -> int:
@@ -162,6 +167,14 @@ def keyed_view(fields: tuple[Any, ...], key: int | None) -> View:
     view = tuple.__new__(View, fields)
     view.__dict__["_key"] = key
     return view
+
+
+def view_of(given: PositionLike | View) -> View:
+    """For a function that takes a view, and so can take a position. Raises IllegalError if one deck lacks its cards."""
+    if not isinstance(given, View):
+        return View.of(given)
+    given.check()
+    return given
 
 
 def position_of(given: PositionLike | View) -> Position:

@@ -195,10 +195,13 @@ class Views:
     def dealing(self, value: ArrayLike) -> "Views":
         """The views if the next card dealt has this value. The 0 that fills out a row deals nothing."""
         rows, upcoming = self._rows.copy(), self.upcoming
-        packed_rows.deal_values(rows, _for_each(_whole_numbers(value, TEN, "a value"), len(self)))
+        values = _for_each(_whole_numbers(value, TEN, "a value"), len(self))
+        packed_rows.deal_values(rows, values)
         if upcoming.size:
             is_dealt = rows[:, STOCK_SIZE] < self.stock_size
-            upcoming = np.where(is_dealt[:, None], np.pad(upcoming[:, 1:], [(0, 0), (0, 1)]), upcoming)
+            below = np.pad(upcoming[:, 1:], [(0, 0), (0, 1)])
+            below[(below == values[:, None]).sum(axis=1) >= self.unseen[np.arange(len(self)), values]] = 0  # as in View
+            upcoming = np.where(is_dealt[:, None], below, upcoming)
         return Views(rows, self.pass_number, upcoming, self.rules, self.rng)
 
     def __len__(self) -> int:

@@ -9,7 +9,7 @@ from osama.game.cards import Card, spell, values_of
 from osama.game.lines import LineLike, as_line
 from osama.game.notebook import html, html_cards
 from osama.game.rules import OPENING, STANDARD, Move, Rules
-from osama.game.words import quoted
+from osama.game.words import counted, quoted
 
 if TYPE_CHECKING:
     from osama.deals.reader import DealLike
@@ -140,7 +140,7 @@ class Position(NamedTuple):
         """Discard a triplet. Raises IllegalError, saying why, if the move is not legal."""
         move = Move.parse(move) if isinstance(move, str) else move
         if len(self.lineup) < 3:
-            raise IllegalError(f"the lineup has only {len(self.lineup)} cards")
+            raise IllegalError(f"the lineup has only {counted(len(self.lineup), 'card')}")
         if len(self.lineup) == 3 and move != Move.RRR:
             raise IllegalError("a lineup of three offers only RRR")
         taken, rest = move.split(self.lineup)

@@ -25,7 +25,7 @@ from osama.arena.hosting.prints import MOST_PRINTED, as_kept
 from osama.arena.hosting.scorecard import FailureKind, Scorecard, bytes_needed
 from osama.arena.hosting.starter import HostProcess, start_host
 from osama.arena.hosting.timekeeper import FAULTS, SECONDS_BETWEEN_LOOKS, Timekeeper
-from osama.arena.hosting.tracebacks import cause_of_ending, frames_in
+from osama.arena.hosting.tracebacks import NO_FRAMES, cause_of_ending, frames_in
 from osama.engine.code_cache import announce_compiling
 from osama.errors import StrategyError
 from osama.game.words import in_seconds
@@ -79,7 +79,8 @@ class Host:
             card.faults = {row: pickle.loads(kept[row].read_bytes()) for row in sorted(kept)}
             seconds = (folder / fork_server.SECONDS).read_text() if (folder / fork_server.SECONDS).exists() else ""
             if not seconds and card.played < len(card.games):
-                card.stop(ending.kind, ending.what, f"It {ending.what}.{_traceback(folder)}")
+                where = _traceback(folder) or (NO_FRAMES if self.loaded.is_compiled else "")
+                card.stop(ending.kind, ending.what, f"It {ending.what}.{where}")
             elif keeps_failing(card, card.played):
                 card.stopped = KEPT_FAILING
             card.sees, card.seconds = self.loaded.sees_with(chunk.settings), float(seconds or 0)

@@ -13,8 +13,12 @@ CONFINED = (
     "An entry can read only its own files and what is installed, write only a little in its own folder, and use no"
     " network. It starts in the folder that holds its strategy's file."
 )
+NO_FRAMES = (
+    " Compiled code leaves no traceback, even after recursion without end. For one, replay it with NUMBA_DISABLE_JIT=1."
+)
 
 _OURS = (str(Path(__file__).parents[1]) + os.sep, views.__file__, "<frozen ")
+_HOSTS_FIRST_FRAME = '  File "<string>", line 1 in <module>'
 _SIGNALLED = 128  # a shell's exit status for a signal is its number above this
 
 
@@ -52,7 +56,7 @@ def may_not_recur(error: BaseException) -> bool:
 
 def frames_in(dump: str) -> str:
     """Where a strategy was when its process ended, on lines of their own, from what `faulthandler` wrote."""
-    frames = [line for line in dump.splitlines() if line.startswith('  File "')]
+    frames = [line for line in dump.splitlines() if line.startswith('  File "') and line != _HOSTS_FIRST_FRAME]
     own = [line for line in reversed(frames) if not line.removeprefix('  File "').startswith(_OURS)]
     return "\n".join(["", "Traceback (most recent call last):", *own]) if own else ""
 

@@ -1,5 +1,6 @@
 """What a compiled strategy has for searching, and what it is told when something cannot be compiled."""
 
+import os
 import shutil
 from collections import Counter
 
@@ -55,6 +56,7 @@ def test_the_networks_chance_is_the_estimates_with_no_depth():
         ("view.sample()", "mine.py line 5: `sample` cannot be compiled."),
         ("osama.estimate(view)", "mine.py line 5: `estimate` cannot be compiled. Without"),
         ("plain(view)", "mine.py line 5: `plain` cannot be compiled. If it is your own function, add @osama.compiled"),
+        ("view.after(None)", "mine.py line 5: `view.after(None)` cannot be compiled (No implementation"),
         ("view.lineup + 'a'", "mine.py line 5: `view.lineup + 'a'` cannot be compiled ("),
         (
             "sum(card for card in view.lineup)",
@@ -142,3 +144,64 @@ def test_a_views_helpers_follow_the_plain_rules_even_after_replace(number, rules
 def test_a_view_that_replace_made_impossible_is_refused():
     with pytest.raises(osama.IllegalError, match="5 cards worth 2"):
         osama.network_chance(View.of("ms:617")._replace(lineup=(2, 2, 2, 2, 2)))
+
+
+def test_what_takes_a_view_takes_a_position_too():
+    text = "K 4 8 2 / A 2 3 4 6 Q / 46"
+    for function in osama.estimate, osama.network_chance:
+        assert function(text) == function(Position.parse(text)) == function(View.of(text))
+
+
+@given(small_positions(), st.integers(1, 6))
+def test_whatever_is_dealt_a_view_sees_only_cards_that_the_stock_has(position, sees):
+    view = View.of(position, sees=sees)
+    for value in {card.value for card in position.stock}:
+        dealt = view.dealing(value)
+        is_possible = all(view.upcoming[1:].count(each) <= dealt.unseen[each] for each in view.upcoming)
+        assert dealt.upcoming == (view.upcoming[1:] if is_possible else ())
+        assert osama.Views.of([view], sees).dealing(value)[0].upcoming == dealt.upcoming
+        assert len(dealt.sample().stock) == dealt.stock_size
+
+
+DEALS_ANY_CARD = """
+import osama
+
+@osama.sees(4)
+@osama.compiled
+def choose(view):
+    seen = 0
+    for value, count in enumerate(view.unseen):
+        if count and view.dealing(value).upcoming:
+            seen += value * len(view.dealing(value).upcoming) + view.dealing(value).upcoming[-1]
+    return None if seen % 3 == 1 or not view.moves else view.moves[0]
+"""
+
+
+@pytest.mark.slow
+def test_dealing_past_seen_cards_is_the_same_compiled(tmp_path):
+    (tmp_path / "mine.py").write_text(DEALS_ANY_CARD)
+    findings = {each.check: each.passed for each in osama.check(f"{tmp_path}/mine.py")}
+    assert (findings["compiles faithfully"], all(findings.values())) == (True, True)
+
+
+ENDLESS = """
+import osama
+
+@osama.compiled
+def down(steps):
+    return 0.5 if steps == 0 else max(down(steps - 2), down(steps - 4))
+
+@osama.compiled
+def choose(view):
+    return view.moves[0] if down(2 * view.stock_size + 1) else None
+"""
+
+
+@pytest.mark.slow
+def test_compiled_recursion_without_end_comes_with_a_way_to_find_it(command, tmp_path):
+    (tmp_path / "mine.py").write_text(ENDLESS)
+    said = command("compare", "mine.py", "--games", 1, status=1).stderr
+    assert "replay it with NUMBA_DISABLE_JIT=1" in said
+    replay, env = said.partition("Replay it: osama ")[2].splitlines()[0], os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    said = command(*replay.split(), env=env, status=1, traceback=True).stderr
+    assert ("RecursionError" in said, "line 6, in down" in said) == (True, True)

@@ -1,6 +1,7 @@
 """A command's hosts are forks of a starter, and a chunk finds loaded what it calls. Only the time may differ."""
 
 import json
+import os
 from pathlib import Path
 
 import psutil
@@ -66,6 +67,13 @@ def test_a_command_leaves_no_process_behind(command):
         run.communicate()
     assert (run.returncode, len(started)) == (0, 3)
     wait_for(lambda: all(map(has_ended, started)))
+
+
+@pytest.mark.parametrize("closed", [0, 1, 2])
+def test_a_command_runs_with_a_standard_stream_closed(command, closed):
+    Path("mine.py").write_text("print('loading')" + CHOOSE)
+    command("compare", "mine.py", "--games", 5, "-o", "o.json", preexec_fn=lambda: os.close(closed))
+    assert json.loads(Path("o.json").read_text())["games"] == 5
 
 
 LOADS_NOTHING = """

@@ -37,6 +37,7 @@ _PLACE = re.compile(r'File "([^"]+)", line ([0-9]+)')
 _UNKNOWN_NAME = re.compile(r"(?:Unknown attribute|Untyped global name) '(\w+)'")
 _MAYBE_A_HELPER = re.compile(r"Numba type of <class 'function'>|of type Module\(<module '(?!osama'|numpy|math')")
 _OUR_OWN_WORDS = re.compile(r"a strategy returns a move or None, not .*")
+_HEADINGS = "Failed in", "- Resolution failure"  # in Numba's account, above the reason
 _NONE = -(2**62)  # no strategy returns this by accident, as it might -1
 
 
@@ -109,7 +110,7 @@ def _in_one_line(error: Exception) -> str:
         return f"{where}`{named[1]}` cannot be compiled.{hint}"
     if wrong := _OUR_OWN_WORDS.search(text):
         return f"it cannot be compiled: {wrong[0]}."
-    reason = next((each for each in text.splitlines() if each.strip() and not each.startswith("Failed in")), "")
+    reason = next((each for each in text.splitlines() if each.strip() and not each.startswith(_HEADINGS)), "")
     source = linecache.getline(file, line).strip()
     return f"{where}{f'`{source}`' if source else 'it'} cannot be compiled ({textwrap.shorten(reason, 150)})."
 
