@@ -55,10 +55,10 @@ def test_seeing_the_whole_stock_it_knows_which_choices_win():
     assert 10 < sum(verdicts) < len(verdicts) - 10
 
 
-def test_a_card_seen_that_a_trial_deal_has_used_up_is_passed_over():
+def test_a_card_seen_that_the_stock_lacks_is_passed_over():
     view = View.of(Position(osama.parse_cards("T 2 3"), osama.parse_cards("5 7 T 3 4 6 T"), 45), sees=2).dealing(7)
-    assert view.upcoming == (7,)
-    assert osama.estimate(view) == osama.estimate(view._replace(upcoming=())) != []
+    assert (view.upcoming, view.unseen[7]) == ((), 0)
+    assert osama.estimate(view._replace(upcoming=(7,))) == osama.estimate(view) != []
 
 
 @pytest.mark.slow
