@@ -40,6 +40,14 @@ def keys_for(deal, line):
     return keys
 
 
+def play_first_pass(page, address, seed):
+    """As `safe` does, in the seed's first deal."""
+    turns = [turn for turn in osama.replay("safe", 1, seed).turns if turn.pass_number == 1]
+    line = [osama.Step(turn.position.dealt, turn.choice) for turn in turns if turn.choice]
+    begin(page, address, f"seed:{seed}:1")
+    page.keyboard.type(keys_for(f"seed:{seed}:1", line) + "d" * (52 - line[-1].dealt))
+
+
 def win(page, deal):
     page.keyboard.type(keys_for(deal, osama.solve(deal).line))
     expect(page.locator("#message")).to_contain_text("You won")

@@ -29,7 +29,7 @@ from osama.engine.files import write_whole
 from osama.engine.kernels import Flags
 from osama.engine.many_games import ManyGames
 from osama.engine.packed_rows import Small
-from osama.engine.views import Rngs, Views
+from osama.engine.views import Rngs, Views, stacked
 from osama.errors import LimitError, MalformedError, OsamaError, StrategyError
 from osama.game.defaults import FIRST_TRAINING_GAME, GAMES, MAX_PASSES, MEMORY, SEED, TIME_LIMIT
 from osama.game.rules import STANDARD, Rules
@@ -136,8 +136,7 @@ class _Pile:
 
     def views(self, rules: Rules) -> Views:
         """With streams that owe nothing to any game, so that they are the same when loaded from a file."""
-        widest = max(part.shape[1] for part in self._upcoming)
-        upcoming = np.concatenate([np.pad(part, [(0, 0), (0, widest - part.shape[1])]) for part in self._upcoming])
+        upcoming = stacked(self._upcoming)
         return Views(self.array("rows"), self.array("pass_number"), upcoming, rules, Rngs.unseeded(self.count))
 
 

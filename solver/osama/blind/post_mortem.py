@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from osama.blind.estimates import estimate
 from osama.blind.hints import exact_chances
 from osama.blind.judge import chances_of_choices, error_at
 from osama.engine.view import View
@@ -120,5 +119,4 @@ def _judged(position: Position, is_a_choice: bool) -> _Judged:
     favourite = next(iter(chances), None)
     if (exact := exact_chances(position)) is not None:
         return _Judged(dict(zip((*position.moves, None), map(float, exact), strict=True)), True, favourite)
-    quick = () if chances else estimate(view, budget=_ESTIMATE_BUDGET)
-    return _Judged(chances or {each.move: each.chance for each in quick} or {None: 0.0}, False, favourite)
+    return _Judged(chances or chances_of_choices(view, _ESTIMATE_BUDGET) or {None: 0.0}, False, favourite)

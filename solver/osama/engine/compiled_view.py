@@ -59,7 +59,7 @@ class CompiledRules(NamedTuple):
 
 
 def _struct(name: str, **fields: Any) -> tuple[Any, Any]:
-    """A new Numba type with these fields, each readable as `_field`, and its constructor."""
+    """A new Numba type and its constructor. Each field is readable as `_field`, and must not be an array."""
     kind = type(name, (numba.types.Type,), {"__module__": __name__})
     globals()[name] = kind  # cached code pickles its types by name
     instance = kind(name)
@@ -74,8 +74,6 @@ def _struct(name: str, **fields: Any) -> tuple[Any, Any]:
                 setattr(
                     struct, field, context.cast(builder, builder.extract_value(args[0], place), parts[place], type_)
                 )
-            if context.enable_nrt:
-                context.nrt.incref(builder, instance, struct._getvalue())
             return struct._getvalue()
 
         return instance(parts), codegen
@@ -83,15 +81,17 @@ def _struct(name: str, **fields: Any) -> tuple[Any, Any]:
     return kind, intrinsic(make)
 
 
-_INTS = numba.types.CPointer(numba.int64)
-_AROUND = numba.types.NamedTuple([*[numba.int64] * 4, numba.types.CPointer(numba.uint32), _INTS, _INTS], Surroundings)
+_ADDRESS = numba.types.CPointer(numba.int64)
+_AROUND = numba.types.NamedTuple(
+    [*[numba.int64] * 4, numba.types.CPointer(numba.uint32), _ADDRESS, _ADDRESS], Surroundings
+)
 _View, make_view = _struct(
     "View",
     position=numba.typeof(Packed((0, 0, 0, 0), 0, 0, 0, 0)),
     around=_AROUND,
     ahead=numba.types.UniTuple(numba.int64, 2),  # where its own upcoming cards start and stop among those
 )
-_Rng, _make_rng = _struct("Rng", rng_state=_INTS)
+_Rng, _make_rng = _struct("Rng", rng_state=_ADDRESS)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -121,15 +121,14 @@ class Views:
         """Several Views as one, so that a model can rate them all in one call. They must have the same rules."""
         if len({part.rules for part in parts}) != 1:
             raise MalformedError("give at least one Views, and all with the same rules")
-        rows, widest = np.concatenate([part._rows for part in parts]), max(part.upcoming.shape[1] for part in parts)
-        upcoming = [np.pad(part.upcoming, [(0, 0), (0, widest - part.upcoming.shape[1])]) for part in parts]
+        rows, upcoming = np.concatenate([part._rows for part in parts]), stacked([part.upcoming for part in parts])
         states = parts[0].rng._states
         if all(part.rng._states is states for part in parts):
             rng = Rngs(states, np.concatenate([part.rng._games for part in parts]))
         else:
             rng = Rngs.apart(np.concatenate([part.rng._states[part.rng._games] for part in parts]))
         pass_number = np.concatenate([part.pass_number for part in parts])
-        return cls(rows, pass_number, np.concatenate(upcoming), parts[0].rules, rng)
+        return cls(rows, pass_number, upcoming, parts[0].rules, rng)
 
     @cached_property
     def lineup(self) -> Small:
@@ -315,6 +314,12 @@ def _frozen(array: Small) -> Small:
     array = array.view()
     array.flags.writeable = False
     return array
+
+
+def stacked(parts: Sequence[Small]) -> Small:
+    """Tables one below another, with zeros to fill out those that are narrower."""
+    widest = max(part.shape[1] for part in parts)
+    return np.concatenate([np.pad(part, [(0, 0), (0, widest - part.shape[1])]) for part in parts])
 
 
 def _padded(rows: Sequence[Sequence[int]], width: int = 0) -> Small:

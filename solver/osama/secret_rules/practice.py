@@ -14,7 +14,7 @@ from osama.game.defaults import MAX_PASSES
 from osama.game.rules import Move
 from osama.secret_rules.card import RuleCard
 from osama.secret_rules.examples import steps_taken
-from osama.secret_rules.forms import PASSES, Checker, table_of
+from osama.secret_rules.forms import PASSES, Checker, Partners, table_of
 from osama.secret_rules.guide import onward_from
 
 _MOST_GAMES = 3000  # in which to find an offer for every rule
@@ -57,10 +57,10 @@ def questions(card: RuleCard, seed: int) -> list[Question]:
         if len(fatal) == len(checkers):
             break
     rng = Random(seed)
-    found = [_question(card, *offer, rule) for rule, offer in fatal.items()]
+    found = [_question(card, partners, *offer, rule) for rule, offer in fatal.items()]
     for view, _ in fatal.values():
         alike = safe[view.cards_left]
-        found.append(_question(card, *alike.pop(rng.randrange(len(alike))), len(checkers) - 1))
+        found.append(_question(card, partners, *alike.pop(rng.randrange(len(alike))), len(checkers) - 1))
     return rng.sample(found, len(found))
 
 
@@ -73,8 +73,8 @@ def _offers(card: RuleCard, seed: int) -> Iterator[tuple[View, Move]]:
             game.choose(next((move for move in view.moves if not view.is_fatal(move)), None))
 
 
-def _question(card: RuleCard, view: View, move: Move, last_rule: int) -> Question:
-    partners, left = table_of(card.variant.triplets, card.order), view.after(move).composition
+def _question(card: RuleCard, partners: Partners, view: View, move: Move, last_rule: int) -> Question:
+    left = view.after(move).composition
     names = [str(number) for number in range(1, len(card.rules) + 1)]
     workings = [
         Working(place + 1, rule.text, steps_taken(rule, partners, onward_from(place, names), left))

@@ -81,9 +81,8 @@ def offers_of(index: CardIndex, cards: int, dealt: int, opening: int, window: in
     up_to_y = lineup & ~_rightmost(lineup)
     up_to_x = up_to_y & ~_rightmost(up_to_y)
     place_of_b, place_of_x = lowest_bit(from_b), highest_bit(up_to_x | 1)
-    value_of_last = index.value_of_last
     a, b = value[lowest_bit(cards)], value[place_of_b]
-    y, z = value_of_last[leading_zeros(up_to_y)], value_of_last[leading_zeros(lineup)]
+    y, z = index.value_of_last[leading_zeros(up_to_y)], index.value_of_last[leading_zeros(lineup)]
 
     now = 1 << dealt
     in_one, in_two = now << 1, now << 2  # the times when one and two more cards have been dealt

@@ -27,10 +27,10 @@ class Summary:
 
     def grades(self) -> list[list[str]]:
         """Headings, and then a row for each level of difficulty. It is empty unless some deal has a grade."""
-        counts = {level: sum(self.detours.get(grade, 0) for grade in grades) for level, grades in _LEVELS.items()}
-        counts["Not winnable"] = self.winnable.trials - self.winnable.hits
         if not self.detours:
             return []
+        counts = {level: sum(self.detours.get(grade, 0) for grade in grades) for level, grades in _LEVELS.items()}
+        counts["Not winnable"] = self.winnable.trials - self.winnable.hits
         rows = ([level, f"{count:,}", percent(count / self.winnable.trials)] for level, count in counts.items())
         return [["Detours that a win needs", "Deals", "Share"], *rows]
 

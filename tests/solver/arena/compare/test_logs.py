@@ -8,10 +8,8 @@ TALKER = "print('loaded')\ndef choose(view):\n    print(view.lineup)\n    return
 
 
 @pytest.fixture(autouse=True)
-def talker(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    Path("class").mkdir()
-    Path("class/ann.py").write_text(TALKER)
+def talker(contest):
+    contest({"ann.py": TALKER})
 
 
 @pytest.mark.slow

@@ -187,10 +187,11 @@ def test_no_process_outlives_a_comparison_and_workers_share_one_host(command, bl
     Path("mine.py").write_text(SLEEPER)
     with command.start("compare", "mine.py", "--games", 750, "-j", 16, "--time-limit", 600) as run:
         wait_for(lambda: Path("started").exists() and Path("started").read_text() == "xxx")
-        family = psutil.Process(run.pid).children(recursive=True)
+        children, family = (psutil.Process(run.pid).children(recursive) for recursive in (False, True))
         run.send_signal(blow)
         assert b"Traceback" not in run.communicate(timeout=60)[1]
-    assert len(family) == 3 + 2 * 3  # the starter, one keeper and its host; and for each chunk a fork and its sleeper
+    # The starter, one keeper and its host; and for each of three chunks a fork and its sleeper.
+    assert (len(children), len(family)) == (1, 3 + 2 * 3)
     wait_for(lambda: not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in family))
 
 

@@ -8,7 +8,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import osama
-from browsing import begin, keys_for, lineup, listed_games, lose, press, text_file, win
+from browsing import begin, lineup, listed_games, lose, play_first_pass, press, text_file, win
 from support import DATA, ROOT
 
 pytestmark = pytest.mark.slow
@@ -187,9 +187,7 @@ def test_the_tally_follows_the_cards_in_play(page, address):
 
 
 def test_a_first_pass_is_judged_without_a_reshuffle(page, address):
-    turns = [turn for turn in osama.replay("safe", 1, 60).turns if turn.pass_number == 1 and turn.choice]
-    line = [osama.Step(turn.position.dealt, turn.choice) for turn in turns]
-    begin(page, address, "seed:60:1")
-    page.keyboard.type(keys_for("seed:60:1", line) + "d" * (52 - line[-1].dealt) + "n")
+    play_first_pass(page, address, 60)
+    page.keyboard.type("n")
     listed_games(page)
     expect(figure(page, "given away")).to_have_text("23.7 points")

@@ -4,16 +4,13 @@ import pytest
 from playwright.sync_api import expect
 
 import osama
-from browsing import begin, keys_for, lineup, lose
+from browsing import begin, keys_for, lineup, lose, play_first_pass
 
 pytestmark = pytest.mark.slow
 
 
 def test_a_chance_is_exact_where_a_hints_is_and_an_estimate_has_no_decimals(desktop, address):
-    turns = [turn for turn in osama.replay("safe", 1, 7).turns if turn.pass_number == 1]
-    line = [osama.Step(turn.position.dealt, turn.choice) for turn in turns if turn.choice]
-    begin(desktop, address, "seed:7:1")
-    desktop.keyboard.type(keys_for("seed:7:1", line) + "d" * (52 - line[-1].dealt))
+    play_first_pass(desktop, address, 7)
     desktop.click("#review-it")
     expect(desktop.locator("#graph")).to_contain_text(re.compile("Step 1.*estimate.*exact.*face-up loss"))
     expect(desktop.locator("#reviewed")).to_contain_text("can rise after the face-up loss")
@@ -91,13 +88,6 @@ def test_hint_and_review_name_a_fatal_move_made_in_the_middle_of_a_later_pass(pa
     expect(page.locator("#stock")).to_have_text(str(len(fatal.position.stock)))
     guide = page.evaluate("import('/page/table.js').then(({ now }) => now.game.guide)")
     assert guide is None or sum(step.endswith("|") for step in guide["line"]) == 1  # of this pass, if it can be won
-
-
-def play_first_pass(page, address, seed, strategy="safe"):
-    turns = [turn for turn in osama.replay(strategy, 1, seed).turns if turn.pass_number == 1]
-    line = [osama.Step(turn.position.dealt, turn.choice) for turn in turns if turn.choice]
-    begin(page, address, f"seed:{seed}:1")
-    page.keyboard.type(keys_for(f"seed:{seed}:1", line) + "d" * (52 - line[-1].dealt))
 
 
 def test_mistakes_come_first_and_the_best_blind_choice_is_bad_luck(page, address):

@@ -211,14 +211,11 @@ def _are_hands_of_the_deck_before(page: Page, pieces: Ints) -> Flags:
     starts, stops, kinds = pieces.T
     codes, firsts, size = page.rows.codes, page.rows.cards_before[starts], page.rows.size
     are_hands = np.zeros(len(pieces), np.bool_)
-    later = (
-        np.flatnonzero((kinds[1:] == wrapped.WHOLE) & (kinds[:-1] == wrapped.WHOLE) & ((stops - starts)[1:] > 1)) + 1
-    )
+    is_whole = kinds == wrapped.WHOLE
+    later = 1 + np.flatnonzero(is_whole[1:] & is_whole[:-1] & ((stops - starts)[1:] > 1))
     for piece in later[codes[firsts[later]] == codes[firsts[later - 1]]].tolist():
-        players, (deck, hands) = (
-            stops[piece] - starts[piece],
-            (codes[at : at + size] for at in firsts[piece - 1 : piece + 1]),
-        )
+        players = stops[piece] - starts[piece]
+        deck, hands = (codes[at : at + size] for at in firsts[piece - 1 : piece + 1])
         dealt = np.concatenate([deck[seat::players] for seat in range(players)])
         are_hands[piece] = np.array_equal(hands, dealt) and not np.array_equal(hands, deck)
     return are_hands
