@@ -2,8 +2,18 @@
 
 import { $ } from "./dom.js";
 
+export const arrivals = new EventTarget();
 let followed = location.hash;
-addEventListener("hashchange", () => (followed = location.hash));
+
+function follow() {
+  if (location.hash === followed) return;
+  followed = location.hash;
+  arrivals.dispatchEvent(new Event("arrive"));
+}
+
+// A browser tells of a new address late. A key that overtakes the news is still meant for where the player is going.
+addEventListener("hashchange", follow);
+addEventListener("keydown", follow, true);
 
 /** Not if the player has left the screen, nor if he has just asked for an address of which we have yet to be told. */
 export function showLink(screen, link) {

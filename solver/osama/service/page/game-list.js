@@ -1,5 +1,6 @@
 // The list of games, from which any game and any of its lines can be opened.
 
+import { arrivals } from "./address.js";
 import { $, button, confirmed, element, handler, paragraph } from "./dom.js";
 import * as facts from "./game-facts.js";
 import { exportGames, importGames } from "./game-files.js";
@@ -125,4 +126,4 @@ $("export").onclick = handler(() => tell(`Exported ${counted(exportGames(), "gam
 $("import").onclick = () => $("game-file").click();
 $("game-file").onchange = handler(importChosen);
 $("older-games").onclick = handler(listMore);
-addEventListener("hashchange", () => $("game-list").close());
+arrivals.addEventListener("arrive", () => $("game-list").close());

@@ -1,6 +1,6 @@
 // Show the screen that the address names, and hand it the keyboard.
 
-import { placeToReturnTo } from "./address.js";
+import { arrivals, placeToReturnTo } from "./address.js";
 import * as compare from "./compare.js";
 import { PAUSE_WHEN_LOST, Trouble, Unreachable } from "./connection.js";
 import { $, handler, showProblem } from "./dom.js";
@@ -70,5 +70,5 @@ addEventListener("click", (event) => {
 }, true);
 
 $("dismiss").onclick = () => showProblem("");
-addEventListener("hashchange", handler(route));
+arrivals.addEventListener("arrive", handler(route));
 handler(route)();

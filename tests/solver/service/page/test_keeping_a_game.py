@@ -41,15 +41,33 @@ def test_a_reload_or_back_and_forward_keep_the_position_and_its_history(page, ad
     expect_back(page, cards)
 
 
-def test_a_move_does_not_overwrite_a_link_that_is_yet_to_be_followed(page, address):
-    # A browser tells of a new address a moment late, and an answer may come in between.
+def delay_news_of_addresses(page):
+    """A browser tells of a new address a moment late, and a key or an answer may come first. Returns what tells."""
     page.add_init_script("addEventListener('hashchange', (it) => it.isTrusted && it.stopImmediatePropagation())")
+    return lambda: page.evaluate("dispatchEvent(new HashChangeEvent('hashchange'))")
+
+
+def test_a_move_does_not_overwrite_a_link_that_is_yet_to_be_followed(page, address):
+    tell = delay_news_of_addresses(page)
     begin(page, address)
     page.goto(f"{address}#play?deal=ms:1")
-    press(page, "d", 5)
+    page.tap("#deal-card")
+    expect(page.locator("#lineup .card")).to_have_count(5)
     expect(page.locator("#deal-name")).to_have_text("ms:617")
-    page.evaluate("dispatchEvent(new HashChangeEvent('hashchange'))")
+    tell()
     expect(page.locator("#deal-name")).to_have_text("ms:1")
+
+
+@pytest.mark.parametrize("left", ["#play?deal=ms:1", "#solve?deal=ms:1"])
+def test_a_key_just_after_a_link_is_for_where_the_link_leads(page, address, left):
+    tell = delay_news_of_addresses(page)
+    page.goto(address + left)
+    expect(page.locator(".lineup .card:visible").first).to_be_visible()
+    page.goto(f"{address}#play?deal=ms:617")
+    page.keyboard.type("dd")
+    tell()
+    expect(page.locator("#deal-name")).to_have_text("ms:617")
+    expect(page.locator("#stock")).to_have_text("46")
 
 
 def test_a_reload_keeps_the_players_settings(page, address):
