@@ -146,6 +146,14 @@ class WaryMean(Mean):
         return max(0.0, self.squares - self.total**2 / self.count)
 
 
+def adjusted_as_json(rate: WaryMean | None) -> dict[str, object]:
+    """A first-pass rate with the luck taken out. The fields are there even where the rate is not."""
+    return {
+        "first_pass_adjusted": rate and as_share(rate.value),
+        "first_pass_adjusted_interval": rate and rate.interval and tuple(map(as_share, rate.interval)),
+    }
+
+
 @dataclass(frozen=True)
 class Paired:
     """Two players on the same trials. Only the trials in which they differ tell them apart."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from osama.arena.failures import Failure
-from osama.batch.stats import Mean, Rate, WaryMean, as_share
+from osama.batch.stats import Mean, Rate, WaryMean, adjusted_as_json
 
 NO_LUCK = Mean(0, 0.0, 0.0)
 
@@ -56,7 +56,6 @@ class Standing:
         return self.seconds / max(1, self.wins.trials)
 
     def as_json(self) -> dict[str, Any]:
-        adjusted = self.first_pass_adjusted
         return {
             "name": self.name,
             "sees": self.sees,
@@ -65,8 +64,7 @@ class Standing:
             "win_interval": self.wins.interval,
             "first_pass_wins": self.first_pass_wins.hits,
             "first_pass_interval": self.first_pass_wins.interval,
-            "first_pass_adjusted": adjusted and as_share(adjusted.value),
-            "first_pass_adjusted_interval": adjusted and adjusted.interval and tuple(map(as_share, adjusted.interval)),
+            **adjusted_as_json(self.first_pass_adjusted),
             "mean_passes": self.passes.value,
             "mean_passes_interval": self.passes.interval,
             "won_in_passes": {str(passes): count for passes, count in self.won_in.items()},

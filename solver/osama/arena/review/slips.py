@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from osama.batch.stats import Mean, Rate, WaryMean, as_share, share_in_words
+from osama.batch.stats import Mean, Rate, WaryMean, adjusted_as_json, share_in_words
 from osama.game.notebook import html
 from osama.game.words import counted
 
@@ -97,12 +97,7 @@ class Review:
             "errors": self.errors,
         }
         total: dict[str, Any] = {"points_lost": self.points_lost, "interval": self.total.interval}
-        adjusted = self.first_pass_adjusted
-        total |= {
-            "first_pass_wins": self.first_pass_wins.hits,
-            "first_pass_adjusted": adjusted and as_share(adjusted.value),
-            "first_pass_adjusted_interval": adjusted and adjusted.interval and tuple(map(as_share, adjusted.interval)),
-        }
+        total |= {"first_pass_wins": self.first_pass_wins.hits, **adjusted_as_json(self.first_pass_adjusted)}
         parts = {"by_stage": self.by_stage, "by_kind": self.by_kind, "split": self.split}
         return run | total | parts | {"worst": [slip._asdict() for slip in self.worst], "unread": self.unread}
 

@@ -5,7 +5,7 @@ import { post, Refusal } from "./api.js";
 import { Trouble } from "./connection.js";
 import { $, answerOf, enable, handler, oneAtATime, reveal } from "./dom.js";
 import { dailyInWords, learnIfDaily, nameOf, seedOfDay } from "./game-facts.js";
-import { canUndo, dealOf, isWon, reached, stepsSoFar } from "./games.js";
+import { canUndo, dealOf, isWon, reached, textSoFar } from "./games.js";
 import { changes, inTurn, jumpTo, move, now, open, setTable, store } from "./table.js";
 import { fromLink, isSameVariant, linkTo, STANDARD, variantOf, variantPicker } from "./variant.js";
 import { rulesInWords } from "./words.js";
@@ -96,7 +96,7 @@ async function goBack() {
 /** The steps to where the cursor was before a jump, for as long as it is where that jump landed. */
 function placeLeft() {
   const { jump } = now.game;
-  return jump?.landed === stepsSoFar(now.game).join(" ") ? jump.left.split(" ") : null;
+  return jump?.landed === textSoFar(now.game) ? jump.left.split(" ") : null;
 }
 
 async function startAgainOrResume() {

@@ -3,10 +3,9 @@
 // It is the game's note `first`: {line: "4 5 6 6:LRR", isOpen: true}. It is open until some help ends it. A game that an
 // earlier release began has no such note, and never gets one.
 
-import { isTouched, stepsSoFar } from "./games.js";
+import { isTouched, textSoFar } from "./games.js";
 
-const textOf = (game) => stepsSoFar(game).join(" ");
-const firstOf = (game) => game.first ?? (isTouched(game) ? null : { line: textOf(game), isOpen: true });
+const firstOf = (game) => game.first ?? (isTouched(game) ? null : { line: textSoFar(game), isOpen: true });
 
 export const firstLineOf = (game) => game.first?.line.split(" ");
 
@@ -14,7 +13,7 @@ export const firstLineOf = (game) => game.first?.line.split(" ");
 export function afterStep(before, after) {
   const first = firstOf(before);
   if (!first?.isOpen) return {};
-  return first.line === textOf(before) ? { first: { line: textOf(after), isOpen: true } } : afterHelp(before);
+  return first.line === textSoFar(before) ? { first: { line: textSoFar(after), isOpen: true } } : afterHelp(before);
 }
 
 /** The notes to keep when the player has had help with a game. */

@@ -17,6 +17,7 @@ export const idOf = (game) => JSON.stringify(Object.values(dealOf(game)));
 export const isSameGame = (one, other) => idOf(one) === idOf(other);
 
 export const stepsSoFar = (game) => game.line.slice(0, game.place + 1);
+export const textSoFar = (game) => stepsSoFar(game).join(" ");
 export const request = (game, line = stepsSoFar(game)) => ({ ...dealOf(game), ...forServer(line) });
 
 export const isTouched = (game) => game.lines.some((line) => line.length > 1);

@@ -4,7 +4,7 @@ import { post } from "./api.js";
 import { $, handler } from "./dom.js";
 import { importEarlierGames } from "./earlier-games.js";
 import { afterHelp, afterStep } from "./first-line.js";
-import { dealOf, isSameGame, request, stepped, stepsSoFar } from "./games.js";
+import { dealOf, isSameGame, request, stepped, textSoFar } from "./games.js";
 import { stepOf } from "./lines.js";
 import { browserShelf, tabShelf } from "./shelf.js";
 import { ON_TABLE, openStore } from "./store.js";
@@ -79,7 +79,7 @@ export async function setTable(game, notes) {
 /** The same, but remember where the cursor was, so that one action can bring it back. */
 export function jumpTo(game, notes) {
   const from = now.game && isSameGame(game, now.game) ? now.game : (store.find(game) ?? game);
-  const [left, landed] = [from, game].map((each) => stepsSoFar(each).join(" "));
+  const [left, landed] = [from, game].map(textSoFar);
   if (left === landed) return open(game, notes);
   return setTable(game, { ...notes, jump: { left, landed } });
 }
@@ -143,7 +143,7 @@ export async function catchUp() {
   if (!now.table) return;
   if (store.hasLost(now.game)) return reopenRemoved();
   const kept = store.find(now.game);
-  if (String(stepsSoFar(kept)) !== String(stepsSoFar(now.game))) return show(kept, await post("play", request(kept)));
+  if (textSoFar(kept) !== textSoFar(now.game)) return show(kept, await post("play", request(kept)));
   now.game = kept;
   changes.dispatchEvent(new Event("note"));
 }
