@@ -62,8 +62,8 @@ def test_a_move_does_not_overwrite_a_link_that_is_yet_to_be_followed(page, addre
 def test_a_key_just_after_a_link_is_for_where_the_link_leads(page, address, left):
     tell = delay_news_of_addresses(page)
     page.goto(address + left)
-    expect(page.locator(".lineup .card:visible").first).to_be_visible()
-    page.goto(f"{address}#play?deal=ms:617")
+    expect(page.locator(".lineup:not(#example) .card:visible").first).to_be_visible()
+    page.evaluate("location.hash = '#play?deal=ms:617'")  # `goto` returns early if the page rewrites its address
     page.keyboard.type("dd")
     tell()
     expect(page.locator("#deal-name")).to_have_text("ms:617")
