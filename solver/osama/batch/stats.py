@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from math import ceil, comb, copysign, erfc, exp, log, log1p, log10, sqrt
 from statistics import NormalDist
-from typing import Any, overload
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -74,13 +74,9 @@ def _least_rate(hits: int, trials: int) -> float:
     return crossing(hits / trials, 0.0, is_unlikely) if hits else 0.0
 
 
-@overload
-def as_share(estimate: float) -> float: ...
-@overload
-def as_share(estimate: None) -> None: ...
-def as_share(estimate: float | None) -> float | None:
+def as_share(estimate: float) -> float:
     """With the luck taken out, a rate near either end can stray past it."""
-    return None if estimate is None else min(max(estimate, 0.0), 1.0)
+    return min(max(estimate, 0.0), 1.0)
 
 
 def share_in_words(share: float, interval: tuple[float, float], label: str = "") -> str:
@@ -148,9 +144,10 @@ class WaryMean(Mean):
 
 def adjusted_as_json(rate: WaryMean | None) -> dict[str, object]:
     """A first-pass rate with the luck taken out. The fields are there even where the rate is not."""
+    value, interval = (rate.value, rate.interval) if rate else (None, None)
     return {
-        "first_pass_adjusted": rate and as_share(rate.value),
-        "first_pass_adjusted_interval": rate and rate.interval and tuple(map(as_share, rate.interval)),
+        "first_pass_adjusted": None if value is None else as_share(value),
+        "first_pass_adjusted_interval": None if interval is None else tuple(map(as_share, interval)),
     }
 
 

@@ -3,13 +3,12 @@ import os
 import signal
 import subprocess
 import sys
-from contextlib import suppress
 
 import psutil
 import pytest
 
 import osama
-from support import wait_for
+from support import has_ended, wait_for
 
 UNGUARDED = """
 import multiprocessing, sys
@@ -57,12 +56,6 @@ def test_workers_import_nothing_from_the_current_folder(command, tmp_path):
 
 def workers_of(parent):
     return [child for child in psutil.Process(parent.pid).children() if "--process-name" in child.cmdline()]
-
-
-def has_ended(process):
-    with suppress(psutil.NoSuchProcess):
-        return process.status() == psutil.STATUS_ZOMBIE
-    return True
 
 
 @pytest.fixture

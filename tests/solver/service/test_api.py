@@ -12,7 +12,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 import osama
-from support import CLEAN, DATA, serving, wait_for
+from support import CLEAN, DATA, has_ended, serving, wait_for
 
 TOKEN = "a token for the tests"
 
@@ -206,7 +206,7 @@ def test_an_accepted_job_survives_kill_9(tmp_path):
             wait_for(lambda: has("done"))
             (job,) = psutil.Process(server.pid).children()
             server.kill()
-            wait_for(lambda: not job.is_running() or job.status() == psutil.STATUS_ZOMBIE)
+            wait_for(lambda: has_ended(job))
     assert json.loads((folder / "status.json").read_text())["state"] == "running"
     (folder / "whole").rename(folder / "upload")
     with serving(tmp_path) as (_, address), httpx.Client(base_url=address + "v1", trust_env=False) as api:

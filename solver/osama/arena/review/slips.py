@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from osama.batch.stats import Mean, Rate, WaryMean, adjusted_as_json, share_in_words
+from osama.batch.stats import Mean, Rate, WaryMean, adjusted_as_json, as_share, share_in_words
 from osama.game.notebook import html
 from osama.game.words import counted
 
@@ -80,7 +80,7 @@ class Review:
         if adjusted is None or adjusted.value is None or adjusted.interval is None:
             return f"{plain}."
         low, high = adjusted.interval
-        rate = share_in_words(max(adjusted.value, 0), (max(low, 0), min(high, 1)))
+        rate = share_in_words(as_share(adjusted.value), (as_share(low), as_share(high)))
         return f"{plain}, or {rate} with the luck taken out."
 
     def table(self) -> list[list[str]]:

@@ -15,7 +15,7 @@ import pytest
 
 import osama
 from osama import Move
-from support import ROOT, wait_for
+from support import ROOT, has_ended, wait_for
 
 pytestmark = pytest.mark.usefixtures("in_folder")
 
@@ -192,7 +192,7 @@ def test_no_process_outlives_a_comparison_and_workers_share_one_host(command, bl
         assert b"Traceback" not in run.communicate(timeout=60)[1]
     # The starter, one keeper and its host; and for each of three chunks a fork and its sleeper.
     assert (len(children), len(family)) == (1, 3 + 2 * 3)
-    wait_for(lambda: not any(each.is_running() and each.status() != psutil.STATUS_ZOMBIE for each in family))
+    wait_for(lambda: all(map(has_ended, family)))
 
 
 def test_replay_commands_are_quoted_for_windows_there(monkeypatch):
