@@ -20,11 +20,13 @@ STRATEGIES = ["mine.py:choose:place=-1", "safe", "secret-rules:file=card.json"]
 CONTEST = ["class", "safe"]
 
 only_version_1 = pytest.mark.parametrize("version", [1], indirect=True)
-since_version_2 = pytest.mark.parametrize("version", [2, 3], indirect=True)
-since_version_3 = pytest.mark.parametrize("version", [3], indirect=True)
+only_version_3 = pytest.mark.parametrize("version", [3], indirect=True)
+since_version_2 = pytest.mark.parametrize("version", [2, 3, 4], indirect=True)
+since_version_3 = pytest.mark.parametrize("version", [3, 4], indirect=True)
+since_version_4 = pytest.mark.parametrize("version", [4], indirect=True)
 
 
-@pytest.fixture(autouse=True, params=[1, 2, 3])
+@pytest.fixture(autouse=True, params=[1, 2, 3, 4])
 def version(request, tmp_path, monkeypatch):
     """Work in a copy of the files that a release wrote."""
     with tarfile.open(DATA / f"version-{request.param}" / "files.tar.xz") as files:
@@ -46,6 +48,14 @@ def counts_in(name):
     if "contest" in name:  # where a built-in once had a rank, and now comes after the entries
         ranking.sort(key="safe".__eq__)
     return summary["games"], ranking, [[each[key] for key in keys] for each in summary["strategies"]]
+
+
+def seed_and_counts(text):
+    """Of a contest's summary, whatever its ranks and its order."""
+    summary = json.loads(text)
+    keys = "wins", "won_in_passes", "converted", "lost"
+    counts = {each["name"]: [each[key] for key in keys] for each in summary["strategies"]}
+    return summary["seed"], summary["games"], counts, [each["name"] for each in summary["not_loaded"]]
 
 
 def finish(name, strategies, *args, **options):
@@ -88,7 +98,7 @@ def test_a_rule_card_plays_as_it_did():
 @pytest.mark.parametrize("keep_note", [True, False])
 @pytest.mark.parametrize(
     ("version", "ending"),
-    [(1, "jsonl"), (2, "jsonl"), (2, "csv.gz"), (3, "jsonl"), (3, "csv.gz")],
+    [(1, "jsonl"), (2, "jsonl"), (2, "csv.gz"), (3, "jsonl"), (3, "csv.gz"), (4, "jsonl"), (4, "csv.gz")],
     indirect=["version"],
 )
 def test_an_interrupted_solve_is_finished(version, ending, keep_note):
@@ -165,9 +175,33 @@ def test_an_interrupted_contest_is_finished(ending):
     assert [each["name"] for each in summary["not_loaded"]] == ["bob"]
 
 
-@since_version_3
+@only_version_3
 def test_a_contest_begun_with_no_seed_is_finished_with_none():
     finish("unseeded.csv", CONTEST, 500)
+
+
+@since_version_4
+@pytest.mark.parametrize("name", ["unseeded.csv", "unseeded.json"])
+def test_a_contest_is_finished_with_the_secret_seed_that_it_drew(name):
+    drawn = json.loads(content(f"{name}.resume"))["run"]["seed"]
+    assert osama.compare(CONTEST, 500, output=name, resume=True).seed == drawn
+    read = seed_and_counts if name.endswith(".json") else bytes
+    assert read(content(name)) == read(content(name.replace(".", "-whole.")))
+    assert not Path(f"{name}.resume").exists()
+
+
+@since_version_4
+def test_a_ledger_keeps_its_secret_seed_and_every_line():
+    stored = {path: path.read_bytes() for path in Path("secret-ledger").iterdir()}
+    assert len(stored) == 4
+    first = seed_and_counts(content("secret-ledger.json"))
+    osama.compare(CONTEST, 500, ledger="secret-ledger", output="again.json")
+    assert seed_and_counts(content("again.json")) == first
+    osama.compare(CONTEST, 750, ledger="secret-ledger", output="kept.csv")  # more games than it has
+    osama.compare(CONTEST, 750, first[0], output="fresh.csv")
+    assert content("kept.csv") == content("fresh.csv")
+    for path, lines in stored.items():
+        assert path.read_bytes().startswith(lines)
 
 
 @since_version_3
@@ -211,8 +245,31 @@ def test_stored_jobs_open_and_the_unfinished_ones_finish(version):
     assert [json.loads(results[name])["games"] for name in ("greedy", "safe, greedy")] == [300, 500]
     assert len(results["done"].splitlines()) == 3
     indexes = [int(row["index"]) for row in csv.DictReader(io.StringIO(results["running"]))]
-    assert indexes == list(range(1, {1: 9001, 2: 12_001, 3: 12_001}[version] + 1))
+    assert indexes == list(range(1, {1: 9001, 2: 12_001, 3: 12_001, 4: 12_001}[version] + 1))
     assert "running line 1" in jobs["running"]["summary"]["sentences"][-1]
+
+
+@since_version_4
+@pytest.mark.parametrize("entries_moved", [False, True])
+def test_a_stored_contest_opens_and_an_unfinished_one_finishes(entries_moved):
+    if not entries_moved:  # a job's note names its entries by their full paths
+        (note,) = Path("contest-data").rglob("*.resume")
+        here = json.dumps(str(Path("class").absolute())).strip('"')
+        note.write_text(note.read_text().replace("/tmp/osama-0.4.0/class", here))
+    (finished,) = [path.read_bytes() for path in Path("contest-data").rglob("results.json") if path.stat().st_size]
+    with TestClient(osama.create_app(Path("contest-data"), entries="class"), "http://localhost/v1") as api:
+        wait_for(lambda: all(job["state"] not in ("queued", "running") for job in api.get("/jobs").json()))
+        jobs = api.get("/jobs").json()
+        assert [(job["name"], job["state"]) for job in jobs] == [
+            ("all the entries, safe", "done"),
+            ("ann, cara", "done"),
+        ]
+        resumed, opened = (api.get(f"/jobs/{job['id']}/results").content for job in jobs)
+    if entries_moved:  # it may then begin again, on a new seed
+        osama.compare(CONTEST, 1000, json.loads(resumed)["seed"], output="contest-job-whole.json", force=True)
+    assert seed_and_counts(resumed) == seed_and_counts(content("contest-job-whole.json"))
+    assert opened == finished
+    assert [row[0] for row in jobs[1]["summary"]["table"][1:]] == ["ann", "cara"]
 
 
 def test_a_job_that_stored_no_kinds_lists_its_errors_from_its_results():

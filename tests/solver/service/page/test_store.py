@@ -13,6 +13,8 @@ TWO_TABS = Path(__file__).with_name("two_tabs.js").read_text()
 ACTIONS = ["deal", "take", "undo", "redo", "restart", "switch", "sync", "reload", "fill", "free"]
 RELEASED = json.loads((DATA / "version-2" / "browser.json").read_text())
 RELEASE_3 = json.loads((DATA / "version-3" / "browser.json").read_text())
+RELEASE_4 = json.loads((DATA / "version-4" / "browser.json").read_text())
+EXPORT_4 = DATA / "version-4" / "games.json"
 
 
 def test_nothing_that_two_tabs_play_is_lost(page, address):
@@ -97,6 +99,67 @@ def test_the_games_of_release_3_open_whole(page, address, storages):
     games.filter(has_text="ms:617").get_by_role("button", name="with 1 triplet taken").tap()
     expect(page.locator("#stock")).to_have_text("42")
     expect(page.locator("#lineup .card")).to_have_count(7)
+
+
+def expect_the_games_of_release_4(page):
+    """With Your games open, and a game under the standard rules on the table."""
+    exported = json.loads(EXPORT_4.read_text())["games"]
+    kept = page.evaluate("import('/page/table.js').then(({ store }) => store.all())")
+    for stored in exported:
+        (game,) = [each for each in kept if (each["deal"], each["jokers"]) == (stored["deal"], stored["jokers"])]
+        assert [" ".join(line) for line in game["lines"]] == stored["lines"]
+        assert {"line": " ".join(game["line"]), "place": game["place"]} == stored["cursor"]
+        assert (game["begun"], game["first"]["line"]) == (stored["begun"], stored["first"]["line"])
+
+    games = page.locator("#kept-games > li")
+    expect(games).to_have_count(5)
+    for text, result in [
+        ("seed:1:3", "Lost in pass 1"),
+        ("Deal of the day for 1 January 2027", "Won in a single pass"),
+        ("ms:2", "Won in a single pass"),
+        ("ms:617", "Unfinished in pass 1"),
+        ("with jokers", "Unfinished in pass 2"),
+    ]:
+        expect(games.filter(has_text=text).locator(".result")).to_contain_text(result)
+    # The win after a hint does not count as one.
+    expect(page.locator("#progress dl > div").filter(has_text="Games won").locator("b")).to_have_text("1 of 4 (25%)")
+
+    # The line that Start again left.
+    games.get_by_text("2 lines played").tap()
+    games.filter(has_text="ms:617").get_by_role("button", name="with 1 triplet taken").tap()
+    expect(page.locator("#stock")).to_have_text("42")
+    expect(page.locator("#lineup .card")).to_have_count(7)
+
+
+@pytest.mark.parametrize(
+    "storages", [["localStorage"], ["localStorage", "sessionStorage"]], ids=["new tab", "same tab"]
+)
+def test_the_games_of_release_4_open_whole(page, address, storages):
+    page.goto(address + "healthz")
+    for name in storages:
+        page.evaluate("([name, items]) => Object.assign(window[name], items)", [name, RELEASE_4[name]])
+    page.goto(address)
+    expect(page.locator(".named")).to_contain_text("seed:5:1, totals 10, 20 or 30, with jokers")
+    page.reload()
+    expect(page.locator("#standing")).to_contain_text("Pass 2")
+    assert [corner.split()[0] for corner in lineup(page)] == ["10", "2", "J", "8", "3", "Q"]
+    assert not page.is_checked("#warn")
+
+    earlier = [("seed:5:1", "48"), ("ms:617", "44"), ("ms:2", ""), ("seed:20270101:1", ""), ("seed:1:3", "")]
+    for name, stock in earlier:
+        page.click("#game-before", delay=400)
+        expect(page.locator(".named")).to_contain_text(f"{name}, totals 10, 20 or 30.")
+        expect(page.locator("#stock")).to_have_text(stock)
+    listed_games(page)
+    expect_the_games_of_release_4(page)
+
+
+def test_the_export_of_release_4_imports_whole(page, address):
+    begin(page, address, "ms:1")
+    listed_games(page)
+    page.set_input_files("#game-file", EXPORT_4)
+    expect(page.locator("#game-file-says")).to_contain_text("had 5 games: 5 new")
+    expect_the_games_of_release_4(page)
 
 
 def test_a_full_storage_is_reported_and_removing_a_game_makes_room(page, address):
