@@ -59,10 +59,8 @@ def seed_and_counts(text):
 
 
 def finish(name, strategies, *args, **options):
-    """Resume a comparison, which must go on from its note and end as its unbroken twin did."""
-    noted, reports = done_in_note(name), []
-    result = osama.compare(strategies, *args, **options, output=name, resume=True, watch=reports.append)
-    assert reports[0].done > noted
+    """Resume a comparison, which starts again and must end as its unbroken twin did."""
+    result = osama.compare(strategies, *args, **options, output=name, resume=True)
     read = counts_in if name.endswith(".json") else content
     assert read(name) == read(name.replace(".", "-whole."))
     assert not Path(f"{name}.resume").exists()
@@ -141,7 +139,7 @@ def test_an_interrupted_sequential_comparison_is_finished():
 
 @since_version_3
 @pytest.mark.parametrize("ending", ["csv", "json"])
-def test_a_comparison_goes_on_from_its_note(ending):
+def test_a_comparison_ends_as_its_twin_did(ending):
     finish(f"compare.{ending}", STRATEGIES, 750, 3)
     finish(f"sequential.{ending}", ["mine.py:choose:place=-1", "greedy"], 750, 3, sequential=True)
 
@@ -265,8 +263,6 @@ def test_a_stored_contest_opens_and_an_unfinished_one_finishes(entries_moved):
             ("ann, cara", "done"),
         ]
         resumed, opened = (api.get(f"/jobs/{job['id']}/results").content for job in jobs)
-    if entries_moved:  # it may then begin again, on a new seed
-        osama.compare(CONTEST, 1000, json.loads(resumed)["seed"], output="contest-job-whole.json", force=True)
     assert seed_and_counts(resumed) == seed_and_counts(content("contest-job-whole.json"))
     assert opened == finished
     assert [row[0] for row in jobs[1]["summary"]["table"][1:]] == ["ann", "cara"]

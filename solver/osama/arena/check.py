@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from osama.arena.entries.confinement import Confinement
+from osama.arena.entries.entry import MachineError
 from osama.arena.entries.folder import Author, Folder, Folders
 from osama.arena.failures import failures_of
 from osama.arena.hosting.player import Player, hosting
 from osama.arena.hosting.referee.referees import Referees
-from osama.arena.hosting.sandbox.probe import NotConfinedError
 from osama.arena.hosting.scorecard import Scorecard
 from osama.arena.luck import FIRST_GAMES_CHECKED, play_and_rate
+from osama.arena.plugins.loading import refuse_while_loading
 from osama.arena.plugins.plugin import Plugin
 from osama.arena.plugins.spec import StrategyLike
 from osama.arena.tally import Tally
@@ -51,6 +51,7 @@ def check(
     time_limit: float = TIME_LIMIT,
     trust: bool = False,
     memory: float = MEMORY,
+    shared: str | os.PathLike[str] | None = None,
 ) -> list[Finding]:
     """Test a strategy for legal play, repeatability, state kept between games, peeking, and speed.
 
@@ -59,7 +60,7 @@ def check(
     """
     with closing(Referees()) as referees:
         return _check(
-            Plugin.of(strategy, Folders(Confinement(trust, memory))),
+            Plugin.of(strategy, Folders(trust, memory, shared)),
             terms_of_a_check(seed, rules, time_limit),
             referees,
         )
@@ -73,10 +74,11 @@ def check_folder(
     time_limit: float = TIME_LIMIT,
     trust: bool = False,
     memory: float = MEMORY,
+    shared: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
 ) -> Iterator[tuple[str, list[Finding]]]:
     """The name and the findings of each entry in a folder. One that cannot be loaded fails the check "loads"."""
-    terms, folders = terms_of_a_check(seed, rules, time_limit), Folders(Confinement(trust, memory))
+    terms, folders = terms_of_a_check(seed, rules, time_limit), Folders(trust, memory, shared)
     return check_entries(folders.open(os.fspath(folder)), terms, jobs)
 
 
@@ -84,7 +86,7 @@ def check_entries(folder: Folder, terms: Terms, jobs: int | None) -> Iterator[tu
     def checked(author: Author) -> tuple[str, list[Finding]]:
         try:
             return author.label, _check(Plugin.of_author(author, folder), terms, referees, is_quiet=True)
-        except NotConfinedError:
+        except MachineError:
             raise
         except StrategyError as error:
             return author.label, [Finding("loads", False, error.cause)]
@@ -94,12 +96,13 @@ def check_entries(folder: Folder, terms: Terms, jobs: int | None) -> Iterator[tu
 
 
 def terms_of_a_check(seed: int, rules: Rules | None, time_limit: float) -> Terms:
+    refuse_while_loading("check")
     return Terms.of(RandomDeals(_MOST_GAMES, seed, rules or STANDARD), seed, MAX_PASSES, time_limit)
 
 
 def _check(plugin: Plugin, terms: Terms, referees: Referees, is_quiet: bool = False) -> list[Finding]:
     with hosting(plugin, terms.rules, is_quiet, referees) as player:
-        most = _MOST_GAMES_OF_A_PROGRAM if plugin.entry and plugin.entry.is_program else _MOST_GAMES
+        most = _MOST_GAMES_OF_A_PROGRAM if plugin.entry and plugin.entry.found.is_program else _MOST_GAMES
         loaded, card = player.load(), _sample(player, terms, most)
         count = len(card.games)
         for failure in failures_of(player, terms, _deals(terms, count), card.faults):

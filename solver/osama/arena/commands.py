@@ -51,6 +51,7 @@ def _as_command(command: str, player: Player, rules: Rules, options: dict[str, A
     if entry := player.plugin.entry:
         words += ["--trust"] if entry.confinement.trust else []
         words += ["--memory", f"{entry.confinement.memory:g}"] if entry.confinement.memory != MEMORY else []
+        words += ["--shared", entry.confinement.shared] if entry.confinement.shared else []
     if rules.jokers:
         words.append("--jokers")
     if rules.targets != STANDARD.targets:

@@ -11,11 +11,11 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import numpy as np
 
-from osama.arena.entries.confinement import Confinement
 from osama.arena.entries.folder import Folders
 from osama.arena.failures import Failure, failures_of
 from osama.arena.hosting.chunk import Chunk
 from osama.arena.hosting.player import Player, hosting
+from osama.arena.plugins.loading import refuse_while_loading
 from osama.arena.plugins.plugin import Plugin
 from osama.arena.plugins.spec import StrategyLike
 from osama.arena.terms import Terms
@@ -151,6 +151,7 @@ def positions(
     time_limit: float = TIME_LIMIT,
     trust: bool = False,
     memory: float = MEMORY,
+    shared: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     watch: Callable[[Advance], None] | None = None,
 ) -> Positions:
@@ -158,13 +159,14 @@ def positions(
 
     Raises StrategyError if the strategy fails in a game, and LimitError past 20 million positions.
     """
+    refuse_while_loading("positions", may_train=True)
     if games < 1 or depth < 0:
         raise MalformedError("positions come from at least one game, and are labelled at a depth of 0 or more")
     if games > MOST_POSITIONS // 10:  # a first pass alone has about seventeen
         raise _too_many()
     deals = RandomDeals(games, seed, rules or STANDARD, FIRST_TRAINING_GAME)
     terms = Terms.of(deals, seed, max_passes, time_limit)
-    with hosting(Plugin.of(strategy, Folders(Confinement(trust, memory))), deals.rules) as player:
+    with hosting(Plugin.of(strategy, Folders(trust, memory, shared)), deals.rules) as player:
         pile = run(_Gather(player, terms, depth), deals, None, jobs=jobs, watch=watch).tally
     return Positions(pile.views(deals.rules), *map(pile.array, _LABELS))
 

@@ -1,5 +1,6 @@
 """One game, turn by turn."""
 
+import os
 import sys
 from bdb import BdbQuit
 from collections.abc import Mapping
@@ -9,7 +10,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from osama.arena.entries.confinement import Confinement
 from osama.arena.entries.folder import Folders
 from osama.arena.failures import positions_met, warn_of_failures
 from osama.arena.hosting.chunk import Chunk
@@ -18,6 +18,7 @@ from osama.arena.hosting.loops.plain import play_plainly
 from osama.arena.hosting.player import hosting
 from osama.arena.hosting.scorecard import ERROR, OUTCOMES, FailureKind, Fault, Outcome, Scorecard
 from osama.arena.hosting.tracebacks import own_traceback
+from osama.arena.plugins.loading import refuse_while_loading
 from osama.arena.plugins.plugin import Plugin
 from osama.arena.plugins.spec import Spec, StrategyLike, name_of
 from osama.arena.terms import Terms, deals_to_play
@@ -108,6 +109,7 @@ def replay(
     isolated: bool = False,
     trust: bool = False,
     memory: float = MEMORY,
+    shared: str | os.PathLike[str] | None = None,
     copy: int = 1,
     settings: Mapping[str, Any] | None = None,
 ) -> Replay:
@@ -119,6 +121,7 @@ def replay(
     `copy` and `settings` do for a function
     what `#2` and `:k=3` do for a name.
     """
+    refuse_while_loading("replay")
     if deck is not None and deals is not None:
         raise MalformedError("give the deck, or the deals that it is among, but not both")
     deals = deals_to_play(game, seed, rules, deals if deck is None else [as_deal(deck, rules)])
@@ -127,7 +130,7 @@ def replay(
     terms = Terms.of(deals, seed, max_passes, time_limit)
     chunk = terms.chunk(Batch(codes, deal.rules, first=game))
     if isolated or (isinstance(strategy, str) and Spec.parse(strategy).entry):
-        plugin = Plugin.of(strategy, Folders(Confinement(trust, memory).hiding(deals.sources())), copy)
+        plugin = Plugin.of(strategy, Folders(trust, memory, shared, deals.sources()), copy)
         card, texts = _play_apart(plugin, chunk._replace(plain=not isolated), dict(settings or {}))
     else:
         card, texts = _play_here(strategy, chunk, copy, dict(settings or {}))

@@ -25,7 +25,7 @@ from osama.engine.files import try_to_lock, write_whole
 from osama.errors import OutputError
 from osama.game.words import printable
 
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
 _SECONDS_BETWEEN_NOTES = 0.5
 T = TypeVar("T")
 _GZIP_LEVEL = 1  # higher levels would take longer than the solving

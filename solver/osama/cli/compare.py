@@ -68,6 +68,7 @@ def compare(
 
     Example: osama compare mine.py:choose greedy --games 100000 --seed 1
     """
+    from osama.arena.entries.folder import with_its_files
     from osama.arena.plugins.spec import is_folder
 
     is_contest = any(map(is_folder, strategies or ()))
@@ -82,6 +83,7 @@ def compare(
     records = writing.printed() if format in ("jsonl", "csv") else None
     with writing.running("game", records) as run:
         run |= {"max_passes": max_passes, "sequential": sequential, "margin": margin, "luck": luck, "sees": sees}
+        run["leave_out"] = [*filter(None, [marks, report]), *with_its_files(feedback, ".html")]
         result = osama.compare(
             strategies or QUICK, games, ledger=ledger, logs=logs, scheduler=scheduler, **keywords, **run
         )

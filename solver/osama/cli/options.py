@@ -10,7 +10,7 @@ import typer
 
 import osama
 from osama.cli.terminal import warn, watching
-from osama.errors import ClusterError, OutputError
+from osama.errors import ClusterError, OutputError, StrategyError
 from osama.game import defaults
 from osama.game.words import printable
 
@@ -85,6 +85,7 @@ class Confining(NamedTuple):
     memory: Annotated[float, typer.Option(metavar="GB", help="The most memory that an entry may use.")] = (
         defaults.MEMORY
     )
+    shared: Annotated[Path | None, folder("Give every entry the files in this folder too.")] = None
 
 
 class Games(NamedTuple):
@@ -166,7 +167,7 @@ class Writing(NamedTuple):
             with watching(noun, bar=not (printed and sys.stdout.isatty())) as watch:
                 output = self.output or (sys.stdout.buffer if printed else None)
                 yield self._asdict() | {"output": output, "format": printed, "watch": watch}
-        except (KeyboardInterrupt, SystemExit, OSError, ClusterError):
+        except (KeyboardInterrupt, SystemExit, OSError, ClusterError, StrategyError):
             if self.output and Path(f"{self.output}.resume").exists():
                 warn(
                     f"{self.output} is unfinished. To finish it, run this again with --resume in place of any --force."

@@ -56,7 +56,6 @@ def check(
     Example: osama check mine.py:choose
     """
     from osama.arena.check import check_entries, terms_of_a_check
-    from osama.arena.entries.confinement import Confinement
     from osama.arena.entries.folder import Folders
     from osama.arena.plugins.spec import is_folder
 
@@ -64,7 +63,7 @@ def check(
         findings = osama.check(strategy, seed, rules=rules, time_limit=time_limit, **confining._asdict())
         say(json.dumps(_as_json(findings)) if format == "json" else _in_lines(findings))
         raise typer.Exit(not all(finding.passed for finding in findings))
-    folder, entries, failed = Folders(Confinement(confining.trust, confining.memory)).open(strategy), [], 0
+    folder, entries, failed = Folders(*confining).open(strategy), [], 0
     for name, findings in check_entries(folder, terms_of_a_check(seed, rules, time_limit), jobs):
         entries.append({"name": name, **_as_json(findings)})
         faults = [finding for finding in findings if not finding.passed]

@@ -83,7 +83,7 @@ class CodeCache:
 
     def _folders(self) -> Iterator[Path]:
         """From the best place to the last resort."""
-        own = f"{self._source.parent.name}-{code_digest(str(self._source.parent))[:16]}"
+        own = own_cache(self._source.parent)
         if chosen := os.environ.get("NUMBA_CACHE_DIR"):
             yield Path(chosen, own)
             return
@@ -99,6 +99,11 @@ class CodeCache:
         for other in file.parent.glob(file.name.rpartition("-")[0] + "-*.nbc"):
             if other != file:
                 other.unlink()
+
+
+def own_cache(sources: Path) -> str:
+    """The name, in a shared cache, of the folder for the code that is written in this one."""
+    return f"{sources.name}-{code_digest(str(sources))[:16]}"
 
 
 def shared_cache() -> Path:

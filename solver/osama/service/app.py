@@ -61,16 +61,19 @@ def create_app(
     entries: str | os.PathLike[str] | None = None,
     trust: bool = False,
     memory: float = MEMORY,
+    shared: str | os.PathLike[str] | None = None,
 ) -> FastAPI:
     """The service as an ASGI application that keeps its jobs in `data`.
 
     Without a token it serves only loopback. With the address of a Dask `scheduler`, its jobs run on that cluster.
-    It offers the `entries` in a folder or a zip, confined as in `compare`.
+    It offers the `entries` in a folder or a zip, confined and with `shared` files as in `compare`.
     """
     limits = limits or Limits()
-    served = None if entries is None else ServedEntries(os.path.abspath(entries), trust, memory)
-    if served:
-        served.open().passed_over()  # so that a wrong name is refused now, and not job by job
+    served = None
+    if entries is not None:
+        shared = None if shared is None else os.path.abspath(shared)
+        served = ServedEntries(os.path.abspath(entries), trust, memory, shared, os.path.abspath(data))
+        served.open().warn_of_files_beside()  # which also refuses a wrong name now, and not job by job
     queue = Queue(data, limits, scheduler, served)
 
     @asynccontextmanager

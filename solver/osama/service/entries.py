@@ -2,8 +2,7 @@
 
 from typing import Any, Literal, NamedTuple
 
-from osama.arena.entries.confinement import Confinement
-from osama.arena.entries.folder import Folder, SomeEntries
+from osama.arena.entries.folder import Folder, Folders, SomeEntries
 from osama.errors import StrategyError
 from osama.game.words import printable, quoted
 
@@ -14,9 +13,11 @@ class ServedEntries(NamedTuple):
     folder: str  # an absolute path, since each job runs in a folder of its own
     trust: bool
     memory: float
+    shared: str | None
+    data: str  # the server's own folder, which is no submission
 
     def open(self) -> Folder:
-        return Folder(self.folder, Confinement(self.trust, self.memory))
+        return Folders(self.trust, self.memory, self.shared, [self.data]).open(self.folder)
 
     def choose(self, chosen: Chosen) -> str | SomeEntries:
         """What stands for these entries in a comparison. Raises StrategyError if the folder lacks one."""
@@ -28,7 +29,7 @@ class ServedEntries(NamedTuple):
         return SomeEntries(self.folder, frozenset(labels[name] for name in chosen))
 
     def keywords(self) -> dict[str, Any]:
-        return {"trust": self.trust, "memory": self.memory}
+        return {"trust": self.trust, "memory": self.memory, "shared": self.shared, "leave_out": [self.data]}
 
 
 def offered(entries: ServedEntries | None) -> ServedEntries:

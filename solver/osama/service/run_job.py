@@ -14,6 +14,7 @@ from typing import Any
 
 import osama
 from osama.arena.compare import tables
+from osama.batch.output import read_note
 from osama.deals.reader import ReadDeals
 from osama.deals.sources import Renamed
 from osama.game.words import printable
@@ -42,6 +43,8 @@ class _Run:
         try:
             summary = self._run(asked, resume=True)
         except osama.OutputError:  # what an earlier run left cannot be continued
+            if asked["kind"] == "compare" and (note := read_note(self._folder.results())):
+                asked["request"]["seed"] = note.run.get("seed")  # which may have been drawn in secret
             self._folder.results().unlink(missing_ok=True)
             summary = self._run(asked)
         counts = {"done": self._done, "total": self._total, "share": 1, "seconds": round(time.monotonic() - began, 1)}

@@ -25,13 +25,3 @@ def without_bubblewrap(tmp_path, monkeypatch):
     for name in ("sh", "rm", "chmod"):
         (tmp_path / "bin" / name).symlink_to(shutil.which(name))
     monkeypatch.setenv("PATH", os.fspath(tmp_path / "bin"))
-
-
-@pytest.fixture(params=["bubblewrap", pytest.param("nono", marks=pytest.mark.slow)])
-def tool(request):
-    """Each tool that confines."""
-    if request.param == "nono":
-        request.getfixturevalue("without_bubblewrap")
-    elif not shutil.which("bwrap"):
-        pytest.skip("bubblewrap is not installed")
-    return request.param

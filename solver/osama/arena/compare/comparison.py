@@ -280,7 +280,7 @@ class Comparison:
         if self.is_contest:
             author = self.authors.get(standing.name)
             extras |= {"number": author and author.number, "rank": self.ranks.get(standing.name)}
-            extras |= {"seconds_per_game": standing.seconds_per_game}
+            extras |= {"seconds_per_game": standing.seconds_per_game, "seconds_compiling": standing.seconds_compiling}
         return extras
 
     def _faults(self) -> list[str]:

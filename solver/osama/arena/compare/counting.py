@@ -39,6 +39,8 @@ class PlayerTally(Tally):
     winnable: Counter[bool] = field(default_factory=Counter)  # deals, by whether it won their first pass
     first_loss: str | None = None  # the command that replays the first game that it lost, or stalled in
     seconds: float = 0.0
+    compiling: float = 0.0
+    failed_cells: tuple[str, ...] = ()
     reused: int = 0  # games that came from a ledger
     log_size: int | None = None  # in bytes, if it has a log
     choices: str | None = None  # a hash of all that it has made, if they are followed
@@ -109,6 +111,7 @@ class Counting:
         if own.choices is not None:
             own.choices = hashlib.sha256(own.choices.encode() + card.play.tobytes()).hexdigest()
         own.seconds, own.log_size = own.seconds + card.seconds, card.log_size
+        own.compiling, own.failed_cells = own.compiling + card.compiling, own.failed_cells or card.failed_cells
         own.reused += len(games) if card.is_reused else 0
         if not own.first_loss and len(losses := numbers[np.isin(games["outcome"], (LOST, STALLED))]):
             own.first_loss = replay_command(player, self._terms, results.deals.load(), int(losses[0]))
@@ -173,6 +176,7 @@ class Counting:
             first_loss=own.first_loss,
             review=review_command(player, self._terms) if self._terms.can_review(own.sees) else None,
             seconds=own.seconds,
+            seconds_compiling=own.compiling,
             reused=own.reused,
         )
 

@@ -20,7 +20,6 @@ from typing import Any
 import numpy as np
 from more_itertools import map_reduce
 
-from osama.arena.entries.outputs import LEDGER_SUFFIX
 from osama.arena.hosting.player import Player
 from osama.arena.hosting.scorecard import GAME, NOT_RATED, FailureKind, Fault, Scorecard
 from osama.arena.luck import games_to_rate
@@ -34,6 +33,7 @@ from osama.game.rules import Move
 from osama.game.words import printable
 
 FORMAT_VERSION = 2
+LEDGER_SUFFIX = ".games"
 
 Line = dict[str, Any]
 
@@ -71,7 +71,7 @@ class Ledger:
 
     def add(self, player: Player, deals: RandomDeals | Batch, games: Ints, card: Scorecard) -> None:
         """Keep a scorecard, unless the machine may have had a part in it. If we cannot, the run goes on."""
-        if not self.keeps(player) or any(fault.may_not_recur for fault in card.faults.values()):
+        if not self.keeps(player) or _may_not_recur(player, card):
             return
         line = _line(deals, card) | {"batched_with": len(games) if card.is_batched else None}
         try:
@@ -90,6 +90,12 @@ def kept_seed(folder: Path, drawn: int) -> int:
     if not any(_unsealed(file)):
         _append(file, {"version": FORMAT_VERSION, "seed": drawn})
     return next((int(line["seed"]) for line in _unsealed(file)), drawn)  # another run may have been first
+
+
+def _may_not_recur(player: Player, card: Scorecard) -> bool:
+    """An error that an entry raises is its own, but a crash or a time-out may not be. A built-in raises none."""
+    kinds = {fault.kind for fault in card.faults.values()}
+    return bool(kinds if player.plugin.is_built_in else kinds & {FailureKind.CRASHED, FailureKind.TIMED_OUT})
 
 
 def _refuse_a_file(folder: Path) -> None:
@@ -120,6 +126,8 @@ def _line(deals: RandomDeals | Batch, card: Scorecard) -> Line:
         "faults": [[row, fault.kind, fault.message, fault.choices] for row, fault in card.faults.items()],
         "stopped": card.stopped,
         "seconds": round(card.seconds, 6),
+        "compiling": round(card.compiling, 3),
+        "failed_cells": card.failed_cells,
         "columns": base64.b64encode(zlib.compress(columns)).decode(),
     }
 
@@ -131,9 +139,8 @@ def _card(line: Line) -> Scorecard:
         row: Fault(FailureKind(kind), message, [None if choice is None else Move(choice) for choice in choices])
         for row, kind, message, choices in line["faults"]
     }
-    return Scorecard(
-        games, faults=faults, stopped=line["stopped"], sees=line["sees"], seconds=line["seconds"], is_reused=True
-    )
+    facts = {name: line[name] for name in ("stopped", "sees", "seconds", "compiling")}
+    return Scorecard(games, faults=faults, failed_cells=tuple(line["failed_cells"]), is_reused=True, **facts)
 
 
 def _first_games(card: Scorecard, count: int) -> Scorecard:

@@ -4,17 +4,19 @@ import logging
 import os
 import secrets
 import warnings
-from contextlib import ExitStack
+from collections.abc import Iterable
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Unpack
 
 from osama.arena.compare.comparison import Comparison
 from osama.arena.compare.field import Field, Strategies
-from osama.arena.compare.ledger import Ledger, kept_seed
+from osama.arena.compare.ledger import LEDGER_SUFFIX, Ledger, kept_seed
 from osama.arena.compare.task import CompareTask
-from osama.arena.entries.confinement import Confinement
-from osama.arena.entries.folder import Folders
+from osama.arena.entries.folder import Folders, with_its_files
 from osama.arena.failures import warn_of_failures
+from osama.arena.hosting.prints import LOG_SUFFIX
+from osama.arena.plugins.loading import refuse_while_loading
 from osama.arena.terms import Terms, deals_to_play
 from osama.batch.output import read_note
 from osama.batch.runner import Output, RunOptions, check_options, run
@@ -43,6 +45,8 @@ def compare(
     logs: str | os.PathLike[str] | None = None,
     trust: bool = False,
     memory: float = MEMORY,
+    shared: str | os.PathLike[str] | None = None,
+    leave_out: Iterable[str | os.PathLike[str]] = (),
     output: Output = None,
     **options: Unpack[RunOptions],
 ) -> Comparison:
@@ -64,19 +68,22 @@ def compare(
     left out, and those that see up to `sees` cards are ranked. `logs` is a folder for what each strategy prints.
     `ledger` is a folder that keeps the games of entries and built-ins, so that only those that it lacks are played.
 
-    Entries are confined, with `memory` GB each, unless you `trust` them. The `seed` is 1 by default, but a contest
-    draws a secret one, which its ledger and its resume note keep.
+    Entries are confined, with `memory` GB each, unless you `trust` them. Each gets its own files, and those in the
+    folder `shared`. Paths to `leave_out`, such as marks that you will write among the submissions, are no part of any.
+    The `seed` is 1 by default, but a contest draws a secret one, which its ledger and its resume note keep.
     """
+    refuse_while_loading("compare")
     check_options(options)
     if sees < 0:
         raise MalformedError("sees is a number of cards")
     games = games if games is not None else SEQUENTIAL_GAMES if sequential else GAMES
     given = None if deals is None else as_deals(deals, rules)
-    private = [ledger, logs, output, f"{output}.resume", *(given.sources() if given else ())]
-    folders = Folders(Confinement(trust, memory).hiding(private))
+    own_files = [*leave_out, output, f"{output}.resume" if output else None, *(given.sources() if given else ())]
+    own_files += [*with_its_files(ledger, LEDGER_SUFFIX), *with_its_files(logs, LOG_SUFFIX)]
     with ExitStack() as stack:
         variant = given.rules if given else rules or STANDARD
-        field = Field.of(strategies, variant, None if logs is None else Path(logs), folders, stack)
+        with closing(Folders(trust, memory, shared, own_files)) as folders:
+            field = Field.of(strategies, variant, None if logs is None else Path(logs), folders, stack)
         is_seed_secret = seed is None and field.is_contest
         if seed is None:
             seed = _secret_seed(ledger, output if options.get("resume") else None) if is_seed_secret else SEED

@@ -39,6 +39,7 @@ class Standing:
     first_loss: str | None = field(default=None, compare=False)  # the command that replays its first loss or stall
     review: str | None = field(default=None, compare=False)  # the command that reviews its choices
     seconds: float = field(default=0.0, compare=False)  # of processor time, in all its games
+    seconds_compiling: float = field(default=0.0, compare=False)  # besides those, by an entry's own word
     reused: int = field(default=0, compare=False)  # games that came from a ledger
 
     @property

@@ -16,7 +16,12 @@ NOTES = (
     "Converts: first-pass wins among winnable deals, those that can be won in one pass with the stock face up. "
     "Fatal: fatal moves, one to each lost game."
 )
-CONTEST_NOTES = "Rank: 1 more than the number of ranked entries shown to be ahead. Time: processor time for a game."
+CONTEST_NOTES = (
+    "Rank: 1 more than the number of ranked entries shown to be ahead. Time: processor time for a game. "
+    "Compiling: any time besides that, in all, that an entry said went on compiling."
+)
+
+_SECONDS_WORTH_SHOWING = 1.0
 
 
 def standings_table(ranking: Sequence[Standing]) -> TextRows:
@@ -45,11 +50,15 @@ def contest_table(
 ) -> TextRows:
     """With ranks and times, and at the end a row for each entry that could not be loaded."""
     headings, *rows = standings_table(ranking)
-    table = [[headings[0], "Rank", *headings[1:], "Time"]]
+    table = [[headings[0], "Rank", *headings[1:], "Time", "Compiling"]]
     for each, (name, *cells) in zip(ranking, rows, strict=True):
         if each.name not in ranks and not (each.retired or each.peeks):
             name += " (sees cards)" if each.name in entries else " (reference)"
-        table.append([name, str(ranks.get(each.name, "-")), *cells, _time(each.seconds_per_game)])
+        table.append(
+            [name, str(ranks.get(each.name, "-")), *cells, _time(each.seconds_per_game), _time(each.seconds_compiling)]
+        )
+    if all(each.seconds_compiling < _SECONDS_WORTH_SHOWING for each in ranking):
+        table = [row[:-1] for row in table]
     return table + [[f"{printable(each.name)} (not loaded)", *["-"] * (len(table[0]) - 1)] for each in absentees]
 
 

@@ -9,7 +9,6 @@ from typing import Any
 
 from osama.arena.compare.comparison import Comparison
 from osama.arena.compare.counting import Counting, FieldTally, PlayerTally
-from osama.arena.compare.earlier_notes import upgraded
 from osama.arena.compare.field import Field
 from osama.arena.compare.ledger import Ledger
 from osama.arena.compare.schedule import ChunkResults, Schedule
@@ -64,7 +63,8 @@ class CompareTask(Task[tuple[ChunkResults, Format | None], FieldTally]):
         return FieldTally(dict(enumerate(tallies)), installation=installation())
 
     def upgraded(self, note: Note) -> Note:
-        return upgraded(note, self._players)
+        """Its strategies were known by other hashes, so it starts again, and the file is checked as it goes."""
+        return Note(note.version, {key: value for key, value in note.run.items() if key != "strategies"}, None)
 
     def change_since(self, tally: FieldTally) -> str | None:
         if not tally.first_size:

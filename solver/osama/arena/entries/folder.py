@@ -1,23 +1,30 @@
-"""A contest's folder, or a zip that stands for one."""
+"""A contest's folder, or an archive that stands for one.
+
+An entry gets its own submission, and the shared folder if the user names one. Nothing else that lies near it is
+handed to anyone, so there is no need to know what is secret.
+"""
 
 import difflib
+import logging
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from osama.arena.entries.bundle import Bundle
-from osama.arena.entries.confinement import Confinement
-from osama.arena.entries.entry import ENTRY_FILE, PROGRAM_FILE, Entry
-from osama.arena.entries.files import File, within_limits
-from osama.arena.entries.listing import is_hidden, items_in_zip, items_on_disk, submissions_of
-from osama.arena.entries.submission import Submission, unreadable
-from osama.arena.entries.zips import DAMAGED
+from osama.arena.entries.entry import ENTRY_FILE, PROGRAM_FILE, Bundle, Confinement, Entry, Found, MachineError
+from osama.arena.entries.examiner import Examiner, Source
+from osama.arena.entries.files import Disk, FileId, file_id
+from osama.arena.entries.listing import Submission
 from osama.errors import StrategyError
-from osama.game.words import printable, quoted
+from osama.game.words import listed, printable, quoted
+
+PathLike = str | os.PathLike[str]
+
+_STANDARD_OUTPUTS = 1, 2
 
 
 class Author(NamedTuple):
@@ -28,115 +35,15 @@ class Author(NamedTuple):
     number: str | None
     key: str  # what names the submission in its folder
     strategy: str  # and in a command
+    remarks: tuple[str, ...] = ()  # on how it was handed in
 
 
 class PassedOver(NamedTuple):
-    """A file or subfolder with no strategy. It may be a submission that went wrong, or something for others to use."""
+    """A file or subfolder with no strategy. It may be a submission that went wrong, or a file of the teacher's."""
 
     name: str
     path: str
     reason: str
-
-
-class Folder:
-    """It is listed once, and what its loose entries share is read once."""
-
-    def __init__(self, text: str, confinement: Confinement) -> None:
-        self._text, self._path = text, Path(text)
-        self._secrets, self._confinement = confinement.secrets, confinement.hiding([text])
-
-    def authors(self) -> list[Author]:
-        """Of its entries, in order. Raises StrategyError if there are none."""
-        entered = [each for each in self._visible if each.is_entered]
-        if not entered:
-            reasons = (f"\n{printable(each.name)}: {each.reason}" for each in self.passed_over()[:5])
-            raise StrategyError(
-                f"{printable(str(self._path))}: it has no entries; an entry is a .py file that defines choose, or a"
-                f" folder with a {ENTRY_FILE} or a {PROGRAM_FILE}{''.join(reasons)}"
-            )
-        times = Counter(each.name for each in entered)
-        labels = (each.name_and_number if times[each.name] > 1 and each.number else each.name for each in entered)
-        return [
-            Author(label, each.name, each.number, each.key, os.path.join(self._text, f":{each.key}"))
-            for label, each in zip(labels, entered, strict=True)
-        ]
-
-    def passed_over(self) -> list[PassedOver]:
-        """None if it is one author's own folder, where the rest are that entry's files."""
-        if [each.key for each in self._visible if each.is_entered] in ([ENTRY_FILE], [PROGRAM_FILE]):
-            return []
-        others = (each for each in self._visible if not (each.is_entered or self._holds_only_output(each)))
-        return [PassedOver(each.key, str(self._path / each.key), each.reason) for each in others]
-
-    def entry(self, key: str) -> Entry:
-        """The entry that one of its submissions makes. Raises StrategyError if there is no such submission."""
-        submission = self._submission(key)
-        entry = Entry(self._confinement, is_loose=submission.is_loose)
-        if not (found := submission.found):
-            return replace(entry, fault=submission.reason)
-        entry = replace(entry, main=found.main, attribute=found.attribute)
-        try:
-            if not submission.is_loose:
-                return replace(entry, bundles=(Bundle(found.files),))
-            rivals = frozenset(each.name for each in self._visible if each.is_entered)
-            return replace(entry, bundles=(self._shared, Bundle(found.files)), rivals=rivals)
-        except StrategyError as error:
-            return replace(entry, fault=f"{error}, with what lies beside it")
-        except DAMAGED as error:
-            return replace(entry, fault=str(unreadable(error)))
-
-    @cached_property
-    def _submissions(self) -> list[Submission]:
-        try:
-            if self._path.is_file():
-                return submissions_of(list(items_in_zip(self._path)), self._path.stem)
-        except StrategyError as error:
-            raise StrategyError(f"{printable(str(self._path))}: {error}") from None
-        if not self._path.is_dir():
-            raise StrategyError(f"{printable(str(self._path))}: there is no such folder")
-        items = items_on_disk(self._path, self._secrets, self._is_private)
-        return submissions_of(list(items), Path(os.path.abspath(self._path)).name)
-
-    @property
-    def _visible(self) -> list[Submission]:
-        return [each for each in self._submissions if not is_hidden(each.key)]
-
-    def _submission(self, key: str) -> Submission:
-        """A student's may also be named by any of the platform's names for it, or as a table names it."""
-        for each in self._submissions:
-            if key == each.key or (each.number and key.startswith(f"{each.key}_")) or key == each.name_and_number:
-                return each
-        near = difflib.get_close_matches(key, [each.key for each in self._visible], 1)
-        advice = "".join(f"; did you mean {quoted(each)}?" for each in near)
-        raise StrategyError(f"{printable(str(self._path))} has no submission called {quoted(key)}{advice}")
-
-    @cached_property
-    def _shared(self) -> Bundle:
-        """The files beside the entries. A folder comes only with a file in it, as we may have made it ourselves."""
-
-        def files() -> Iterator[tuple[str, File | None]]:
-            for each in self._submissions:
-                if each.is_shared or (is_hidden(each.key) and each.is_loose and each.found):
-                    for name, file in each.read().items():
-                        if file:
-                            yield name if name == each.key else f"{each.key}/{name}", file
-
-        return Bundle(within_limits(files()))
-
-    def _is_private(self, real: Path) -> bool:
-        """Is it above the contest's folder, or in something there that is not shared?"""
-        contest = self._path.resolve()
-        if not real.is_relative_to(contest) or real == contest:
-            return contest.is_relative_to(real)
-        top = real.relative_to(contest).parts[0]
-        return not any(each.key == top and each.is_shared for each in self._submissions)
-
-    def _holds_only_output(self, submission: Submission) -> bool:
-        """Then it seems to be empty, and is not."""
-        path = self._path / submission.key
-        if not (submission.is_shared and path.is_dir()) or any(submission.read().values()):
-            return False
-        return any(each.is_file() for each in path.rglob("*")) or path.resolve() in self._secrets
 
 
 class SomeEntries(NamedTuple):
@@ -149,8 +56,181 @@ class SomeEntries(NamedTuple):
 class Folders:
     """Those of one run, whose entries are all confined alike."""
 
-    def __init__(self, confinement: Confinement) -> None:
-        self._opened = cache(partial(Folder, confinement=confinement))
+    def __init__(self, trust: bool, memory: float, shared: PathLike | None, own_files: Iterable[object] = ()) -> None:
+        """`own_files` are those that the run reads or writes itself. Any that is no path is passed over."""
+        paths = [Path(each) for each in own_files if isinstance(each, str | os.PathLike)]
+        private = tuple(Path(os.path.realpath(path)) for path in paths)
+        self._confinement = Confinement(trust, memory, None if shared is None else os.fspath(shared), private)
+        if shared is not None and not os.path.isdir(shared):
+            raise StrategyError(f"{printable(os.fspath(shared))}: there is no such folder to share")
+        self._disk = disk = Disk(None if shared is None else Path(os.path.realpath(shared)), _ids_of(paths))
+        self._examiner = examiner = Examiner(memory)
+        self._shared = cache(lambda: _shared_bundles(examiner, disk))
+        self._opened: dict[str, Folder] = {}
 
-    def open(self, text: str) -> Folder:
-        return self._opened(os.path.join(text, ""))  # `class` and `class/` are one
+    def open(self, text: str) -> "Folder":
+        text = os.path.join(text, "")  # `class` and `class/` are one
+        if text not in self._opened:
+            self._opened[text] = self._folder(text, is_one=False)
+        return self._opened[text]
+
+    def one_entry(self, text: str) -> Entry:
+        """The entry that all of a file, a folder or an archive makes."""
+        folder = self._folder(text, is_one=True)
+        return folder.entry(folder.keys()[0])
+
+    def close(self) -> None:
+        self._examiner.close()
+
+    def _folder(self, text: str, is_one: bool) -> "Folder":
+        real, shared = Path(os.path.realpath(text)), self._disk.shared
+        if shared and real.is_relative_to(shared):
+            raise StrategyError(
+                f"{printable(str(Path(text)))} is within the shared folder, so every entry would get all of it. Put the"
+                " files to share in a folder of their own"
+            )
+        confinement = replace(self._confinement, private=(*self._confinement.private, real))
+        return Folder(text, Source(Path(text), self._disk, is_one), confinement, self._examiner, self._shared)
+
+
+class Folder:
+    """It is listed once. Its submissions are known by their places in that list."""
+
+    def __init__(
+        self,
+        text: str,
+        source: Source,
+        confinement: Confinement,
+        examiner: Examiner,
+        shared: Callable[[], tuple[Bundle, ...]],
+    ) -> None:
+        self._text, self._source, self._confinement = text, source, confinement
+        self._examiner, self._shared = examiner, shared
+        self._name, self._has_warned = printable(str(source.path)), False
+
+    def keys(self) -> list[str]:
+        return [each.key for each in self._submissions]
+
+    def authors(self) -> list[Author]:
+        """Of its entries, in order. Raises StrategyError if there are none."""
+        if not self._entered:
+            reasons = (f"\n{printable(each.name)}: {each.reason}" for each in self.passed_over()[:5])
+            raise StrategyError(
+                f"{self._name}: it has no entries; an entry is a .py file that defines choose, or a folder with a"
+                f" {ENTRY_FILE} or a {PROGRAM_FILE}{''.join(reasons)}"
+            )
+        times = Counter(each.name for each in self._entered)
+        return [
+            Author(
+                label=each.name_and_number if times[each.name] > 1 else each.name,
+                name=each.name,
+                number=each.number,
+                key=each.key,
+                strategy=os.path.join(self._text, f":{each.key}"),
+                remarks=each.remarks,
+            )
+            for each in self._entered
+        ]
+
+    def passed_over(self) -> list[PassedOver]:
+        if self._is_one_submission:
+            return []
+        return [PassedOver(key, str(self._source.path / key), reason) for key, reason in self._not_entered.items()]
+
+    def entry(self, key: str) -> Entry:
+        """The entry that one of its submissions makes. Raises StrategyError if there is no such submission."""
+        source, place = self._source, self._place_of(key)
+        submission = self._submissions[place]
+        if submission.is_single_file and not source.is_one:
+            self.warn_of_files_beside()
+            if self._is_one_submission and submission in self._entered:
+                source, place = source._replace(is_one=True), 0
+                (submission,) = self._examiner.submissions(source)
+        shared = self._shared()
+        try:
+            found, own = self._examiner.entry(source, place)
+        except MachineError:
+            raise
+        except StrategyError as error:
+            return Entry(self._confinement, fault=str(error))
+        if not isinstance(found, Found):
+            return Entry(self._confinement, fault=found)
+        entry = Entry(self._confinement, found, (own, *shared))
+        return replace(entry, home=submission.key) if submission.is_folder and submission.key.isidentifier() else entry
+
+    def warn_of_files_beside(self) -> None:
+        """Once, since the user may take it that single files share what lies beside them."""
+        beside = [printable(each.name) for each in self.passed_over()]
+        has_single_files = any(each.is_single_file for each in self._entered)
+        if beside and has_single_files and not (self._confinement.shared or self._has_warned):
+            self._has_warned = True
+            logging.getLogger("osama").warning(
+                "%s: an entry gets only its own files, so none can read %s. If the entries need such files, put them"
+                " in a folder and name it with --shared.",
+                self._name,
+                listed(beside),
+            )
+
+    @cached_property
+    def _submissions(self) -> list[Submission]:
+        try:
+            return self._examiner.submissions(self._source)
+        except StrategyError as error:
+            raise type(error)(f"{self._name}: {error}") from None
+
+    @cached_property
+    def _not_entered(self) -> dict[str, str]:
+        """Reasons, by key. A student's takes part in any case, as does one that cannot be read, to be told why."""
+        reasons = {}
+        for place, submission in enumerate(self._submissions):
+            try:
+                if not submission.number and isinstance(reason := self._examiner.strategy(self._source, place), str):
+                    reasons[submission.key] = reason
+            except MachineError:
+                raise
+            except StrategyError:
+                pass
+        return reasons
+
+    @cached_property
+    def _entered(self) -> list[Submission]:
+        return [each for each in self._submissions if each.key not in self._not_entered]
+
+    @property
+    def _is_one_submission(self) -> bool:
+        """Is it one author's own folder, where the rest are that entry's files?"""
+        return [each.key for each in self._entered] in ([ENTRY_FILE], [PROGRAM_FILE])
+
+    def _place_of(self, key: str) -> int:
+        """A student's may also be named as a table names it, or by any of the platform's names for it."""
+        if key in (keys := self.keys()):
+            return keys.index(key)
+        for place, each in enumerate(self._submissions):
+            if key == each.name_and_number or (each.number and key.startswith(f"{each.key}_")):
+                return place
+        advice = "".join(f"; did you mean {quoted(each)}?" for each in difflib.get_close_matches(key, keys, 1))
+        raise StrategyError(f"{self._name} has no submission called {quoted(key)}{advice}")
+
+
+def with_its_files(folder: PathLike | None, suffix: str) -> list[Path]:
+    """A folder that a run writes such files in. They are named too, since it may be the contest's own folder."""
+    return [] if folder is None else [Path(folder), *Path(folder).glob(f"*{suffix}")]
+
+
+def _shared_bundles(examiner: Examiner, disk: Disk) -> tuple[Bundle, ...]:
+    try:
+        return (examiner.shared(disk),) if disk.shared else ()
+    except StrategyError as error:
+        raise MachineError(f"the shared folder cannot be used: {error}") from None
+
+
+def _ids_of(paths: Iterable[Path]) -> frozenset[FileId]:
+    """With those of the files that our own output is sent to, as by `> run.txt`."""
+    ids = set()
+    for path in paths:
+        with suppress(OSError):
+            ids |= {file_id(path.lstat()), file_id(path.stat())}
+    for stream in _STANDARD_OUTPUTS:
+        with suppress(OSError):
+            ids.add(file_id(os.fstat(stream)))
+    return frozenset(ids)

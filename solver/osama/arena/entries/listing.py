@@ -1,80 +1,80 @@
-"""The submissions in a folder on disk, or in a zip that stands for one."""
+"""The submissions in a folder on disk, or in an archive that stands for one."""
 
 import os
-import stat
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import NamedTuple
 
-from more_itertools import map_reduce
-
 from osama.arena.entries.entry import ENTRY_FILE, PROGRAM_FILE
-from osama.arena.entries.files import MADE_BY_TOOLS, File, Files, paths_in, within_limits
-from osama.arena.entries.outputs import is_output
+from osama.arena.entries.files import (
+    ARCHIVE_SUFFIXES,
+    Disk,
+    Files,
+    Member,
+    files_of,
+    is_archive,
+    is_made_by_a_tool,
+    members_of,
+    within_limits,
+)
 from osama.arena.entries.platforms import Handed, handed_in
-from osama.arena.entries.submission import Submission
-from osama.arena.entries.zips import Member, files_of, is_zip, members_of
 from osama.errors import StrategyError
-from osama.game.words import quoted
 
-_SOURCE_SUFFIXES = ".py", ".ipynb", ".zip", ".txt"
+_SUFFIX = re.compile(rf"(?<=.)(\.py)?({'|'.join(map(re.escape, ('.py', '.ipynb', '.txt', *ARCHIVE_SUFFIXES)))})$", re.I)
 
 
-class Item(NamedTuple):
+class Submission(NamedTuple):
+    """Who handed something in."""
+
+    key: str  # what names it, after FOLDER/:
+    name: str
+    number: str | None = None  # the student's, on a learning platform
+    is_folder: bool = False
+    remarks: tuple[str, ...] = ()  # on how it was handed in
+
+    @property
+    def name_and_number(self) -> str:
+        return f"{self.name} ({self.number})" if self.number else self.name
+
+    @property
+    def is_single_file(self) -> bool:
+        return not (self.is_folder or self.number or is_archive(self.key))
+
+
+Reader = Callable[[], Files]
+
+
+class _Item(NamedTuple):
     """A file or folder at the top."""
 
     name: str
     is_folder: bool
-    read: Callable[[], Files]  # what a folder holds, or else the file itself
-    is_meant: bool = False  # as an entry, beyond doubt
+    read: Reader  # what a folder holds, or else the file itself
 
 
-def items_on_disk(folder: Path, secrets: Sequence[Path], is_private: Callable[[Path], bool]) -> Iterator[Item]:
-    """All but our own output and the secrets. `is_private` says where a submission's links may not lead."""
-    for path in sorted(folder.iterdir()):
-        real = Path(os.path.realpath(path))
-        if path.name in MADE_BY_TOOLS:
-            continue
-        if os.path.isdir(path):
-            read = partial(_files_in_folder, path, secrets, is_private)
-            yield Item(path.name, True, read, is_meant=main_file_in(path) is not None)
-        elif (os.path.isfile(path) or path.suffix == ".py") and real not in secrets and not is_output(real):
-            yield Item(
-                path.name,
-                False,
-                partial(_one_file, path),
-                is_meant=path.suffix == ".py" and not os.access(path, os.R_OK),
-            )
+def submissions_in(path: Path, disk: Disk) -> list[tuple[Submission, Reader]]:
+    """A student's several files make one. Raises StrategyError if this is no folder or archive."""
+    items = [item for item in _items_in(path, disk) if not is_made_by_a_tool(item.name) or item.name == "venv"]
+    handed = handed_in([item.name for item in items if not item.name.startswith(".")])
+    groups: dict[object, list[_Item]] = {}
+    for item in items:
+        groups.setdefault(handed[item.name].student if item.name in handed else item.name, []).append(item)
+    return [
+        _handed_in([(item, handed[item.name]) for item in own]) if own[0].name in handed else _left_as(own[0], path)
+        for own in groups.values()
+    ]
 
 
-def items_in_zip(file: Path) -> Iterator[Item]:
-    """A zip that holds a single folder stands for that folder."""
-    members = members_of(file)
-    while len(by_top := map_reduce(members, _top_of)) == 1 and _only_wraps(_top_of(members[0]), members):
-        members = _below_top(members)
-    for name, own in sorted(by_top.items()):
-        if is_folder := any(each.path != name or each.is_folder for each in own):
-            own = _below_top(own)
-        is_meant = any(each.path in (ENTRY_FILE, PROGRAM_FILE) or each.climbs for each in own)
-        yield Item(name, is_folder, partial(files_of, own), is_meant)
-
-
-def submissions_of(items: Sequence[Item], folder_name: str) -> list[Submission]:
-    """A student's several files make one. A file that is called strategy takes its folder's name."""
-    handed = handed_in([item.name for item in items if not is_hidden(item.name)])
-    found = []
-    for author, own in map_reduce(items, lambda item: handed[item.name][:2] if item.name in handed else item).items():
-        if isinstance(author, Item):
-            name = author.name if author.is_folder else _without_suffix(author.name)
-            name = folder_name if author.name in (ENTRY_FILE, PROGRAM_FILE) else name
-            is_loose = not (author.is_folder or is_zip(author.name))
-            found.append(Submission(author.name, name, author.read, None, is_loose, author.is_meant))
-        else:
-            name, number = author
-            read = partial(_files_handed_in, [(item, handed[item.name]) for item in own])
-            found.append(Submission(f"{name}_{number}", name, read, number, is_meant=True))
-    return found
+def as_one_submission(path: Path, disk: Disk) -> tuple[Submission, Reader]:
+    """All of a file, a folder or an archive. The user named it, so it may itself be a link."""
+    real = Path(os.path.realpath(path))
+    if not real.exists():
+        raise StrategyError("there is no such file or folder")
+    if real.is_dir():
+        return Submission(real.name, real.name, is_folder=True), partial(disk.files_at, real)
+    return Submission(real.name, _SUFFIX.sub("", real.name)), partial(disk.files_at, real)
 
 
 def main_file_in(folder: Path) -> str | None:
@@ -82,61 +82,61 @@ def main_file_in(folder: Path) -> str | None:
     return next((name for name in (ENTRY_FILE, PROGRAM_FILE) if os.path.isfile(folder / name)), None)
 
 
-def is_hidden(name: str) -> bool:
-    return name.startswith((".", "__")) and not name.startswith("../")
+def _items_in(path: Path, disk: Disk) -> Iterator[_Item]:
+    if path.is_file():
+        yield from _items_among(members_of(path.name, path.open("rb")))
+    elif path.is_dir():
+        for each in sorted(path.iterdir()):
+            if not disk.is_left_out(each) and Path(os.path.realpath(path), each.name) != disk.shared:
+                yield _Item(each.name, os.path.isdir(each), partial(disk.files_at, each))
+    else:
+        raise StrategyError("there is no such folder")
 
 
-def _one_file(path: Path) -> Files:
-    path.open("rb").close()  # so that one which cannot be read fails alone, and is not shared
-    return {path.name: File.at(path)}
-
-
-def _files_in_folder(folder: Path, secrets: Sequence[Path], is_private: Callable[[Path], bool]) -> Files:
-    """Its author made its links, and we follow them with the user's rights. So they may not lead just anywhere."""
-    own, is_entry = folder.resolve(), main_file_in(folder) is not None
-
-    def checked() -> Iterator[tuple[str, File | None]]:
-        around = frozenset() if is_entry else frozenset([folder.parent.resolve()])  # shared files may loop back
-        for name, path in paths_in(folder, around=around):
-            real, is_file = path.resolve(), path.is_file()
-            is_ours = real in secrets or (is_file and is_output(real))
-            is_for_all_to_read = not is_file or path.stat().st_mode & stat.S_IROTH
-            if not real.is_relative_to(own) and (is_ours or not is_for_all_to_read or is_private(real)):
-                raise StrategyError(f"{quoted(name)} is a link to something that is private")
-            if not (is_file and (real in secrets if is_entry else is_ours)):
-                yield name, File.at(path) if is_file else None
-
-    return within_limits(checked())
-
-
-def _files_handed_in(items: Sequence[tuple[Item, Handed]]) -> Files:
-    """Under the names that the student gave them."""
-    files: Files = {}
-    for item, handed in items:
-        if item.is_folder:
-            files |= item.read()
-        else:
-            name = next((name for name in handed.files if name not in files), item.name)
-            files[name] = item.read()[item.name]
-    return within_limits(files.items())
-
-
-def _top_of(member: Member) -> str:
-    """What has no folder of its own to climb out of stands alone."""
-    top = member.path.partition("/")[0]
-    return member.path if top in ("", "..") else top
+def _items_among(members: list[Member]) -> Iterator[_Item]:
+    """An archive that holds a single folder stands for that folder."""
+    by_top: dict[str, list[Member]] = {}
+    for member in members:
+        top = member.path.partition("/")[0]
+        # What has no folder of its own to climb out of stands alone.
+        by_top.setdefault(member.path if top in ("", "..") else top, []).append(member)
+    tops = [top for top in by_top if not is_made_by_a_tool(top)]
+    if len(tops) == 1 and _only_wraps(tops[0], inside := _below_top(by_top[tops[0]])):
+        yield from _items_among(inside)
+        return
+    for name, own in sorted(by_top.items()):
+        is_folder = any(each.path != name or each.is_folder for each in own)
+        yield _Item(name, is_folder, partial(files_of, _below_top(own) if is_folder else own))
 
 
 def _below_top(members: Sequence[Member]) -> list[Member]:
     return [each._replace(path=below) for each in members if (below := each.path.partition("/")[2])]
 
 
-def _only_wraps(top: str, members: Sequence[Member]) -> bool:
-    inside = [each.path for each in _below_top(members)]
-    return bool(inside) and not handed_in([top]) and not {ENTRY_FILE, PROGRAM_FILE} & set(inside)
+def _only_wraps(top: str, inside: Sequence[Member]) -> bool:
+    has_main_file = any(each.path in (ENTRY_FILE, PROGRAM_FILE) for each in inside)
+    return bool(inside) and not handed_in([top]) and not has_main_file
 
 
-def _without_suffix(name: str) -> str:
-    """`ann.py.txt` is ann's. Any other file keeps its whole name."""
-    path = PurePosixPath(name)
-    return path.stem.removesuffix(".py") if path.suffix.lower() in _SOURCE_SUFFIXES else name
+def _left_as(item: _Item, folder: Path) -> tuple[Submission, Reader]:
+    """One that no platform has renamed. `ann.py.txt` is ann's, and a file called strategy takes its folder's name."""
+    name = item.name if item.is_folder else _SUFFIX.sub("", item.name.rpartition("/")[2])
+    if item.name in (ENTRY_FILE, PROGRAM_FILE):
+        name = _SUFFIX.sub("", os.path.basename(os.path.abspath(folder)))
+    return Submission(item.name, name, is_folder=item.is_folder), item.read
+
+
+def _handed_in(items: Sequence[tuple[_Item, Handed]]) -> tuple[Submission, Reader]:
+    name, number = items[0][1].student
+    return Submission(f"{name}_{number}", name, number), partial(_under_their_own_names, items)
+
+
+def _under_their_own_names(items: Sequence[tuple[_Item, Handed]]) -> Files:
+    files: Files = {}
+    for item, handed in items:
+        if item.is_folder:
+            files |= item.read()
+        else:
+            name = next((name for name in handed.files if name not in files), item.name)
+            files[name] = item.read().get(item.name)
+    return within_limits(files.items())

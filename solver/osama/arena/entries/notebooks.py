@@ -1,104 +1,107 @@
-"""A notebook as a Python file: its strategy and whatever that rests on, without its author's experiments."""
+"""A notebook's code, read and run as Jupyter would. Only a sandbox runs it.
 
-import ast
+Its author ran the cells by hand, and went on past those that failed. So here each top-level statement is run by
+itself, and a failure is noted and costs only that statement.
+"""
+
 import json
+import os
 import re
-import symtable
+import subprocess
 import sys
-from collections.abc import Iterator, Sequence
-from copy import deepcopy
-from typing import NamedTuple
+import warnings
+from collections.abc import Callable, Sequence
+from types import ModuleType
+from typing import Any
 
-_MAGIC = re.compile(r"^([ \t]*)(?:[%!][A-Za-z%].*|[\w.]+\?\??)$", re.MULTILINE)
-_CELL_OF_OTHER_CODE = re.compile(r"\s*%%(?!writefile|time|capture)")
-_JUPYTER_GIVES = "display = print\n"
+from IPython.core.compilerop import CachingCompiler
+from IPython.core.inputtransformer2 import TransformerManager
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
 
+from osama.errors import StrategyError
 
-def code_of(notebook: bytes) -> bytes:
-    """All that it runs, without the lines that only Jupyter understands."""
-    cells = ["".join(cell["source"]) for cell in json.loads(notebook)["cells"] if cell["cell_type"] == "code"]
-    code = "\n\n".join(cell for cell in cells if not _CELL_OF_OTHER_CODE.match(cell))
-    return (_JUPYTER_GIVES + _MAGIC.sub(r"\1pass", code) + "\n").encode()
-
-
-def needed_by(strategy: str, code: bytes) -> bytes:
-    """The statements that make or could change the strategy, or anything that it uses. In doubt, one is kept."""
-    statements = [_Statement.of(node) for node in ast.parse(code).body]
-    needed, kept = {strategy, "*"}, list[_Statement]()
-    while len(kept) < len(bearing := _bearing_on(needed, statements)):
-        kept = bearing
-        needed = needed.union(*(each.uses for each in kept))
-    lines = code.splitlines(keepends=True)
-    numbers = sorted({number for each in kept for number in each.lines})
-    return b"".join(lines[number - 1] for number in numbers)
+_CELL_MAGIC = re.compile(r"\s*%%(?P<name>\w+)(?P<line>.*)\n?(?P<body>(?s:.*))")
+_MAGICS_AROUND_PYTHON = "time", "capture", "prun"
+_MAGICS_SKIPPED = "pip", "conda", "mamba", "micromamba", "uv", "matplotlib"
+_INSTALLS = re.compile(r"\b(pip[0-9.]*|conda|mamba|micromamba|apt|apt-get|uv)\s+(-\S+\s+)*(install|uninstall|update)\b")
 
 
-class _Statement(NamedTuple):
-    node: ast.stmt
-    binds: set[str]
-    uses: set[str]  # global names, in its functions too
-    handles: set[str]  # the same, less those that it only hands to `osama`, which changes nothing that it is given
-
-    @classmethod
-    def of(cls, node: ast.stmt) -> "_Statement":
-        table = symtable.symtable(ast.unparse(node), "", "exec")
-        binds = {each.get_name() for each in table.get_symbols() if each.is_assigned() or each.is_imported()}
-        binds |= {"*" for each in ast.walk(node) if isinstance(each, ast.alias) and each.name == "*"}
-        if isinstance(node, ast.ImportFrom) and node.module == "__future__":
-            binds.add("*")
-        handled = symtable.symtable(ast.unparse(_WithoutOsama().visit(deepcopy(node))), "", "exec")
-        return cls(node, binds, set(_globals_in(table)), set(_globals_in(handled)))
-
-    @property
-    def lines(self) -> range:
-        first = min(each.lineno for each in [self.node, *getattr(self.node, "decorator_list", ())])
-        return range(first, (self.node.end_lineno or first) + 1)
-
-    @property
-    def is_import(self) -> bool:
-        return isinstance(self.node, ast.Import | ast.ImportFrom)
-
-    @property
-    def is_function(self) -> bool:
-        return isinstance(self.node, ast.FunctionDef)
+def code_cells(notebook: bytes) -> list[str]:
+    """Raises StrategyError if it is no notebook."""
+    try:
+        return ["".join(cell["source"]) for cell in json.loads(notebook)["cells"] if cell["cell_type"] == "code"]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise StrategyError("it cannot be read as a notebook") from None
 
 
-class _WithoutOsama(ast.NodeTransformer):
-    def visit_Call(self, node: ast.Call) -> ast.AST:
-        self.generic_visit(node)
-        if not re.fullmatch(r"osama\.\w+", ast.unparse(node.func)):
-            return node
-        return ast.Tuple([each for each in ast.walk(node) if isinstance(each, ast.Call) and each is not node])
+def as_python(cells: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    """The Python that the cells run, and the Python files that they write, by name. It is for reading, not running."""
+    run, written, transformer = [], dict[str, str](), TransformerManager()
+    for cell in cells:
+        while (magic := _CELL_MAGIC.fullmatch(cell)) and magic["name"] in _MAGICS_AROUND_PYTHON:
+            cell = magic["body"]
+        if not magic:
+            try:
+                run.append(transformer.transform_cell(cell))
+            except (SyntaxError, RuntimeError):
+                run.append(cell)
+        elif magic["name"] in ("writefile", "file") and (words := magic["line"].split()):
+            name, is_added = words[-1].strip("'\""), "-a" in words or "--append" in words
+            written[name] = (written.get(name, "") if is_added else "") + magic["body"] + "\n"
+    return run, {name: text for name, text in written.items() if name.endswith(".py")}
 
 
-def _globals_in(table: symtable.SymbolTable) -> Iterator[str]:
-    yield from (each.get_name() for each in table.get_symbols() if table.get_type() == "module" or each.is_global())
-    for child in table.get_children():
-        yield from _globals_in(child)
+def run_notebook(
+    notebook: bytes, on_cell: Callable[[int], None], on_failure: Callable[[BaseException], None]
+) -> ModuleType:
+    """Run every code cell, and give the module of the names that they left. Cells are numbered from 1."""
+    os.environ |= {"MPLBACKEND": "agg", "PIP_NO_INDEX": "1", "PIP_DRY_RUN": "1"}  # however it plots, or calls pip
+    cells, config = code_cells(notebook), Config()
+    config.HistoryManager.enabled = False  # which would start a thread, and a fork would lack that
+    shell: Any = _Shell.instance(config=config, compiler_class=_CellNames)
+    shell.on_failure = on_failure
+    for name in _MAGICS_SKIPPED:
+        shell.register_magic_function(lambda line: None, "line", name)
+    shell.register_magic_function(lambda line, cell: shell.run_cell(cell), "cell", "time")
+    for number, cell in enumerate(cells, 1):
+        on_cell(number)
+        _CellNames.cell = number
+        with warnings.catch_warnings(action="ignore"):  # such as that a plot cannot be shown
+            shell.run_cell(cell)
+    module: ModuleType = shell.user_module
+    return module
 
 
-def _bearing_on(needed: set[str], statements: Sequence[_Statement]) -> list[_Statement]:
-    imported = {name for each in statements if each.is_import for name in each.binds}
-    own = {name for each in statements for name in each.binds} - imported
-    can_change = _with_their_users((needed & own) - {"display"}, statements)
-    has_settings = imported & (needed | sys.stdlib_module_names)
+class _CellNames(CachingCompiler):
+    """Gives tracebacks the number of a cell."""
 
-    def bears(statement: _Statement) -> bool:
-        if statement.is_import or statement.is_function:
-            return bool(statement.binds & needed or (statement.handles & can_change and _is_decorated(statement)))
-        is_a_setting = isinstance(statement.node, ast.Expr) or not statement.binds  # as `np.random.seed(0)` is
-        if is_a_setting and statement.handles & has_settings and not statement.handles & own:
-            return True
-        return bool(statement.binds & needed or statement.handles & can_change)
+    cell = 0
 
-    return [each for each in statements if bears(each)]
+    def get_code_name(self, raw_code: str, transformed_code: str, number: int) -> str:
+        return f"<cell {self.cell}>"
 
 
-def _is_decorated(statement: _Statement) -> bool:
-    return bool(getattr(statement.node, "decorator_list", None))
+class _Shell(InteractiveShell):
+    on_failure: Callable[[BaseException], None]
 
+    async def run_ast_nodes(self, nodelist: list[Any], cell_name: str, *_: Any, **options: Any) -> bool:
+        for node in nodelist:
+            await super().run_ast_nodes([node], cell_name, **options | {"interactivity": "none"})
+        return False
 
-def _with_their_users(names: set[str], statements: Sequence[_Statement]) -> set[str]:
-    """A call to a function that handles one of these could change it."""
-    users = {name for each in statements if each.is_function and each.handles & names for name in each.binds}
-    return names if users <= names else _with_their_users(names | users, statements)
+    def system(self, cmd: str) -> None:
+        """Runs `!command`."""
+        if not _INSTALLS.search(cmd):
+            command = self.var_expand(cmd, depth=1)  # type: ignore[no-untyped-call]
+            subprocess.run(command, shell=True, check=True)
+
+    def ask_exit(self) -> None:
+        """Runs `exit()`."""
+        raise SystemExit
+
+    def _note_failure(self, *_: Any, **__: Any) -> None:
+        if error := sys.exception():
+            self.on_failure(error)
+
+    showtraceback = showsyntaxerror = showindentationerror = _note_failure

@@ -27,6 +27,10 @@ class Handed(NamedTuple):
     number: str
     files: tuple[str, ...]  # what the student called it; "" for a folder that holds their files
 
+    @property
+    def student(self) -> tuple[str, str]:
+        return self.name, self.number
+
 
 def handed_in(names: Sequence[str]) -> dict[str, Handed]:
     """Those of a folder's names that a platform made. One like Canvas's may be chance, unless most are."""

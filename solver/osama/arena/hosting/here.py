@@ -12,7 +12,7 @@ import numpy as np
 
 from osama.arena.hosting.setting_up import flush, open_files
 from osama.arena.hosting.tracebacks import own_traceback
-from osama.arena.plugins.loading import Strategy, find, seed_generators
+from osama.arena.plugins.loading import Strategy, find, seed_generators, while_loading
 from osama.arena.plugins.spec import Spec, StrategyLike, name_of
 from osama.errors import StrategyError
 from osama.game.words import printable
@@ -41,7 +41,8 @@ def loaded_here(strategy: StrategyLike) -> Iterator[tuple[Strategy, int]]:
 
 def _load(strategy: StrategyLike, spec: Spec) -> Strategy:
     try:
-        return Strategy.of(find(spec) if isinstance(strategy, str) else strategy, spec.settings)
+        with while_loading():
+            return Strategy.of(find(spec) if isinstance(strategy, str) else strategy, spec.settings)
     except (Exception, SystemExit) as error:
         cause = str(error) if isinstance(error, StrategyError) else f"\n{own_traceback(error)}"
         raise StrategyError(f"{printable(name_of(strategy))}: {cause}") from None

@@ -1,6 +1,6 @@
 """What loading a strategy tells of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from osama.arena.plugins.loading import Strategy
@@ -10,8 +10,11 @@ from osama.arena.plugins.sources import Sources
 from osama.arena.plugins.spec import Spec
 from osama.engine.kernels import may_compile_strategies
 from osama.game.rules import Rules
+from osama.game.words import listed
 
 SECONDS_TO_IMPORT = 60
+
+_CELLS_LISTED = 12
 
 
 class Loaded(NamedTuple):
@@ -24,6 +27,7 @@ class Loaded(NamedTuple):
     has_threads: bool = False  # that a fork would lack
     sources: Sources | None = None  # an entry has its copy instead
     printed: str = ""  # as it loaded, if its prints are kept
+    failed_cells: tuple[str, ...] = ()  # of a notebook, each with its first error
 
     @classmethod
     def of(cls, strategy: Strategy, spec: Spec, rules: Rules) -> "Loaded":
@@ -40,3 +44,8 @@ class Loaded(NamedTuple):
     def sees_with(self, settings: Mapping[str, Any] | None) -> int:
         """How many cards it sees if some of its parameters have these values."""
         return int((settings or {}).get(self.sees_by or "", self.sees))
+
+
+def on_failed_cells(cells: Sequence[str]) -> str:
+    """A sentence, or nothing if there are none."""
+    return f"Code cell{'s' * (len(cells) > 1)} {listed(cells, most=_CELLS_LISTED)} failed." if cells else ""

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from osama.arena.entries.entry import MachineError
 from osama.arena.hosting.chunk import Chunk
 from osama.arena.hosting.fork_server import Loading
 from osama.arena.hosting.host import Host
@@ -16,7 +17,6 @@ from osama.arena.hosting.loaded import Loaded
 from osama.arena.hosting.pool import Pool
 from osama.arena.hosting.prints import Prints
 from osama.arena.hosting.referee.referees import Refereed, Referees
-from osama.arena.hosting.sandbox.probe import NotConfinedError
 from osama.arena.hosting.scorecard import Scorecard
 from osama.arena.plugins.parameters import as_typed
 from osama.arena.plugins.plugin import Plugin
@@ -47,7 +47,7 @@ class Player:
         """What it is. Raises StrategyError if it cannot be loaded."""
         try:
             self._loaded = self._loaded or self._hosts().load()
-        except NotConfinedError:
+        except MachineError:
             raise
         except StrategyError as error:
             named = StrategyError(f"{printable(self.name)}: {error}")
@@ -63,7 +63,7 @@ class Player:
         """Whatever the strategy does is on its scorecard, even a failure to load."""
         try:
             card = self._hosts().play(chunk._replace(settings=self.settings))
-        except NotConfinedError:
+        except MachineError:
             raise
         except StrategyError as error:
             card = Scorecard.not_loaded(chunk, str(error).strip())

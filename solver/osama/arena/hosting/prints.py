@@ -9,11 +9,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from osama.arena.entries.outputs import LOG_SUFFIX
 from osama.arena.hosting.scorecard import Scorecard
 from osama.engine.kernels import Ints
 from osama.game.words import counted, printable
 
+LOG_SUFFIX = ".log"
 MOST_PRINTED = 4_000_000
 """The bytes that are kept of what a strategy prints in one chunk."""
 

@@ -64,7 +64,6 @@ class Fault(NamedTuple):
     kind: FailureKind
     message: str  # with the traceback
     choices: list[Choice]  # in that game, before it failed
-    may_not_recur: bool = False  # could the machine, and not the strategy, be the cause?
 
 
 def _no_bytes() -> Bytes:
@@ -83,6 +82,8 @@ class Scorecard:
     sees: int = 0
     is_batched: bool = False
     seconds: float = 0.0  # of processor time
+    compiling: float = 0.0  # the seconds besides those that an entry said it spent so
+    failed_cells: tuple[str, ...] = ()  # as in `Loaded`
     printed_at_load: str = ""  # these two are empty unless its prints are kept
     printed: str = ""
     printed_by_turn: list[str] = field(default_factory=list)  # if the chunk asks; the rest is then in `printed`
@@ -108,9 +109,9 @@ class Scorecard:
         return card.finished()
 
     def stop(self, kind: FailureKind, why: str, message: str) -> None:
-        """The first game that has no outcome is the player's last, and the machine may have been the cause."""
+        """The first game that has no outcome is the player's last."""
         row, self.stopped = self.played, why
-        self.faults[row] = Fault(kind, message, self.choices(row), may_not_recur=True)
+        self.faults[row] = Fault(kind, message, self.choices(row))
         self.games["outcome"][row] = ERROR
 
     def finished(self) -> "Scorecard":

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from osama.arena.plugins.loading import seed_generators
+from osama.arena.plugins.loading import seed_generators, while_loading
 
 
 def keep_pipes_apart() -> tuple[int, int]:
@@ -35,7 +35,8 @@ def loading_a_strategy() -> Iterator[list[io.IOBase]]:
     gc.freeze()  # which leaves only newer objects to be looked through for open files
     gc.enable()
     files: list[io.IOBase] = []
-    yield files
+    with while_loading():
+        yield files
     files += open_files()
     flush(files)
     gc.freeze()

@@ -5,14 +5,21 @@ import signal
 import traceback
 from pathlib import Path
 
+from osama.arena.entries.entry import SYSTEM_TOOLS
 from osama.arena.hosting.scorecard import FailureKind
 from osama.engine import views
 from osama.engine.view import View
+from osama.game.words import listed
 
 CONFINED = (
-    "An entry can read only its own files and what is installed, write only a little in its own folder, and use no"
-    " network. It starts in the folder that holds its strategy's file."
+    "An entry can read only its own files, any that the contest shares, and what is installed. It can write only a"
+    " little, in its own folder, and use no network. It starts in the folder that holds its strategy's file."
 )
+LOOKED_FOR_PROGRAMS = f"Programs are looked for only beside Python, and in {listed(SYSTEM_TOOLS)}."
+FORGOT_TO_FLUSH = "It was waiting, and had not answered. End each answer with a line break, and flush standard output."
+ONLY_ANSWERS = "Standard output is for answers alone: RRR, LRR, LLR, LLL or deal. Print the rest to standard error."
+ADVICE = CONFINED, LOOKED_FOR_PROGRAMS, FORGOT_TO_FLUSH, ONLY_ANSWERS
+"""What we may add to an entry's error."""
 NO_FRAMES = (
     " Compiled code leaves no traceback, even after recursion without end. For one, replay it with NUMBA_DISABLE_JIT=1."
 )
@@ -25,15 +32,15 @@ _SIGNALLED = 128  # a shell's exit status for a signal is its number above this
 class ReportedError(Exception):
     """A strategy in another process failed, and said so."""
 
-    def __init__(self, message: str, may_not_recur: bool) -> None:
-        self.message, self.may_not_recur = message, may_not_recur
+    def __init__(self, message: str) -> None:
+        self.message = message
 
 
 class StoppedError(ReportedError):
     """A strategy in another process cannot go on."""
 
     def __init__(self, kind: FailureKind, what: str, message: str) -> None:
-        super().__init__(message, may_not_recur=True)
+        super().__init__(message)
         self.kind, self.what = kind, what
 
 
@@ -42,16 +49,12 @@ def own_traceback(error: BaseException) -> str:
     if isinstance(error, ReportedError):
         return error.message
     report = traceback.TracebackException.from_exception(error)
-    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(_OURS)]
+    frames = (frame for frame in report.stack if not frame.filename.startswith(_OURS))
+    report.stack[:] = [frame for frame in frames if f"{os.sep}IPython{os.sep}" not in frame.filename]
     text = "".join(report.format()).rstrip()
     if isinstance(error, AttributeError) and isinstance(error.obj, View) and hasattr(views.Views, error.name or ""):
         return f"{text} (Views have it: is @osama.batched missing?)"
     return text
-
-
-def may_not_recur(error: BaseException) -> bool:
-    """Could the machine, and not the strategy, be the cause?"""
-    return error.may_not_recur if isinstance(error, ReportedError) else isinstance(error, OSError | MemoryError)
 
 
 def frames_in(dump: str) -> str:

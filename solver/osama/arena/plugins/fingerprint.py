@@ -13,7 +13,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from osama.arena.plugins.plugin import Plugin, built_ins
+from osama.arena.entries.entry import tool_folders
+from osama.arena.plugins.plugin import Plugin, built_in_packages
 from osama.batch.build_id import build_id
 
 
@@ -23,12 +24,13 @@ class Fingerprint(NamedTuple):
     own: str  # a hash of its files and parameters
     installation: str  # a hash of our code, and of the versions of Python and the libraries
     memory: float | None = None  # that it may use
+    tools: str = ""  # a hash of the names of the programs that it can run
 
 
 def fingerprint(plugin: Plugin) -> Fingerprint | None:
     entry = plugin.entry
     if entry and not entry.confinement.trust:
-        return Fingerprint(own_digest(plugin), installation(), entry.confinement.memory)
+        return Fingerprint(own_digest(plugin), installation(), entry.confinement.memory, _tools())
     return Fingerprint(own_digest(plugin), installation()) if plugin.is_built_in else None
 
 
@@ -36,7 +38,7 @@ def own_digest(plugin: Plugin) -> str:
     """Of an entry or a built-in."""
     spec, entry = plugin.spec, plugin.entry
     if entry:
-        files = [entry.main, entry.attribute, entry.is_loose, *(bundle.digest for bundle in entry.bundles)]
+        files = [entry.home, *(bundle.digest for bundle in entry.bundles)]
     else:
         files = [spec.target, *map(digest_of, plugin.named_files())]
     return hashed([files, spec.settings, spec.copy])
@@ -58,8 +60,12 @@ def digest_of(file: Path) -> str:
         return hashlib.file_digest(content, "sha256").hexdigest()[:32]
 
 
+def _tools() -> str:
+    return hashed([sorted(os.listdir(folder)) for folder in tool_folders() if os.path.isdir(folder)])
+
+
 @cache
 def _code_of_built_ins() -> list[str]:
-    packages = filter(None, map(find_spec, {each.module.partition(".")[0] for each in built_ins()}))
+    packages = filter(None, map(find_spec, built_in_packages()))
     folders = [Path(folder) for package in packages for folder in package.submodule_search_locations or ()]
     return sorted(digest_of(file) for folder in folders for file in folder.rglob("*.py"))

@@ -4,23 +4,33 @@ import difflib
 import importlib
 import importlib.util
 import inspect
+import os
 import random
+import re
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.machinery import ModuleSpec
 from importlib.metadata import entry_points
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
-from osama.arena.entries.entry import ENTRY_FILE
-from osama.arena.entries.zips import is_zip
+from osama.arena.entries.entry import ENTRY_FILE, Found
+from osama.arena.entries.files import is_archive
+from osama.arena.entries.finding import class_or_instance
 from osama.arena.plugins.parameters import settings_for
 from osama.arena.plugins.spec import GROUP, Spec, is_folder
 from osama.errors import StrategyError
 from osama.game.words import quoted
+
+_LOADS_UNDER_WAY = "OSAMA_LOADING"
+"""Counts the strategies that are loading, one within another. It is in the environment, for a command that one runs."""
+_RELATIVE_IMPORT = re.compile(rb"^[ \t]*from[ \t]*(\.+)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -73,13 +83,31 @@ def seed_generators(stream: int) -> None:
     np.random.seed(stream % 2**32)
 
 
-def find(spec: Spec, is_loose: bool = False) -> Any:
-    """Import what a spec names. A loose entry's neighbours come after the libraries, and any other's before them."""
+@contextmanager
+def while_loading() -> Iterator[None]:
+    before = os.environ.get(_LOADS_UNDER_WAY, "")
+    os.environ[_LOADS_UNDER_WAY] = f"{before}+"
+    try:
+        yield
+    finally:
+        os.environ[_LOADS_UNDER_WAY] = before
+
+
+def refuse_while_loading(name: str, may_train: bool = False) -> None:
+    """A file that judges itself would be loaded without end. What `may_train` a strategy is refused one load later."""
+    if len(os.environ.get(_LOADS_UNDER_WAY, "")) > may_train:
+        raise StrategyError(
+            f'{name} cannot run while a strategy is loading. In a file, put the call under `if __name__ == "__main__":`'
+        )
+
+
+def find(spec: Spec) -> Any:
+    """Import what a spec names."""
     if is_folder(spec.target):
         raise StrategyError(f"this folder has no {ENTRY_FILE}; name one of its entries, as in FOLDER/:NAME")
     if spec.file:
         path, name = spec.file
-        module = _import_file(path, is_loose)
+        module = _import_file(path)
     elif ":" in spec.target:
         package, _, name = spec.target.partition(":")
         try:
@@ -90,6 +118,31 @@ def find(spec: Spec, is_loose: bool = False) -> Any:
             raise StrategyError(f"there is no module {quoted(package)}; parameters are given like peek:k=3") from None
     else:
         return _find_installed(spec.target)
+    return _named(name, module)
+
+
+def find_in_entry(found: Found, on_cell: Callable[[int], None], on_failure: Callable[[BaseException], None]) -> Any:
+    """Run an entry's code, in its copy. For a notebook, see `run_notebook`."""
+    main = Path(found.main_name).resolve()
+    sys.path.append(str(main.parents[found.main.count("/") + 1]))  # since the submission may itself be a package
+    if found.is_notebook:
+        from osama.arena.entries.notebooks import run_notebook
+
+        sys.path.insert(0, str(main.parent))
+        module = run_notebook(main.read_bytes(), on_cell, on_failure)
+        module = _import_written(main.parent / found.written) if found.written else module
+    else:
+        _stand_in_for_main(main)
+        module = _import_from_package(main) if _RELATIVE_IMPORT.search(main.read_bytes()) else _import_file(main)
+    source = _named(found.attribute, module)
+    if found.attribute != "choose" and isinstance(source, type):
+        for name, value in vars(module).items():
+            if issubclass(type(value), source):
+                raise class_or_instance(found.attribute, name)
+    return source
+
+
+def _named(name: str, module: ModuleType) -> Any:
     if not hasattr(module, name):
         raise StrategyError(f"there is nothing called {quoted(name)} in it")
     return getattr(module, name)
@@ -99,24 +152,69 @@ def _find_installed(name: str) -> Any:
     entries = entry_points(group=GROUP)
     if name in entries.names:
         return entries[name].load()
-    if is_zip(name):
+    if is_archive(name):
         raise StrategyError("there is no such file")
     near = "".join(f"did you mean {match}? " for match in difflib.get_close_matches(name, entries.names, 1))
     raise StrategyError(f"no such strategy is installed; {near}`osama strategies` lists them, or give FILE.py:NAME")
 
 
-def _import_file(path: Path, is_loose: bool) -> Any:
+def _import_file(path: Path) -> ModuleType:
+    """Its neighbours come before the libraries, as when it is run, unless it would then hide a library itself."""
     if not path.is_file():
         raise StrategyError("there is no such file")
-    is_taken = path.stem in sys.modules or (is_loose and _is_installed(path.stem))
-    name = f"{path.stem}_plugin" if is_taken else path.stem
-    sys.path.insert(len(sys.path) if is_loose else 0, str(path.resolve().parent))
-    spec = importlib.util.spec_from_file_location(name, path.resolve())
-    assert spec is not None and spec.loader is not None  # noqa: PT018
-    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    path = path.resolve()
+    is_taken = _is_taken(path.stem, path)
+    sys.path.insert(len(sys.path) if is_taken and path.stem not in sys.modules else 0, str(path.parent))
+    return _run(importlib.util.spec_from_file_location(f"{path.stem}_plugin" if is_taken else path.stem, path))
+
+
+def _import_from_package(path: Path) -> ModuleType:
+    """For a file with relative imports. Its package takes in as many folders above it as those need."""
+    top = path.parents[min(max(map(len, _RELATIVE_IMPORT.findall(path.read_bytes()))), len(path.parents) - 1) - 1]
+    while (top.parent / "__init__.py").is_file():
+        top = top.parent
+    sys.path.insert(0, str(path.parent))
+    name = top.name if top.name.isidentifier() and not _is_taken(top.name, top.parent) else "its_package"
+    if (top / "__init__.py").is_file():
+        _run(importlib.util.spec_from_file_location(name, top / "__init__.py"))
+    else:
+        package = ModuleSpec(name, None, is_package=True)
+        package.submodule_search_locations = [str(top)]
+        _run(package)
+    return importlib.import_module(".".join([name, *path.relative_to(top).with_suffix("").parts]))
+
+
+def _import_written(path: Path) -> ModuleType:
+    """If the notebook has imported it, the notebook may have trained it too."""
+    module = sys.modules.get(path.stem)
+    return module if module and vars(module).get("__file__") == str(path) else _import_file(path)
+
+
+def _run(spec: ModuleSpec | None) -> ModuleType:
+    assert spec
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    assert spec.loader
     spec.loader.exec_module(module)
     return module
 
 
-def _is_installed(module: str) -> bool:
-    return module.isidentifier() and importlib.util.find_spec(module) is not None
+def _is_taken(name: str, own: Path) -> bool:
+    """Is there a module of this name already, other than the one that lies at or in `own`?"""
+    if name in sys.modules:
+        return True
+    other = importlib.util.find_spec(name) if name.isidentifier() else None
+    return bool(other and other.origin and not Path(other.origin).resolve().is_relative_to(own))
+
+
+def _stand_in_for_main(file: Path) -> None:
+    """A pickle that its author's script saved looks for its classes in `__main__`. So that leads to their modules."""
+
+    def among_its_own(name: str) -> Any:
+        modules = [vars(each) for each in [*sys.modules.values()] if isinstance(each, ModuleType)]
+        own = [each for each in modules if Path(each.get("__file__") or "").is_relative_to(file.parent)]
+        for names in sorted(own, key=lambda each: each["__file__"] != str(file)):
+            if name in names and not name.startswith("__"):
+                return names[name]
+        raise AttributeError(name)
+
+    vars(sys.modules["__main__"])["__getattr__"] = among_its_own

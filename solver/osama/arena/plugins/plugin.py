@@ -57,3 +57,7 @@ class Plugin:
 
 def built_ins() -> list[EntryPoint]:
     return [each for each in entry_points(group=GROUP) if each.dist and each.dist.name == "osama-solver"]
+
+
+def built_in_packages() -> set[str]:
+    return {each.module.partition(".")[0] for each in built_ins()}

@@ -7,8 +7,8 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from osama.arena.entries.files import is_archive
 from osama.arena.entries.listing import main_file_in
-from osama.arena.entries.zips import is_zip
 from osama.errors import StrategyError
 
 GROUP = "osama.strategies"
@@ -58,10 +58,9 @@ class Spec(NamedTuple):
 
 
 def is_folder(text: str) -> bool:
-    """Is a strategy's name that of a folder or a zip? An installed strategy comes before either."""
-    return (os.path.isdir(text) or (is_zip(text) and os.path.isfile(text))) and text not in entry_points(
-        group=GROUP
-    ).names
+    """Is a strategy's name that of a folder or an archive? An installed strategy comes before either."""
+    exists = os.path.isdir(text) or (is_archive(text) and os.path.isfile(text))
+    return exists and text not in entry_points(group=GROUP).names
 
 
 def name_of(strategy: StrategyLike) -> str:

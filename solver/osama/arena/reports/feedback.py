@@ -12,12 +12,15 @@ from typing import NamedTuple
 from osama.arena.compare.comparison import Comparison
 from osama.arena.compare.standings import Standing
 from osama.arena.compare.tables import fatal_moves_table
+from osama.arena.failures import gist
+from osama.arena.hosting.tracebacks import ADVICE
 from osama.arena.reports.marks import Mark, marks_of, refuse_to_overwrite
 from osama.arena.reports.templates import rendered
 from osama.engine.files import write_whole
 from osama.game.position import Position
 from osama.game.words import printable
 
+_MOST_REPEATED = 200  # characters of an entry's own words
 _LONGEST_FILE_NAME = 60  # characters of up to four bytes each
 _UNFIT_FOR_A_FILE_NAME = re.compile(r"[^\w .,()'-]")
 
@@ -55,7 +58,7 @@ def write_feedback(contest: Comparison, folder: str | os.PathLike[str], *, force
 
 
 def _page(contest: Comparison, mark: Mark) -> str:
-    facts = {"contest": contest, "mark": mark, "name": printable(mark.name), "without_paths": _without_paths}
+    facts = {"contest": contest, "mark": mark, "name": printable(mark.name), "excerpt": _excerpt}
     if not (standing := mark.standing):
         return rendered("feedback.html", **facts)
     return rendered(
@@ -80,6 +83,18 @@ def _with_stock_sorted(text: str, sees: int) -> str:
     """The author sees what the entry saw, and learns no more of a deal that a late entry may meet."""
     position = Position.parse(text)
     return str(position._replace(stock=(*position.stock[:sees], *sorted(position.stock[sees:], key=str))))
+
+
+def _excerpt(message: str) -> str:
+    """Where and how an entry failed. It has seen the deals, so a page repeats too little of its words to carry them."""
+    advice = [sentence for sentence in ADVICE if sentence in message]
+    for sentence in advice:
+        message = message.replace(sentence, "")
+    message = _without_paths(re.sub(r" \( ?\)$", "", message, flags=re.MULTILINE))
+    what = gist(message)[:_MOST_REPEATED]
+    frames = re.findall(r'^  (File ".*)$', message, re.MULTILINE)
+    where = [frame for frame in frames[-1:] if len(frame + what) <= _MOST_REPEATED]
+    return "\n".join([*where, what, *advice])
 
 
 def _without_paths(message: str) -> str:

@@ -57,7 +57,7 @@ def write_marks(contest: Comparison, path: str | os.PathLike[str], *, force: boo
     Raises OutputError if the file exists, unless you `force` it.
     """
     rates = [f"{rate}{part}" for rate in _RATES[: 2 + contest.luck] for part in ("", "_low", "_high")]
-    columns = ["name", "number", "rank", "sees", "games", *rates, "errors", "ms_per_game", "note"]
+    columns = ["name", "number", "rank", "sees", "games", *rates, "errors", "ms_per_game", "seconds_compiling", "note"]
     rows = as_text((_row(contest, mark) for mark in marks_of(contest)), "csv", columns)
     refuse_to_overwrite(Path(path), force)
     write_whole(Path(path), codecs.BOM_UTF8 + f"{','.join(columns)}\n{rows}".encode())  # which tells Excel it is UTF-8
@@ -80,6 +80,7 @@ def _row(contest: Comparison, mark: Mark) -> Record:
         "games": standing.wins.trials,
         "errors": standing.errors,
         "ms_per_game": f"{1000 * standing.seconds_per_game:.3f}",
+        "seconds_compiling": f"{standing.seconds_compiling:.1f}",
         "note": " ".join(_notes(contest, standing)),
     }
 

@@ -4,6 +4,7 @@ A choice *loses* the judge's chance after its own choice, less that after the st
 can see play no part, and so neither does hindsight.
 """
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -13,12 +14,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from osama.arena.commands import replay_command
-from osama.arena.entries.confinement import Confinement
 from osama.arena.entries.folder import Folders
 from osama.arena.failures import warn_of_failures
 from osama.arena.hosting.player import Player, hosting
 from osama.arena.hosting.scorecard import ERROR, Scorecard
 from osama.arena.luck import in_wins, play_and_rate
+from osama.arena.plugins.loading import refuse_while_loading
 from osama.arena.plugins.plugin import Plugin
 from osama.arena.plugins.spec import StrategyLike
 from osama.arena.replay import name_of_choice
@@ -57,6 +58,7 @@ def review(
     time_limit: float = TIME_LIMIT,
     trust: bool = False,
     memory: float = MEMORY,
+    shared: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     watch: Callable[[Advance], None] | None = None,
 ) -> Review:
@@ -65,10 +67,10 @@ def review(
     The judge sees the cards that the strategy sees. That may be up to 16, or the whole stock; we have no judge
     for a number between, which raises StrategyError.
     """
+    refuse_while_loading("review")
     deals = deals_to_play(games, seed, rules, deals)
     terms = Terms.of(deals, seed, MAX_PASSES, time_limit, luck=True)
-    folders = Folders(Confinement(trust, memory).hiding(deals.sources()))
-    with hosting(Plugin.of(strategy, folders), deals.rules) as player:
+    with hosting(Plugin.of(strategy, Folders(trust, memory, shared, deals.sources())), deals.rules) as player:
         task = _Review(player, terms)
         progress = run(task, deals, None, jobs=jobs, watch=watch)
     found = progress.tally

@@ -16,12 +16,12 @@ from osama.arena.compare.comparison import Comparison
 from osama.arena.compare.differences import Matchup
 from osama.arena.compare.field import Field
 from osama.arena.compare.task import CompareTask
-from osama.arena.entries.confinement import Confinement
 from osama.arena.entries.folder import Folders
 from osama.arena.failures import warn_of_failures
 from osama.arena.hosting.player import Player, hosting
 from osama.arena.hosting.scorecard import FAILURES_SHOWN
 from osama.arena.plugins.fingerprint import installation
+from osama.arena.plugins.loading import refuse_while_loading
 from osama.arena.plugins.plugin import Plugin
 from osama.arena.plugins.spec import StrategyLike
 from osama.arena.resuming import files_read_by, identity
@@ -52,6 +52,7 @@ def tune(
     luck: bool = False,
     trust: bool = False,
     memory: float = MEMORY,
+    shared: str | os.PathLike[str] | None = None,
     output: str | os.PathLike[str] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -65,13 +66,14 @@ def tune(
     plays, and the winner then meets the defaults on twice as many more. `output` (.json) makes the run resumable.
     With `luck`, first-pass rates have the luck taken out, as in `compare`.
     """
+    refuse_while_loading("tune", may_train=True)
     if games < 1 or trials < 1:
         raise MalformedError("a search needs at least one game and one trial")
     held_out = RandomDeals(_HELD_OUT_SHARE * games, seed, rules or STANDARD, first=FIRST_TRAINING_GAME + games)
     terms = Terms.of(held_out, seed, max_passes, time_limit, luck)
     with ExitStack() as stack:
         player = stack.enter_context(
-            hosting(Plugin.of(strategy, Folders(Confinement(trust, memory).hiding([output]))), terms.rules)
+            hosting(Plugin.of(strategy, Folders(trust, memory, shared, [output, f"{output}.resume"])), terms.rules)
         )
         ranges, defaults = dict(player.load().ranges), dict(player.load().settings)
         if not ranges:

@@ -23,9 +23,10 @@ SAFE = "def choose(view): return next((move for move in view.moves if not view.i
 
 def test_a_folder_stands_for_its_entries_and_a_broken_one_is_listed(contest, command):
     contest({"ann.py": GREEDY, "ben/strategy.py": SAFE, "cy.py": "from helpers import first as choose"})
-    contest({"helpers.py": "def first(view): return view.moves[0]"})
+    contest({"helpers.py": "", "common/helpers.py": "def first(view): return view.moves[0]"})
     contest({"typo.py": "def choose(view) return", "raises/strategy.py": "import nonesuch", "empty/notes.txt": ""})
-    done = command("compare", "class", "safe", "--games", 300, "--format", "json", status=1, traceback=True)
+    options = "--games", 300, "--shared", "class/common", "--format", "json"
+    done = command("compare", "class", "safe", *options, status=1, traceback=True)
     found = json.loads(done.stdout)
     assert {each["name"]: each["rank"] for each in found["strategies"]} == {"ann": 2, "ben": 1, "cy": 2, "safe": None}
     assert all(each["seconds_per_game"] > 0 for each in found["strategies"])
@@ -142,21 +143,15 @@ def test_check_goes_through_a_folder(contest, command):
     ]
 
 
-def test_a_loose_entry_imports_what_is_installed_then_helpers_and_never_another_entry(contest):
-    uses_libraries = "import colorsys, sched, helper\ncolorsys.rgb_to_hls, sched.scheduler\n" + GREEDY
-    contest({"eve.py": uses_libraries, "colorsys.py": uses_libraries, "sched.py": "", "helper.py": ""})
-    contest(
-        {
-            "copy cat.py": "from eve import choose",
-            "ben/strategy.py": SAFE,
-            "thief.py": "from ben.strategy import choose",
-        }
-    )
-    with pytest.warns(osama.StrategyWarning, match="which is another entry"):
+def test_an_entry_may_be_named_as_a_library_is_and_never_imports_another_entry(contest):
+    uses_libraries = "import colorsys, sched\ncolorsys.rgb_to_hls, sched.scheduler\n" + GREEDY
+    contest({"eve.py": uses_libraries, "colorsys.py": uses_libraries, "sched.py": "", "ben/strategy.py": SAFE})
+    contest({"copy cat.py": "from eve import choose", "thief.py": "from ben.strategy import choose"})
+    with pytest.warns(osama.StrategyWarning, match="No module named"):
         result = osama.compare(["class"], 2)
     assert [each.name for each in result.standings] == ["ben", "colorsys", "eve"]
     assert osama.replay("class/:eve.py").error is None
-    with pytest.raises(osama.StrategyError, match="which is another entry"):
+    with pytest.raises(osama.StrategyError, match="No module named 'eve'"):
         osama.replay("class/:copy cat.py")
     contest({"plugin.py": "from ann import choose", "ann.py": GREEDY})
     assert osama.replay("class/plugin.py").error is None  # named directly, it imports any neighbour

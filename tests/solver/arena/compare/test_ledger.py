@@ -84,7 +84,7 @@ def new_checkpoint(folder):
 
 def link_to_another_file(folder):
     (folder / "best.txt").unlink()
-    (folder / "best.txt").symlink_to(Path("far/last").absolute())
+    (folder / "best.txt").symlink_to("ckpt/last")
 
 
 def edited_program(folder):
@@ -107,19 +107,19 @@ UNWATCHED = {
 @pytest.mark.parametrize("change", UNWATCHED)
 def test_however_an_entry_reads_its_files_a_change_has_it_played_again(main, change):
     def outcome(**options):
-        return osama.compare([f"class/:{Path(main).parts[0]}"], 60, **options)[0].won_in
+        return osama.compare([f"class/:{Path(main).parts[0]}"], 60, shared="common", **options)[0].won_in
 
-    folder = Path("class", main).parent
+    Path("common").mkdir()
+    folder = Path("common" if main == "cy.py" else "class/cy")
     (folder / "ckpt").mkdir(parents=True)
-    Path("far").mkdir()
     for path, text in {
         folder / "ckpt/1.json": "0",
         folder / "place.sh": "echo 0",
-        "far/first": "0",
-        "far/last": "-1",
+        folder / "ckpt/first": "0",
+        folder / "ckpt/last": "-1",
     }.items():
         Path(path).write_text(text)
-    (folder / "best.txt").symlink_to(Path("far/first").absolute())
+    (folder / "best.txt").symlink_to("ckpt/first")
     imports = "import glob, subprocess\nfrom concurrent import futures"
     Path("class", main).write_text(f"{imports}\nAT = int({UNWATCHED[change]})\ndef choose(view): return view.moves[AT]")
     before = outcome(ledger="ledger")
@@ -250,15 +250,41 @@ def test_resuming_a_plugin_with_no_fingerprint_plays_its_first_chunk_again(every
     assert begin("mine.py", 500, output="out.json", resume=True) == begin("mine.py", 500)
 
 
-@pytest.mark.parametrize("name", ["tweak.py", "models/v2.txt", "linked/v2.txt", ".flag"])
-def test_a_new_file_beside_a_loose_entry_has_it_played_again(name):
-    Path("class/models").mkdir()
-    Path("far").mkdir()
-    Path("class/linked").symlink_to("../far")
-    Path("far/loop").symlink_to("../class")
-    run(games=5)
+@pytest.mark.parametrize("name", ["tweak.py", "models/v2.txt", ".flag"])
+def test_a_new_file_has_the_entries_played_again_only_if_it_is_shared(name):
+    for folder in ("class", "common"):
+        Path(folder, "models").mkdir(parents=True)
+    run(games=5, shared="common")
     Path("class", name).touch()
-    assert run(games=5)[1] == {"ann": 0, "ben": 5}
+    assert run(games=5, shared="common")[1] == {"ann": 0, "ben": 0}
+    Path("common", name).touch()
+    assert run(games=5, shared="common")[1] == {"ann": 5, "ben": 5}
+
+
+@pytest.mark.parametrize("error", ["OSError(28, 'full')", "MemoryError", "FileNotFoundError"])
+def test_an_error_that_an_entry_raises_buys_no_second_try(error):
+    Path("class/ben.py").write_text(f"def choose(view): raise {error}")
+    assert [run(games=5)[1]["ben"] for _ in range(2)] == [5, 0]
+
+
+CHECKPOINT = """
+import os
+def choose(view):
+    has_learned = os.path.exists({path}) and os.path.getsize({path}) > 5000
+    with open({path}, "a") as checkpoint:
+        checkpoint.write(".")
+    return next((move for move in view.moves if not (has_learned and view.is_fatal(move))), None)
+"""
+
+
+@pytest.mark.parametrize("path", ["'checkpoint'", pytest.param("os.environ['HOME'] + '/c'", marks=pytest.mark.slow)])
+def test_each_chunk_finds_the_files_as_loading_left_them(path):
+    def wins(games, **options):
+        return osama.compare(["class/:ben.py"], games, **options)[0].won_in
+
+    Path("class/ben.py").write_text(CHECKPOINT.format(path=path))
+    wins(250, ledger="ledger")
+    assert wins(750, jobs=1) == wins(750, jobs=3) == wins(750, ledger="ledger")
 
 
 @pytest.mark.slow

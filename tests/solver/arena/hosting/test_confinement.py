@@ -1,7 +1,9 @@
 """What an entry can reach and use. It is aimed only at files, processes and sockets that each test makes."""
 
+import ctypes
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -14,20 +16,20 @@ import psutil
 import pytest
 
 import osama
-from support import has_ended, wait_for
+from support import ROOT, has_ended, wait_for
 
 pytestmark = pytest.mark.lengthy
 
 GREEDY = "def choose(view): return view.moves[0]\n"
 TRIES = """
-import os, socket
+import ctypes, os, resource, socket
 def choose(view):
     done = []
     for name, attempt in {attempts}.items():
         try:
             exec(attempt)
             done.append(name)
-        except (OSError, KeyError):
+        except (OSError, KeyError, ImportError, AssertionError):
             pass
     raise ValueError(done)
 """
@@ -39,15 +41,13 @@ def what_gets_through(contest, attempts, **options):
     return set(json.loads(message.rpartition("ValueError: ")[2].replace("'", '"')))
 
 
-@pytest.mark.parametrize("is_in_a_library", [False, pytest.param(True, marks=pytest.mark.slow)])
-def test_an_entry_reaches_only_its_own_files_and_the_libraries(contest, tool, tmp_path, monkeypatch, is_in_a_library):
+def test_an_entry_reaches_only_its_own_files_and_the_libraries(contest, tmp_path, monkeypatch):
     monkeypatch.setenv("TEACHERS_TOKEN", "secret")
     Path("home").mkdir()
     Path("home/marks.txt").write_text("A")
     Path("library.py").touch()
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
-    if is_in_a_library:
-        monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with ExitStack() as stack:
         tcp = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         udp = stack.enter_context(socket.socket(type=socket.SOCK_DGRAM))
@@ -58,19 +58,24 @@ def test_an_entry_reaches_only_its_own_files_and_the_libraries(contest, tool, tm
         allowed = {
             "own file": "open('strategy.py').read(); open('notes', 'w').write('x')",
             "temporary file": "import tempfile; tempfile.TemporaryFile()",
-            "library": "import scipy.special" + ", library" * is_in_a_library,
+            "library": "import scipy.special, osama_strategies.simple",
         }
         refused = {
             "read": f"open('{tmp_path}/home/marks.txt')",
             "write": f"open('{tmp_path}/home/marks.txt', 'a')",
             "rival": f"open('{tmp_path}/class/ben.py')",
-            "list": f"os.listdir('{tmp_path}/class')[0:1][0]",
+            "list": f"os.listdir('{tmp_path}/class')[0]",
             "ledger": f"open('{tmp_path}/ledger/seed.games')",
             "our code": f"open({osama.__file__!r}, 'a')",
             "environment": "os.environ['TEACHERS_TOKEN']",
             "tcp": f"socket.create_connection({tcp.getsockname()})",
             "command line": f"open('/proc/{bystander.pid}/cmdline')",
             "signal": f"os.kill({bystander.pid}, 0)",
+            "limits": f"resource.prlimit({bystander.pid}, resource.RLIMIT_CORE, (0, 0))",
+            "mode": f"os.chmod('{tmp_path}/home/marks.txt', 0o600)",
+            "times": f"os.utime('{tmp_path}/home/marks.txt')",
+            "PYTHONPATH": "import library",
+            "beside our code": f"open('{ROOT}/pyproject.toml')",
         }
         datagram = {"udp": f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {udp.getsockname()})"}
         assert what_gets_through(contest, allowed | refused | datagram) - {"udp"} == set(allowed)
@@ -79,23 +84,118 @@ def test_an_entry_reaches_only_its_own_files_and_the_libraries(contest, tool, tm
         assert what_gets_through(contest, allowed | refused, trust=True) >= set(allowed | refused) - {"our code"}
 
 
-def test_a_refused_access_tells_the_author_why(contest, tool, tmp_path):
+def test_a_refused_access_tells_the_author_why(contest, tmp_path):
     Path("marks.txt").touch()
     contest({"ann.py": f"open('{tmp_path}/marks.txt')\n{GREEDY}", "ben.py": GREEDY})
     assert "An entry can read only its own files" in osama.compare(["class"], 1).absentees[0].reason
 
 
-def test_the_deals_and_links_to_what_is_private_stay_out_of_a_copy(contest):
-    contest({"ann.py": f"import os\nassert os.listdir() == ['ann.py']\n{GREEDY}", "deals.txt": "ms:1-3"})
-    contest({f"{name}/strategy.py": GREEDY for name in ("ben", "cy", "di", "ed")})
-    Path("key").touch(0o600)
-    links = {"ben": "../ann.py", "cy": "../deals.txt", "di": "../../key", "ed": "../../ledger/seed.games"}
-    for name, target in links.items():
-        Path("class", name, "link").symlink_to(target)
-    for _ in range(2):  # by the second run, the ledger has its seed
-        result = osama.compare(["class"], deals=osama.read_deals("class/deals.txt"), ledger="ledger")
-    assert [each.name for each in result] == ["ann"]
-    assert {each.reason for each in result.absentees} == {"'link' is a link to something that is private"}
+def test_an_entry_can_store_nothing_for_a_later_run(contest):
+    libc, key = ctypes.CDLL(None), 0x05A3A000 + os.getpid()
+    add_key = ctypes.CDLL("libseccomp.so.2").seccomp_syscall_resolve_name(b"add_key")
+    attempts = {
+        "memory": f"assert ctypes.CDLL(None).shmget({key}, 1, 0o1600) >= 0",
+        "keyring": f"assert ctypes.CDLL(None).syscall({add_key}, b'user', b'deals', b'?', 1, ctypes.c_long(-2)) > 0",
+    }
+    assert what_gets_through(contest, attempts) == {"memory"}
+    assert libc.shmget(key, 1, 0) == -1  # it went with the sandbox
+
+
+@pytest.mark.skipif(not os.access("/opt", os.W_OK), reason="/opt cannot be written")
+def test_a_course_under_opt_is_as_private_as_any(contest):
+    with tempfile.TemporaryDirectory(dir="/opt") as course:
+        Path(course, "marks.txt").touch()
+        assert what_gets_through(contest, {"read": f"open('{course}/marks.txt')"}) == set()
+
+
+def test_a_contest_that_lies_among_the_libraries_is_refused():
+    with tempfile.TemporaryDirectory(dir=Path(sys.prefix, "lib")) as course:
+        Path(course, "ann.py").write_text(GREEDY)
+        with pytest.raises(osama.StrategyError, match="which every entry can read"):
+            osama.compare([course], 1)
+
+
+def test_a_cache_of_machine_code_is_readable_only_where_it_is_ours(contest, monkeypatch, tmp_path):
+    Path("cache/course").mkdir(parents=True)
+    Path("cache/course/model.nbc").touch()
+    if ours := os.environ.get("NUMBA_CACHE_DIR"):
+        shutil.copytree(ours, "cache", dirs_exist_ok=True)
+    contest({"ann/strategy.sh": f"read -r view; cat {tmp_path}/cache/course/model.nbc"})
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    assert "No such file" in osama.check("class/ann")[0].detail
+
+
+@pytest.mark.slow
+def test_a_venv_whose_python_is_reached_through_several_links_works(contest, tmp_path):
+    for folder in ("one", "two"):
+        Path(folder).mkdir()
+    Path("one/python").symlink_to(os.path.realpath(sys.executable))
+    Path("alias").symlink_to("one")
+    Path("two/python").symlink_to("../alias/python")
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", "env"], check=True)
+    Path("env/bin/python").unlink()
+    Path("env/bin/python").symlink_to(tmp_path / "two/python")
+    (ours,) = Path(sys.prefix).glob("lib/*/site-packages")
+    (next(Path("env").glob("lib/*/site-packages")) / "ours.pth").write_text(f"import site; site.addsitedir('{ours}')")
+    contest({"ann.py": GREEDY})
+    done = subprocess.run(["env/bin/python", "-m", "osama", "compare", "class", "--games", "5"], capture_output=True)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"ann/strategy.sh": "no-such-compiler main.x"},
+        {"ann/strategy.sh": "#!/opt/no-such-shell\necho deal"},
+        {"ann.py": f"import subprocess\nsubprocess.run(['no-such-compiler'])\n{GREEDY}"},
+    ],
+)
+def test_a_program_that_cannot_be_found_is_told_where_we_looked(contest, files):
+    contest(files | {"ben.py": GREEDY})
+    reason = osama.compare(["class"], 1).absentees[0].reason
+    assert ("no-such-" in reason, "/usr/local/bin, /usr/bin and /bin" in reason) == (True, True)
+
+
+JAVA = """
+public class Player {
+    public static void main(String[] words) {
+        for (var lines = new java.util.Scanner(System.in); lines.hasNextLine(); lines.nextLine()) {
+            System.out.println("deal");
+        }
+    }
+}"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not os.path.exists("/usr/bin/javac"), reason="Java is not installed")
+def test_java_starts_on_a_machine_with_much_memory(contest, caplog):
+    contest({"ann/Player.java": JAVA, "ann/strategy.sh": "exec java -XX:MaxRAM=128g Player.java"})
+    (ann,) = osama.compare(["class"], 2, max_passes=1)
+    assert (ann.stalled, "JAVA_TOOL_OPTIONS" in caplog.text) == (2, False)
+
+
+ON_A_SMALL_DISK = 'mount -t tmpfs -o size={size} none small && TMPDIR=$PWD/small exec "$@"'
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("size", "files"),
+    [
+        ("1m", {"ann/strategy.py": GREEDY, "ann/weights": os.urandom(1_500_000).hex()}),
+        ("2m", {"ann/strategy.py": GREEDY, "ann/weights": "0" * 3_000_000}),
+        ("2m", {"ann/strategy.sh": "exit", "ann/weights": "0" * 3_000_000}),
+        ("8m", {"ann.py": "def choose(view): open('notes', 'wb').write(bytes(9_000_000))"}),
+    ],
+    ids=["packing", "copying", "copying a program", "playing"],
+)
+def test_a_full_temporary_folder_stops_the_run_and_is_no_mark(contest, size, files):
+    contest(files | {"ben.py": GREEDY})
+    Path("small").mkdir()
+    disk = "unshare", "--map-root-user", "--mount", "sh", "-c", ON_A_SMALL_DISK.format(size=size), "sh"
+    words = sys.executable, "-m", "osama", "compare", "class", "--games", "5", "--marks", "marks.csv"
+    done = subprocess.run([*disk, *words], capture_output=True, text=True)
+    assert (done.returncode, "small has no room" in done.stderr, "Traceback" in done.stderr) == (1, True, False)
+    assert not Path("marks.csv").exists()
 
 
 @pytest.mark.slow
@@ -110,7 +210,7 @@ def test_the_deals_and_links_to_what_is_private_stay_out_of_a_copy(contest):
         ("open('one', 'wb').truncate(10**9)", "File too large"),
     ],
 )
-def test_past_a_limit_it_fails_with_the_reason(contest, tool, misdeed, reason):
+def test_past_a_limit_it_fails_with_the_reason(contest, misdeed, reason):
     contest(
         {"ann.py": f"import os, tempfile, time\ndef choose(view):\n    {misdeed}\n    time.sleep(99)", "ben.py": GREEDY}
     )
@@ -120,7 +220,7 @@ def test_past_a_limit_it_fails_with_the_reason(contest, tool, misdeed, reason):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
-def test_no_process_or_file_of_an_entry_outlives_a_run(contest, tool, command, monkeypatch, blow):
+def test_no_process_or_file_of_an_entry_outlives_a_run(contest, command, monkeypatch, blow):
     monkeypatch.setenv("TMPDIR", scratch := tempfile.mkdtemp(dir="."))
     contest({"ann.py": "import os, time\ndef choose(view): os.fork() or os.setsid(); open('up', 'w'); time.sleep(600)"})
     with command.start("compare", "class", "--games", 1, "--time-limit", 600) as run:
@@ -131,28 +231,39 @@ def test_no_process_or_file_of_an_entry_outlives_a_run(contest, tool, command, m
     wait_for(lambda: all(map(has_ended, family)) and not os.listdir(scratch))
 
 
-@pytest.mark.slow
-def test_what_a_tool_cannot_stop_gets_a_notice(contest, without_bubblewrap, command):
-    contest({"ann.py": GREEDY})
-    assert "they could change your files' permissions" in command("compare", "class", "--games", 1).stderr
+CONFINES_NOTHING = """#!/bin/sh
+[ $# = 1 ] && exit
+until [ "$1" = -- ]; do shift; done; shift; exec "$@"
+"""
+GAPS = "read your files", "modes", "times", "limits", "local services", "network", "shared memory", "keyring"
 
 
-def test_where_confinement_does_not_hold_entries_are_refused_unless_trusted(contest, without_bubblewrap, command):
-    Path("bin/bwrap").write_text('#!/bin/sh\n[ $# = 1 ] && exit\nuntil [ "$1" = -- ]; do shift; done; shift; exec "$@"')
-    Path("bin/bwrap").chmod(0o755)  # it confines nothing
-    Path("broken").mkdir()
-    Path("broken/nono_py.py").write_text("raise RuntimeError('this kernel has no Landlock')")
-    contest({"ann.py": GREEDY})
-    env, options = os.environ | {"PYTHONPATH": os.path.abspath("broken")}, ("--games", 5, "--ledger", "ledger")
-    for words in (["compare", "class", *options], ["check", "class"]):
-        said = command(*words, env=env, status=1).stderr
-        assert all(part in said for part in ("they could read your files", "no Landlock", "--trust")), said
+@pytest.mark.parametrize(
+    ("bwrap", "told"),
+    [
+        (None, ["not installed", "apt install bubblewrap"]),
+        ("#!/bin/sh\necho 'bwrap: setting up uid map: Permission denied' >&2", ["uid map", "bwrap-userns-restrict"]),
+        (CONFINES_NOTHING, GAPS),
+    ],
+    ids=["missing", "not allowed", "leaky"],
+)
+def test_where_confinement_does_not_hold_entries_are_refused_unless_trusted(
+    contest, without_bubblewrap, command, bwrap, told
+):
+    if bwrap:
+        Path("bin/bwrap").write_text(bwrap)
+        Path("bin/bwrap").chmod(0o755)
+    contest({"ann.py": GREEDY, "ben/strategy.sh": "while read -r view; do echo deal; done"})
+    options = "--games", 5, "--max-passes", 1, "--ledger", "ledger"
+    for words in (["compare", "class", *options], ["check", "class"], ["replay", "class/:ben"]):
+        said = command(*words, status=1).stderr
+        assert [part for part in (*told, "--trust") if part not in said] == []
     for _ in range(2):
-        assert "The ledger had 0 of these 5" in command("compare", "class", *options, "--trust", env=env).stdout
+        assert "The ledger had 0 of these 10" in command("compare", "class", *options, "--trust").stdout
 
 
 @pytest.mark.slow
-def test_libraries_threads_and_our_estimates_work_inside(contest, tool):
+def test_libraries_threads_and_our_estimates_work_inside(contest):
     boosting = (
         "import numpy\nfrom sklearn.ensemble import HistGradientBoostingRegressor as Model\n"
         "model = Model(max_iter=2).fit(numpy.eye(9), numpy.zeros(9))\n"

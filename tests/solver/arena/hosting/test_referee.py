@@ -119,7 +119,7 @@ def test_garbage_silence_or_a_flood_fails_that_entry_alone(contest, misdeed, ret
 
 
 def test_a_move_that_is_not_on_offer_is_caught_by_the_referee(contest):
-    misdeed = "sys.modules['__main__'].as_choice = lambda _, view: min({*type(view.moves[0])} - {*view.moves})"
+    misdeed = "sys._getframe(1).f_globals['as_choice'] = lambda _, view: min({*type(view.moves[0])} - {*view.moves})"
     contest({"ann.py": SABOTAGE.format(misdeed=misdeed, marker="")})
     (ann,) = osama.compare(["class"], 20)
     assert (ann.errors, "may return only" in ann.failures[0].message) == (20, True)
@@ -183,6 +183,34 @@ def test_a_failure_in_a_batch_is_traced_to_its_game(contest, misdeed):
     entry, plugin = osama.compare(["class/:ann.py", "class/ann.py"], 500, time_limit=1)
     assert (entry.wins, entry.errors, entry.retired) == (plugin.wins, plugin.errors, plugin.retired)
     assert [(each.game, each.position) for each in entry.failures] == [(e.game, e.position) for e in plugin.failures]
+
+
+SLOW = {
+    "compiled": "@osama.compiled\ndef choose(view):\n    x = 0.0\n    for _ in range(1_000_000):\n"
+    "        x = math.cos(x)\n    return view.moves[int(x)]",
+    "batched": "@osama.batched\ndef choose(views):\n    time.sleep(0.03 * len(views))\n"
+    "    return views.action_mask.argmax(axis=1)",
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", SLOW)
+def test_a_call_about_many_games_shares_its_time_among_them(contest, kind):
+    contest({"ann.py": f"import math, osama, time\n{SLOW[kind]}"})
+    (ann,) = osama.compare(["class"], 4, 1)
+    assert not ann.retired
+    each_game = max(ann.seconds_per_game, 0.5 * (kind == "batched"))
+    (ann,) = osama.compare(["class"], 4, 1, time_limit=each_game / 3)  # which is more than any one call takes
+    assert "took more than" in ann.retired
+
+
+@pytest.mark.slow
+def test_time_that_an_entry_says_went_on_compiling_is_shown(contest):
+    misdeed = "os.write(pipe(), b'compiling\\n')\n    while time.process_time() < 2: pass"
+    contest({"ann.py": SABOTAGE.format(misdeed=misdeed, marker="")})
+    result = osama.compare(["class"], 1, max_passes=1, time_limit=1)
+    assert (result.table()[0][-1], result["ann"].errors) == ("Compiling", 0)
+    assert result.as_json()["strategies"][0]["seconds_compiling"] == pytest.approx(2, abs=0.7)
 
 
 def test_a_crash_or_a_hang_says_where_it_was(contest):

@@ -95,3 +95,14 @@ def test_the_command_writes_both_and_overwrites_neither_unasked(contest, command
     assert [(row["name"], row["rank"]) for row in rows] == [("ann", "1"), ("ben", "2")]
     assert sorted(path.name for path in Path("class/feedback").iterdir()) == ["ann.html", "ben.html"]
     assert "are for a folder" in command("compare", "greedy", "--marks", "m.csv", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "misdeed", ["raise ValueError('§' * 3000)", "raise ValueError('§ \\n' * 900 + '§ ' * 900)", "exec(NAMED)"]
+)
+def test_feedback_repeats_too_little_of_an_error_to_carry_the_deals(contest, misdeed):
+    named = "NAMED = compile('raise ValueError(150 * chr(167))', '§' * 150, 'exec')"
+    contest({"ann.py": f"{named}\ndef choose(view): {misdeed}"})
+    (page,) = osama.write_feedback(osama.compare(["class"], 5), "feedback")
+    assert page.read_text().count("§") <= 200
+    assert "Where it failed" in page.read_text()

@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from osama.arena.entries.entry import MachineError
 from osama.arena.hosting.chunk import Chunk
 from osama.arena.hosting.scorecard import ERROR, Games, Scorecard, traced
 from osama.arena.hosting.tracebacks import StoppedError
@@ -107,7 +108,7 @@ class _Batch:
         rng_states = self._games.rng_states.copy()
         try:
             return self._ask_strategy(seats)
-        except StoppedError:
+        except (StoppedError, MachineError):
             raise
         except BaseException as error:
             self._games.rng_states[:] = rng_states

@@ -5,10 +5,11 @@ from typing import Protocol
 
 import numpy as np
 
+from osama.arena.entries.entry import MachineError
 from osama.arena.hosting.chunk import Chunk
 from osama.arena.hosting.loops.plain import Chooser, play_plainly
 from osama.arena.hosting.scorecard import ERROR, FAILURES_SHOWN, UNPLAYED, FailureKind, Fault, Scorecard
-from osama.arena.hosting.tracebacks import StoppedError, may_not_recur, own_traceback
+from osama.arena.hosting.tracebacks import StoppedError, own_traceback
 
 MOST_FAILURES_IN_A_ROW = 25
 KEPT_FAILING = f"failed {MOST_FAILURES_IN_A_ROW} games in a row"
@@ -33,6 +34,8 @@ def play_chunk(
         line = card.lines[row].copy()
         try:
             play_plainly(strategy, copy, chunk, card, row)
+        except MachineError:
+            raise
         except BaseException as error:
             return _fault(error, card, row)
         finally:
@@ -53,6 +56,8 @@ def play_chunk(
                 play_plainly(strategy, copy, chunk, card, row)
             row = fast_until if fast else row + 1
             continue
+        except MachineError:
+            raise
         except StoppedError as error:
             card.stop(error.kind, error.what, error.message)
             return
@@ -75,4 +80,4 @@ def keeps_failing(card: Scorecard, played: int) -> bool:
 
 
 def _fault(error: BaseException, card: Scorecard, row: int) -> Fault:
-    return Fault(FailureKind.RAISED, own_traceback(error), card.choices(row), may_not_recur(error))
+    return Fault(FailureKind.RAISED, own_traceback(error), card.choices(row))

@@ -6,12 +6,12 @@ from collections.abc import Callable, Sequence
 from hashlib import blake2b
 from pathlib import Path
 
-from osama.arena.entries.confinement import Confinement
-from osama.arena.hosting.sandbox.probe import confining_tool
+from osama.arena.entries.entry import Confinement, MachineError
+from osama.arena.hosting.sandbox.probe import check_confinement
 from osama.arena.hosting.sandbox.sandbox import Sandbox
 from osama.arena.hosting.sandbox.warden import Warden
 from osama.arena.hosting.scorecard import FailureKind
-from osama.arena.hosting.tracebacks import StoppedError, cause_of_ending, frames_in
+from osama.arena.hosting.tracebacks import ReportedError, StoppedError, cause_of_ending, frames_in
 from osama.game.position import Choice
 from osama.game.rules import Move
 from osama.game.words import quoted
@@ -28,7 +28,12 @@ class Conversation:
     """With one process, from its start to its end."""
 
     def __init__(self, fill: Callable[[Path], Path], command: Sequence[str], confinement: Confinement) -> None:
-        self._sandbox = Sandbox(fill, command, None if confinement.trust else confining_tool().name, confinement)
+        if not confinement.trust:
+            check_confinement()
+        try:
+            self._sandbox = Sandbox(fill, command, confinement)
+        except OSError as error:
+            raise MachineError.of(error) from None
         self.warden = Warden(self._sandbox, confinement)
         self._questions, self._answers = self._sandbox.questions, self._sandbox.answers
         self._printed = ""
@@ -56,6 +61,11 @@ class Conversation:
             message = message.replace(folder, name)
         return message
 
+    def reported(self, failure: str) -> ReportedError:
+        """It says that it failed. Raises MachineError if that may be no fault of its own."""
+        self._sandbox.refuse_if_no_room(failure)
+        return ReportedError(self.in_its_own_words(failure))
+
     def stopped(self, said: bytes = b"", status: int | None = None) -> StoppedError:
         """End it, and say why: it went past a limit, it crashed, or what it `said` is no answer."""
         if not (said or self.warden.verdict) and status is None:
@@ -70,6 +80,7 @@ class Conversation:
             heard = quoted(said.decode(errors="replace").strip()) if said else "nothing"
             kind, what = FailureKind.CRASHED, f"answered {heard}, which is not a choice"
         printed = self.take_printed()
+        self._sandbox.refuse_if_no_room(printed)
         dumps = [dump.start() for dump in _STACK_DUMP.finditer(printed)] or [len(printed)]
         self._printed = printed[: dumps[-1]]
         return StoppedError(kind, what, f"It {what}.{frames_in(printed[dumps[-1] :])}")

@@ -9,21 +9,22 @@ import os
 import pickle
 import sys
 from collections.abc import Callable
+from pathlib import Path
+from traceback import walk_tb
 from typing import Any, NoReturn
 
 import numpy as np
 
-from osama.arena.hosting.loaded import Loaded
+from osama.arena.hosting.loaded import Loaded, on_failed_cells
 from osama.arena.hosting.loops.plain import as_choice, prepare
 from osama.arena.hosting.referee import messages
 from osama.arena.hosting.rehearsal import rehearse
 from osama.arena.hosting.setting_up import flush, keep_pipes_apart, loading_a_strategy, open_files, print_in
 from osama.arena.hosting.threads import has_threads
 from osama.arena.hosting.timekeeper import TIME_IS_UP, while_compiling
-from osama.arena.hosting.tracebacks import CONFINED, may_not_recur, own_traceback
-from osama.arena.plugins.loading import Strategy, find, seed_generators
+from osama.arena.hosting.tracebacks import CONFINED, LOOKED_FOR_PROGRAMS, own_traceback
+from osama.arena.plugins.loading import Strategy, find_in_entry, seed_generators
 from osama.arena.plugins.parameters import Between, Range
-from osama.arena.plugins.sources import own_code
 from osama.engine.compiled_game import DEAL_ON
 from osama.engine.kernels import Ints
 from osama.engine.packed_rows import WORDS, Small
@@ -32,7 +33,7 @@ from osama.engine.views import Rngs, Views, actions_in
 from osama.errors import StrategyError
 from osama.game.rules import Move
 
-_LONGEST_MESSAGE = 8000
+_LONGEST_MESSAGE, _MOST_CELLS_NOTED = 8000, 100
 _LINES = {None: b"deal\n"} | {move: move.name.encode() + b"\n" for move in Move}
 
 
@@ -40,6 +41,7 @@ class Inside:
     def __init__(self) -> None:
         questions, self._answers = keep_pipes_apart()
         self._questions = os.fdopen(questions, "rb")
+        self._cell, self._failed_cells = 0, dict[int, str]()
         faulthandler.enable()
         if TIME_IS_UP:
             faulthandler.register(TIME_IS_UP, all_threads=False, chain=True)
@@ -50,7 +52,7 @@ class Inside:
         try:
             loaded = self._load(self._request)
         except BaseException as error:
-            self._say_failed(error, before_traceback="\n")
+            self._say_failed(error, before_traceback="\n", after=on_failed_cells([*self._failed_cells.values()]))
             return
         self._say(messages.LOADED, _as_json(loaded))
         while True:
@@ -62,7 +64,8 @@ class Inside:
     def _load(self, request: messages.Load) -> Loaded:
         print_in("utf-8")
         with loading_a_strategy() as self._files_at_load:
-            source = find(request.spec, request.is_loose)
+            code = Path(request.found.main_name).read_bytes()
+            source = find_in_entry(request.found, self._begin_cell, self._note_failure)
             self._strategy = strategy = Strategy.of(source, request.spec.settings)
             loaded = Loaded.of(strategy, request.spec, request.rules)
             self._choose_many: Callable[[Strategy, Ints, Ints, Small, Ints], Ints] = self._choose_batched
@@ -75,9 +78,20 @@ class Inside:
 
                 load_kernels(request.rules, strategy.sees)
             prepare(request.rules)
-            rehearse(loaded, own_code(source, request.spec), request.rules)
+            rehearse(loaded, code, request.rules)
         self._is_only_chunk = has_threads() or not hasattr(os, "fork")
-        return loaded._replace(has_threads=self._is_only_chunk)
+        return loaded._replace(has_threads=self._is_only_chunk, failed_cells=(*self._failed_cells.values(),))
+
+    def _begin_cell(self, number: int) -> None:
+        self._cell = number
+        self._say(messages.CELL, number)
+
+    def _note_failure(self, error: BaseException) -> None:
+        print(own_traceback(error), file=sys.stderr)
+        cause = " ".join(f"{type(error).__name__}: {getattr(error, 'msg', None) or error}".split()).removesuffix(":")
+        note = _as_text(f"{self._cell} ({cause}")[: messages.LONGEST_CELL_NOTE - 1] + ")"
+        if len(self._failed_cells) < _MOST_CELLS_NOTED:
+            self._failed_cells.setdefault(self._cell, note)
 
     def _play(self, strategy: Strategy) -> NoReturn:
         rules, questions, answers = self._request.rules, self._questions, self._answers
@@ -118,16 +132,15 @@ class Inside:
         actions = actions_in(strategy.source(views, **strategy.settings), len(views))
         return np.minimum(actions.view(np.uint64), DEAL_ON + 1).view(np.int64)  # what is no action still fits a byte
 
-    def _say_failed(self, error: BaseException, before_traceback: str = "") -> None:
+    def _say_failed(self, error: BaseException, before_traceback: str = "", after: str = "") -> None:
         message = str(error) if isinstance(error, StrategyError) else before_traceback + own_traceback(error)
         if len(message) > _LONGEST_MESSAGE:
             message = f"{message[: _LONGEST_MESSAGE // 2]} ... {message[-_LONGEST_MESSAGE // 2 :]}"
         if self._request.is_confined and isinstance(error, MemoryError):
             message += f" (An entry may use {self._request.memory:g} GB of memory.)"
         elif self._request.is_confined and _was_refused(error):
-            message += f" ({CONFINED})"
-        text = message.encode(errors="backslashreplace").decode()
-        self._say(messages.FAILED, {"message": text, "may_not_recur": may_not_recur(error)})
+            message += f" ({CONFINED} {LOOKED_FOR_PROGRAMS})" if _was_starting(error) else f" ({CONFINED})"
+        self._say(messages.FAILED, _as_text(f"{message}. {after}" if after else message))
 
     def _say(self, word: bytes, *more: Any) -> None:
         self._send(b" ".join([word, *(json.dumps(each).encode() for each in more)]) + b"\n")
@@ -141,11 +154,22 @@ def _was_refused(error: BaseException) -> bool:
     return any(isinstance(each, OSError) for each in (error, error.__cause__, error.__context__))
 
 
+def _was_starting(error: BaseException) -> bool:
+    """Did it fail to start another program?"""
+    return any(frame.f_globals.get("__name__") == "subprocess" for frame, _ in walk_tb(error.__traceback__))
+
+
+def _as_text(message: str) -> str:
+    return message.encode(errors="backslashreplace").decode()
+
+
 def _as_json(loaded: Loaded) -> dict[str, Any]:
     """A parameter whose values JSON cannot hold is left out, and so cannot be tuned."""
     parameters = {name: [loaded.settings[name], _span(values)] for name, values in loaded.ranges.items()}
     plain = {name: each for name, each in parameters.items() if _is_plain(each)}
-    facts = {name: getattr(loaded, name) for name in ("sees", "is_compiled", "is_batched", "has_threads")}
+    facts = {
+        name: getattr(loaded, name) for name in ("sees", "is_compiled", "is_batched", "has_threads", "failed_cells")
+    }
     return facts | {"parameters": plain, "sees_by": loaded.sees_by if loaded.sees_by in plain else None}
 
 
@@ -161,7 +185,7 @@ def _is_plain(value: Any) -> bool:
     )
 
 
-if __name__ == "__main__":
+def main() -> NoReturn:
     try:
         Inside().serve()
     finally:

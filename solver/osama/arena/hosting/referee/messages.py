@@ -6,15 +6,18 @@ word and some JSON, which `replies.py` checks.
 
 from typing import NamedTuple
 
+from osama.arena.entries.entry import Found
 from osama.arena.plugins.spec import Spec
 from osama.game.rules import Rules
+
+LONGEST_CELL_NOTE = 100
 
 
 class Load(NamedTuple):
     """Answered by LOADED or FAILED."""
 
     spec: Spec
-    is_loose: bool
+    found: Found
     rules: Rules
     is_confined: bool
     memory: float
@@ -27,8 +30,9 @@ VIEWS = "views"  # a stream if a batch begins, positions, passes, upcoming, rng 
 END_CHUNK = "end"  # answered by ENDED
 
 LOADED = b"loaded"  # and what it is
-FAILED = b"failed"  # and the traceback
+FAILED = b"failed"  # and the traceback, as a string
 ENDED = b"ended"  # and the exit status of the process that played the chunk, whether it was asked to end or not
 READY = b"ready"
 ACTIONS = b"actions"  # after this line, a byte for each view, and then eight for how many numbers its rng has given
+CELL = b"cell"  # and its number, as each of a notebook's begins
 COMPILING, COMPILED = b"compiling", b"compiled"  # at any time

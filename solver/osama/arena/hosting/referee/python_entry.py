@@ -2,18 +2,21 @@
 
 import pickle
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
+from osama.arena.entries.entry import MachineError
 from osama.arena.hosting.loaded import SECONDS_TO_IMPORT, Loaded
 from osama.arena.hosting.loops.batched import AskMany, BatchedLoop
 from osama.arena.hosting.loops.dealer import FastLoop
 from osama.arena.hosting.referee import messages
 from osama.arena.hosting.referee.conversation import CHOICES, Conversation, disguised
-from osama.arena.hosting.referee.replies import Failed, loaded_in, status_in
+from osama.arena.hosting.referee.replies import cell_in, loaded_in, message_in, status_in
 from osama.arena.hosting.referee.stand_in import StandIn
+from osama.arena.hosting.sandbox.warden import Shares
 from osama.arena.hosting.scorecard import NOT_LOADED, FailureKind
 from osama.arena.hosting.tracebacks import ReportedError, StoppedError
 from osama.engine.kernels import Ints
@@ -22,14 +25,20 @@ from osama.engine.view import View
 from osama.errors import StrategyError
 from osama.game.position import Choice
 
-_COMMAND = sys.executable, "-P", "-u", "-X", "utf8", "-m", "osama.arena.hosting.referee.inside"
+_PROGRAM = "__import__('osama.arena.hosting.referee.inside', fromlist=['main']).main()"  # leaves `__main__` empty
+_COMMAND = sys.executable, "-P", "-u", "-X", "utf8", "-c", _PROGRAM
 _CHOICE_LINES = {word + b"\n": choice for word, choice in CHOICES.items()}
 
 
 class PythonEntry(StandIn):
-    """Its process forks for each chunk. If it cannot, or a fork would lack its threads, it is loaded for each."""
+    """Its process forks for each chunk. If it cannot, or a fork would lack its threads, it is loaded for each.
+
+    So it is after a chunk that changed its files, since the next must find them as loading left them.
+    """
 
     _loaded: Loaded
+    _state_at_load: object
+    _cell = 0  # of a notebook, the last that it began
 
     def load(self) -> Loaded:
         if self._conversation and not self._conversation.warden.verdict:
@@ -38,23 +47,28 @@ class PythonEntry(StandIn):
         entry = self._entry
         self._conversation = conversation = Conversation(entry.copy_to, _COMMAND, entry.confinement)
         conversation.warden.allow(SECONDS_TO_IMPORT)
-        spec, confinement = self._plugin.spec._replace(target=f"{entry.main_name}:{entry.attribute}"), entry.confinement
-        request = messages.Load(spec, entry.is_loose, self._rules, not confinement.trust, confinement.memory)
+        confinement, self._cell = entry.confinement, 0
+        request = messages.Load(self._plugin.spec, entry.found, self._rules, not confinement.trust, confinement.memory)
         try:
             said = self._expect(conversation, messages.LOADED, request)
             loaded: Loaded = self._checked(conversation, said, lambda text: loaded_in(text, self._rules))
         except StoppedError as error:
+            if self._cell:
+                raise StrategyError(f"loading it {error.what}, in code cell {self._cell}.") from None
             raise StrategyError(f"loading it{error.message.removeprefix('It')}") from None
         except ReportedError as error:
             self.close()
-            raise StrategyError(entry.explained(error.message)) from None
+            raise StrategyError(error.message) from None
         conversation.warden.allow(None)
         self._loaded = loaded._replace(printed=conversation.take_printed())
+        self._state_at_load = conversation.warden.state()
         return self._loaded
 
     def _begin_chunk(self) -> Conversation:
         try:
             self.load()
+        except MachineError:
+            raise
         except StrategyError as error:
             raise StoppedError(FailureKind.CRASHED, NOT_LOADED, str(error).strip()) from None
         assert self._conversation
@@ -68,7 +82,7 @@ class PythonEntry(StandIn):
             self._expect(conversation, messages.ENDED, (messages.END_CHUNK,))
         except ReportedError:
             self.close()
-        if self._loaded.has_threads:
+        if self._loaded.has_threads or conversation.warden.state() != self._state_at_load:
             self.close()
         conversation.warden.allow(None)
 
@@ -92,26 +106,42 @@ class PythonEntry(StandIn):
         return BatchedLoop(self._many_asker, self.sees, self._plugin.spec.copy, is_compiled=not loaded.is_batched)
 
     def _many_asker(self, games: ManyGames) -> AskMany:
-        """The states of the random numbers stay with us, so that the games can go on in a new process."""
+        """The games' times and random numbers stay with us, so that the games can go on in a new process."""
         rng_states = np.array([(disguised(stream), 0) for stream in games.rng_states[:, 0].tolist()], np.int64)
-        new_stream, latest_seats = int(rng_states[0, 0]), np.zeros(0, np.int64)
+        new_stream: int | None = int(rng_states[0, 0])
+        shares = Shares(len(rng_states))
 
         def ask(seats: Ints) -> Ints:
-            nonlocal latest_seats
+            nonlocal new_stream
             conversation, count = self._in_chunk(), len(seats)
-            if self._card.is_batched or count > 1 or not np.array_equal(seats, latest_seats):
-                conversation.warden.game += 1  # the limit is for each call, unless we are following a single game
             arrays = games.positions.take(seats, axis=0), games.turns[seats, PASS_NUMBER], games.upcoming(seats)
-            question = (bytearray(array) for array in (*arrays, rng_states.take(seats, axis=0)))
-            is_first, latest_seats = not len(latest_seats), seats
-            self._expect(conversation, messages.ACTIONS, (messages.VIEWS, new_stream if is_first else None, *question))
-            answer = conversation.read(9 * count)
-            if len(answer) < 9 * count:
-                raise self._stopped(conversation)
+            question = messages.VIEWS, new_stream, *map(bytearray, (*arrays, rng_states.take(seats, axis=0)))
+            new_stream = None
+            with self._timed(conversation, shares, seats):
+                self._expect(conversation, messages.ACTIONS, question)
+                if len(answer := conversation.read(9 * count)) < 9 * count:
+                    raise self._stopped(conversation)
             rng_states[seats, 1] = np.frombuffer(answer, np.int64, offset=count)
             return np.frombuffer(answer, np.int8, count).astype(np.int64)
 
         return ask
+
+    @contextmanager
+    def _timed(self, conversation: Conversation, shares: Shares, seats: Ints) -> Iterator[None]:
+        """A call about these games. The time limit holds for the call, and for each game's shares of all its calls."""
+        warden, before = conversation.warden, shares.seconds.copy()
+        warden.game, warden.shares = warden.game + 1, shares
+        shares.ask(seats)
+        try:
+            yield
+        except StoppedError:
+            shares.seconds = before  # these views will be asked again, one at a time
+            raise
+        finally:
+            warden.shares = None
+        if shares.seconds[seats].max() > self._chunk.time_limit:
+            warden.time_is_up()
+            raise self._stopped(conversation)
 
     def _expect(self, conversation: Conversation, word: bytes, request: Any) -> bytes:
         """What follows this word in the answer to a request."""
@@ -123,13 +153,16 @@ class PythonEntry(StandIn):
 
     def _answer_in(self, conversation: Conversation, line: bytes, may_end: bool = False) -> bytes:
         """The first line from this one on that is an answer. Raises ReportedError or StoppedError if it failed."""
-        while (said := line.rstrip()) in (messages.COMPILING, messages.COMPILED):
-            conversation.warden.is_compiling = said == messages.COMPILING
+        word, _, rest = line.rstrip().partition(b" ")
+        while word in (messages.COMPILING, messages.COMPILED, messages.CELL):
+            if word == messages.CELL:
+                self._cell = self._checked(conversation, rest, cell_in)
+            else:
+                conversation.warden.is_compiling = word == messages.COMPILING
             line = conversation.ask(b"")
-        word, _, rest = said.partition(b" ")
+            word, _, rest = line.rstrip().partition(b" ")
         if word == messages.FAILED:
-            failure = self._checked(conversation, rest, Failed.model_validate_json)
-            raise ReportedError(conversation.in_its_own_words(failure.message), failure.may_not_recur)
+            raise conversation.reported(self._checked(conversation, rest, message_in))
         if word == messages.ENDED and not may_end:
             raise self._stopped(conversation, status=self._checked(conversation, rest, status_in))
         return line

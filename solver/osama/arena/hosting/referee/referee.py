@@ -16,7 +16,6 @@ from osama.arena.hosting.referee.program import Program
 from osama.arena.hosting.referee.python_entry import PythonEntry
 from osama.arena.hosting.referee.referees import Reply, Request
 from osama.arena.hosting.referee.stand_in import StandIn
-from osama.arena.hosting.sandbox.probe import confining_tool
 from osama.arena.hosting.sandbox.sandbox import close_all_sandboxes
 from osama.arena.hosting.sandbox.warden import WAKE_UP
 from osama.arena.hosting.setting_up import keep_pipes_apart
@@ -51,15 +50,13 @@ class Referee:
             self._entries.pop(token).close()
         token, plugin = request.tokens[-1], request.plugin
         if plugin and plugin.entry:
-            self._entries[token] = (Program if plugin.entry.is_program else PythonEntry)(plugin, request.rules)
-            if not plugin.entry.confinement.trust and (notice := confining_tool().notice):
-                self._notices.append((logging.WARNING, notice))
+            self._entries[token] = (Program if plugin.entry.found.is_program else PythonEntry)(plugin, request.rules)
             prepare(request.rules)  # an entry can read our machine code, but cannot add to it
         entry = self._entries[token]
         if request.chunk is None:
             return entry.load()
         card = entry.play(request.chunk)
-        if entry.compiling > _SECONDS_THAT_SUGGEST_A_COLD_CACHE and isinstance(entry, PythonEntry):
+        if card.compiling > _SECONDS_THAT_SUGGEST_A_COLD_CACHE and isinstance(entry, PythonEntry):
             _compile_what_entries_call(request.rules)
         return card
 

@@ -11,10 +11,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
+from osama.arena.entries.entry import MachineError
 from osama.arena.hosting.chunk import Chunk
 from osama.arena.hosting.loaded import Loaded
 from osama.arena.hosting.scorecard import Scorecard
 from osama.arena.hosting.threads import without_pools
+from osama.arena.hosting.tracebacks import cause_of_ending
 from osama.arena.plugins.plugin import Plugin
 from osama.batch.processes import deaf_to_ctrl_c
 from osama.errors import OsamaError, StrategyError
@@ -118,6 +120,10 @@ class _Referee:
             reply: Reply = pickle.load(self._child.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             self.close()
+            if self._child.returncode < 0 and plugin.entry and not plugin.entry.confinement.trust:
+                # A confined entry can signal nobody, so that was the system, as when it runs out of memory.
+                cause = cause_of_ending(self._child.returncode)
+                return Reply(MachineError(f"a referee's process was ended from outside ({cause})"), [])
             return Reply(StrategyError("its referee's process was ended"), [])
         return reply
 

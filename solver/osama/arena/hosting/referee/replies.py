@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from osama.arena.hosting.loaded import Loaded
+from osama.arena.hosting.referee.messages import LONGEST_CELL_NOTE
 from osama.arena.plugins.parameters import Between, Range
 from osama.game.rules import Rules
 
@@ -17,13 +18,8 @@ _Span = (
 )
 
 status_in = TypeAdapter(Annotated[int, Field(ge=-255, le=255)]).validate_json
-
-
-class Failed(BaseModel):
-    model_config = ConfigDict(strict=True)
-
-    message: str
-    may_not_recur: bool
+cell_in = TypeAdapter(Annotated[int, Field(ge=1, le=10**6)]).validate_json
+message_in = TypeAdapter(str).validate_json
 
 
 class _Loaded(BaseModel):
@@ -35,6 +31,7 @@ class _Loaded(BaseModel):
     parameters: dict[Annotated[str, Field(pattern=r"^\w+$")], tuple[_Value, _Span]]  # each one's default and range
     sees_by: str | None
     has_threads: bool
+    failed_cells: tuple[Annotated[str, Field(max_length=LONGEST_CELL_NOTE)], ...]
 
 
 def loaded_in(text: bytes, rules: Rules) -> Loaded:
@@ -47,7 +44,8 @@ def loaded_in(text: bytes, rules: Rules) -> Loaded:
         if not all(type(value) is int and value >= 0 for value in [*values, settings.get(said.sees_by)]):
             raise ValueError("sees must be a number of cards")
     sees = min(said.sees, len(rules.deck))
-    return Loaded(sees, said.is_compiled, said.is_batched, ranges, settings, said.sees_by, said.has_threads)
+    loaded = Loaded(sees, said.is_compiled, said.is_batched, ranges, settings, said.sees_by, said.has_threads)
+    return loaded._replace(failed_cells=said.failed_cells)
 
 
 def _range(span: _Span) -> Range:

@@ -30,7 +30,7 @@ class StandIn(ABC):
         self._card: Scorecard
         self._chunk: Chunk
         self._time_at_start: float | None = None  # None unless the entry is in the middle of a chunk
-        self.compiling = 0.0  # the seconds that it spent so in the latest chunk
+        self._compiling_at_start = self._compiling_noted = 0.0
 
     @abstractmethod
     def load(self) -> Loaded:
@@ -42,6 +42,7 @@ class StandIn(ABC):
         self._chunk, self._card = chunk, (card := Scorecard.blank(chunk))
         self.sees = card.sees = loaded.sees_with(chunk.settings)
         card.is_batched, card.printed_at_load = loaded.is_batched, loaded.printed
+        card.failed_cells = loaded.failed_cells
         for row, fault in play_chunk(self, self._fast_loop(loaded), self._plugin.spec.copy, chunk, card):
             card.faults[row] = fault
         if self._conversation and self._time_at_start is not None:
@@ -66,7 +67,7 @@ class StandIn(ABC):
 
     def close(self) -> None:
         if conversation := self._conversation:
-            self._conversation = self._time_at_start = None
+            self._conversation, self._time_at_start, self._compiling_noted = None, None, 0.0
             conversation.close()
 
     @abstractmethod
@@ -86,15 +87,17 @@ class StandIn(ABC):
         if self._conversation is None or self._time_at_start is None:
             self._conversation = self._begin_chunk()
             self._time_at_start = self._conversation.warden.processor_time()
+            self._compiling_at_start = self._conversation.warden.compiling
             self._conversation.warden.allow(self._chunk.time_limit)
         return self._conversation
 
     def _take_stock(self, conversation: Conversation) -> None:
         """Put the time that it has used, and what it has printed, on the scorecard."""
         if self._time_at_start is not None:
-            self.compiling = conversation.warden.compiling
-            used = conversation.warden.processor_time() - self._time_at_start - self.compiling
-            self._card.seconds += max(0.0, used)
+            used, compiling = conversation.warden.processor_time() - self._time_at_start, conversation.warden.compiling
+            self._card.seconds += max(0.0, used - (compiling - self._compiling_at_start))
+            self._card.compiling += compiling - self._compiling_noted  # with any as it loaded
+            self._compiling_noted = compiling
             self._card.printed += conversation.take_printed()
             self._time_at_start = None
 

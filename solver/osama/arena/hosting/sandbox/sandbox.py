@@ -1,82 +1,64 @@
 """A program in a scratch space of its own, with a pipe to it and a pipe from it."""
 
-import json
+import errno
 import os
 import shutil
 import signal
 import stat
 import subprocess
-import sys
 import tempfile
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
+from typing import Any
 
 import psutil
 
-from osama.arena.entries.confinement import MOST_WRITTEN, Confinement
+from osama.arena.entries.entry import MOST_WRITTEN, Confinement, MachineError
 from osama.arena.hosting.prints import MOST_PRINTED, as_kept
-from osama.arena.hosting.sandbox import launch
-from osama.arena.hosting.sandbox.surroundings import environment, readable_places
+from osama.arena.hosting.sandbox.bubblewrap import java_options, start_confined
 from osama.arena.hosting.threads import without_pools
 from osama.arena.hosting.timekeeper import of_each
 from osama.batch.processes import deaf_to_ctrl_c
 
 _PIPE_SIZE = 1 << 17  # the views of a whole batch
 _SECONDS_TO_OPEN = 10
-_SPARE_THREADS = 2000  # for all that the user may start meanwhile, since the system counts threads by the user
+_LEAST_ROOM = 1_000_000  # bytes; a disk with fewer is full
+_NO_ROOM = os.strerror(errno.ENOSPC), os.strerror(errno.EDQUOT)
 
 _open: set["Sandbox"] = set()
 _opening = threading.Lock()
 
 
 class Sandbox:
-    """With no `tool` the program is trusted. `fill` puts its files in a folder, and says where it starts."""
+    """`fill` puts the program's files in a folder, and says where it starts."""
 
-    def __init__(
-        self, fill: Callable[[Path], Path], command: Sequence[str], tool: str | None, confinement: Confinement
-    ) -> None:
+    def __init__(self, fill: Callable[[Path], Path], command: Sequence[str], confinement: Confinement) -> None:
+        self._confinement = confinement
         self._printed = tempfile.TemporaryFile("w+b", buffering=0)  # noqa: SIM115 (it has no name to be swapped under)
         self._seen: set[psutil.Process] = set()
         self._strangers = set(psutil.pids())
         with _opening:
             self.scratch = Path(tempfile.mkdtemp(prefix="osama-")).resolve()
             try:
-                (self.scratch / "entry").mkdir()
-                self.folder = fill(self.scratch / "entry")
-                self._start(command, tool, confinement)
+                (self.scratch / "copy").mkdir()
+                self.folder = fill(self.scratch / "copy")
+                self._start(command)
             except BaseException:
                 self._printed.close()
                 self._remove_scratch()
                 raise
             _open.add(self)
 
-    def _start(self, command: Sequence[str], tool: str | None, confinement: Confinement) -> None:
-        env = without_pools(os.environ)
-        if tool:
-            readable = readable_places(confinement.secrets)
-            env = environment(self.scratch, readable)
-            orders = {
-                "tool": tool,
-                "bwrap": shutil.which("bwrap"),
-                "readable": [*map(str, readable)],
-                "scratch": str(self.scratch),
-                "limits": _hard_limits(confinement),
-            }
-            command = [sys.executable, "-P", launch.__file__, json.dumps(orders), *command]
+    def _start(self, command: Sequence[str]) -> None:
         self._size_at_start = self._size_of_files()
-        self._child: subprocess.Popen[bytes] = subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=self._printed,
-            cwd=self.folder,
-            env=env,
-            **deaf_to_ctrl_c(),
-            pipesize=_PIPE_SIZE,
-        )
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": self._printed, "pipesize": _PIPE_SIZE}
+        options: dict[str, Any] = {"cwd": self.folder, **pipes, **deaf_to_ctrl_c()}
+        if self._confinement.trust:
+            self._child: subprocess.Popen[bytes] = subprocess.Popen(command, env=without_pools(os.environ), **options)
+        else:
+            self._child = start_confined(command, self.scratch, self._confinement, **options)
         assert self._child.stdin and self._child.stdout  # noqa: PT018
         self.questions, self.answers = self._child.stdin, self._child.stdout
         self._seen.add(psutil.Process(self._child.pid))
@@ -103,12 +85,30 @@ class Sandbox:
         files, size = self._size_of_files()
         return files - self._size_at_start[0], size - self._size_at_start[1] + _size_of_nameless_files(processes)
 
+    def state(self, processes: Sequence[psutil.Process]) -> object:
+        """Something that changes if it writes or removes a file, reads on in an open one, or leaves a process."""
+        try:
+            files = {path: (each.st_ino, each.st_size, each.st_ctime_ns) for path, each in self._files()}
+        except (OSError, RecursionError):
+            return object()
+        opened = [each for own in of_each(processes, psutil.Process.open_files) for each in own]
+        places = {(each.path, getattr(each, "position", 0)) for each in opened if each.path in files}
+        return files, places, set(processes)
+
+    def refuse_if_no_room(self, failure: str) -> None:
+        """Raise MachineError if the program may have failed for want of room that it was promised."""
+        free = shutil.disk_usage(self.scratch).free
+        if free < _LEAST_ROOM or (free < MOST_WRITTEN and any(words in failure for words in _NO_ROOM)):
+            with suppress(OSError, RecursionError):
+                if self._size_of_files()[1] - self._size_at_start[1] <= MOST_WRITTEN:
+                    raise MachineError.of(OSError(errno.ENOSPC, _NO_ROOM[0]))
+
     def take_printed(self) -> str:
         """What it has printed since this was last asked."""
         self._printed.seek(0)
         text = as_kept(self._printed.read(MOST_PRINTED + 1))
         self._keep_prints(0)
-        return text
+        return text.replace(f"Picked up JAVA_TOOL_OPTIONS: {java_options(self._confinement)}\n", "")
 
     def drop_excess_prints(self) -> None:
         if os.fstat(self._printed.fileno()).st_size > MOST_PRINTED + 1:
@@ -141,16 +141,19 @@ class Sandbox:
         self._printed.seek(size)  # which the program shares with us
 
     def _size_of_files(self) -> tuple[int, int]:
+        """A file with several names takes its room only once."""
+        files = [status for _, status in self._files()]
+        return len(files), sum({status.st_ino: _room_taken(status) for status in files}.values())
+
+    def _files(self) -> Iterator[tuple[str, os.stat_result]]:
         def unless_gone(error: OSError) -> None:
             if not isinstance(error, FileNotFoundError | NotADirectoryError):
                 raise error
 
-        sizes = []
         for parent, folders, files in os.walk(self.scratch, onerror=unless_gone):
             for name in (*folders, *files):
                 with suppress(FileNotFoundError, NotADirectoryError):
-                    sizes.append(_room_taken(os.lstat(os.path.join(parent, name))))
-        return len(sizes), sum(sizes)
+                    yield (path := os.path.join(parent, name)), os.lstat(path)
 
     def _remove_scratch(self) -> None:
         with suppress(RecursionError):
@@ -167,21 +170,6 @@ def close_all_sandboxes() -> None:
         sandbox.kill()
         sandbox.status(_SECONDS_TO_OPEN)
         sandbox._remove_scratch()
-
-
-def _hard_limits(confinement: Confinement) -> dict[str, int]:
-    """The system enforces these at once, but for each process or file by itself. The warden adds them up."""
-    return {
-        "RLIMIT_DATA": int(confinement.memory * 1e9),
-        "RLIMIT_FSIZE": MOST_WRITTEN,
-        "RLIMIT_NPROC": _threads_on_this_machine() + _SPARE_THREADS,
-        "RLIMIT_CORE": 0,
-    }
-
-
-@cache
-def _threads_on_this_machine() -> int:
-    return sum(each.info["num_threads"] or 1 for each in psutil.process_iter(["num_threads"]))
 
 
 def _room_taken(status: os.stat_result) -> int:

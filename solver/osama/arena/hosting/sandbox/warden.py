@@ -6,13 +6,15 @@ import threading
 import time
 from contextlib import suppress
 
+import numpy as np
 import psutil
 
-from osama.arena.entries.confinement import MOST_PROCESSES, MOST_THREADS, MOST_WRITTEN, Confinement
+from osama.arena.entries.entry import MOST_PROCESSES, MOST_THREADS, MOST_WRITTEN, Confinement
 from osama.arena.entries.files import MOST_FILES
 from osama.arena.hosting.sandbox.sandbox import Sandbox
 from osama.arena.hosting.scorecard import FailureKind
 from osama.arena.hosting.timekeeper import SECONDS_BETWEEN_LOOKS, TIME_IS_UP, Stopwatch, of_each, processor_time
+from osama.engine.kernels import Ints
 from osama.game.words import in_seconds
 
 SECONDS_TO_COMPILE = 120
@@ -26,17 +28,37 @@ _SECONDS_TO_SAY_WHERE = 0.3
 _REST_FOR_EACH_LOOK = 30  # so that looking takes a few percent of a core, however many files the entry has
 
 
+class Shares:
+    """The time of games that are asked about together. Each view in a call is charged an equal share of it."""
+
+    def __init__(self, games: int) -> None:
+        self.seconds = np.zeros(games)
+        self._seats = np.zeros(0, np.int64)  # of the games in the latest call
+        self._views = np.zeros(games)  # that each game has had since time was last shared out
+
+    def ask(self, seats: Ints) -> None:
+        self._views[seats] += 1
+        self._seats = seats
+
+    def add(self, seconds: float) -> None:
+        views, self._views = self._views, np.zeros_like(self._views)
+        self._views[self._seats] = 1  # that call goes on
+        self.seconds += seconds * views / max(1, views.sum())
+
+
 class Warden:
     """The main thread talks to the program, and tells the warden what it is waiting for."""
 
     def __init__(self, sandbox: Sandbox, confinement: Confinement) -> None:
         self.game = 0  # the time limit starts again when this changes
+        self.shares: Shares | None = None  # during a call about many games at once
         self.is_compiling = False
-        self.compiling = 0.0  # the seconds that it has taken
+        self.compiling = 0.0  # the seconds that it has said it spent so, since it started
         self.verdict: tuple[FailureKind, str] | None = None  # why it was ended
         self.was_asleep = False  # when its time ran out
         self._sandbox, self._confinement = sandbox, confinement
         self._seconds: float | None = None
+        self._compiling_ends_at = 0.0
         self._stopwatch, self._charged, self._game_charged = Stopwatch(), 0.0, -1
         self._is_closed, self._looking = threading.Event(), threading.Lock()
         self._thread = threading.Thread(target=self._watch, daemon=True)
@@ -45,7 +67,16 @@ class Warden:
     def allow(self, seconds: float | None) -> None:
         """From now on each game may take so long. None says that the program has nothing to do."""
         with self._looking:
-            self._seconds, self.game, self.compiling = seconds, self.game + 1, 0.0
+            self._seconds, self.game = seconds, self.game + 1
+            self._compiling_ends_at = self.compiling + SECONDS_TO_COMPILE
+
+    def time_is_up(self) -> None:
+        self.verdict = FailureKind.TIMED_OUT, f"took more than {in_seconds(self._seconds or 0)}"
+
+    def state(self) -> object:
+        """See `Sandbox.state`."""
+        with self._looking:
+            return self._sandbox.state(self._sandbox.processes())
 
     def processor_time(self) -> float:
         with self._looking:
@@ -58,7 +89,7 @@ class Warden:
             if not self._confinement.trust and (excess := self._excess(processes)):
                 self.verdict = FailureKind.CRASHED, excess
             elif self._is_out_of_time(processes):
-                self.verdict = FailureKind.TIMED_OUT, f"took more than {in_seconds(self._seconds or 0)}"
+                self.time_is_up()
                 self.was_asleep = self._stopwatch.is_asleep
                 _ask_where_it_is(processes)
             if self.verdict or self._sandbox.status() is not None:
@@ -81,12 +112,14 @@ class Warden:
 
     def _is_out_of_time(self, processes: list[psutil.Process]) -> bool:
         used = self._stopwatch.used_by(processes)
+        if self._stopwatch.is_asleep:
+            used = used if self._seconds else 0
+        elif self.is_compiling and self.compiling < self._compiling_ends_at:
+            self.compiling, used = self.compiling + used, 0
+        if shares := self.shares:
+            shares.add(used)
         if self.game != self._game_charged:
             self._game_charged, self._charged = self.game, 0.0
-        elif self._stopwatch.is_asleep:
-            self._charged += used if self._seconds else 0
-        elif self.is_compiling and self.compiling < SECONDS_TO_COMPILE:
-            self.compiling += used
         else:
             self._charged += used
         return self._charged > (self._seconds or _SECONDS_WHILE_IDLE)
