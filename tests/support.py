@@ -133,3 +133,9 @@ def zipped(files):
         for name, text in files.items():
             archive.writestr(name, text)
     return content.getvalue()
+
+
+def notebook(*cells):
+    """The text of a notebook with these code cells."""
+    code = [{"cell_type": "code", "source": cell.splitlines(keepends=True)} for cell in cells]
+    return json.dumps({"cells": [{"cell_type": "markdown", "source": ["# choose wisely"]}, *code]})

@@ -1,4 +1,9 @@
-from .arena.check import Finding as Finding, check as check, check_folder as check_folder
+from .arena.check import (
+    Finding as Finding,
+    check as check,
+    check_folder as check_folder,
+    check_submission as check_submission,
+)
 from .arena.compare.comparison import Comparison as Comparison
 from .arena.compare.differences import Difference as Difference, Lead as Lead, Measure as Measure
 from .arena.compare.field import Strategies as Strategies

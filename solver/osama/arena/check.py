@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
@@ -11,15 +11,17 @@ import numpy as np
 from osama.arena.entries.entry import MachineError
 from osama.arena.entries.folder import Author, Folder, Folders
 from osama.arena.failures import failures_of
+from osama.arena.hosting.loaded import on_failed_cells
 from osama.arena.hosting.player import Player, hosting
 from osama.arena.hosting.referee.referees import Referees
 from osama.arena.hosting.scorecard import Scorecard
 from osama.arena.luck import FIRST_GAMES_CHECKED, play_and_rate
 from osama.arena.plugins.loading import refuse_while_loading
 from osama.arena.plugins.plugin import Plugin
-from osama.arena.plugins.spec import StrategyLike
+from osama.arena.plugins.spec import Spec, StrategyLike
 from osama.arena.tally import Tally
 from osama.arena.terms import Terms
+from osama.batch.stats import Rate
 from osama.batch.workers import in_order
 from osama.deals.batches import Batch
 from osama.deals.shuffled import RandomDeals
@@ -33,6 +35,9 @@ _SECONDS_A_SAMPLE = 1.0
 _SECONDS_FOR_LUCK, _GAMES_RATED_AT_ONCE = 60, 20
 _FEWEST_GAMES, _MOST_GAMES = 2, 20_000
 _MOST_GAMES_OF_A_PROGRAM = 1000  # its own time says nothing of the referee's, which asks it one choice at a time
+
+NOTE = "note"
+"""The name of a finding that is no check: it says what was decided for an entry, or which of its cells failed."""
 
 
 class Finding(NamedTuple):
@@ -82,14 +87,32 @@ def check_folder(
     return check_entries(folders.open(os.fspath(folder)), terms, jobs)
 
 
+def check_submission(
+    path: str | os.PathLike[str],
+    seed: int = SEED,
+    *,
+    rules: Rules | None = None,
+    time_limit: float = TIME_LIMIT,
+    trust: bool = False,
+    memory: float = MEMORY,
+    shared: str | os.PathLike[str] | None = None,
+) -> list[Finding]:
+    """Check a file, a notebook, a folder or an archive as one submission, loaded and confined as in a contest.
+
+    The findings begin with what is played, or else with why nothing can be. They end with its rates beside `safe`'s.
+    """
+    terms, folders = terms_of_a_check(seed, rules, time_limit), Folders(trust, memory, shared)
+    parent, key = os.path.split(os.path.abspath(path))
+    name = os.path.join(os.path.relpath(parent), f":{key}")
+    plugin = Plugin(name, Spec(name), entry=(entry := folders.one_entry(os.fspath(path))))
+    with closing(Referees()) as referees:
+        findings = _check_entry(plugin, terms, referees, with_rates=True)
+    return findings if entry.fault else [Finding(NOTE, True, f"It plays {entry.found.played}."), *findings]
+
+
 def check_entries(folder: Folder, terms: Terms, jobs: int | None) -> Iterator[tuple[str, list[Finding]]]:
     def checked(author: Author) -> tuple[str, list[Finding]]:
-        try:
-            return author.label, _check(Plugin.of_author(author, folder), terms, referees, is_quiet=True)
-        except MachineError:
-            raise
-        except StrategyError as error:
-            return author.label, [Finding("loads", False, error.cause)]
+        return author.label, _check_entry(Plugin.of_author(author, folder), terms, referees)
 
     with closing(Referees()) as referees:
         yield from in_order(checked, folder.authors(), jobs)
@@ -100,14 +123,32 @@ def terms_of_a_check(seed: int, rules: Rules | None, time_limit: float) -> Terms
     return Terms.of(RandomDeals(_MOST_GAMES, seed, rules or STANDARD), seed, MAX_PASSES, time_limit)
 
 
-def _check(plugin: Plugin, terms: Terms, referees: Referees, is_quiet: bool = False) -> list[Finding]:
+def _check_entry(plugin: Plugin, terms: Terms, referees: Referees, with_rates: bool = False) -> list[Finding]:
+    try:
+        return _check(plugin, terms, referees, is_quiet=True, with_rates=with_rates)
+    except MachineError:
+        raise
+    except StrategyError as error:
+        return [*_notes(plugin), Finding("loads", False, error.cause)]
+
+
+def _notes(plugin: Plugin, failed_cells: Sequence[str] = ()) -> list[Finding]:
+    notes = [*(plugin.entry.found.remarks if plugin.entry else ()), on_failed_cells(failed_cells)]
+    return [Finding(NOTE, True, note) for note in notes if note]
+
+
+def _check(
+    plugin: Plugin, terms: Terms, referees: Referees, is_quiet: bool = False, with_rates: bool = False
+) -> list[Finding]:
     with hosting(plugin, terms.rules, is_quiet, referees) as player:
         most = _MOST_GAMES_OF_A_PROGRAM if plugin.entry and plugin.entry.found.is_program else _MOST_GAMES
         loaded, card = player.load(), _sample(player, terms, most)
-        count = len(card.games)
+        count, findings = len(card.games), _notes(plugin, loaded.failed_cells)
         for failure in failures_of(player, terms, _deals(terms, count), card.faults):
-            return [Finding("legal", False, f"game {failure.game} of seed {terms.seed} failed:\n{failure}")]
-        findings = [Finding("legal", True, f"no errors in {count:,} games")]
+            return [*findings, Finding("legal", False, f"game {failure.game} of seed {terms.seed} failed:\n{failure}")]
+        not_won = count - int(card.is_won.sum())
+        losses = f", but it did not win {not_won:,} of those games" if not_won else ""
+        findings.append(Finding("legal", True, f"no errors in {count:,} games{losses}"))
         with hosting(plugin, terms.rules, is_quiet, referees) as again:
             findings.append(_alike("repeatable", card.play, _play(again, terms, count).play, "in a new process"))
         if findings[-1].passed:
@@ -122,7 +163,17 @@ def _check(plugin: Plugin, terms: Terms, referees: Referees, is_quiet: bool = Fa
     pace = count / _seconds(card)
     in_words = f"about {float(f'{pace:.2g}'):,g}" if pace < 1e5 else "over 100,000"
     how = ", compiled" if loaded.is_compiled else ", batched" if loaded.is_batched else ""
-    return [*findings, Finding("speed", True, f"{in_words} games a second on one core{how}")]
+    findings.append(Finding("speed", True, f"{in_words} games a second on one core{how}"))
+    return [*findings, *_rates_beside_safe(card, terms)] if with_rates else findings
+
+
+def _rates_beside_safe(card: Scorecard, terms: Terms) -> Iterator[Finding]:
+    count = len(card.games)
+    with hosting(Plugin("safe", Spec("safe")), terms.rules) as safe:
+        both = {"It": card, "On the same games, the built-in safe": _play(safe, terms, count)}
+    for who, each in both.items():
+        won, first = Rate(int(each.is_won.sum()), count), Rate(int(each.is_won_at_once.sum()), count)
+        yield Finding(NOTE, True, f"{who} won {won}, and {first} in the first pass.")
 
 
 def _deals(terms: Terms, count: int, first: int = 1) -> Batch:

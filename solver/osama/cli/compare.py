@@ -95,6 +95,10 @@ def compare(
         say(f"\n{trouble}", aside=True)
     if result.not_entered:
         say("\n".join(["", *result.omissions()]), aside=format != "table")
+    if notes := result.notes():
+        say("\nSubmissions to look at:", aside=format != "table")
+        for note in notes:
+            say_wrapped(f"- {note}", indent=2, aside=format != "table")
     if not (luck or given.files or given.texts) and _would_gain_by_luck(result):
         say(aside=True)
         say_wrapped(_TRY_LUCK, aside=True)

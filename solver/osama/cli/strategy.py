@@ -3,6 +3,7 @@
 import json
 import warnings
 from collections.abc import Iterator
+from pathlib import Path
 from textwrap import indent
 from typing import Annotated, Any
 
@@ -40,9 +41,13 @@ def strategies(format: opt.Report = "table") -> None:
 
 @with_a_starter()
 def check(
+    *,
+    strategy: Annotated[str | None, typer.Argument(metavar="[STRATEGY]", help=opt.STRATEGY_HELP)] = None,
+    submission: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="A file, notebook, folder or zip to try as a contest would.")
+    ] = None,
     rules: opt.Variant,
     confining: opt.Confining,
-    strategy: Strategy,
     seed: opt.Seed = defaults.SEED,
     time_limit: opt.TimeLimit = defaults.TIME_LIMIT,
     format: opt.Report = "table",
@@ -51,16 +56,22 @@ def check(
     """Test a strategy in a few seconds, or every entry in a folder or a zip.
 
     Checks that it plays legally, repeats itself, keeps no state between games and does not peek, and
-    measures its speed.
+    measures its speed. With --submission, it also says what a contest would play, and how well that does.
 
     Example: osama check mine.py:choose
     """
-    from osama.arena.check import check_entries, terms_of_a_check
+    from osama.arena.check import NOTE, check_entries, terms_of_a_check
     from osama.arena.entries.folder import Folders
     from osama.arena.plugins.spec import is_folder
 
-    if not is_folder(strategy):
-        findings = osama.check(strategy, seed, rules=rules, time_limit=time_limit, **confining._asdict())
+    if (strategy is None) == (submission is None):
+        raise typer.BadParameter("give a strategy, or else --submission PATH")
+    if strategy is None or not is_folder(strategy):
+        keywords = {"rules": rules, "time_limit": time_limit, **confining._asdict()}
+        if submission:
+            findings = osama.check_submission(submission, seed, **keywords)
+        else:
+            findings = osama.check(str(strategy), seed, **keywords)
         say(json.dumps(_as_json(findings)) if format == "json" else _in_lines(findings))
         raise typer.Exit(not all(finding.passed for finding in findings))
     folder, entries, failed = Folders(*confining).open(strategy), [], 0
@@ -69,11 +80,9 @@ def check(
         faults = [finding for finding in findings if not finding.passed]
         failed += bool(faults)
         if format != "json":
-            say(
-                f"FAIL  {name}\n{indent(_in_lines(faults), '      ')}"
-                if faults
-                else f"ok    {name}: {findings[-1].detail}"
-            )
+            say(f"FAIL  {name}" if faults else f"ok    {name}: {findings[-1].detail}")
+            if details := [each for each in findings if each.check == NOTE or not each.passed]:
+                say(indent(_in_lines(details), "      "))
     passed_over = folder.passed_over()
     if format == "json":
         paths, reasons = [each.path for each in passed_over], [each._asdict() for each in passed_over]
@@ -91,7 +100,12 @@ def _as_json(findings: "list[osama.Finding]") -> dict[str, Any]:
 
 
 def _in_lines(findings: "list[osama.Finding]") -> str:
-    return "\n".join(f"{'ok  ' if each.passed else 'FAIL'}  {each.check}: {each.detail}" for each in findings)
+    from osama.arena.check import NOTE
+
+    return "\n".join(
+        f"{NOTE}  {detail}" if check == NOTE else f"{'ok  ' if passed else 'FAIL'}  {check}: {detail}"
+        for check, passed, detail in findings
+    )
 
 
 def replay(

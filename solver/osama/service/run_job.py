@@ -143,6 +143,7 @@ def _sentences(result: osama.Comparison) -> list[str]:
         return [*result.remarks(), *result.verdicts, *result.accusations(), tables.NOTES]
     troubles = [line.partition("\n")[0] for line in result.brief_troubles()]
     troubles += [f"{each.name} was not entered: {each.reason}." for each in result.not_entered]
+    troubles += result.notes()
     seed = f"The seed was {result.seed}."
     return [*result.headlines(), *result.remarks(), *troubles, seed, f"{tables.NOTES} {tables.CONTEST_NOTES}"]
 

@@ -193,6 +193,14 @@ class Comparison:
         """A sentence on each file or subfolder that was not entered."""
         return [f"{printable(each.path)} was not entered: {each.reason}." for each in self.not_entered]
 
+    def notes(self) -> list[str]:
+        """A line on each entry that a teacher should look at, as when we chose among its strategies."""
+        noted = {name: author for name, author in self.authors.items() if author.notes}
+        return [
+            " ".join([f"{name} played {author.played}." if name in self else f"{name} did not play.", *author.notes])
+            for name, author in noted.items()
+        ]
+
     def _ending(self) -> list[str]:
         if self.margin is None:
             return []
@@ -280,6 +288,7 @@ class Comparison:
         if self.is_contest:
             author = self.authors.get(standing.name)
             extras |= {"number": author and author.number, "rank": self.ranks.get(standing.name)}
+            extras |= {"played": author and author.played, "notes": author and " ".join(author.notes)}
             extras |= {"seconds_per_game": standing.seconds_per_game, "seconds_compiling": standing.seconds_compiling}
         return extras
 

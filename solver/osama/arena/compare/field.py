@@ -55,10 +55,8 @@ class Field:
             found.players.append(stack.enter_context(closing(Player(plugin, rules, referees, name, keeps_prints))))
             if origin:
                 found.from_folders.add(name)
-                found.authors[name] = origin[0]
-            elif place_in_folder := plugin.spec.entry:
-                key = place_in_folder[1]
-                found.authors[name] = Author(name, key if label == strategy else label, None, key, plugin.name)
+            if plugin.entry:
+                found.authors[name] = (origin[0] if origin else _author_of(plugin, label)).of_entry(plugin.entry)
         found.prints = stack.enter_context(closing(Prints(logs, [player.name for player in found.players])))
         return found
 
@@ -87,6 +85,13 @@ class Field:
                 yield _labelled(strategy)
                 continue
             yield from (_Asked(author.label, author.strategy, (author, folder)) for author in authors)
+
+
+def _author_of(entry: Plugin, label: str) -> Author:
+    """Of one that was named by itself."""
+    assert entry.spec.entry
+    key = entry.spec.entry[1]
+    return Author(label, key if label == entry.name else label, None, key, entry.name)
 
 
 def _labelled(strategy: StrategyLike) -> _Asked:

@@ -13,6 +13,8 @@ from osama.arena.compare.field import Field
 from osama.arena.compare.ledger import Ledger
 from osama.arena.compare.schedule import ChunkResults, Schedule
 from osama.arena.compare.standings import Absentee
+from osama.arena.entries.folder import Author
+from osama.arena.hosting.loaded import on_failed_cells
 from osama.arena.hosting.player import Player
 from osama.arena.hosting.scorecard import ERROR, NOT_LOADED, OUTCOMES
 from osama.arena.luck import LUCK_STEPS
@@ -105,7 +107,7 @@ class CompareTask(Task[tuple[ChunkResults, Format | None], FieldTally]):
         return json.dumps(self.comparison(progress).as_json()) + "\n" if format == "json" else ""
 
     def comparison(self, progress: Progress[FieldTally]) -> Comparison:
-        terms, ledger, authors = self._terms, self._ledger, self._field.authors
+        terms, ledger, authors = self._terms, self._ledger, self._authors(progress.tally)
         result = Comparison(
             games=progress.read,
             seed=terms.seed,
@@ -139,6 +141,10 @@ class CompareTask(Task[tuple[ChunkResults, Format | None], FieldTally]):
         if len(absentees := self._absentees(tally)) == len(self._players):
             reasons = (f"{printable(each.name)}: {each.reason}" for each in absentees)
             raise StrategyError("\n".join(["no entry could be loaded.", *reasons]))
+
+    def _authors(self, tally: FieldTally) -> dict[str, Author]:
+        failed_cells = {self._players[at].name: on_failed_cells(own.failed_cells) for at, own in tally.players.items()}
+        return {name: author.with_notes(failed_cells[name]) for name, author in self._field.authors.items()}
 
     def _absentees(self, tally: FieldTally) -> tuple[Absentee, ...]:
         return tuple(Absentee(self._players[at].name, own.absent) for at, own in tally.players.items() if own.absent)

@@ -53,7 +53,7 @@ class _Candidate(NamedTuple):
 
 def strategy_in(files: Files, archives_deep: int = _ARCHIVES_DEEP) -> tuple[Files, Found | None]:
     """The files, with any that had to be unpacked or made. Raises StrategyError if we cannot tell what was meant."""
-    searched = {name: file for name, file in files.items() if file and _may_hold_a_strategy(name)}
+    searched = _to_search(files)
     codes = [code for name, file in searched.items() for code in _code_in(PurePosixPath(name), file)]
     candidates = [each for code in codes for each in _candidates_in(code)]
     archives = {name: file for name, file in searched.items() if is_archive(name)}
@@ -85,6 +85,15 @@ def class_or_instance(name: str, instance: str) -> StrategyError:
         f"it has the class {name} and also makes an instance of it, so we cannot tell which was meant. Write"
         f" `choose = {instance}.choose` or `choose = {name}`"
     )
+
+
+def _to_search(files: Files) -> dict[str, File]:
+    """A file that has several names is searched once: as a strategy.py if it is one, or else under the first."""
+    names: dict[int, tuple[str, File]] = {}
+    for name, file in sorted(files.items(), key=lambda each: PurePosixPath(each[0]).name != ENTRY_FILE):
+        if file and _may_hold_a_strategy(name):
+            names.setdefault(id(file), (name, file))
+    return dict(sorted(names.values(), key=lambda each: each[0]))
 
 
 def _may_hold_a_strategy(name: str) -> bool:

@@ -19,6 +19,7 @@ from osama.arena.entries.entry import ENTRY_FILE, PROGRAM_FILE, Bundle, Confinem
 from osama.arena.entries.examiner import Examiner, Source
 from osama.arena.entries.files import Disk, FileId, file_id
 from osama.arena.entries.listing import Submission
+from osama.arena.entries.platforms import Student
 from osama.errors import StrategyError
 from osama.game.words import listed, printable, quoted
 
@@ -32,10 +33,21 @@ class Author(NamedTuple):
 
     label: str  # in tables, where two students with one name are told apart
     name: str
-    number: str | None
+    student: Student | None  # if it came from a learning platform
     key: str  # what names the submission in its folder
     strategy: str  # and in a command
-    remarks: tuple[str, ...] = ()  # on how it was handed in
+    played: str | None = None  # the file and the name that were taken for its strategy
+    notes: tuple[str, ...] = ()  # a sentence on each thing that we decided, or that went wrong without stopping it
+
+    @property
+    def number(self) -> str | None:
+        return self.student and self.student.number
+
+    def with_notes(self, *notes: str) -> "Author":
+        return self._replace(notes=(*self.notes, *filter(None, notes)))
+
+    def of_entry(self, entry: Entry) -> "Author":
+        return self._replace(played=entry.found.played or None).with_notes(*entry.found.remarks)
 
 
 class PassedOver(NamedTuple):
@@ -124,10 +136,10 @@ class Folder:
             Author(
                 label=each.name_and_number if times[each.name] > 1 else each.name,
                 name=each.name,
-                number=each.number,
+                student=each.student,
                 key=each.key,
                 strategy=os.path.join(self._text, f":{each.key}"),
-                remarks=each.remarks,
+                notes=each.remarks,
             )
             for each in self._entered
         ]

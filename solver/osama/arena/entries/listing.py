@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from typing import NamedTuple
 from osama.arena.entries.entry import ENTRY_FILE, PROGRAM_FILE
 from osama.arena.entries.files import (
     ARCHIVE_SUFFIXES,
+    DAMAGED,
     Disk,
     Files,
     Member,
@@ -19,9 +21,11 @@ from osama.arena.entries.files import (
     members_of,
     within_limits,
 )
-from osama.arena.entries.platforms import Handed, handed_in
+from osama.arena.entries.platforms import Handed, Student, handed_in
 from osama.errors import StrategyError
+from osama.game.words import counted
 
+_LONGEST_RECEIPT_LINE = 1000
 _SUFFIX = re.compile(rf"(?<=.)(\.py)?({'|'.join(map(re.escape, ('.py', '.ipynb', '.txt', *ARCHIVE_SUFFIXES)))})$", re.I)
 
 
@@ -30,9 +34,13 @@ class Submission(NamedTuple):
 
     key: str  # what names it, after FOLDER/:
     name: str
-    number: str | None = None  # the student's, on a learning platform
+    student: Student | None = None  # if it came from a learning platform
     is_folder: bool = False
     remarks: tuple[str, ...] = ()  # on how it was handed in
+
+    @property
+    def number(self) -> str | None:
+        return self.student and self.student.number
 
     @property
     def name_and_number(self) -> str:
@@ -57,7 +65,8 @@ class _Item(NamedTuple):
 def submissions_in(path: Path, disk: Disk) -> list[tuple[Submission, Reader]]:
     """A student's several files make one. Raises StrategyError if this is no folder or archive."""
     items = [item for item in _items_in(path, disk) if not is_made_by_a_tool(item.name) or item.name == "venv"]
-    handed = handed_in([item.name for item in items if not item.name.startswith(".")])
+    by_name = {item.name: item for item in items if not item.name.startswith(".")}
+    handed = handed_in([*by_name], lambda name: _beginning_of(by_name[name]))
     groups: dict[object, list[_Item]] = {}
     for item in items:
         groups.setdefault(handed[item.name].student if item.name in handed else item.name, []).append(item)
@@ -126,17 +135,40 @@ def _left_as(item: _Item, folder: Path) -> tuple[Submission, Reader]:
     return Submission(item.name, name, is_folder=item.is_folder), item.read
 
 
+def _beginning_of(item: _Item) -> str:
+    with suppress(StrategyError, OSError, *DAMAGED):
+        if file := item.read().get(item.name):
+            with file.open() as content:
+                return content.read(_LONGEST_RECEIPT_LINE).decode(errors="replace")
+    return ""
+
+
 def _handed_in(items: Sequence[tuple[_Item, Handed]]) -> tuple[Submission, Reader]:
-    name, number = items[0][1].student
-    return Submission(f"{name}_{number}", name, number), partial(_under_their_own_names, items)
+    """Where the platform exports every attempt, the latest counts."""
+    first, attempts = items[0][1], {handed.attempt for _, handed in items}
+    submission = Submission(f"{first.name}_{first.student.number}", first.name, first.student)
+    remarks = ["The platform marks it LATE."] if any(handed.is_late for _, handed in items) else []
+    if len(attempts) > 1:
+        if any(isinstance(attempt, str) for attempt in attempts):
+            return submission, _refuse_unordered_attempts
+        remarks.append(f"It is the latest of {counted(len(attempts), 'attempt')}.")
+    latest = [(item, handed) for item, handed in items if handed.attempt == max(attempts)]
+    return submission._replace(remarks=tuple(remarks)), partial(_under_their_own_names, latest)
+
+
+def _refuse_unordered_attempts() -> Files:
+    raise StrategyError("it has several attempts, and we cannot read their dates; keep only the one that counts")
 
 
 def _under_their_own_names(items: Sequence[tuple[_Item, Handed]]) -> Files:
+    """A file that the platform may have renamed comes under both names, unless another has the second for certain."""
     files: Files = {}
+    other_names: Files = {}
     for item, handed in items:
         if item.is_folder:
             files |= item.read()
-        else:
-            name = next((name for name in handed.files if name not in files), item.name)
+        elif handed.files:
+            name = handed.files[0] if handed.files[0] and handed.files[0] not in files else item.name
             files[name] = item.read().get(item.name)
-    return within_limits(files.items())
+            other_names |= dict.fromkeys(handed.files[1:], files[name])
+    return other_names | within_limits(files.items())

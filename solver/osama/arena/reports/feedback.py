@@ -59,6 +59,7 @@ def write_feedback(contest: Comparison, folder: str | os.PathLike[str], *, force
 
 def _page(contest: Comparison, mark: Mark) -> str:
     facts = {"contest": contest, "mark": mark, "name": printable(mark.name), "excerpt": _excerpt}
+    facts["notes"] = [*map(_without_paths, mark.notes)]
     if not (standing := mark.standing):
         return rendered("feedback.html", **facts)
     return rendered(

@@ -4,7 +4,7 @@ import codecs
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from osama.arena.compare.comparison import Comparison
@@ -28,6 +28,8 @@ class Mark:
     number: str | None
     standing: Standing | None = None  # if it played
     rank: int | None = None
+    played: str | None = None  # the file and the name
+    notes: tuple[str, ...] = ()
     reason: str = ""  # why it did not play, with any traceback
 
 
@@ -35,18 +37,13 @@ def marks_of(contest: Comparison) -> list[Mark]:
     """In the order of its table, and then those that did not play. Raises MalformedError if it had no entries."""
     if not contest.is_contest:
         raise MalformedError("marks and feedback are for a contest; give compare a folder or a zip of submissions")
-    authors = contest.authors
-    played = [each for each in contest.in_order if each.name in authors]
+    marks = {
+        name: Mark(author.name, author.number, rank=contest.ranks.get(name), played=author.played, notes=author.notes)
+        for name, author in contest.authors.items()
+    }
     return [
-        *(
-            Mark(authors[each.name].name, authors[each.name].number, each, contest.ranks.get(each.name))
-            for each in played
-        ),
-        *(
-            Mark(authors[name].name, authors[name].number, reason=why)
-            for name, why in contest.absentees
-            if name in authors
-        ),
+        *(replace(marks[each.name], standing=each) for each in contest.in_order if each.name in marks),
+        *(replace(marks[name], reason=reason) for name, reason in contest.absentees if name in marks),
         *(Mark(each.name, None, reason=each.reason) for each in contest.not_entered),
     ]
 
@@ -57,7 +54,19 @@ def write_marks(contest: Comparison, path: str | os.PathLike[str], *, force: boo
     Raises OutputError if the file exists, unless you `force` it.
     """
     rates = [f"{rate}{part}" for rate in _RATES[: 2 + contest.luck] for part in ("", "_low", "_high")]
-    columns = ["name", "number", "rank", "sees", "games", *rates, "errors", "ms_per_game", "seconds_compiling", "note"]
+    columns = [
+        "name",
+        "number",
+        "rank",
+        "sees",
+        "games",
+        *rates,
+        "errors",
+        "ms_per_game",
+        "seconds_compiling",
+        "played",
+        "note",
+    ]
     rows = as_text((_row(contest, mark) for mark in marks_of(contest)), "csv", columns)
     refuse_to_overwrite(Path(path), force)
     write_whole(Path(path), codecs.BOM_UTF8 + f"{','.join(columns)}\n{rows}".encode())  # which tells Excel it is UTF-8
@@ -71,7 +80,7 @@ def refuse_to_overwrite(path: Path, force: bool) -> None:
 def _row(contest: Comparison, mark: Mark) -> Record:
     row: Record = {"name": _kept_as_text(mark.name), "number": _kept_as_text(mark.number or ""), "rank": mark.rank}
     if not (standing := mark.standing):
-        return row | {"note": f"Did not play: {gist(mark.reason)}"}
+        return row | {"note": " ".join([f"Did not play: {gist(mark.reason).removesuffix('.')}.", *mark.notes])}
     rates = standing.wins, standing.first_pass_wins, standing.first_pass_adjusted
     for name, rate in zip(_RATES, rates, strict=True):
         row |= zip((name, f"{name}_low", f"{name}_high"), _in_percent(rate), strict=False)
@@ -81,7 +90,8 @@ def _row(contest: Comparison, mark: Mark) -> Record:
         "errors": standing.errors,
         "ms_per_game": f"{1000 * standing.seconds_per_game:.3f}",
         "seconds_compiling": f"{standing.seconds_compiling:.1f}",
-        "note": " ".join(_notes(contest, standing)),
+        "played": mark.played,
+        "note": " ".join([*mark.notes, *_notes(contest, standing)]),
     }
 
 

@@ -1,6 +1,5 @@
 """Submissions as students hand them in, and as learning platforms export them."""
 
-import json
 import shlex
 import stat
 import zipfile
@@ -9,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import osama
-from support import zipped
+from support import notebook, zipped
 
 pytestmark = pytest.mark.usefixtures("contest")
 
@@ -22,11 +21,6 @@ class First(Base):
     def choose(self, view): return view.moves[0]
 class Mine(First): pass
 """
-
-
-def notebook(*cells):
-    code = [{"cell_type": "code", "source": cell.splitlines(keepends=True)} for cell in cells]
-    return json.dumps({"cells": [{"cell_type": "markdown", "source": ["# choose wisely"]}, *code]})
 
 
 def link(name):
@@ -78,6 +72,64 @@ def test_an_export_from_canvas():
         }
     )
     assert (played, reasons.keys()) == ({"leeann (11)": "11", "leeann (12)": "12", "anon": "Xk3Pq"}, {"wubo"})
+
+
+@pytest.mark.lengthy
+def test_canvas_renames_uploads_and_has_groups_and_any_script():
+    uuid, both = "0f8fad5b-d9cb-469f-a165-70867728950e", "open('table.csv.gz'), open('weights-1.txt')\n"
+    played, reasons = judged(
+        {
+            f"शर्माप्रिया_11_901_strategy-{uuid}.py": both + GREEDY,
+            "शर्माप्रिया_11_902_table-1.csv.gz": "",
+            "शर्माप्रिया_11_903_weights-1.txt": "",
+            "team_1_120_904_bot.py": GREEDY,
+            "team_2_LATE_130_905_bot.py": GREEDY,
+            "wubo_14_906_2026_final.py": GREEDY,
+            "mal_15_907_wubo_14_assignsubmission_file_a.py": GREEDY,
+            "sal_16_908_wubo_attempt_2026-01-01-00-00-00_a.py": GREEDY,
+        }
+    )
+    numbers = {"शर्माप्रिया": "11", "team_1": "120", "team_2": "130", "wubo": "14", "mal": "15", "sal": "16"}
+    assert (played, reasons) == (numbers, {})
+    notes = {name: each.notes for name, each in osama.compare(["submissions.zip"], 1).authors.items() if each.notes}
+    assert notes == {"team_2": ("The platform marks it LATE.",)}
+
+
+@pytest.mark.lengthy
+def test_a_files_name_cannot_pose_as_another_students_on_moodle():
+    names = "Ann_11_assignsubmission_file_a.py", "Mal_12_assignsubmission_file_Ann_11_assignsubmission_file_b.py"
+    assert judged(dict.fromkeys(names, GREEDY)) == ({"Ann": "11", "Mal": "12"}, {})
+
+
+@pytest.mark.lengthy
+def test_an_export_from_blackboard():
+    played, reasons = judged(
+        {
+            "Lab_3_12345_attempt_2026-03-01-09-05-59.txt": "Name: Ann Lee (12345)\r\nAssignment: Lab_3\r\n",
+            "Lab_3_12345_attempt_2026-03-01-09-05-59_bot.py": WITH_DATA,
+            "Lab_3_12345_attempt_2026-03-01-09-05-59_helper.py": "PLACE = 0",
+            "Lab_3_12345_attempt_2026-03-01-09-05-59_place.txt": "0",
+            "Lab_3_b_wu_attempt_2026-02-27-23-00-00_strategy.py": "def choose(view): pass",
+            "Lab_3_b_wu_attempt_2026-03-01-08-00-00_final.py": GREEDY,
+            "Lab_3_777_attempt_2026-03-01-10-00-00.txt": "Name: Cy Po (777)\n",
+        }
+    )
+    assert (played, reasons) == ({"Ann Lee": "12345", "b_wu": "b_wu"}, {"Cy Po": "it is empty"})
+
+
+@pytest.mark.lengthy
+def test_an_export_from_brightspace():
+    played, reasons = judged(
+        {
+            "11-789 - Ann Lee - Mar 1, 2026 1205 AM/strategy.py": "def choose(view): pass",
+            "11-789 - Ann Lee - Mar 1, 2026 120 AM/bot.py": GREEDY,
+            "12-789 - Bo Wu-Li - 30 September, 2026 2305 - strategy.py": "def choose(view): pass",
+            "12-789 - Bo Wu-Li - 1 October, 2026 905 - my - bot.py": GREEDY,
+            "13-789 - Cy Po - 1 janvier 2026 905/a.py": GREEDY,
+            "13-789 - Cy Po - 2 janvier 2026 905/a.py": GREEDY,
+        }
+    )
+    assert (played, "cannot read their dates" in reasons["Cy Po"]) == ({"Ann Lee": "11", "Bo Wu-Li": "12"}, True)
 
 
 @pytest.mark.slow
@@ -133,21 +185,8 @@ def test_what_is_no_zip_is_refused(name, told):
         osama.compare([name], 1)
 
 
-def test_a_notebook_runs_what_its_strategy_rests_on_and_none_of_its_experiments():
-    trained = notebook(
-        "from google.colab import drive\ndrive.mount('/content/drive')",
-        "import osama, random\nimport no_such_plotter as plt\nrandom.seed(5)",
-        "table = {'place': 9}\ndef step():\n    table['place'] -= 1",
-        "def train(times):\n    [step() for _ in range(times)]",
-        "def choose(view):\n    return None",
-        "first = osama.compare([choose], 10**9)\ndisplay(first)",
-        "train(8)\nalias = table\nalias['place'] -= random.random() == random.Random(5).random()\ndisplay(table)",
-        "def choose(view):\n    return view.moves[table['place']]",
-        "def trial():\n    return osama.compare({'mine': choose}, 10**9)",
-        "plt.plot(trial())\nopen('/content/results.csv')",
-    )
-    played, reasons = judged({"ann.ipynb": trained, "ben.py": GREEDY.encode("utf-16")})
-    assert (list(played), reasons) == (["ann", "ben"], {})
+def test_a_file_that_powershell_saved_is_read():
+    assert judged({"ann.py": GREEDY.encode("utf-16"), "ben.py": GREEDY}) == ({"ann": None, "ben": None}, {})
 
 
 @pytest.mark.lengthy
