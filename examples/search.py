@@ -3,11 +3,15 @@
 Try: osama compare examples/search.py lookahead champion --luck --games 2000
 """
 
+from typing import Annotated
+
 import osama
 
 
 @osama.compiled(cache=True)
-def choose(view: osama.View, depth: int = 1, exact: int = 8) -> osama.Move | None:
+def choose(
+    view: osama.View, depth: Annotated[int, range(1, 3)] = 1, exact: Annotated[int, range(10)] = 8
+) -> osama.Move | None:
     """Make the safe choice with the best chance of winning this pass. A tie goes to a removal.
 
     `depth` is how many cards ahead it averages over. `exact` is how few must be unseen for an exact answer.

@@ -8,6 +8,7 @@ from .arena.compare.comparison import Comparison as Comparison
 from .arena.compare.differences import Difference as Difference, Lead as Lead, Measure as Measure
 from .arena.compare.field import Strategies as Strategies
 from .arena.compare.run import compare as compare
+from .arena.compare.schedule import Waiting as Waiting
 from .arena.compare.standings import Absentee as Absentee, Standing as Standing
 from .arena.compare.verdicts import Claim as Claim
 from .arena.failures import Failure as Failure

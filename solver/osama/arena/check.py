@@ -34,7 +34,9 @@ from osama.game.words import counted
 _SECONDS_A_SAMPLE = 1.0
 _SECONDS_FOR_LUCK, _GAMES_RATED_AT_ONCE = 60, 20
 _FEWEST_GAMES, _MOST_GAMES = 2, 20_000
-_MOST_GAMES_OF_A_PROGRAM = 1000  # its own time says nothing of the referee's, which asks it one choice at a time
+_FEWER_GAMES = 1000
+"""The most for each of a whole class, and for a program, whose own time says nothing of its referee's."""
+
 
 NOTE = "note"
 """The name of a finding that is no check: it says what was decided for an entry, or which of its cells failed."""
@@ -106,13 +108,13 @@ def check_submission(
     name = os.path.join(os.path.relpath(parent), f":{key}")
     plugin = Plugin(name, Spec(name), entry=(entry := folders.one_entry(os.fspath(path))))
     with closing(Referees()) as referees:
-        findings = _check_entry(plugin, terms, referees, with_rates=True)
+        findings = _check_entry(plugin, terms, referees, _MOST_GAMES, with_rates=True)
     return findings if entry.fault else [Finding(NOTE, True, f"It plays {entry.found.played}."), *findings]
 
 
 def check_entries(folder: Folder, terms: Terms, jobs: int | None) -> Iterator[tuple[str, list[Finding]]]:
     def checked(author: Author) -> tuple[str, list[Finding]]:
-        return author.label, _check_entry(Plugin.of_author(author, folder), terms, referees)
+        return author.label, _check_entry(Plugin.of_author(author, folder), terms, referees, _FEWER_GAMES)
 
     with closing(Referees()) as referees:
         yield from in_order(checked, folder.authors(), jobs)
@@ -123,9 +125,11 @@ def terms_of_a_check(seed: int, rules: Rules | None, time_limit: float) -> Terms
     return Terms.of(RandomDeals(_MOST_GAMES, seed, rules or STANDARD), seed, MAX_PASSES, time_limit)
 
 
-def _check_entry(plugin: Plugin, terms: Terms, referees: Referees, with_rates: bool = False) -> list[Finding]:
+def _check_entry(
+    plugin: Plugin, terms: Terms, referees: Referees, most: int, with_rates: bool = False
+) -> list[Finding]:
     try:
-        return _check(plugin, terms, referees, is_quiet=True, with_rates=with_rates)
+        return _check(plugin, terms, referees, most, is_quiet=True, with_rates=with_rates)
     except MachineError:
         raise
     except StrategyError as error:
@@ -138,10 +142,15 @@ def _notes(plugin: Plugin, failed_cells: Sequence[str] = ()) -> list[Finding]:
 
 
 def _check(
-    plugin: Plugin, terms: Terms, referees: Referees, is_quiet: bool = False, with_rates: bool = False
+    plugin: Plugin,
+    terms: Terms,
+    referees: Referees,
+    most: int = _MOST_GAMES,
+    is_quiet: bool = False,
+    with_rates: bool = False,
 ) -> list[Finding]:
     with hosting(plugin, terms.rules, is_quiet, referees) as player:
-        most = _MOST_GAMES_OF_A_PROGRAM if plugin.entry and plugin.entry.found.is_program else _MOST_GAMES
+        most = _FEWER_GAMES if plugin.entry and plugin.entry.found.is_program else most
         loaded, card = player.load(), _sample(player, terms, most)
         count, findings = len(card.games), _notes(plugin, loaded.failed_cells)
         for failure in failures_of(player, terms, _deals(terms, count), card.faults):

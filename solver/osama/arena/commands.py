@@ -40,6 +40,10 @@ def review_command(player: Player, terms: Terms) -> str | None:
     return player.text and _as_command("review", player, terms.rules, {"seed": terms.seed})
 
 
+def variant_options(rules: Rules) -> list[str]:
+    return ["--jokers"] * rules.jokers + ["--targets", rules.totals] * (rules.targets != STANDARD.targets)
+
+
 def _as_command(command: str, player: Player, rules: Rules, options: dict[str, Any]) -> str:
     text, copy = str(player.text), player.plugin.spec.copy
     if copy != Spec.parse(text).copy:
@@ -52,10 +56,7 @@ def _as_command(command: str, player: Player, rules: Rules, options: dict[str, A
         words += ["--trust"] if entry.confinement.trust else []
         words += ["--memory", f"{entry.confinement.memory:g}"] if entry.confinement.memory != MEMORY else []
         words += ["--shared", entry.confinement.shared] if entry.confinement.shared else []
-    if rules.jokers:
-        words.append("--jokers")
-    if rules.targets != STANDARD.targets:
-        words += ["--targets", rules.totals]
+    words += variant_options(rules)
     return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 

@@ -27,7 +27,8 @@ class Tally:
     outcomes: Counter[int] = field(default_factory=Counter)
     won_in: Counter[int] = field(default_factory=Counter)  # games by their passes
     luck: Mean = NOTHING  # of the games that were rated, in steps
-    scores: Mean = NOTHING  # as `scores_on` gives them
+    first_passes: Mean = NOTHING  # as `first_passes_on` gives them
+    points: Mean = NOTHING  # as `points_on` gives them
     failures: list[Failure] = field(default_factory=list)  # the first few, and any that retired it
     retired: tuple[int, str] | None = None  # at which game, and why
     trace: int | None = None  # of its first chunk, if it played that through
@@ -58,7 +59,8 @@ class Tally:
         self.outcomes += histogram(games["outcome"])
         self.won_in += histogram(games["passes"][card.is_won])
         self.luck = _with(self.luck, games["luck"][games["luck"] != NOT_RATED].astype(np.int64))
-        self.scores = _with(self.scores, scores_on(card, terms))
+        self.first_passes = _with(self.first_passes, first_passes_on(card, terms))
+        self.points = _with(self.points, points_on(card, terms))
 
         rows, last = sorted(card.faults)[: max(0, FAILURES_SHOWN - len(self.failures))], len(games) - 1
         if card.stopped:
@@ -68,10 +70,15 @@ class Tally:
             self.failures += failures_of(player, terms, deals.load(), {row: card.faults[row] for row in rows})
 
 
-def scores_on(card: Scorecard, terms: Terms) -> Ints:
+def first_passes_on(card: Scorecard, terms: Terms) -> Ints:
     """For each game, in steps of luck: a whole win if its first pass was won, less its luck if that is taken out."""
     wins = LUCK_STEPS * card.is_won_at_once.astype(np.int64)
     return wins - card.games["luck"] if terms.adjusts(card.sees) else wins
+
+
+def points_on(card: Scorecard, terms: Terms) -> Ints:
+    """For each game, in steps of luck: a point if it was won, and another as `first_passes_on` gives it."""
+    return LUCK_STEPS * card.is_won.astype(np.int64) + first_passes_on(card, terms)
 
 
 def _with(mean: Mean, numbers: Ints) -> Mean:

@@ -33,7 +33,6 @@ class Workers(NamedTuple):
 
     map: Callable[[Callable[[Any], Any], Iterable[Any]], Generator[Any, None, None]]  # its results are in order
     is_remote: bool
-    watch: "Callable[[Advance], None] | None" = None  # for a task whose chunks are long in coming
 
 
 class Task(ABC, Generic[R, T]):
@@ -154,9 +153,7 @@ def run(
         progress = file.progress if file else Progress(task.new_tally())
         header = task.header(format).encode() if format and not progress.size else b""
         workers = workers or stack.enter_context(working(options.get("jobs"), options.get("scheduler")))
-        results = stack.enter_context(
-            closing(task.results(deals, progress, format, workers._replace(watch=options.get("watch"))))
-        )
+        results = stack.enter_context(closing(task.results(deals, progress, format, workers)))
         write = file.write if file else partial(_write_stream, output)
         for count, errors, result in () if task.has_seen_enough(progress) else results:
             progress.done, progress.unread = progress.done + count, progress.unread + len(errors)

@@ -127,9 +127,13 @@ class WaryMean(Mean):
 
     def interval_at(self, alpha: float) -> tuple[float, float]:
         """An interval that misses with chance `alpha`. It leaves out zero just when `p_value` is under that."""
+        return self._limit(alpha, -1), self._limit(alpha, 1)
+
+    def _limit(self, alpha: float, away: float) -> float:
+        """The end of the interval on one side, where the games not yet seen lie so far `away` from the mean."""
         z = -NormalDist().inv_cdf(alpha / 2)
-        half = (z * z + z * sqrt(z * z + 4 * self._scatter)) / 2
-        return (self.total - half) / self.count, (self.total + half) / self.count
+        half = (z * z * abs(away) + z * sqrt((z * away) ** 2 + 4 * self._scatter)) / 2
+        return (self.total + copysign(half, away)) / self.count
 
     @property
     def p_value(self) -> float:
@@ -140,6 +144,17 @@ class WaryMean(Mean):
     def _scatter(self) -> float:
         """The sum of the squared distances from the mean."""
         return max(0.0, self.squares - self.total**2 / self.count)
+
+
+@dataclass(frozen=True)
+class WaryPoints(WaryMean):
+    """A WaryMean of games that are worth from 0 to `most` points. Those not yet seen may lie at either end."""
+
+    most: float
+
+    def interval_at(self, alpha: float) -> tuple[float, float]:
+        mean = self.total / self.count
+        return self._limit(alpha, -max(1, mean)), self._limit(alpha, max(1, self.most - mean))
 
 
 def adjusted_as_json(rate: WaryMean | None) -> dict[str, object]:

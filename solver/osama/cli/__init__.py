@@ -11,7 +11,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from osama.cli import clock, compare, deal, discover, graph, hint, improve, positions, serve, solve, strategy, verify
-from osama.cli.groups import with_groups
+from osama.cli.groups import in_sections, with_groups
 from osama.cli.terminal import say, warn
 from osama.errors import OsamaError
 from osama.game.words import WINNABLE
@@ -29,7 +29,7 @@ for command in (
     *(compare.compare, strategy.strategies, strategy.check, strategy.replay, improve.review, improve.tune),
     *(positions.positions, discover.discover, serve.serve),
 ):
-    app.command()(with_groups(command))
+    app.command(cls=in_sections(compare.SECTIONS) if command is compare.compare else None)(with_groups(command))
 app.add_typer(clock.app, name="clock")
 
 

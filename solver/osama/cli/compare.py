@@ -16,6 +16,15 @@ from osama.game import defaults
 from osama.game.words import counted
 
 QUICK = ["random", "greedy", "secret-rules", "safe", "lookahead", "peek", "exhaustive"]
+SECTIONS = {
+    "Games": "games seed deals deal bottom-first jokers targets max-passes",
+    "Judging": "luck sequential margin gate",
+    "Contests": "shared marks feedback ledger logs sees",
+    "Limits": "time-limit memory trust",
+    "Output": "format output report force resume",
+    "Running": "jobs scheduler help",
+}
+"""Of its help, with the options in each."""
 
 _SLOW_PAIR = 0.001  # seconds a game
 _TRY_LUCK = "These games are slow, and left a pair undecided. With --luck, a thirteenth as many could tell as much."
@@ -83,6 +92,7 @@ def compare(
     records = writing.printed() if format in ("jsonl", "csv") else None
     with writing.running("game", records) as run:
         run |= {"max_passes": max_passes, "sequential": sequential, "margin": margin, "luck": luck, "sees": sees}
+        run["waiting"] = run["watch"].waiting if is_contest else None
         run["leave_out"] = [*filter(None, [marks, report]), *with_its_files(feedback, ".html")]
         result = osama.compare(
             strategies or QUICK, games, ledger=ledger, logs=logs, scheduler=scheduler, **keywords, **run

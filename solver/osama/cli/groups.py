@@ -5,9 +5,11 @@ Options with one name are one option, so a command and its groups may all ask fo
 """
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import wraps
 from typing import Any
+
+from typer.core import TyperCommand
 
 
 def with_groups(command: Callable[..., None]) -> Callable[..., None]:
@@ -23,6 +25,20 @@ def with_groups(command: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature(list(options.values()))  # type: ignore[attr-defined]
     run.__annotations__ = {name: option.annotation for name, option in options.items()}
     return run
+
+
+def in_sections(sections: Mapping[str, str]) -> type[TyperCommand]:
+    """A kind of command whose help lists its options under these headings."""
+
+    class Command(TyperCommand):
+        def format_options(self, ctx: Any, formatter: Any) -> None:
+            records = {max(each.opts, key=len): each.get_help_record(ctx) for each in self.get_params(ctx)}
+            parts = {title: [records.pop(f"--{name}") for name in names.split()] for title, names in sections.items()}
+            for title, part in {"Arguments": [*records.values()], **parts}.items():
+                with formatter.section(title):
+                    formatter.write_dl(part)
+
+    return Command
 
 
 def _parameters(function: Callable[..., Any]) -> Iterator[tuple[inspect.Parameter, Any]]:

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from osama.game.words import counted, printable
+from osama.game.words import aligned, counted, printable
 
 if TYPE_CHECKING:
-    from osama import Advance
+    from osama import Advance, Waiting
     from osama.deals.deal import ErrorText
 
 _TIMES_SHOWN, _MOST_CAUSES = 3, 10_000
@@ -38,10 +38,8 @@ def say_wrapped(paragraph: str, *, indent: int = 0, aside: bool = False) -> None
 
 def say_table(rows: Sequence[Sequence[str]], *, left: int = 1, aside: bool = False) -> None:
     """Print aligned columns, the first `left` of them flush left. No cell is ever cut or read as markup."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = (f"{cell:{'<' if place < left else '>'}{widths[place]}}" for place, cell in enumerate(row))
-        say("  ".join(cells).rstrip(), aside=aside)
+    for line in aligned(rows, left):
+        say(line, aside=aside)
 
 
 def warn(message: str) -> None:
@@ -81,19 +79,14 @@ def _repeats_counted() -> Iterator[Callable[["ErrorText"], None]]:
 
 
 @contextmanager
-def watching(noun: str, *, bar: bool = True) -> Iterator[Callable[["Advance"], None]]:
+def watching(noun: str, *, bar: bool = True) -> Iterator["Watcher"]:
     """A watcher for a batch. It reports bad deals, and on a terminal shows a progress bar."""
-
     with quiet_if_unread(), _repeats_counted() as warn_once:
-
-        def report(advance: "Advance") -> None:
-            for error in advance.errors:
-                warn_once(error)
-
         if not (bar and sys.stderr.isatty()):
-            yield report
+            yield Watcher(noun, warn_once, lambda share, words: None)
             return
         from rich.console import Console
+        from rich.markup import escape
         from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
         columns = BarColumn(), TaskProgressColumn(), "{task.description}", TimeRemainingColumn()
@@ -101,9 +94,25 @@ def watching(noun: str, *, bar: bool = True) -> Iterator[Callable[["Advance"], N
         with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
             task = progress.add_task("", total=None)
 
-            def show(advance: "Advance") -> None:
-                report(advance)
-                total = None if advance.share is None else 1
-                progress.update(task, total=total, completed=advance.share, description=counted(advance.done, noun))
+            def show(share: float | None, words: str) -> None:
+                progress.update(task, total=None if share is None else 1, completed=share, description=escape(words))
 
-            yield show
+            yield Watcher(noun, warn_once, show)
+
+
+class Watcher:
+    def __init__(
+        self, noun: str, on_error: Callable[["ErrorText"], None], show: Callable[[float | None, str], None]
+    ) -> None:
+        self._noun, self._on_error, self._show, self._is_contest = noun, on_error, show, False
+
+    def __call__(self, advance: "Advance") -> None:
+        for error in advance.errors:
+            self._on_error(error)
+        if not self._is_contest:
+            self._show(advance.share, counted(advance.done, self._noun))
+
+    def waiting(self, waiting: "Waiting") -> None:
+        """A contest counts the games of all its entries, since a chunk is long in coming."""
+        self._is_contest = True
+        self._show(waiting.share, f"{counted(waiting.games, self._noun)}, waiting for {printable(waiting.name)}")

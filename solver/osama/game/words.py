@@ -44,6 +44,19 @@ def points(number: float, sign: str = "") -> str:
     return f"{number:{sign}.{digits}f}"
 
 
+def aligned(rows: Sequence[Sequence[str]], left: int = 1) -> list[str]:
+    """A table's lines, with the first `left` of its columns flush left. No cell is ever cut."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    cells = ((f"{cell:{'<' if at < left else '>'}{widths[at]}}" for at, cell in enumerate(row)) for row in rows)
+    return ["  ".join(row).rstrip() for row in cells]
+
+
+def span(numbers: Sequence[int]) -> str:
+    """From the first to the last: `3`, `3 and 4`, or `3 to 9`."""
+    first, last = numbers[0], numbers[-1]
+    return str(first) if first == last else f"{first} {'and' if last == first + 1 else 'to'} {last}"
+
+
 def printable(text: str) -> str:
     """The text with control characters spelled out, so that a terminal shows them and does not obey."""
     if text.isprintable():

@@ -292,6 +292,9 @@ class Job(BaseModel):
     done: int = Field(default=0, description="Deals or games so far")
     total: int | None = Field(default=None, description="Deals or games in all; the most, if it may stop early")
     share: float | None = None
+    waiting_for: str | None = Field(
+        default=None, description="The entry whose games a running contest awaits. It then counts every entry's games"
+    )
     error: str | None = None
     error_kind: StoredKind = None
     error_place: Place | None = None

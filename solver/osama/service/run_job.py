@@ -36,6 +36,7 @@ class _Run:
         self._options: dict[str, Any] = {"watch": self._watch, "scheduler": scheduler or None}
         self._done = self._total = 0
         self._noted_at = 0.0
+        self._waiting_for: str | None = None
 
     def finish(self) -> None:
         asked, began = self._folder.asked(), time.monotonic()
@@ -102,6 +103,8 @@ class _Run:
 
         self._total = request.games
         contest = [offered(self._entries).choose(request.entries)] if request.entries else []
+        if contest:
+            self._options |= {"watch": None, "waiting": self._wait}
         result = osama.compare(
             [*contest, *request.strategies],
             request.games,
@@ -114,7 +117,7 @@ class _Run:
             **self._options,
             **how,
         )
-        self._done = result.games
+        self._done, self._total = result.games, request.games
         self._folder.report.write_text(osama.comparison_page(result), encoding="utf-8", errors="backslashreplace")
         plots = osama.comparison_plots(result)
         for number, figure in enumerate(plots.values()):
@@ -129,12 +132,18 @@ class _Run:
         self._done = advance.done
         self._note_progress()
 
-    def _note_progress(self) -> None:
+    def _wait(self, waiting: osama.Waiting) -> None:
+        self._done, self._total = waiting.games, waiting.total or self._total
+        is_news, self._waiting_for = self._waiting_for != printable(waiting.name), printable(waiting.name)
+        self._note_progress(is_news)
+
+    def _note_progress(self, is_news: bool = False) -> None:
         """Now and then, store how far the job has got, and stop it if the server stores too much."""
-        if time.monotonic() > self._noted_at + _SECONDS_BETWEEN_NOTES:
+        if is_news or time.monotonic() > self._noted_at + _SECONDS_BETWEEN_NOTES:
             if bytes_in(self._folder.path.parent) > self._most_bytes:
                 raise osama.LimitError(f"the server may store at most {self._most_bytes:,} bytes; delete some jobs")
-            self._folder.note("running", done=self._done, total=self._total, share=self._done / self._total)
+            counts = {"done": self._done, "total": self._total, "share": self._done / self._total}
+            self._folder.note("running", **counts, waiting_for=self._waiting_for)
             self._noted_at = time.monotonic()
 
 

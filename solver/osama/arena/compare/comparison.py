@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import combinations, pairwise
 from typing import Any, get_args
 
-from more_itertools import map_reduce
+from more_itertools import map_reduce, split_when
 
 from osama.arena.compare.differences import Difference, Matchup, Measure
 from osama.arena.compare.standings import Absentee, Standing, rank_key
@@ -14,6 +14,7 @@ from osama.arena.compare.tables import contest_table, standings_table
 from osama.arena.compare.verdicts import (
     Claim,
     alike_remarks,
+    close_ranks_sentence,
     is_decided,
     leaders_sentence,
     ledger_remarks,
@@ -23,11 +24,12 @@ from osama.arena.compare.verdicts import (
 )
 from osama.arena.entries.folder import Author, PassedOver
 from osama.arena.failures import gist
+from osama.arena.plugins.plugin import Plugin
 from osama.errors import MalformedError
-from osama.game.defaults import MARGIN
+from osama.game.defaults import MARGIN, TIME_LIMIT
 from osama.game.notebook import html
 from osama.game.rules import Rules
-from osama.game.words import counted, printable
+from osama.game.words import aligned, counted, printable
 
 _LARGE_FIELD = 9
 
@@ -37,6 +39,7 @@ class Comparison:
     """Strategies on the same deals. It holds their standings, in the order given.
 
     `result["greedy"]` and `result[0]` are standings, and `list(result)`, `len` and `in` work as you would expect.
+    Printing it gives its table.
     """
 
     games: int
@@ -55,6 +58,9 @@ class Comparison:
     absentees: tuple[Absentee, ...] = ()  # the entries that could not be loaded
     not_entered: tuple[PassedOver, ...] = ()  # the files and subfolders that have no strategy
     alike: tuple[tuple[str, ...], ...] = ()  # groups that made the same choices in every game
+    told_apart: frozenset[frozenset[str]] = frozenset()  # the pairs of ranked entries whose scores are shown to differ
+    entries: Mapping[str, Plugin] = field(default_factory=dict, compare=False)  # so that feedback can review them
+    time_limit: float = field(default=TIME_LIMIT, compare=False)
     has_ledger: bool = field(default=False, compare=False)
     not_kept: tuple[str, ...] = field(default=(), compare=False)  # those whose games it cannot keep
 
@@ -79,33 +85,40 @@ class Comparison:
     def ranking(self) -> list[Standing]:
         """By wins, then first-pass wins, with any retired strategies last. One that peeks is left out.
 
-        In a contest, those that have `ranks` come first, in that order, and then the rest by the cards that they see.
+        A contest goes by score. Those that have `ranks` come first, and then the rest by the cards that they see.
         """
         if not self.is_contest:
             return self.by_rates
-        ranked = sorted((each for each in self.by_rates if each.name in self.ranks), key=lambda e: self.ranks[e.name])
+        ranked = [each for each in self.by_rates if each.name in self.ranks]
         others = (each for each in self.by_rates if each.name not in self.ranks)
         return ranked + sorted(others, key=lambda each: (bool(each.retired), each.sees))
 
     @cached_property
     def by_rates(self) -> list[Standing]:
-        """The strategies that do not peek, by their rates alone."""
-        ranked = (each for each in self.standings if not each.peeks)
-        return sorted(ranked, key=lambda each: rank_key(each, self.max_passes))
+        """The strategies that do not peek, by their rates alone, or in a contest by their scores."""
+        ranked = sorted((each for each in self.standings if not each.peeks), key=lambda e: rank_key(e, self.max_passes))
+        return sorted(ranked, key=lambda each: (each.score is None, -(each.score or 0))) if self.is_contest else ranked
 
     @cached_property
     def ranks(self) -> dict[str, int]:
-        """By name: 1, and 1 more for each that is shown to be ahead. So those that are not told apart share a rank.
+        """By name. In a contest a rank is an entry's place by score, which equal scores share; see `why_not_ranked`.
 
-        In a contest they are for the entries alone; see `why_not_ranked`. Otherwise they are among those that see as
-        many cards.
+        Otherwise it is 1, and 1 more for each strategy that sees as many cards and is shown to be ahead.
         """
         ranked = [each for each in self.by_rates if not self.why_not_ranked(each)]
+        if self.is_contest:
+            scores = [each.score for each in ranked]
+            return {each.name: 1 + scores.index(each.score) for each in ranked}
         ranks = {each.name: 1 for each in ranked}
         for one, other in combinations(ranked, 2):
-            if (self.is_contest or one.sees == other.sees) and (behind := self._between(one, other).behind):
+            if one.sees == other.sees and (behind := self._between(one, other).behind):
                 ranks[behind] += 1
         return ranks
+
+    def close_ranks(self, name: str) -> list[int]:
+        """Those of the other entries whose scores the games cannot tell from this one's, in order."""
+        others = (other for other in self.ranks if other != name and frozenset([name, other]) not in self.told_apart)
+        return [self.ranks[other] for other in others] if name in self.ranks else []
 
     def why_not_ranked(self, standing: Standing) -> str | None:
         """None if it has a rank."""
@@ -142,7 +155,7 @@ class Comparison:
     @cached_property
     def verdicts(self) -> list[str]:
         """A sentence or two on each strategy and the next in the ranking."""
-        return [verdict(first, second, self._between(first, second)) for first, second in self._neighbours]
+        return [verdict(*pair, self._between(*pair), self.is_contest) for pair in self._neighbours]
 
     @property
     def needs_more_games(self) -> bool:
@@ -182,11 +195,14 @@ class Comparison:
         return remarks + alike_remarks(self.alike)
 
     def headlines(self) -> list[str]:
-        """What to say under the table: the verdicts, or for a large field just who leads."""
+        """What to say under the table. A contest tells of its ranks, and a large field of its leaders, and no more."""
+        if self.is_contest:
+            runs = split_when(self.ranks, lambda *pair: frozenset(pair) in self.told_apart)
+            on_ranks = close_ranks_sentence([[self.ranks[name] for name in run] for run in runs])
+            return [*on_ranks, *([] if self.is_large else self.verdicts)]
         if not self.is_large:
             return self.verdicts
-        ranked = [each for each in self.ranking if each.name in self.ranks]
-        groups = map_reduce(ranked, lambda each: 0 if self.is_contest else each.sees)
+        groups = map_reduce((each for each in self.ranking if each.name in self.ranks), lambda each: each.sees)
         return [leaders_sentence(groups[sees], self.ranks) for sees in sorted(groups)]
 
     def omissions(self) -> list[str]:
@@ -278,6 +294,9 @@ class Comparison:
 
     def __repr__(self) -> str:
         return f"<Comparison of {', '.join(each.name for each in self.in_order)} over {self.games:,} games>"
+
+    def __str__(self) -> str:
+        return "\n".join(aligned(self.table()))
 
     def _repr_html_(self) -> str:
         return html([f"{self.games:,} games, seed {self.seed}.", *self.remarks(), *self.headlines()], self.table())

@@ -17,17 +17,28 @@ from osama.arena.compare.standings import Standing
 from osama.arena.hosting.player import Player
 from osama.arena.hosting.scorecard import Scorecard
 from osama.arena.luck import in_wins
-from osama.arena.tally import Tally, scores_on
+from osama.arena.tally import Tally, first_passes_on, points_on
 from osama.arena.terms import Terms
 from osama.batch.sequential import AnytimeMean, AnytimePaired, AnytimeRate
-from osama.batch.stats import Mean, Paired, Rate, WaryMean
+from osama.batch.stats import ALPHA, Mean, Paired, Rate, WaryMean, WaryPoints, holm
 from osama.blind.luck import LEAST_LUCK, MOST_LUCK
 from osama.engine.compiled_game import LOST, STALLED
 from osama.engine.compositions import counts_of
 from osama.secret_rules.reasons import count_reasons
 
-_LOWEST_SCORE, _HIGHEST_SCORE = -MOST_LUCK, 1 - LEAST_LUCK
-"""A game's *score* is 1 for a first-pass win and 0 otherwise, less its luck if that is taken out."""
+_LOWEST, _HIGHEST = -MOST_LUCK, 1 - LEAST_LUCK
+"""What a first pass can count for: 1 if it is won and 0 otherwise, less its luck if that is taken out."""
+
+
+@dataclass
+class Gaps:
+    """By the other player: the sums of this one's numbers less the other's, and of their squares."""
+
+    totals: Counter[int] = field(default_factory=Counter)
+    squares: Counter[int] = field(default_factory=Counter)
+
+    def mean(self, other: int, games: int) -> Mean:
+        return Mean(games, self.totals[other], self.squares[other])
 
 
 @dataclass
@@ -50,8 +61,8 @@ class PlayerTally(Tally):
     ahead: dict[str, Counter[int]] = field(  # by measure: the games that only this one won
         default_factory=lambda: {measure: Counter() for measure in Measure}
     )
-    gaps: Counter[int] = field(default_factory=Counter)  # the sum of its scores less the other's
-    squared_gaps: Counter[int] = field(default_factory=Counter)
+    first_pass_gaps: Gaps = field(default_factory=Gaps)  # if the luck is taken out
+    point_gaps: Gaps = field(default_factory=Gaps)  # in a contest
 
 
 @dataclass
@@ -72,8 +83,8 @@ class FieldTally:
 class Counting:
     """Keeps the tally of some players on some terms. With `anytime`, its intervals hold wherever the run stops."""
 
-    def __init__(self, players: Sequence[Player], terms: Terms, anytime: bool) -> None:
-        self._players, self._terms, self._anytime = players, terms, anytime
+    def __init__(self, players: Sequence[Player], terms: Terms, anytime: bool, is_contest: bool) -> None:
+        self._players, self._terms, self._anytime, self._is_contest = players, terms, anytime, is_contest
 
     def add(self, results: ChunkResults, tally: FieldTally) -> None:
         """Count a chunk. Its scorecards are those of players who are still in."""
@@ -98,6 +109,14 @@ class Counting:
         }
         families = map_reduce(evidence.items(), lambda pair: pair[0][0] in apart or pair[0][1] in apart)
         return tuple(each for _, family in sorted(families.items()) for each in corrected(dict(family)))
+
+    def told_apart(self, tally: FieldTally, ranked: Sequence[int]) -> frozenset[frozenset[str]]:
+        """The pairs of these players whose scores are shown to differ. Holm's correction allows for them all."""
+        widest, p_values = 1 + _HIGHEST - _LOWEST if self._terms.luck else 2, {}
+        for one, other in combinations(ranked, 2):
+            ours, names = tally.players[one], frozenset(self._players[at].name for at in (one, other))
+            p_values[names] = self._mean(ours.point_gaps.mean(other, ours.shared[other]), -widest, widest).p_value
+        return frozenset(names for names, p in zip(p_values, holm([*p_values.values()]), strict=True) if p < ALPHA)
 
     def alike(self, tally: FieldTally) -> list[tuple[str, ...]]:
         """The groups whose members made the same choices in every game."""
@@ -140,11 +159,13 @@ class Counting:
             ([each.ahead[Measure.WINS] for each in tallies], won @ (played - won).T),
             ([each.ahead[Measure.FIRST_PASS_WINS] for each in tallies], won_at_once @ (played - won_at_once).T),
         ]
-        if self._terms.luck:
-            score = matrix([scores_on(card, self._terms) for card in cards])
-            totals, squares = score @ played.T, score**2 @ played.T
-            sums.append(([each.gaps for each in tallies], totals - totals.T))
-            sums.append(([each.squared_gaps for each in tallies], squares + squares.T - 2 * score @ score.T))
+        gaps = [([each.first_pass_gaps for each in tallies], first_passes_on)] if self._terms.luck else []
+        gaps += [([each.point_gaps for each in tallies], points_on)] if self._is_contest else []
+        for kept, numbers_on in gaps:
+            numbers = matrix([numbers_on(card, self._terms) for card in cards])
+            totals, squares = numbers @ played.T, numbers**2 @ played.T
+            sums.append(([each.totals for each in kept], totals - totals.T))
+            sums.append(([each.squares for each in kept], squares + squares.T - 2 * numbers @ numbers.T))
         for counters, by_pair in sums:
             for counter, row in zip(counters, by_pair.astype(np.int64).tolist(), strict=True):
                 counter.update(dict(zip(places, row, strict=True)))
@@ -170,7 +191,8 @@ class Counting:
             errors=own.errors,
             failures=tuple(own.failures),
             retired=own.retired and f"at game {own.retired[0]:,}: it {own.retired[1]}",
-            first_pass_adjusted=self._mean(own.scores, _LOWEST_SCORE, _HIGHEST_SCORE) if is_adjusted else None,
+            first_pass_adjusted=self._mean(own.first_passes, _LOWEST, _HIGHEST) if is_adjusted else None,
+            points=self._points(own) if own.games and not (own.retired or accusation) else None,
             luck=Mean(*in_wins(own.luck)),
             accusation=accusation,
             first_loss=own.first_loss,
@@ -180,6 +202,11 @@ class Counting:
             reused=own.reused,
         )
 
+    def _points(self, own: PlayerTally) -> WaryMean:
+        if not self._anytime:
+            return WaryPoints(*in_wins(own.points), most=2)
+        return self._mean(own.points, *((_LOWEST, 1 + _HIGHEST) if self._terms.adjusts(own.sees) else (0, 2)))
+
     def _evidence(self, tally: FieldTally, one: int, other: int, measure: Measure) -> Evidence:
         ours, theirs = tally.players[one], tally.players[other]
         games, only_ours, only_theirs = ours.shared[other], ours.ahead[measure][other], theirs.ahead[measure][one]
@@ -187,8 +214,8 @@ class Counting:
         is_of_first_passes = measure is Measure.FIRST_PASS_WINS or self._terms.max_passes == 1
         if not (games and is_of_first_passes and any(self._terms.adjusts(each.sees) for each in (ours, theirs))):
             return Evidence(paired, None)
-        widest = _HIGHEST_SCORE - _LOWEST_SCORE
-        return Evidence(paired, self._mean(Mean(games, ours.gaps[other], ours.squared_gaps[other]), -widest, widest))
+        widest = _HIGHEST - _LOWEST
+        return Evidence(paired, self._mean(ours.first_pass_gaps.mean(other, games), -widest, widest))
 
     def _mean(self, steps: Mean, lowest: float, highest: float) -> WaryMean:
         return AnytimeMean(*in_wins(steps), lowest, highest) if self._anytime else WaryMean(*in_wins(steps))

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,6 +21,8 @@ from osama.game.rules import Rules
 
 Strategies = Sequence[StrategyLike | os.PathLike[str] | SomeEntries] | Mapping[str, StrategyLike]
 """A list of strategies and of folders or zips of them, or a dict of strategies by name."""
+
+_REPLACES = "It replaces an earlier submission."
 
 
 class _Asked(NamedTuple):
@@ -44,7 +47,7 @@ class Field:
         if not isinstance(strategies, list | tuple | Mapping) or not strategies:
             raise MalformedError("give the strategies as a list, or as a dict by name")
         found, referees = cls([]), stack.enter_context(closing(Referees()))
-        asked = list(found._asked(strategies, folders))
+        asked = _latest_of_each_student(found._asked(strategies, folders))
         keeps_prints = logs is not None or any(each.origin for each in asked)
         for place, (label, strategy, origin) in enumerate(asked):
             copy = sum(strategy == other.strategy for other in asked[: place + 1])
@@ -85,6 +88,33 @@ class Field:
                 yield _labelled(strategy)
                 continue
             yield from (_Asked(author.label, author.strategy, (author, folder)) for author in authors)
+
+
+def _latest_of_each_student(asked: Iterable[_Asked]) -> list[_Asked]:
+    """A later folder's submission replaces an earlier one's if it has that student's number, or is named by its key."""
+    kept: list[_Asked] = []
+    for each in asked:
+        earlier = next((other for other in kept if _is_resubmission(each, other)), None)
+        if earlier and earlier.origin and each.origin:
+            (was, _), (author, folder) = earlier.origin, each.origin
+            author = author._replace(label=was.name, name=was.name, student=was.student)
+            each = each._replace(label=was.name, origin=(author.with_notes(_REPLACES), folder))
+            kept.remove(earlier)
+        kept.append(each)
+    students = Counter(each.origin[0].name for each in kept if each.origin and each.origin[0].student)
+    return [_with_number(each) if each.origin and students[each.origin[0].name] > 1 else each for each in kept]
+
+
+def _is_resubmission(later: _Asked, earlier: _Asked) -> bool:
+    if not (later.origin and earlier.origin) or later.origin[1] is earlier.origin[1]:
+        return False
+    now, was = later.origin[0], earlier.origin[0]
+    return was.student is not None and (now.student == was.student or (not now.student and now.name == was.key))
+
+
+def _with_number(asked: _Asked) -> _Asked:
+    author = asked.origin and asked.origin[0]
+    return asked._replace(label=f"{author.name} ({author.number})") if author and author.number else asked
 
 
 def _author_of(entry: Plugin, label: str) -> Author:

@@ -4,7 +4,7 @@ import logging
 import os
 import secrets
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Unpack
@@ -12,6 +12,7 @@ from typing import Unpack
 from osama.arena.compare.comparison import Comparison
 from osama.arena.compare.field import Field, Strategies
 from osama.arena.compare.ledger import LEDGER_SUFFIX, Ledger, kept_seed
+from osama.arena.compare.schedule import Waiting
 from osama.arena.compare.task import CompareTask
 from osama.arena.entries.folder import Folders, with_its_files
 from osama.arena.failures import warn_of_failures
@@ -48,6 +49,7 @@ def compare(
     shared: str | os.PathLike[str] | None = None,
     leave_out: Iterable[str | os.PathLike[str]] = (),
     output: Output = None,
+    waiting: Callable[[Waiting], None] | None = None,
     **options: Unpack[RunOptions],
 ) -> Comparison:
     """Play every strategy on the same random games, 10,000 by default, or on `deals`.
@@ -56,6 +58,7 @@ def compare(
     on the number of workers, unless a game runs over `time_limit` seconds. A strategy that fails in play costs
     only itself, and gives a StrategyWarning; one that cannot be loaded raises StrategyError. `output` takes a
     record of each game (.jsonl or .csv) or just the summary (.json), and makes the run resumable.
+    `waiting` is called whenever the run begins to wait for some games of one strategy.
 
     A `sequential` comparison stops once each strategy is shown to be ahead of the next, or within `margin`
     points of it. `games` is then the most, and by default a million.
@@ -65,7 +68,8 @@ def compare(
     peeking.
 
     A folder or a zip stands for its entries, and makes the comparison a contest. An entry that cannot be loaded is
-    left out, and those that see up to `sees` cards are ranked. `logs` is a folder for what each strategy prints.
+    left out, and those that see up to `sees` cards are ranked by score. A student's submission in a later folder
+    replaces theirs in an earlier one. `logs` is a folder for what each strategy prints.
     `ledger` is a folder that keeps the games of entries and built-ins, so that only those that it lacks are played.
 
     Entries are confined, with `memory` GB each, unless you `trust` them. Each gets its own files, and those in the
@@ -93,7 +97,7 @@ def compare(
             raise MalformedError("a sequential comparison needs at least two strategies")
         kept = None if ledger is None else Ledger(Path(ledger), field.players, terms)
         field.check(options.get("jobs"))
-        task = CompareTask(field, deals, terms, margin if sequential else None, kept, sees)
+        task = CompareTask(field, deals, terms, margin if sequential else None, kept, sees, waiting)
         result = task.comparison(run(task, deals, output, **options))
     if is_seed_secret and seed != SEED:
         logging.getLogger("osama").info("The seed %d was drawn in secret. Keep it from the entries' authors.", seed)

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from math import inf
 from operator import call
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from more_itertools import constrained_batches
@@ -24,7 +24,7 @@ from osama.arena.hosting.referee.referees import ENTRIES_KEPT_LOADED
 from osama.arena.hosting.scorecard import Scorecard
 from osama.arena.luck import play_and_rate
 from osama.arena.terms import Terms
-from osama.batch.runner import Advance, Workers
+from osama.batch.runner import Workers
 from osama.deals.batches import Batch, Deals
 from osama.deals.deal import ErrorText
 from osama.deals.shuffled import RandomDeals
@@ -65,10 +65,27 @@ class ChunkResults:
         return self.deals.first + rows
 
 
+class Waiting(NamedTuple):
+    """A report of a comparison's progress, in the games of all its strategies together."""
+
+    games: int  # so far, with those that a retired strategy is spared
+    total: int | None  # None if the deals are not random ones
+    share: float | None
+    name: str  # of the strategy whose games the run is waiting for
+
+
 class Schedule:
-    def __init__(self, field: Field, deals: Deals, terms: Terms, ledger: Ledger | None, is_sequential: bool) -> None:
+    def __init__(
+        self,
+        field: Field,
+        deals: Deals,
+        terms: Terms,
+        ledger: Ledger | None,
+        is_sequential: bool,
+        waiting: Callable[[Waiting], None] | None,
+    ) -> None:
         self._field, self._deals, self._terms, self._ledger = field, deals, terms, ledger
-        self._is_sequential = is_sequential
+        self._is_sequential, self._waiting = is_sequential, waiting
         self._stopped: set[int] = set()  # results come in order, so work not yet done is for later games
         # A field is large if its players cannot all stay loaded.
         entries = sum(bool(player.plugin.entry) for player in field.players)
@@ -78,25 +95,35 @@ class Schedule:
         """Of the chunks after the first `done` deals. A player that has stopped may have scorecards in later ones."""
         self._stopped |= out
         sent: deque[tuple[ChunkResults, int | None]] = deque()
-        played = 0.0  # of the deals after those done, as an average over the players
+        reached = [done] * len(self._field.players)  # the deals that each has been through
 
         def work() -> Iterator[Callable[[], Any]]:
             for results, place, task in self._work(done):
                 sent.append((results, place))
+                if len(sent) == 1:
+                    self._report(reached, place)
                 yield task
 
         with closing(workers.map(call, work())) as answers:
             for answer in answers:
                 results, place = sent.popleft()
                 if place is None:  # the solving, which is the last of a chunk's work
-                    results.winnable, done, played = answer, done + results.size, 0
+                    results.winnable = answer
                     self._stopped |= {place for place, card in results.scorecards.items() if card.stopped}
                     yield results
                 elif answer is not None:
                     self._keep(results, place, answer)
-                    played += results.size / len(self._field.players)
-                    if self._is_large and workers.watch:  # or it would seem to stand still until the last had played
-                        workers.watch(Advance(done, self._deals.share_done(done + int(played)), ()))
+                    reached[place] += results.size
+                if sent:
+                    self._report(reached, sent[0][1])
+
+    def _report(self, reached: list[int], awaited: int | None) -> None:
+        """Results are taken in order, so the first that is still out is the one that holds the run up."""
+        if self._waiting and awaited is not None:
+            players, furthest = self._field.players, max(reached)
+            games = sum(furthest if place in self._stopped else deals for place, deals in enumerate(reached))
+            total = self._deals.count * len(players) if isinstance(self._deals, RandomDeals) else None
+            self._waiting(Waiting(games, total, self._deals.share_done(games // len(players)), players[awaited].name))
 
     def _work(self, done: int) -> Iterator[tuple[ChunkResults, int | None, Callable[[], Any]]]:
         for chunks in self._chunks_in_a_row(done):

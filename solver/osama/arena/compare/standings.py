@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from osama.arena.failures import Failure
-from osama.batch.stats import Mean, Rate, WaryMean, adjusted_as_json
+from osama.batch.stats import Mean, Rate, WaryMean, adjusted_as_json, as_share
 
 NO_LUCK = Mean(0, 0.0, 0.0)
+_DIGITS_OF_A_SCORE = 9  # so that equal points give equal scores, however the two rates were rounded
 
 
 class Absentee(NamedTuple):
@@ -36,6 +37,7 @@ class Standing:
     first_pass_adjusted: WaryMean | None = None  # the rate with the luck taken out, if that was asked for and is valid
     luck: Mean = NO_LUCK  # of the games that were rated, in wins
     accusation: str | None = None  # the evidence, if it was caught peeking
+    points: WaryMean | None = None  # a game, unless it was retired or peeks: see `score`
     first_loss: str | None = field(default=None, compare=False)  # the command that replays its first loss or stall
     review: str | None = field(default=None, compare=False)  # the command that reviews its choices
     seconds: float = field(default=0.0, compare=False)  # of processor time, in all its games
@@ -53,6 +55,23 @@ class Standing:
         return (self.first_pass_adjusted or self.first_pass_wins).value or 0.0
 
     @property
+    def score(self) -> float | None:
+        """The points in 100 games: 2 for a win in the first pass, and 1 for a later win. So it is the two rates' sum.
+
+        One that was retired or peeks has none.
+        """
+        if self.points is None:
+            return None
+        return round(100 * (self.wins.value + as_share(self.first_pass_rate)), _DIGITS_OF_A_SCORE)
+
+    @property
+    def score_interval(self) -> tuple[float, float] | None:
+        """The 95% interval."""
+        if self.score is None or not (self.points and (interval := self.points.interval)):
+            return None
+        return min(self.score, max(0.0, 100 * interval[0])), max(self.score, min(200.0, 100 * interval[1]))
+
+    @property
     def seconds_per_game(self) -> float:
         return self.seconds / max(1, self.wins.trials)
 
@@ -61,6 +80,8 @@ class Standing:
             "name": self.name,
             "sees": self.sees,
             "games": self.wins.trials,
+            "score": self.score,
+            "score_interval": self.score_interval,
             "wins": self.wins.hits,
             "win_interval": self.wins.interval,
             "first_pass_wins": self.first_pass_wins.hits,

@@ -17,8 +17,8 @@ NOTES = (
     "Fatal: fatal moves, one to each lost game."
 )
 CONTEST_NOTES = (
-    "Rank: 1 more than the number of ranked entries shown to be ahead. Time: processor time for a game. "
-    "Compiling: any time besides that, in all, that an entry said went on compiling."
+    "Score: the points in 100 games, at 2 for a win in the first pass and 1 for a later win. Rank: the place by score. "
+    "Time: processor time for a game, apart from any that an entry said went on compiling."
 )
 
 _SECONDS_WORTH_SHOWING = 1.0
@@ -48,18 +48,24 @@ def standings_table(ranking: Sequence[Standing]) -> TextRows:
 def contest_table(
     ranking: Sequence[Standing], ranks: Mapping[str, int], entries: Collection[str], absentees: Sequence[Absentee]
 ) -> TextRows:
-    """With ranks and times, and at the end a row for each entry that could not be loaded."""
+    """With ranks, scores and times, and at the end a row for each entry that could not be loaded."""
     headings, *rows = standings_table(ranking)
-    table = [[headings[0], "Rank", *headings[1:], "Time", "Compiling"]]
+    table = [[headings[0], "Rank", "Score", *headings[1:], "Time", "Compiling"]]
     for each, (name, *cells) in zip(ranking, rows, strict=True):
         if each.name not in ranks and not (each.retired or each.peeks):
             name += " (sees cards)" if each.name in entries else " (reference)"
-        table.append(
-            [name, str(ranks.get(each.name, "-")), *cells, _time(each.seconds_per_game), _time(each.seconds_compiling)]
-        )
+        times = _time(each.seconds_per_game), _time(each.seconds_compiling)
+        table.append([name, str(ranks.get(each.name, "-")), score_in_words(each), *cells, *times])
     if all(each.seconds_compiling < _SECONDS_WORTH_SHOWING for each in ranking):
         table = [row[:-1] for row in table]
     return table + [[f"{printable(each.name)} (not loaded)", *["-"] * (len(table[0]) - 1)] for each in absentees]
+
+
+def score_in_words(standing: Standing) -> str:
+    """`118.20 ±0.55`, or `-` if it has none."""
+    if standing.score is None or standing.score_interval is None:
+        return "-"
+    return f"{standing.score:.2f} {_spread(standing.score, *standing.score_interval, 0, 200)}"
 
 
 def differences_table(differences: Iterable[Difference]) -> TextRows:

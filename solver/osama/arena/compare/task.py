@@ -1,7 +1,7 @@
 """A comparison as a task for the batch runner, which gives it output files, progress and `--resume`."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +11,7 @@ from osama.arena.compare.comparison import Comparison
 from osama.arena.compare.counting import Counting, FieldTally, PlayerTally
 from osama.arena.compare.field import Field
 from osama.arena.compare.ledger import Ledger
-from osama.arena.compare.schedule import ChunkResults, Schedule
+from osama.arena.compare.schedule import ChunkResults, Schedule, Waiting
 from osama.arena.compare.standings import Absentee
 from osama.arena.entries.folder import Author
 from osama.arena.hosting.loaded import on_failed_cells
@@ -42,11 +42,12 @@ class CompareTask(Task[tuple[ChunkResults, Format | None], FieldTally]):
         margin: float | None = None,
         ledger: Ledger | None = None,
         sees: int = 0,
+        waiting: Callable[[Waiting], None] | None = None,
     ) -> None:
         self._field, self._players, self._deals, self._terms = field, field.players, deals, terms
         self._margin, self._ledger, self._sees = margin, ledger, sees
-        self._schedule = Schedule(field, deals, terms, ledger, is_sequential=margin is not None)
-        self._counting = Counting(field.players, terms, anytime=margin is not None)
+        self._schedule = Schedule(field, deals, terms, ledger, margin is not None, waiting)
+        self._counting = Counting(field.players, terms, anytime=margin is not None, is_contest=field.is_contest)
         luck = ["luck"] if terms.luck else []
         self.columns = ["index", "strategy", "outcome", "passes", "cards_left", *luck, "name", "error"]
 
@@ -125,13 +126,17 @@ class CompareTask(Task[tuple[ChunkResults, Format | None], FieldTally]):
             built_ins={player.name: _public_name(player) for player in self._players if player.plugin.is_built_in},
             not_entered=tuple(self._field.passed_over),
             alike=tuple(group for group in self._counting.alike(progress.tally) if authors.keys() & group),
+            entries={player.name: player.plugin for player in self._players if player.plugin.entry},
+            time_limit=terms.time_limit,
             has_ledger=ledger is not None,
             not_kept=tuple(player.name for player in self._players if ledger and not ledger.keeps(player)),
         )
         places = {player.name: place for place, player in enumerate(self._players)}
         in_order = [places[each.name] for each in result.by_rates]
         apart = {each.name for each in result if result.is_contest and result.why_not_ranked(each)}
-        return replace(result, differences=self._counting.differences(progress.tally, in_order, apart))
+        ranked = [places[name] for name in result.ranks] if result.is_contest else []
+        differences = self._counting.differences(progress.tally, in_order, apart)
+        return replace(result, differences=differences, told_apart=self._counting.told_apart(progress.tally, ranked))
 
     def _take_the_register(self, first: ChunkResults, tally: FieldTally) -> None:
         """One that cannot be loaded for its first chunk is absent. Raises StrategyError if they all are."""

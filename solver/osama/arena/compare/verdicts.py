@@ -6,18 +6,18 @@ from typing import Literal
 
 from osama.arena.compare.differences import Difference, Matchup
 from osama.arena.compare.standings import Standing
-from osama.game.words import counted, listed, points
+from osama.game.words import counted, listed, points, span
 
 Claim = Literal["better", "no-worse"]
 """What a gate asks to be shown."""
 
 
-def verdict(first: Standing, second: Standing, matchup: Matchup) -> str:
+def verdict(first: Standing, second: Standing, matchup: Matchup, is_by_score: bool) -> str:
     """A few sentences on a strategy and the next in the ranking."""
     sentences = [_beats(each) for each in matchup if each.is_real]
     for each in matchup:
         if not (each.is_real or each.is_nil):
-            sentences.append(_left_open(each) if matchup.wins.is_real else _too_close(each))
+            sentences.append(_left_open(each) if matchup.wins.is_real and not is_by_score else _too_close(each))
     if not sentences:
         sentences.append(f"{first.name} and {second.name} won the same games, and the same first passes.")
     if first.sees != second.sees:
@@ -64,11 +64,16 @@ def alike_remarks(groups: Sequence[Sequence[str]]) -> list[str]:
     return [" ".join([*remarks, "Short strategies that were written apart may well agree."])] if remarks else []
 
 
+def close_ranks_sentence(runs: Sequence[Sequence[int]]) -> list[str]:
+    """On a contest's ranks, in runs within which none is told apart from the next. A lone entry gets no sentence."""
+    if close := [span(run) if run[0] < run[-1] else f"the {len(run)} at {run[0]}" for run in runs if len(run) > 1]:
+        return [f"Ranks in which the games cannot tell each entry from the next: {'; '.join(close)}."]
+    return ["The games tell each rank from the next."] if len(runs) > 1 else []
+
+
 def leaders_sentence(group: Sequence[Standing], ranks: Mapping[str, int]) -> str:
-    """On those that have the first rank, among strategies that are ranked together."""
-    most = max(each.sees for each in group)
-    cards = counted(most, "card") if most else "no cards"
-    cards = f"up to {cards}" if any(each.sees < most for each in group) else cards
+    """On those that have the first rank, among strategies that see as many cards."""
+    cards = counted(group[0].sees, "card") if group[0].sees else "no cards"
     best = min(ranks[each.name] for each in group)
     leaders = [each.name for each in group if ranks[each.name] == best]
     if len(group) == 1:
@@ -114,8 +119,8 @@ def _beats(difference: Difference) -> str:
     if difference.value < 0:
         ahead, behind = behind, ahead
     lead, measure = difference.lead_of(ahead), difference.measure.in_words
-    span = f"{points(lead.least)} to {points(lead.most)}"
-    return f"{ahead} beats {behind} in {measure} by {points(lead.points)} points ({span})."
+    ends = f"{points(lead.least)} to {points(lead.most)}"
+    return f"{ahead} beats {behind} in {measure} by {points(lead.points)} points ({ends})."
 
 
 def _too_close(difference: Difference) -> str:
@@ -126,8 +131,8 @@ def _too_close(difference: Difference) -> str:
 
 def _left_open(difference: Difference) -> str:
     lead = difference.lead_of(difference.first)
-    span = f"{points(lead.least, '+')} to {points(lead.most, '+')} points"
-    return f"That decides their order; the games leave open which wins more first passes ({span})."
+    ends = f"{points(lead.least, '+')} to {points(lead.most, '+')} points"
+    return f"That decides their order; the games leave open which wins more first passes ({ends})."
 
 
 def _rounded_up(bound: float) -> str:

@@ -1,50 +1,88 @@
-"""A page for each submission, fit to send to its author: it names no other student, no path of ours, and no seed."""
+"""A page for each submission, fit to send to its author: it names no other student, no path of ours, and no seed.
 
+Its review is of other games than the contest's, with a seed that anyone may know, so that its commands work at home.
+"""
+
+import logging
 import os
 import re
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 from statistics import median
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from osama.arena.commands import variant_options
 from osama.arena.compare.comparison import Comparison
+from osama.arena.compare.run import compare
 from osama.arena.compare.standings import Standing
-from osama.arena.compare.tables import fatal_moves_table
+from osama.arena.compare.tables import fatal_moves_table, score_in_words
+from osama.arena.entries.entry import MachineError
 from osama.arena.failures import gist
+from osama.arena.hosting.player import hosting
+from osama.arena.hosting.referee.referees import Referees
 from osama.arena.hosting.tracebacks import ADVICE
 from osama.arena.reports.marks import Mark, marks_of, refuse_to_overwrite
 from osama.arena.reports.templates import rendered
+from osama.arena.review.run import review_of
+from osama.arena.review.slips import Review, Slip
+from osama.arena.terms import Terms
+from osama.batch.workers import in_order
+from osama.deals.shuffled import RandomDeals
 from osama.engine.files import write_whole
+from osama.errors import MalformedError, StrategyError
+from osama.game.cards import Card
+from osama.game.defaults import MAX_PASSES, SEED
 from osama.game.position import Position
-from osama.game.words import printable
+from osama.game.rules import Move
+from osama.game.words import counted, listed, printable
 
+_YARDSTICKS = "greedy", "safe", "champion"
+_MOST_GAMES_OF_A_YARDSTICK = 2000
+_FEWEST_GAMES_REVIEWED, _MOST_GAMES_REVIEWED, _SECONDS_OF_PLAY = 2, 50, 0.5
+_PIPS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 _MOST_REPEATED = 200  # characters of an entry's own words
 _LONGEST_FILE_NAME = 60  # characters of up to four bytes each
 _UNFIT_FOR_A_FILE_NAME = re.compile(r"[^\w .,()'-]")
 
 
 class _Spread(NamedTuple):
-    """Of one rate, over the ranked entries."""
+    """Of the ranked entries' scores."""
 
-    title: str
     own: float
-    rates: list[float]  # in order
+    scores: list[float]  # in order
 
     @property
     def middle(self) -> float:
-        return median(self.rates)
+        return median(self.scores)
 
-    def place(self, rate: float) -> float:
-        """How far along its line a rate is, from 0 to 100."""
-        low, high = min(self.own, self.rates[0]), max(self.own, self.rates[-1])
-        return round(100 * (rate - low) / (high - low), 1) if high > low else 50
+    def place(self, score: float) -> float:
+        """How far along its line a score is, from 0 to 100."""
+        low, high = min(self.own, self.scores[0]), max(self.own, self.scores[-1])
+        return round(100 * (score - low) / (high - low), 1) if high > low else 50
+
+
+class _Drawn(NamedTuple):
+    """A choice, on the cards that it was made on."""
+
+    words: str
+    cards: list[tuple[Card, bool]]  # and whether it takes each
+
+    @classmethod
+    def of(cls, choice: str, lineup: tuple[Card, ...]) -> "_Drawn":
+        if choice not in Move.__members__:
+            return cls("deal on", [(card, False) for card in lineup])
+        taken, _ = Move[choice].split(tuple(range(len(lineup))))
+        return cls(f"take {choice}", [(card, place in taken) for place, card in enumerate(lineup)])
 
 
 def write_feedback(contest: Comparison, folder: str | os.PathLike[str], *, force: bool = False) -> list[Path]:
     """Write a page for every submission, entered or not, and return their paths.
 
+    Each entry plays a few more games for it, as do the built-ins that its score is set beside.
     Raises OutputError, before it writes any, if one of them exists, unless you `force` it.
     """
     marks = marks_of(contest)
@@ -52,32 +90,89 @@ def write_feedback(contest: Comparison, folder: str | os.PathLike[str], *, force
     for path in paths:
         refuse_to_overwrite(path, force)
     Path(folder).mkdir(parents=True, exist_ok=True)
-    for mark, path in zip(marks, paths, strict=True):
-        write_whole(path, _page(contest, mark).encode(errors="backslashreplace"))
+    yardsticks = _yardsticks(contest)
+    with closing(Referees()) as referees:
+        reviews = in_order(partial(_review, contest, referees), [mark.standing for mark in marks])
+        for mark, path, review in zip(marks, paths, reviews, strict=True):
+            write_whole(path, _page(contest, mark, yardsticks, review).encode(errors="backslashreplace"))
+    if stale := sorted(printable(path.name) for path in set(Path(folder).glob("*.html")) - set(paths)):
+        pages, where = counted(len(stale), "page"), printable(os.fspath(folder))
+        logging.getLogger("osama").warning(
+            "%s also has %s that this run did not write: %s.", where, pages, listed(stale)
+        )
     return paths
 
 
-def _page(contest: Comparison, mark: Mark) -> str:
+def _yardsticks(contest: Comparison) -> dict[str, Standing]:
+    """The built-ins that played in the contest, and the usual ones if they did not. They are best first."""
+    played = {contest.built_ins[each.name]: each for each in contest.standings if each.name in contest.built_ins}
+    if missing := [name for name in _YARDSTICKS if name not in played]:
+        games = max(1, min(contest.games, _MOST_GAMES_OF_A_YARDSTICK))
+        terms: dict[str, Any] = {"rules": contest.rules, "max_passes": contest.max_passes, "luck": contest.luck}
+        played |= {each.name: each for each in compare({name: name for name in missing}, games, contest.seed, **terms)}
+    return played
+
+
+def _review(contest: Comparison, referees: Referees, standing: Standing | None) -> Review | None:
+    """Of as many games as it plays in a moment. None if it has no score, or cannot be reviewed."""
+    if standing is None or standing.score is None:
+        return None
+    games = int(_SECONDS_OF_PLAY / max(standing.seconds_per_game, _SECONDS_OF_PLAY / _MOST_GAMES_REVIEWED))
+    seed = SEED + (contest.seed == SEED)
+    deals = RandomDeals(max(games, _FEWEST_GAMES_REVIEWED), seed, contest.rules)
+    try:
+        with hosting(contest.entries[standing.name], contest.rules, is_quiet=True, referees=referees) as player:
+            return review_of(player, deals, Terms.of(deals, seed, MAX_PASSES, contest.time_limit), jobs=1)
+    except MachineError:
+        raise
+    except (StrategyError, MalformedError):
+        return None
+
+
+def _page(contest: Comparison, mark: Mark, yardsticks: dict[str, Standing], review: Review | None) -> str:
     facts = {"contest": contest, "mark": mark, "name": printable(mark.name), "excerpt": _excerpt}
     facts["notes"] = [*map(_without_paths, mark.notes)]
     if not (standing := mark.standing):
         return rendered("feedback.html", **facts)
+    scores = sorted(contest[name].score or 0 for name in contest.ranks)
+    beside = sorted({"yours": standing, **yardsticks}.items(), key=lambda each: -(each[1].score or 0))
+    worst = review.worst[0] if review and review.worst and review.worst[0].points > 0 else None
     return rendered(
         "feedback.html",
         **facts,
         why_not_ranked=contest.why_not_ranked(standing),
-        sharing_rank=[*contest.ranks.values()].count(mark.rank or 0) - 1,
-        spreads=list(_spreads(contest, standing)),
-        built_ins=[each for each in contest.standings if each.name in contest.built_ins],
+        close_ranks=contest.close_ranks(standing.name),
+        score=score_in_words(standing),
+        beside=[
+            ["Strategy", "Score", "Games"],
+            *([name, score_in_words(e), f"{e.wins.trials:,}"] for name, e in beside),
+        ],
+        spread=_Spread(standing.score, scores) if standing.score is not None and len(scores) > 1 else None,
         how_it_lost=[row[1:] for row in fatal_moves_table([standing])],
         positions=[_with_stock_sorted(each.position, standing.sees) for each in standing.failures],
+        review=review,
+        worst=worst,
+        face=_face,
+        choices=worst and _choices(worst),
+        options="".join(f" {word}" for word in _options(contest, standing, review)),
     )
 
 
-def _spreads(contest: Comparison, own: Standing) -> Iterator[_Spread]:
-    if ranked := [each for each in contest.standings if each.name in contest.ranks]:
-        yield _Spread("Won", own.wins.value, sorted(each.wins.value for each in ranked))
-        yield _Spread("Won in the first pass", own.first_pass_rate, sorted(each.first_pass_rate for each in ranked))
+def _choices(slip: Slip) -> list[_Drawn]:
+    lineup = Position.parse(slip.position).lineup
+    return [_Drawn.of(slip.choice, lineup), _Drawn.of(slip.better, lineup)]
+
+
+def _face(card: Card) -> str:
+    """`10♥`, or `JK`."""
+    return str(card)[0].replace("T", "10") + _PIPS[card.suit] if card.suit else str(card)
+
+
+def _options(contest: Comparison, standing: Standing, review: Review | None) -> list[str]:
+    """What a command needs, to play at home the games that were reviewed."""
+    entry = contest.entries[standing.name].entry
+    shared = ["--shared", "shared"] if entry and entry.confinement.shared else []
+    return [*(["--seed", str(review.seed)] if review else []), *variant_options(contest.rules), *shared]
 
 
 def _with_stock_sorted(text: str, sees: int) -> str:

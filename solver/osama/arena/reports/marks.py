@@ -14,10 +14,15 @@ from osama.batch.records import Record, as_text
 from osama.batch.stats import Mean, Rate, as_share
 from osama.engine.files import write_whole
 from osama.errors import MalformedError, OutputError
-from osama.game.words import counted, listed, printable
+from osama.game.words import counted, printable
 
+_SCORE = "score", "score_low", "score_high"
 _RATES = "won", "first_pass", "adjusted"
-_TAKEN_FOR_A_NUMBER = re.compile(r"0[0-9]+|[0-9]{12,}|[0-9]+(?:[-/:.eE][0-9]+)+")  # or a date, and so rewritten
+_PLAIN_NUMBER = re.compile(r"0|[1-9][0-9]{0,10}")
+_MONTH = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_PART_OF_A_VALUE = rf"[\W\d]|(?:{_MONTH})[a-z]*+|[ap]m?\b|[et](?=[-+\d])"
+_TAKEN_FOR_A_VALUE = re.compile(rf"(?=.*\d)(?:{_PART_OF_A_VALUE})+|true|false|#.*", re.I)
+"""What a spreadsheet would make a number, a date, a time, a truth or an error of."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ def marks_of(contest: Comparison) -> list[Mark]:
 
 
 def write_marks(contest: Comparison, path: str | os.PathLike[str], *, force: bool = False) -> None:
-    """Write a CSV file with a row for every submission, entered or not. Rates are percentages, with 95% intervals.
+    """Write a CSV file with a row for every submission, entered or not. Scores and rates have 95% intervals.
 
     Raises OutputError if the file exists, unless you `force` it.
     """
@@ -58,6 +63,7 @@ def write_marks(contest: Comparison, path: str | os.PathLike[str], *, force: boo
         "name",
         "number",
         "rank",
+        *_SCORE,
         "sees",
         "games",
         *rates,
@@ -81,6 +87,8 @@ def _row(contest: Comparison, mark: Mark) -> Record:
     row: Record = {"name": _kept_as_text(mark.name), "number": _kept_as_text(mark.number or ""), "rank": mark.rank}
     if not (standing := mark.standing):
         return row | {"note": " ".join([f"Did not play: {gist(mark.reason).removesuffix('.')}.", *mark.notes])}
+    if standing.score is not None and standing.score_interval:
+        row |= zip(_SCORE, (f"{each:.3f}" for each in (standing.score, *standing.score_interval)), strict=True)
     rates = standing.wins, standing.first_pass_wins, standing.first_pass_adjusted
     for name, rate in zip(_RATES, rates, strict=True):
         row |= zip((name, f"{name}_low", f"{name}_high"), _in_percent(rate), strict=False)
@@ -100,9 +108,6 @@ def _notes(contest: Comparison, standing: Standing) -> Iterator[str]:
         yield f"Not ranked: {why}."
     if standing.errors:
         yield f"Failed in {counted(standing.errors, 'game')}: {gist(standing.failures[-1].message)}"
-    for group in contest.alike:
-        if standing.name in group:
-            yield f"Made the same choices as {listed([name for name in group if name != standing.name])}."
 
 
 def _in_percent(rate: Rate | Mean | None) -> list[str]:
@@ -112,4 +117,4 @@ def _in_percent(rate: Rate | Mean | None) -> list[str]:
 
 
 def _kept_as_text(text: str) -> str:
-    return f"'{text}" if _TAKEN_FOR_A_NUMBER.fullmatch(text) else text
+    return f"'{text}" if _TAKEN_FOR_A_VALUE.fullmatch(text.strip()) and not _PLAIN_NUMBER.fullmatch(text) else text

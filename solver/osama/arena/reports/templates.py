@@ -6,7 +6,7 @@ from typing import Any
 
 import jinja2
 
-from osama.game.words import counted, listed, percent
+from osama.game.words import counted, listed, percent, span
 
 
 def rendered(template: str, **facts: Any) -> str:
@@ -16,5 +16,5 @@ def rendered(template: str, **facts: Any) -> str:
 @cache
 def _templates() -> jinja2.Environment:
     templates = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
-    templates.globals.update(counted=counted, listed=listed, percent=percent)
+    templates.globals.update(counted=counted, listed=listed, percent=percent, span=span)
     return templates

@@ -31,7 +31,7 @@ from osama.batch.runner import Advance, BatchTask, run
 from osama.batch.stats import Mean, Rate, WaryMean
 from osama.blind.estimates import MOST_SEEN
 from osama.blind.judge import chances_of_choices
-from osama.deals.batches import Batch
+from osama.deals.batches import Batch, Deals
 from osama.deals.codes import decode
 from osama.deals.listed import DealsLike
 from osama.engine.view import View
@@ -71,19 +71,30 @@ def review(
     deals = deals_to_play(games, seed, rules, deals)
     terms = Terms.of(deals, seed, MAX_PASSES, time_limit, luck=True)
     with hosting(Plugin.of(strategy, Folders(trust, memory, shared, deals.sources())), deals.rules) as player:
-        task = _Review(player, terms)
-        progress = run(task, deals, None, jobs=jobs, watch=watch)
+        return review_of(player, deals, terms, jobs, watch, warn_of_failures)
+
+
+def review_of(
+    player: Player,
+    deals: Deals,
+    terms: Terms,
+    jobs: int | None,
+    watch: Callable[[Advance], None] | None = None,
+    on_failures: Callable[[str, int, str], None] = lambda name, errors, message: None,
+) -> Review:
+    task = _Review(player, terms)
+    progress = run(task, deals, None, jobs=jobs, watch=watch)
     found = progress.tally
     if found.errors:
-        warn_of_failures(player.name, found.errors, str(found.failures[0]))
-    if not found.points:
+        on_failures(player.name, found.errors, str(found.failures[0]))
+    if not found.points_lost:
         raise MalformedError("no game was played, so there is nothing to review")
-    played = len(found.points)
-    total = Mean(played, sum(found.points), sum(points**2 for points in found.points))
+    played = len(found.points_lost)
+    total = Mean(played, sum(found.points_lost), sum(points**2 for points in found.points_lost))
     split = {stage: {kind: found.split[stage, kind] / played for kind in KINDS} for stage in STAGES}
     return Review(
         name=player.name,
-        seed=seed,
+        seed=terms.seed,
         total=total,
         split=split,
         worst=tuple(found.worst),
@@ -91,7 +102,7 @@ def review(
         unread=progress.unread,
         judge=task.judge,
         first_pass_wins=Rate(found.wins, found.games),
-        first_pass_adjusted=WaryMean(*in_wins(found.scores)) if terms.adjusts(found.sees) else None,
+        first_pass_adjusted=WaryMean(*in_wins(found.first_passes)) if terms.adjusts(found.sees) else None,
     )
 
 
@@ -105,7 +116,7 @@ class _Judged(NamedTuple):
 
 @dataclass
 class _SlipTally(Tally):
-    points: list[float] = field(default_factory=list)  # lost in each game
+    points_lost: list[float] = field(default_factory=list)  # lost in each game
     split: dict[tuple[str, str], float] = field(default_factory=lambda: defaultdict(float))  # by stage and kind
     worst: list[Slip] = field(default_factory=list)
 
@@ -143,7 +154,7 @@ class _Review(BatchTask[_Judged, _SlipTally]):
         if tally.retired:
             raise StrategyError(f"{self._player.name} cannot be reviewed: it {tally.retired[1]}.\n{tally.failures[-1]}")
         for slips in result.slips:
-            tally.points.append(sum(slip.points for slip in slips))
+            tally.points_lost.append(sum(slip.points for slip in slips))
             tally.worst = nlargest(_WORST_KEPT, [*tally.worst, *slips], key=lambda slip: slip.points)
             for slip in slips:
                 stage = STAGES[min((slip.dealt - 1) // _CARDS_A_STAGE, len(STAGES) - 1)]

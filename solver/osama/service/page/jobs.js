@@ -93,7 +93,8 @@ function progress(job, jobs) {
   if (job.state === "done") return `Done: ${counted(job.done, noun)}.`;
   if (job.state !== "running") return `${capitalised(job.state)} after ${counted(job.done, noun)}.`;
   if (!job.total) return "Starting.";
-  return `Running: ${job.done.toLocaleString("en")} of ${counted(job.total, noun)}.`;
+  const waiting = job.waiting_for ? ` Waiting for ${job.waiting_for}.` : "";
+  return `Running: ${job.done.toLocaleString("en")} of ${counted(job.total, noun)}.${waiting}`;
 }
 
 function placeInQueue(job, jobs) {

@@ -97,7 +97,7 @@ def test_a_large_field_gets_a_short_summary_a_full_report_and_few_hosts_at_a_tim
     heading, alike, *rest = said.split("\n\n")
     assert ("the same choices in every game" in " ".join(alike.split()), len(alike.splitlines())) == (True, 3)
     assert len("\n\n".join([heading, *rest]).splitlines()) < 21 + 14
-    assert "Among those that see no cards, entry 0 is first." in said
+    assert "cannot tell each entry from the next: the 19 at 2." in " ".join(said.split())
     page = Path("r.html").read_text()
     assert (page.count("<section"), "<i>" in page, "ZeroDivisionError" in page) == (21, False, True)
     assert "osama replay &#39;class/:entry 7.py&#39; --seed 1 --game" in page

@@ -205,3 +205,8 @@ def test_compiled_recursion_without_end_comes_with_a_way_to_find_it(command, tmp
     replay, env = said.partition("Replay it: osama ")[2].splitlines()[0], os.environ | {"NUMBA_DISABLE_JIT": "1"}
     said = command(*replay.split(), env=env, status=1, traceback=True).stderr
     assert ("RecursionError" in said, "line 6, in down" in said) == (True, True)
+
+
+@pytest.mark.slow
+def test_the_example_search_can_be_tuned():
+    assert osama.tune(str(ROOT / "examples" / "search.py"), 4, trials=2).best.keys() == {"depth", "exact"}

@@ -2,6 +2,8 @@
 
 import csv
 import html
+import re
+import shlex
 import sys
 from pathlib import Path
 
@@ -52,7 +54,7 @@ def test_the_marks_have_a_row_for_every_submission(result, tmp_path):
     rows = list(csv.DictReader((tmp_path / "marks.csv").read_text("utf-8-sig").splitlines()))
     assert [(row["name"], row["number"], row["rank"], row["note"][:14]) for row in rows] == [
         ("Ann Lee", "0", "1", ""),
-        ("'=Ben()", "1", "2", "Made the same "),
+        ("'=Ben()", "1", "2", ""),
         ("Dilys", "3", "3", rows[2]["note"][:14]),
         ("Zoë <b>", "2", "", "Not ranked: it"),
         ("Edmund", "4", "", "Not ranked: it"),
@@ -60,6 +62,8 @@ def test_the_marks_have_a_row_for_every_submission(result, tmp_path):
         ("stray.pdf", "", "", "Did not play: "),
     ]
     ben = result["=Ben()"]
+    assert [*rows[1]][2:6] == ["rank", "score", "score_low", "score_high"]
+    assert float(rows[1]["score"]) == pytest.approx(float(rows[1]["won"]) + float(rows[1]["first_pass"]), abs=2e-3)
     assert [float(rows[1][f"won{part}"]) / 100 for part in ("", "_low", "_high")] == pytest.approx(
         [ben.wins.value, *ben.wins.interval], abs=1e-5
     )
@@ -106,3 +110,28 @@ def test_feedback_repeats_too_little_of_an_error_to_carry_the_deals(contest, mis
     (page,) = osama.write_feedback(osama.compare(["class"], 5), "feedback")
     assert page.read_text().count("§") <= 200
     assert "Where it failed" in page.read_text()
+
+
+def test_feedback_shows_the_worst_choice_and_its_commands_work_at_home(contest, command):
+    contest({"ann.py": SAFE})
+    (path,) = osama.write_feedback(osama.compare(["class"], 30, 1, rules=osama.Rules(jokers=True)), "feedback")
+    page = html.unescape(path.read_text())
+    assert [
+        name for name in ("yours", "greedy", "safe", "champion", "took the wrong one") if f">{name}<" not in page
+    ] == []
+    assert (page.count('class="lineup"'), "--seed 1" in page) == (2, False)
+    Path("mine").mkdir()
+    Path("mine/ann.py").write_text(SAFE)
+    review, replay = map(shlex.split, page.rpartition("<pre>")[2].partition("</pre>")[0].splitlines())
+    points, dealt = re.search(r"with (\d+) cards dealt, it gave away ([\d.]+)", page).group(2, 1)
+    assert f"{points} points at card {dealt}" in command(*review[1:], "--games", 50).stdout
+    assert f" {dealt} dealt" in command(*replay[1:]).stdout
+
+
+def test_names_that_a_spreadsheet_would_change_are_kept_as_text(contest):
+    changed = ["TRUE", "false", "Mar 1", "50%", "1 May", "SEPT2", "007", "1e5", "3-4", "$5", "(5)", "1,000", "5 pm"]
+    plain = ["May", "Marta", "team1", "Ann 2", "12", "Truett"]
+    Path("all.zip").write_bytes(zipped({f"{name}/notes.md": "" for name in changed + plain} | {"ann.py": GREEDY}))
+    osama.write_marks(osama.compare(["all.zip"], 1), "marks.csv")
+    names = {row["name"] for row in csv.DictReader(Path("marks.csv").read_text("utf-8-sig").splitlines())}
+    assert names == {"ann", *plain, *(f"'{name}" for name in changed)}

@@ -1,8 +1,12 @@
 """What takes an entry's place in the game loops."""
 
+import os
+import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+import psutil
 
 from osama.arena.hosting.chunk import Chunk
 from osama.arena.hosting.loaded import Loaded
@@ -43,8 +47,9 @@ class StandIn(ABC):
         self.sees = card.sees = loaded.sees_with(chunk.settings)
         card.is_batched, card.printed_at_load = loaded.is_batched, loaded.printed
         card.failed_cells = loaded.failed_cells
-        for row, fault in play_chunk(self, self._fast_loop(loaded), self._plugin.spec.copy, chunk, card):
-            card.faults[row] = fault
+        with _on_one_core():
+            for row, fault in play_chunk(self, self._fast_loop(loaded), self._plugin.spec.copy, chunk, card):
+                card.faults[row] = fault
         if self._conversation and self._time_at_start is not None:
             self._take_stock(self._conversation)
             with suppress(StoppedError):  # its games are all played
@@ -86,6 +91,7 @@ class StandIn(ABC):
     def _in_chunk(self) -> Conversation:
         if self._conversation is None or self._time_at_start is None:
             self._conversation = self._begin_chunk()
+            self._conversation.warden.join_us_on_our_cores()
             self._time_at_start = self._conversation.warden.processor_time()
             self._compiling_at_start = self._conversation.warden.compiling
             self._conversation.warden.allow(self._chunk.time_limit)
@@ -107,3 +113,17 @@ class StandIn(ABC):
         self._take_stock(conversation)
         self.close()
         return error
+
+
+@contextmanager
+def _on_one_core() -> Iterator[None]:
+    """A referee and its entry take turns. Waking another core for each turn can take longer than the turn does."""
+    if sys.platform != "linux":
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {psutil.Process().cpu_num()})  # the system woke us on one that was idle, if any was
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 from contextlib import suppress
@@ -69,6 +70,12 @@ class Warden:
         with self._looking:
             self._seconds, self.game = seconds, self.game + 1
             self._compiling_ends_at = self.compiling + SECONDS_TO_COMPILE
+
+    def join_us_on_our_cores(self) -> None:
+        with self._looking:
+            for process in self._sandbox.processes() if sys.platform == "linux" else ():
+                with suppress(OSError):
+                    os.sched_setaffinity(process.pid, os.sched_getaffinity(0))
 
     def time_is_up(self) -> None:
         self.verdict = FailureKind.TIMED_OUT, f"took more than {in_seconds(self._seconds or 0)}"
