@@ -5,26 +5,30 @@ from .arena.check import (
     check_submission as check_submission,
 )
 from .arena.compare.comparison import Comparison as Comparison
-from .arena.compare.differences import Difference as Difference, Lead as Lead, Measure as Measure
-from .arena.compare.field import Strategies as Strategies
+from .arena.compare.roster import Strategies as Strategies
 from .arena.compare.run import compare as compare
 from .arena.compare.schedule import Waiting as Waiting
-from .arena.compare.standings import Absentee as Absentee, Standing as Standing
-from .arena.compare.verdicts import Claim as Claim
+from .arena.compare.standings import (
+    Absentee as Absentee,
+    Difference as Difference,
+    Lead as Lead,
+    Measure as Measure,
+    Standing as Standing,
+)
+from .arena.compare.wording import Claim as Claim
 from .arena.failures import Failure as Failure
 from .arena.hosting.scorecard import FailureKind as FailureKind, Outcome as Outcome
-from .arena.plugins.installed import Installed as Installed, installed_strategies as installed_strategies
-from .arena.plugins.marks import WHOLE_STOCK as WHOLE_STOCK, batched as batched, compiled as compiled, sees as sees
+from .arena.plugins.decorators import WHOLE_STOCK as WHOLE_STOCK, batched as batched, compiled as compiled, sees as sees
+from .arena.plugins.loading import Installed as Installed, installed_strategies as installed_strategies
 from .arena.plugins.parameters import Between as Between, Parameter as Parameter
-from .arena.plugins.spec import StrategyLike as StrategyLike
+from .arena.plugins.plugin import StrategyLike as StrategyLike
 from .arena.positions import Positions as Positions, positions as positions
 from .arena.replay import Replay as Replay, Turn as Turn, replay as replay
 from .arena.reports.feedback import write_feedback as write_feedback
 from .arena.reports.marks import write_marks as write_marks
 from .arena.reports.pages import comparison_page as comparison_page, tuning_page as tuning_page
 from .arena.reports.plots import comparison_plots as comparison_plots, tuning_plots as tuning_plots
-from .arena.review.run import review as review
-from .arena.review.slips import Review as Review, Slip as Slip, SlipKind as SlipKind
+from .arena.review import Review as Review, Slip as Slip, SlipKind as SlipKind, review as review
 from .arena.tune.run import tune as tune
 from .arena.tune.tuning import Trial as Trial, Tuning as Tuning
 from .batch.decks import write_deals as write_deals

@@ -11,15 +11,13 @@ import numpy as np
 from osama.arena.entries.entry import MachineError
 from osama.arena.entries.folder import Author, Folder, Folders
 from osama.arena.failures import failures_of
-from osama.arena.hosting.loaded import on_failed_cells
+from osama.arena.hosting.loader import on_failed_cells
 from osama.arena.hosting.player import Player, hosting
-from osama.arena.hosting.referee.referees import Referees
+from osama.arena.hosting.referee import Referees
 from osama.arena.hosting.scorecard import Scorecard
-from osama.arena.luck import FIRST_GAMES_CHECKED, play_and_rate
 from osama.arena.plugins.loading import refuse_while_loading
-from osama.arena.plugins.plugin import Plugin
-from osama.arena.plugins.spec import Spec, StrategyLike
-from osama.arena.tally import Tally
+from osama.arena.plugins.plugin import Plugin, Spec, StrategyLike
+from osama.arena.tally import FIRST_GAMES_CHECKED, Tally, play_and_rate
 from osama.arena.terms import Terms
 from osama.batch.stats import Rate
 from osama.batch.workers import in_order
@@ -151,35 +149,35 @@ def _check(
 ) -> list[Finding]:
     with hosting(plugin, terms.rules, is_quiet, referees) as player:
         most = _FEWER_GAMES if plugin.entry and plugin.entry.found.is_program else most
-        loaded, card = player.load(), _sample(player, terms, most)
-        count, findings = len(card.games), _notes(plugin, loaded.failed_cells)
-        for failure in failures_of(player, terms, _deals(terms, count), card.faults):
+        loaded, scorecard = player.load(), _sample(player, terms, most)
+        count, findings = len(scorecard.games), _notes(plugin, loaded.failed_cells)
+        for failure in failures_of(player, terms, _deals(terms, count), scorecard.faults):
             return [*findings, Finding("legal", False, f"game {failure.game} of seed {terms.seed} failed:\n{failure}")]
-        not_won = count - int(card.is_won.sum())
+        not_won = count - int(scorecard.is_won.sum())
         losses = f", but it did not win {not_won:,} of those games" if not_won else ""
         findings.append(Finding("legal", True, f"no errors in {count:,} games{losses}"))
         with hosting(plugin, terms.rules, is_quiet, referees) as again:
-            findings.append(_alike("repeatable", card.play, _play(again, terms, count).play, "in a new process"))
+            findings.append(_alike("repeatable", scorecard.play, _play(again, terms, count).play, "in a new process"))
         if findings[-1].passed:
             backward = _play(player, terms, count, order=-1).play[::-1]
-            findings.append(_alike("no state", card.play, backward, "in reverse order"))
+            findings.append(_alike("no state", scorecard.play, backward, "in reverse order"))
         if loaded.sees == 0:
             findings.append(_blindness(player, terms))
         if loaded.is_compiled or loaded.is_batched:
             plain = _sample(player, terms, count, plain=True).play
             check, how = ("compiles", "as plain Python") if loaded.is_compiled else ("batches", "one at a time")
-            findings.append(_alike(f"{check} faithfully", card.play[: len(plain)], plain, how))
-    pace = count / _seconds(card)
+            findings.append(_alike(f"{check} faithfully", scorecard.play[: len(plain)], plain, how))
+    pace = count / _seconds(scorecard)
     in_words = f"about {float(f'{pace:.2g}'):,g}" if pace < 1e5 else "over 100,000"
     how = ", compiled" if loaded.is_compiled else ", batched" if loaded.is_batched else ""
     findings.append(Finding("speed", True, f"{in_words} games a second on one core{how}"))
-    return [*findings, *_rates_beside_safe(card, terms)] if with_rates else findings
+    return [*findings, *_rates_beside_safe(scorecard, terms)] if with_rates else findings
 
 
-def _rates_beside_safe(card: Scorecard, terms: Terms) -> Iterator[Finding]:
-    count = len(card.games)
+def _rates_beside_safe(scorecard: Scorecard, terms: Terms) -> Iterator[Finding]:
+    count = len(scorecard.games)
     with hosting(Plugin("safe", Spec("safe")), terms.rules) as safe:
-        both = {"It": card, "On the same games, the built-in safe": _play(safe, terms, count)}
+        both = {"It": scorecard, "On the same games, the built-in safe": _play(safe, terms, count)}
     for who, each in both.items():
         won, first = Rate(int(each.is_won.sum()), count), Rate(int(each.is_won_at_once.sum()), count)
         yield Finding(NOTE, True, f"{who} won {won}, and {first} in the first pass.")
@@ -199,14 +197,14 @@ def _sample(player: Player, terms: Terms, most: int, plain: bool = False) -> Sco
     """As many games as fit in about a second of processor time, so that a busy machine checks no fewer."""
     count = _FEWEST_GAMES
     while True:
-        card = _play(player, terms, count, plain=plain)
-        if card.faults or count == most or _seconds(card) > _SECONDS_A_SAMPLE / 2:
-            return card
-        count = min(most, 10 * count, int(count * _SECONDS_A_SAMPLE / _seconds(card)))
+        scorecard = _play(player, terms, count, plain=plain)
+        if scorecard.faults or count == most or _seconds(scorecard) > _SECONDS_A_SAMPLE / 2:
+            return scorecard
+        count = min(most, 10 * count, int(count * _SECONDS_A_SAMPLE / _seconds(scorecard)))
 
 
-def _seconds(card: Scorecard) -> float:
-    return max(card.seconds, 1e-9)
+def _seconds(scorecard: Scorecard) -> float:
+    return max(scorecard.seconds, 1e-9)
 
 
 def _blindness(player: Player, terms: Terms) -> Finding:

@@ -13,11 +13,10 @@ import numpy as np
 
 from osama.arena.entries.folder import Folders
 from osama.arena.failures import Failure, failures_of
-from osama.arena.hosting.chunk import Chunk
 from osama.arena.hosting.player import Player, hosting
+from osama.arena.hosting.scorecard import GameChunk
 from osama.arena.plugins.loading import refuse_while_loading
-from osama.arena.plugins.plugin import Plugin
-from osama.arena.plugins.spec import StrategyLike
+from osama.arena.plugins.plugin import Plugin, StrategyLike
 from osama.arena.terms import Terms
 from osama.batch.records import Format
 from osama.batch.runner import Advance, BatchTask, run
@@ -186,10 +185,10 @@ class _Gather(BatchTask[Positions | Failure, _Pile]):
 
     def work(self, batch: Batch, format: Format | None) -> Positions | Failure:
         chunk = self._terms.chunk(batch)._replace(keeps_choices=True)
-        card = self._player.play(chunk)
-        if card.faults:
-            return failures_of(self._player, self._terms, batch, card.faults)[0]
-        views, action, seat = _played_again(chunk, card.log, card.sees)
+        scorecard = self._player.play(chunk)
+        if scorecard.faults:
+            return failures_of(self._player, self._terms, batch, scorecard.faults)[0]
+        views, action, seat = _played_again(chunk, scorecard.log, scorecard.sees)
         # A pass leaves what its last choice did, since no card goes without a choice.
         left = views.cards_left - 3 * (action != DEAL_ON)
         is_last = np.append((np.diff(seat) != 0) | (np.diff(views.pass_number) != 0), True)[: len(seat)]
@@ -208,7 +207,7 @@ class _Gather(BatchTask[Positions | Failure, _Pile]):
         return b""
 
 
-def _played_again(chunk: Chunk, log: Small, sees: int) -> tuple[Views, Small, Small]:
+def _played_again(chunk: GameChunk, log: Small, sees: int) -> tuple[Views, Small, Small]:
     """Each view that a chunk's log leads through, with its action and its game's row, in the order of the games."""
     count = len(chunk.decks)
     games = ManyGames(count, chunk.rules, chunk.max_passes, sees)

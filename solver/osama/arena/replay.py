@@ -12,15 +12,13 @@ import numpy as np
 
 from osama.arena.entries.folder import Folders
 from osama.arena.failures import positions_met, warn_of_failures
-from osama.arena.hosting.chunk import Chunk
-from osama.arena.hosting.here import Printed, loaded_here
-from osama.arena.hosting.loops.plain import play_plainly
+from osama.arena.hosting.here import PrintCatcher, loaded_here
+from osama.arena.hosting.loops import play_plainly
 from osama.arena.hosting.player import hosting
-from osama.arena.hosting.scorecard import ERROR, OUTCOMES, FailureKind, Fault, Outcome, Scorecard
+from osama.arena.hosting.scorecard import ERROR, OUTCOMES, FailureKind, Fault, GameChunk, Outcome, Scorecard
 from osama.arena.hosting.tracebacks import own_traceback
 from osama.arena.plugins.loading import refuse_while_loading
-from osama.arena.plugins.plugin import Plugin
-from osama.arena.plugins.spec import Spec, StrategyLike, name_of
+from osama.arena.plugins.plugin import Plugin, Spec, StrategyLike, name_of
 from osama.arena.terms import Terms, deals_to_play
 from osama.blind.estimates import Estimate, estimate
 from osama.deals.batches import Batch
@@ -131,11 +129,11 @@ def replay(
     chunk = terms.chunk(Batch(codes, deal.rules, first=game))
     if isolated or (isinstance(strategy, str) and Spec.parse(strategy).entry):
         plugin = Plugin.of(strategy, Folders(trust, memory, shared, deals.sources()), copy)
-        card, texts = _play_apart(plugin, chunk._replace(plain=not isolated), dict(settings or {}))
+        scorecard, texts = _play_apart(plugin, chunk._replace(plain=not isolated), dict(settings or {}))
     else:
-        card, texts = _play_here(strategy, chunk, copy, dict(settings or {}))
-    fault = card.faults.get(0)
-    choices, error = (fault.choices, fault.message) if fault else (card.choices(0), None)
+        scorecard, texts = _play_here(strategy, chunk, copy, dict(settings or {}))
+    fault = scorecard.faults.get(0)
+    choices, error = (fault.choices, fault.message) if fault else (scorecard.choices(0), None)
     positions = positions_met(terms, deal.cards, game, choices)
 
     winnable = is_open = can_win(Position.start(deal.cards, deal.rules))
@@ -148,35 +146,35 @@ def replay(
         turns.append(Turn(number, position, choice, could_win and not is_open, why, estimates, next(printed, "")))
     if error:
         warn_of_failures(name_of(strategy), 1, error)
-    outcome, passes = card.games[["outcome", "passes"]][0].tolist()
+    outcome, passes = scorecard.games[["outcome", "passes"]][0].tolist()
     ending = OUTCOMES[outcome], passes, next(positions)[1], error, "".join(printed)
-    return Replay(name_of(strategy), min(card.sees, len(deal.cards)), deal, winnable, tuple(turns), *ending)
+    return Replay(name_of(strategy), min(scorecard.sees, len(deal.cards)), deal, winnable, tuple(turns), *ending)
 
 
 def name_of_choice(choice: Choice) -> str:
     return "deal on" if choice is None else choice.name
 
 
-def _play_apart(plugin: Plugin, chunk: Chunk, settings: dict[str, Any]) -> tuple[Scorecard, list[str]]:
+def _play_apart(plugin: Plugin, chunk: GameChunk, settings: dict[str, Any]) -> tuple[Scorecard, list[str]]:
     with hosting(plugin, chunk.rules, is_quiet=bool(plugin.entry)) as player:
-        card = player.with_settings(settings).play(chunk._replace(keeps_prints_by_turn=True))
-    first, *rest = *card.printed_by_turn, card.printed
-    return card, [card.printed_at_load + first, *rest]
+        scorecard = player.with_settings(settings).play(chunk._replace(keeps_prints_by_turn=True))
+    first, *rest = *scorecard.printed_by_turn, scorecard.printed
+    return scorecard, [scorecard.printed_at_load + first, *rest]
 
 
 def _play_here(
-    strategy: StrategyLike, chunk: Chunk, copy: int, settings: dict[str, Any]
+    strategy: StrategyLike, chunk: GameChunk, copy: int, settings: dict[str, Any]
 ) -> tuple[Scorecard, list[str]]:
     """The game, and what the strategy printed for each choice and then after the last."""
-    card, output, printed = Scorecard.blank(chunk), Printed(sys.stdout), []
+    scorecard, output, printed = Scorecard.blank(chunk), PrintCatcher(sys.stdout), []
     with redirect_stdout(output), loaded_here(strategy) as (loaded, named_copy):
         loaded, copy = loaded.with_settings(settings), max(copy, named_copy)
-        card.sees = loaded.sees
+        scorecard.sees = loaded.sees
         try:
-            play_plainly(loaded, copy, chunk, card, 0, lambda: printed.append(output.take()))
+            play_plainly(loaded, copy, chunk, scorecard, 0, lambda: printed.append(output.take()))
         except BdbQuit:
             raise KeyboardInterrupt from None
         except (Exception, SystemExit) as failure:
-            card.games["outcome"][0] = ERROR
-            card.faults[0] = Fault(FailureKind.RAISED, own_traceback(failure), card.choices(0))
-    return card, [*printed, output.take()]
+            scorecard.games["outcome"][0] = ERROR
+            scorecard.faults[0] = Fault(FailureKind.RAISED, own_traceback(failure), scorecard.choices(0))
+    return scorecard, [*printed, output.take()]

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from osama.arena.hosting.chunk import Chunk
+from osama.arena.hosting.scorecard import GameChunk
 from osama.blind.estimates import MOST_SEEN
 from osama.deals.batches import Batch, Deals
 from osama.deals.codes import values_in
@@ -40,11 +40,11 @@ class Terms(NamedTuple):
             "luck": self.luck or None,
         }
 
-    def chunk(self, batch: Batch) -> Chunk:
+    def chunk(self, batch: Batch) -> GameChunk:
         """The games of the deals that were read."""
         rows = np.flatnonzero(batch.decks[:, 0])
         decks = values_in(batch.decks[rows] if batch.errors else batch.decks)
-        return Chunk(decks, batch.first + rows, self.rules, self.seed, self.max_passes, self.time_limit)
+        return GameChunk(decks, batch.first + rows, self.rules, self.seed, self.max_passes, self.time_limit)
 
     def has_fair_luck(self, sees: int) -> bool:
         """Must a player's luck average zero? Only if it sees no cards, and nobody chose the deals."""

@@ -3,6 +3,9 @@
 While a run is under way, NAME.resume says what the run is and how much of NAME is good. A resumed
 run goes on from there. Without that note it starts from the first deal and checks its output against
 the file, adding only what is missing: slower, but never wrong.
+
+A run that an earlier release began starts again too, since that may have counted differently. It may also have written
+other lines that are equally good. So if its note proves that the file is this same run's, the file is written afresh.
 """
 
 import gzip
@@ -11,7 +14,7 @@ import shutil
 import tempfile
 import time
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,6 +29,7 @@ from osama.errors import OutputError
 from osama.game.words import printable
 
 FORMAT_VERSION = 5
+_HASHES_OF_CODE = {"strategies", "strategy"}  # options that each release may work out in its own way
 _SECONDS_BETWEEN_NOTES = 0.5
 T = TypeVar("T")
 _GZIP_LEVEL = 1  # higher levels would take longer than the solving
@@ -47,11 +51,11 @@ class Progress(Generic[T]):
 
 
 class Note(NamedTuple):
-    """What NAME.resume holds. With no `progress` the run begins again, and checks the file as it goes."""
+    """What NAME.resume holds."""
 
     version: int
     run: dict[str, Any]
-    progress: dict[str, Any] | None
+    progress: dict[str, Any]
 
 
 def read_note(output: Path) -> Note | None:
@@ -71,13 +75,12 @@ class OutputFile:
         path: Path,
         run: dict[str, Any],
         progress: Progress[Any],
-        upgraded: Callable[[Note], Note],
         *,
         force: bool,
         resume: bool,
     ) -> None:
         """`run` holds the options, and under "input" the fingerprint of the deals or None."""
-        self.path, self.progress, self._upgraded = path, progress, upgraded
+        self.path, self.progress = path, progress
         self._note = path.with_name(path.name + ".resume")
         self._run, self._files = run, ExitStack()
         self._file: BinaryIO | None = None
@@ -170,27 +173,27 @@ class OutputFile:
         self._noted_at = time.monotonic()
 
     def _take_up_note(self, file: BinaryIO) -> bool:
-        """Go on from the note, if there is one and the file still begins as it says."""
+        """True if the file is as its note says, and so need not be checked. Goes on from a note of this release's."""
         from pydantic import TypeAdapter
 
         note = read_note(self.path)
         if not note or note.version > FORMAT_VERSION or self._run["input"] is None:
             return False
+        is_current = note.version == FORMAT_VERSION
+        keys = {*note.run, *self._run} if is_current else note.run.keys()
+        changed = {key for key in keys if note.run.get(key) != self._run.get(key)}
+        if refused := sorted(changed if is_current else changed - _HASHES_OF_CODE):
+            raise self.error(f"cannot resume, because this is not the run that began it ({', '.join(refused)} changed)")
         try:
-            if note.version < FORMAT_VERSION and note.run["command"] == self._run["command"]:
-                note = self._upgraded(note)
-            kind: Any = Progress[type(self.progress.tally)]  # type: ignore[misc]
-            progress = note.progress and TypeAdapter(kind).validate_python(note.progress)
+            size, crc = note.progress["size"], note.progress["crc"]
+            if changed or _size_and_crc(file, size) != (size, crc):
+                return False
+            if is_current:
+                kind: Any = Progress[type(self.progress.tally)]  # type: ignore[misc]
+                self.progress = TypeAdapter(kind).validate_python(note.progress)
         except (ValueError, KeyError, TypeError):
             return False
-        keys = {*note.run, *self._run} if progress else note.run.keys()
-        if changed := sorted(key for key in keys if note.run.get(key) != self._run.get(key)):
-            raise self.error(f"cannot resume, because this is not the run that began it ({', '.join(changed)} changed)")
-        if not progress:
-            return False
-        if _size_and_crc(file, progress.size) == (progress.size, progress.crc):
-            self.progress = progress
-        return self.progress is progress
+        return True
 
     def _changed(self) -> OutputError:
         return self.error("cannot resume, because it is not this run's output (the input or options changed)")

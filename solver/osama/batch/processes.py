@@ -24,6 +24,31 @@ def deaf_to_ctrl_c() -> dict[str, Any]:
     return {"start_new_session": True, "creationflags": getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)}
 
 
+def end_with_parent(await_parent: Callable[[], object], tidy_up: Callable[[], object] = lambda: None) -> None:
+    """End this process, whatever it is doing, once `await_parent` returns or raises.
+
+    That should read a pipe whose other end the parent holds, since the system closes it however the parent ends.
+    """
+
+    def watch() -> None:
+        try:
+            with suppress(Exception):
+                await_parent()
+            tidy_up()
+        finally:
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def keep_pipes_apart() -> tuple[int, int]:
+    """Standard input and output, moved to where nothing reads or prints by accident. Prints join standard error."""
+    incoming, outgoing = os.dup(0), os.dup(1)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return incoming, outgoing
+
+
 @contextmanager
 def worker_processes(count: int) -> Iterator[Submit]:
     """Gives a function that hands a call to a worker. At the end, the calls that are still waiting are dropped."""
@@ -83,11 +108,5 @@ def _ctrl_c_blocked() -> Iterator[None]:
 
 def _follow_parent(lifeline: Any) -> None:
     """Leave Ctrl-C to the parent, and end when it does."""
-
-    def await_parent() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv_bytes()  # the parent holds the other end, and sends nothing
-        os._exit(1)
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=await_parent, daemon=True).start()
+    end_with_parent(lifeline.recv_bytes)  # the parent sends nothing

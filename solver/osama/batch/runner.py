@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, BinaryIO, Generic, NamedTuple, TypedDict, TypeVar, Unpack
 
 from osama.batch.cluster import Cluster
-from osama.batch.output import Note, OutputFile, Progress, refuse_if_input
+from osama.batch.output import OutputFile, Progress, refuse_if_input
 from osama.batch.records import Format, format_of
 from osama.batch.workers import in_order
 from osama.deals.batches import Batch, Chunk, Deals
@@ -52,10 +52,6 @@ class Task(ABC, Generic[R, T]):
     def inputs(self) -> Sequence[Path]:
         """The files that it reads, besides the deals."""
         return ()
-
-    def upgraded(self, note: Note) -> Note:
-        """An earlier release's note, in today's form. Version 1 says too little, so such a run begins again."""
-        return note._replace(progress=None) if note.version == 1 else note
 
     def change_since(self, tally: T) -> str | None:
         """What would make the rest of an interrupted run go differently, though its options are the same."""
@@ -187,7 +183,7 @@ def _output_file(path: Path, task: Task[Any, Any], deals: Deals, options: RunOpt
     refuse_if_input(path, deals, task.inputs())
     run = {"input": deals.fingerprint(), "rules": str(deals.rules), **task.options()}
     force, resume = options.get("force", False), options.get("resume", False)
-    return OutputFile(path, run, Progress(task.new_tally()), task.upgraded, force=force, resume=resume)
+    return OutputFile(path, run, Progress(task.new_tally()), force=force, resume=resume)
 
 
 def _write_stream(stream: Any, text: bytes) -> None:

@@ -78,7 +78,7 @@ def compare(
     Example: osama compare mine.py:choose greedy --games 100000 --seed 1
     """
     from osama.arena.entries.folder import with_its_files
-    from osama.arena.plugins.spec import is_folder
+    from osama.arena.plugins.plugin import is_folder
 
     is_contest = any(map(is_folder, strategies or ()))
     if (marks or feedback or sees) and not is_contest:
@@ -128,7 +128,7 @@ def compare(
 
 
 def _say_summary(result: "osama.Comparison", aside: bool) -> None:
-    from osama.arena.compare import tables
+    from osama.arena.compare import wording
 
     variant = f", {result.rules}" if result.rules != osama.STANDARD else ""
     unread = f" {counted(result.unread, 'deal')} could not be read." if result.unread else ""
@@ -139,17 +139,17 @@ def _say_summary(result: "osama.Comparison", aside: bool) -> None:
     say_table(result.table(), aside=aside)
     say(aside=aside)
     if result.neighbours and not result.is_large:
-        say_table(tables.differences_table(result.neighbours), left=2, aside=aside)
+        say_table(wording.differences_table(result.neighbours), left=2, aside=aside)
         say(aside=aside)
     for sentence in result.headlines():
         say_wrapped(sentence, aside=aside)
     if result.is_large:
         say("Every pair, and how each strategy lost, are in --report and --format json.", aside=aside)
-    elif len(fatal_moves := tables.fatal_moves_table(result.ranking, most=2)) > 1:
+    elif len(fatal_moves := wording.fatal_moves_table(result.ranking, most=2)) > 1:
         say(aside=aside)
         say_table(fatal_moves, left=2, aside=aside)
     say(aside=aside)
-    say_wrapped(f"{tables.NOTES} {tables.CONTEST_NOTES}" if result.is_contest else tables.NOTES, aside=aside)
+    say_wrapped(f"{wording.NOTES} {wording.CONTEST_NOTES}" if result.is_contest else wording.NOTES, aside=aside)
 
 
 def _would_gain_by_luck(result: "osama.Comparison") -> bool:

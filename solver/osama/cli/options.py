@@ -132,7 +132,7 @@ class Writing(NamedTuple):
 
     def check_report(self, report: Path | None, strategies: list[str], deals: "osama.Deals | None" = None) -> None:
         """Refuse a report that would overwrite something, before the work is done."""
-        from osama.arena.plugins.spec import Spec
+        from osama.arena.plugins.plugin import Spec
         from osama.batch.output import refuse_if_input
 
         check_writable(report, self._may_overwrite, ".html", ".htm")

@@ -62,7 +62,7 @@ def check(
     """
     from osama.arena.check import NOTE, check_entries, terms_of_a_check
     from osama.arena.entries.folder import Folders
-    from osama.arena.plugins.spec import is_folder
+    from osama.arena.plugins.plugin import is_folder
 
     if (strategy is None) == (submission is None):
         raise typer.BadParameter("give a strategy, or else --submission PATH")
@@ -83,14 +83,14 @@ def check(
             say(f"FAIL  {name}" if faults else f"ok    {name}: {findings[-1].detail}")
             if details := [each for each in findings if each.check == NOTE or not each.passed]:
                 say(indent(_in_lines(details), "      "))
-    passed_over = folder.passed_over()
+    not_entered = folder.not_entered()
     if format == "json":
-        paths, reasons = [each.path for each in passed_over], [each._asdict() for each in passed_over]
+        paths, reasons = [each.path for each in not_entered], [each._asdict() for each in not_entered]
         say(json.dumps({"entries": entries, "passed_over": paths, "not_entered": reasons}))
     else:
-        for each in passed_over:
+        for each in not_entered:
             say(f"--    {printable(each.path)} was not entered: {each.reason}.")
-        others = f" Not entered: {len(passed_over)} more." if passed_over else ""
+        others = f" Not entered: {len(not_entered)} more." if not_entered else ""
         say(f"\n{len(entries) - failed} of {len(entries)} passed.{others}")
     raise typer.Exit(bool(failed))
 

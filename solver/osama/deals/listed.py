@@ -8,7 +8,7 @@ from more_itertools import peekable
 
 from osama.deals.batches import Chunk, Deals, in_chunks
 from osama.deals.deal import BadDeal, Deal
-from osama.deals.reading import Entry, Reading, Where, parts_of
+from osama.deals.reading import Listed, Reading, Where, parts_of
 from osama.errors import NOWHERE, MalformedError
 from osama.game.rules import STANDARD, Rules
 
@@ -37,7 +37,7 @@ class _Listed(Deals):
         entries = (self._entry(("deal", number), item) for number, item in enumerate(self._items, 1))
         return in_chunks(parts_of(entries, self._reading), size, skip)
 
-    def _entry(self, place: Where, item: Any) -> Entry:
+    def _entry(self, place: Where, item: Any) -> Listed:
         if isinstance(item, BadDeal):
             return item
         if isinstance(item, Deal):

@@ -28,7 +28,7 @@ Written = tuple[Where, str, str | None]
 """A deal that is still text: where it is, its deck or deal number or range, and its name."""
 _TEXT: Final = 1
 _NAME: Final = 2
-Entry = Written | BadDeal | Batch
+Listed = Written | BadDeal | Batch
 _ALREADY_READ = (BadDeal, Batch)
 
 
@@ -85,12 +85,12 @@ class Reading(NamedTuple):
         return self.batch(np.frombuffer(encode(cards), np.uint8)[None], [name])
 
 
-def parts_of(entries: Iterable[Entry], reading: Reading) -> Iterator[Part]:
+def parts_of(entries: Iterable[Listed], reading: Reading) -> Iterator[Part]:
     """Entries in a form that can be counted. Texts are gathered, and left for a worker to read."""
     texts: list[Written | BadDeal] = []
     try:
         for entry in entries:
-            found: Entry | NumberedDeals = entry
+            found: Listed | NumberedDeals = entry
             if not isinstance(entry, _ALREADY_READ) and ":" in entry[_TEXT]:
                 found = _numbered(entry, reading)
             if isinstance(found, tuple):  # Written, or a BadDeal

@@ -39,7 +39,7 @@ class Setup(NamedTuple):
         return cls(totals_of(rules.target), rules.target, rules.goal, seed, max_passes, safe_table(rules), stock)
 
 
-class Turn(NamedTuple):
+class GameState(NamedTuple):
     """A moment in a game."""
 
     position: Packed
@@ -52,19 +52,19 @@ class Turn(NamedTuple):
 
 
 @inlined
-def first_turn(setup: Setup, deck: Bytes, game: int) -> Turn:
+def first_turn(setup: Setup, deck: Bytes, game: int) -> GameState:
     """A game from a row of values, dealt up to its first choice."""
     return _to_a_choice(setup, undealt_game(setup, deck, game))
 
 
 @inlined
-def next_turn(setup: Setup, turn: Turn, choice: int) -> Turn:
+def next_turn(setup: Setup, turn: GameState, choice: int) -> GameState:
     """Make a choice, and play on to the next."""
     return _to_a_choice(setup, step(setup, turn, choice))
 
 
 @inlined
-def undealt_game(setup: Setup, deck: Bytes, game: int) -> Turn:
+def undealt_game(setup: Setup, deck: Bytes, game: int) -> GameState:
     """A game from a row of values, before any card is dealt."""
     for place in range(len(deck)):
         setup.stock[place] = deck[place]
@@ -72,13 +72,13 @@ def undealt_game(setup: Setup, deck: Bytes, game: int) -> Turn:
 
 
 @inlined
-def undealt_pass(setup: Setup, size: int, game: int) -> Turn:
+def undealt_pass(setup: Setup, size: int, game: int) -> GameState:
     """A first pass of the cards at the front of the stock, before any is dealt."""
-    return Turn(undealt(setup.stock, size), size, 1, game, 0, 0, PLAYING)
+    return GameState(undealt(setup.stock, size), size, 1, game, 0, 0, PLAYING)
 
 
 @inlined
-def step(setup: Setup, turn: Turn, choice: int) -> Turn:
+def step(setup: Setup, turn: GameState, choice: int) -> GameState:
     """Make one move, deal one card, or end the pass."""
     position, size, pass_number, game, first_left, dead_key, outcome = turn
     if choice != DEAL_ON:
@@ -96,7 +96,7 @@ def step(setup: Setup, turn: Turn, choice: int) -> Turn:
         else:
             pass_number += 1
             position = _reshuffled(setup.stock, position, reshuffle_stream(setup.seed, game, pass_number, position.key))
-    return Turn(position, size, pass_number, game, first_left, dead_key, outcome)
+    return GameState(position, size, pass_number, game, first_left, dead_key, outcome)
 
 
 @helper
@@ -108,14 +108,14 @@ def _reshuffled(stock: Ints, position: Packed, stream: int) -> Packed:
 
 
 @inlined
-def is_a_choice(setup: Setup, turn: Turn) -> bool:
+def is_a_choice(setup: Setup, turn: GameState) -> bool:
     """Is the opening over, and a move on offer?"""
     is_opened = turn.size - turn.position.stock_size >= OPENING or turn.position.stock_size == 0
     return is_opened and offers(turn.position, setup.totals) != 0
 
 
 @inlined
-def _to_a_choice(setup: Setup, turn: Turn) -> Turn:
+def _to_a_choice(setup: Setup, turn: GameState) -> GameState:
     while turn.outcome == PLAYING and not is_a_choice(setup, turn):
         turn = step(setup, turn, DEAL_ON)
     return turn

@@ -8,7 +8,7 @@ while len(playing := games.playing()):
 
 import numpy as np
 
-from osama.engine.compiled_game import DEAL_ON, PLAYING, Setup, Turn, first_turn, next_turn
+from osama.engine.compiled_game import DEAL_ON, PLAYING, GameState, Setup, first_turn, next_turn
 from osama.engine.kernels import Bytes, Ints, inlined, kernel
 from osama.engine.packed import is_offered, offers
 from osama.engine.packed_rows import STOCK_SIZE, WORDS, Small, position_in, store
@@ -18,7 +18,7 @@ from osama.game.cards import values_of
 from osama.game.rules import Rules
 
 SIZE, PASS_NUMBER, NUMBER, FIRST_LEFT, DEAD_KEY, OUTCOME, SEED = range(7)
-"""The columns of `turns`: the rest of each game's Turn, and the seed of its reshuffles."""
+"""The columns of `turns`: the rest of each game's GameState, and the seed of its reshuffles."""
 
 
 class ManyGames:
@@ -83,7 +83,7 @@ def _act(setup: Setup, stocks: Ints, positions: Ints, turns: Ints, seats: Ints, 
     for at, seat in enumerate(seats):
         row, position = turns[seat], position_in(positions[seat])
         if row[OUTCOME] == PLAYING:
-            turn = Turn(
+            turn = GameState(
                 position, row[SIZE], row[PASS_NUMBER], row[NUMBER], row[FIRST_LEFT], row[DEAD_KEY], row[OUTCOME]
             )
             choice = actions[at] if is_offered(offers(position, setup.totals), actions[at]) else DEAL_ON
@@ -104,7 +104,7 @@ def _own_setup(setup: Setup, seed: int, stock: Ints) -> Setup:
 
 
 @inlined
-def _keep(position: Ints, row: Ints, turn: Turn) -> None:
+def _keep(position: Ints, row: Ints, turn: GameState) -> None:
     store(position, turn.position)
     row[SIZE], row[PASS_NUMBER], row[FIRST_LEFT] = turn.size, turn.pass_number, turn.first_left
     row[DEAD_KEY], row[OUTCOME] = turn.dead_key, turn.outcome

@@ -14,7 +14,7 @@ from osama.batch.workers import in_order
 from osama.deals.batches import Chunk
 from osama.deals.codes import values_in
 from osama.deals.shuffled import RandomDeals
-from osama.engine.compiled_game import DEAL_ON, PLAYING, WON, Setup, Turn, first_turn, next_turn
+from osama.engine.compiled_game import DEAL_ON, PLAYING, WON, GameState, Setup, first_turn, next_turn
 from osama.engine.compositions import counts_of, is_safe
 from osama.engine.kernels import Bytes, Flags, Ints, helper, inlined, kernel, records
 from osama.engine.packed import has_bit, offers, removed
@@ -100,7 +100,7 @@ def _play(setup: Setup, decks: Bytes, first: int, floor: int, only_fatal: bool, 
 
 
 @inlined
-def _choose_unseen(setup: Setup, turn: Turn, floor: int) -> int:
+def _choose_unseen(setup: Setup, turn: GameState, floor: int) -> int:
     """The first legal move, if it leaves at least `floor` cards in play."""
     position = turn.position
     legal = offers(position, setup.totals)
@@ -112,7 +112,7 @@ def _choose_unseen(setup: Setup, turn: Turn, floor: int) -> int:
 
 
 @inlined
-def _choose_safely(setup: Setup, turn: Turn, only_fatal: bool, met: Any, count: int) -> tuple[int, int]:
+def _choose_safely(setup: Setup, turn: GameState, only_fatal: bool, met: Any, count: int) -> tuple[int, int]:
     """The first safe move, and the count of offers after noting those that were judged on the way to it."""
     position = turn.position
     legal = offers(position, setup.totals)

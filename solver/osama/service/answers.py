@@ -133,7 +133,7 @@ def entries(request: Request) -> models.Entries:
         return models.Entries(served=False, entries=[], omitted=omitted)
     folder, labels = served.open(), []
     try:
-        omitted += [models.Omission(name=printable(each.name), reason=each.reason) for each in folder.passed_over()]
+        omitted += [models.Omission(name=printable(each.name), reason=each.reason) for each in folder.not_entered()]
         labels = [printable(each.label) for each in folder.authors()]
     except osama.StrategyError as error:
         omitted.append(models.Omission(name="The folder", reason=str(error).partition("\n")[0]))

@@ -12,7 +12,7 @@ from fastapi.responses import FileResponse
 
 import osama
 from osama.arena.plugins.parameters import literal
-from osama.arena.plugins.spec import Spec
+from osama.arena.plugins.plugin import Spec
 from osama.game.words import printable, quoted
 from osama.service import answers, models
 from osama.service.check_upload import check_upload

@@ -6,15 +6,15 @@ If it fails it tells the server why on standard output, since the disk may have 
 import json
 import os
 import sys
-import threading
 import time
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import osama
-from osama.arena.compare import tables
+from osama.arena.compare import wording
 from osama.batch.output import read_note
+from osama.batch.processes import end_with_parent, keep_pipes_apart
 from osama.deals.reader import ReadDeals
 from osama.deals.sources import Renamed
 from osama.game.words import printable
@@ -149,25 +149,18 @@ class _Run:
 
 def _sentences(result: osama.Comparison) -> list[str]:
     if not result.is_contest:
-        return [*result.remarks(), *result.verdicts, *result.accusations(), tables.NOTES]
+        return [*result.remarks(), *result.verdicts, *result.accusations(), wording.NOTES]
     troubles = [line.partition("\n")[0] for line in result.brief_troubles()]
     troubles += [f"{each.name} was not entered: {each.reason}." for each in result.not_entered]
     troubles += result.notes()
     seed = f"The seed was {result.seed}."
-    return [*result.headlines(), *result.remarks(), *troubles, seed, f"{tables.NOTES} {tables.CONTEST_NOTES}"]
-
-
-def _end_with_the_server(pipe: int) -> None:
-    os.read(pipe, 1)  # the server writes nothing, so this returns only when the server has ended
-    os._exit(1)
+    return [*result.headlines(), *result.remarks(), *troubles, seed, f"{wording.NOTES} {wording.CONTEST_NOTES}"]
 
 
 def _main(most_deals: str, most_bytes: str, scheduler: str, entries: str) -> None:
     # Wait on a copy of standard input: on Windows, SciPy hangs while loading if a thread is reading the original.
-    from_server, to_server = os.dup(0), os.dup(1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)  # whatever else is printed joins standard error
-    threading.Thread(target=_end_with_the_server, args=(from_server,), daemon=True).start()
+    from_server, to_server = keep_pipes_apart()
+    end_with_parent(lambda: os.read(from_server, 1))  # the server writes nothing
     if hasattr(os, "nice"):
         os.nice(15)  # requests come first
     try:

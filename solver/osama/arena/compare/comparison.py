@@ -8,21 +8,21 @@ from typing import Any, get_args
 
 from more_itertools import map_reduce, split_when
 
-from osama.arena.compare.differences import Difference, Matchup, Measure
-from osama.arena.compare.standings import Absentee, Standing, rank_key
-from osama.arena.compare.tables import contest_table, standings_table
-from osama.arena.compare.verdicts import (
+from osama.arena.compare.standings import Absentee, Difference, Matchup, Measure, Standing, rank_key
+from osama.arena.compare.wording import (
     Claim,
     alike_remarks,
     close_ranks_sentence,
+    contest_table,
     is_decided,
     leaders_sentence,
     ledger_remarks,
     luck_remarks,
     shortfall,
+    standings_table,
     verdict,
 )
-from osama.arena.entries.folder import Author, PassedOver
+from osama.arena.entries.folder import Author, NotEntered
 from osama.arena.failures import gist
 from osama.arena.plugins.plugin import Plugin
 from osama.errors import MalformedError
@@ -56,7 +56,7 @@ class Comparison:
     authors: Mapping[str, Author] = field(default_factory=dict, hash=False)  # of the entries, by their names here
     built_ins: Mapping[str, str] = field(default_factory=dict, hash=False)  # which each is, by its name here
     absentees: tuple[Absentee, ...] = ()  # the entries that could not be loaded
-    not_entered: tuple[PassedOver, ...] = ()  # the files and subfolders that have no strategy
+    not_entered: tuple[NotEntered, ...] = ()  # the files and subfolders that have no strategy
     alike: tuple[tuple[str, ...], ...] = ()  # groups that made the same choices in every game
     told_apart: frozenset[frozenset[str]] = frozenset()  # the pairs of ranked entries whose scores are shown to differ
     entries: Mapping[str, Plugin] = field(default_factory=dict, compare=False)  # so that feedback can review them
@@ -75,11 +75,6 @@ class Comparison:
 
     def __contains__(self, wanted: object) -> bool:
         return any(wanted in (each, each.name) for each in self.standings)
-
-    @property
-    def passed_over(self) -> tuple[str, ...]:
-        """The paths of what was not entered."""
-        return tuple(each.path for each in self.not_entered)
 
     @cached_property
     def ranking(self) -> list[Standing]:
@@ -271,7 +266,6 @@ class Comparison:
         sequential = {} if self.margin is None else {"margin": self.margin, "settled": self.is_settled}
         contest = {
             "not_loaded": [each._asdict() for each in self.absentees],
-            "passed_over": list(self.passed_over),
             "not_entered": [each._asdict() for each in self.not_entered],
             "alike": [list(group) for group in self.alike],
         }

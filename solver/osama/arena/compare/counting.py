@@ -10,14 +10,12 @@ import numpy as np
 from more_itertools import map_reduce
 from numpy.typing import NDArray
 
-from osama.arena.commands import replay_command, review_command
-from osama.arena.compare.differences import Difference, Evidence, Measure, corrected
 from osama.arena.compare.schedule import ChunkResults
-from osama.arena.compare.standings import Standing
+from osama.arena.compare.standings import Difference, Evidence, Measure, Standing, corrected
+from osama.arena.failures import replay_command, review_command
 from osama.arena.hosting.player import Player
 from osama.arena.hosting.scorecard import Scorecard
-from osama.arena.luck import in_wins
-from osama.arena.tally import Tally, first_passes_on, points_on
+from osama.arena.tally import Tally, first_passes_on, in_wins, points_on
 from osama.arena.terms import Terms
 from osama.batch.sequential import AnytimeMean, AnytimePaired, AnytimeRate
 from osama.batch.stats import ALPHA, Mean, Paired, Rate, WaryMean, WaryPoints, holm
@@ -66,7 +64,7 @@ class PlayerTally(Tally):
 
 
 @dataclass
-class FieldTally:
+class RosterTally:
     """All that a summary needs, and so all that a resumed run needs."""
 
     players: dict[int, PlayerTally]
@@ -86,17 +84,19 @@ class Counting:
     def __init__(self, players: Sequence[Player], terms: Terms, anytime: bool, is_contest: bool) -> None:
         self._players, self._terms, self._anytime, self._is_contest = players, terms, anytime, is_contest
 
-    def add(self, results: ChunkResults, tally: FieldTally) -> None:
+    def add(self, results: ChunkResults, tally: RosterTally) -> None:
         """Count a chunk. Its scorecards are those of players who are still in."""
-        for place, card in results.scorecards.items():
-            self._add_own(tally.players[place], self._players[place], card, results)
+        for place, scorecard in results.scorecards.items():
+            self._add_own(tally.players[place], self._players[place], scorecard, results)
         if len(results.scorecards) > 1:
             self._add_pairs(tally, results)
 
-    def standings(self, tally: FieldTally) -> tuple[Standing, ...]:
+    def standings(self, tally: RosterTally) -> tuple[Standing, ...]:
         return tuple(self._standing(own, self._players[at]) for at, own in tally.players.items() if not own.absent)
 
-    def differences(self, tally: FieldTally, in_order: Sequence[int], apart: Collection[str]) -> tuple[Difference, ...]:
+    def differences(
+        self, tally: RosterTally, in_order: Sequence[int], apart: Collection[str]
+    ) -> tuple[Difference, ...]:
         """Both measures of every pair of these players, the earlier first.
 
         Pairs with one who stands `apart` are corrected by themselves, so that it cannot change the others' ranks.
@@ -110,7 +110,7 @@ class Counting:
         families = map_reduce(evidence.items(), lambda pair: pair[0][0] in apart or pair[0][1] in apart)
         return tuple(each for _, family in sorted(families.items()) for each in corrected(dict(family)))
 
-    def told_apart(self, tally: FieldTally, ranked: Sequence[int]) -> frozenset[frozenset[str]]:
+    def told_apart(self, tally: RosterTally, ranked: Sequence[int]) -> frozenset[frozenset[str]]:
         """The pairs of these players whose scores are shown to differ. Holm's correction allows for them all."""
         widest, p_values = 1 + _HIGHEST - _LOWEST if self._terms.luck else 2, {}
         for one, other in combinations(ranked, 2):
@@ -118,30 +118,33 @@ class Counting:
             p_values[names] = self._mean(ours.point_gaps.mean(other, ours.shared[other]), -widest, widest).p_value
         return frozenset(names for names, p in zip(p_values, holm([*p_values.values()]), strict=True) if p < ALPHA)
 
-    def alike(self, tally: FieldTally) -> list[tuple[str, ...]]:
+    def alike(self, tally: RosterTally) -> list[tuple[str, ...]]:
         """The groups whose members made the same choices in every game."""
         finishers = [(own.choices, self._players[at].name) for at, own in tally.players.items() if at not in tally.out]
         groups = map_reduce(finishers, lambda each: each[0], lambda each: each[1], tuple)
         return [names for choices, names in groups.items() if choices and len(names) > 1]
 
-    def _add_own(self, own: PlayerTally, player: Player, card: Scorecard, results: ChunkResults) -> None:
-        games, numbers = card.games, results.games[: len(card.games)]
-        own.add(card, player, self._terms, results.deals)
+    def _add_own(self, own: PlayerTally, player: Player, scorecard: Scorecard, results: ChunkResults) -> None:
+        games, numbers = scorecard.games, results.games[: len(scorecard.games)]
+        own.add(scorecard, player, self._terms, results.deals)
         if own.choices is not None:
-            own.choices = hashlib.sha256(own.choices.encode() + card.play.tobytes()).hexdigest()
-        own.seconds, own.log_size = own.seconds + card.seconds, card.log_size
-        own.compiling, own.failed_cells = own.compiling + card.compiling, own.failed_cells or card.failed_cells
-        own.reused += len(games) if card.is_reused else 0
+            own.choices = hashlib.sha256(own.choices.encode() + scorecard.play.tobytes()).hexdigest()
+        own.seconds, own.log_size = own.seconds + scorecard.seconds, scorecard.log_size
+        own.compiling, own.failed_cells = (
+            own.compiling + scorecard.compiling,
+            own.failed_cells or scorecard.failed_cells,
+        )
+        own.reused += len(games) if scorecard.is_reused else 0
         if not own.first_loss and len(losses := numbers[np.isin(games["outcome"], (LOST, STALLED))]):
             own.first_loss = replay_command(player, self._terms, results.deals.load(), int(losses[0]))
 
         winnable = results.winnable[: len(games)]
-        own.winnable += Counter(card.is_won_at_once[: len(winnable)][winnable].tolist())
+        own.winnable += Counter(scorecard.is_won_at_once[: len(winnable)][winnable].tolist())
         solved = games[: len(winnable)]
         if len(dead := solved["dead_key"][solved["outcome"] == LOST].astype(np.int64)):
             own.fatal_causes += count_reasons(counts_of(dead), self._terms.rules)
 
-    def _add_pairs(self, tally: FieldTally, results: ChunkResults) -> None:
+    def _add_pairs(self, tally: RosterTally, results: ChunkResults) -> None:
         """Each sum over the games of every pair is one product of matrices, which have a row for each player."""
 
         def matrix(rows: Sequence[NDArray[np.generic]]) -> NDArray[np.float64]:
@@ -150,9 +153,12 @@ class Counting:
                 padded[place, : len(row)] = row
             return padded
 
-        places, cards = list(results.scorecards), results.scorecards.values()
-        played = matrix([np.ones(len(card.games)) for card in cards])
-        won, won_at_once = matrix([card.is_won for card in cards]), matrix([card.is_won_at_once for card in cards])
+        places, scorecards = list(results.scorecards), results.scorecards.values()
+        played = matrix([np.ones(len(scorecard.games)) for scorecard in scorecards])
+        won, won_at_once = (
+            matrix([scorecard.is_won for scorecard in scorecards]),
+            matrix([scorecard.is_won_at_once for scorecard in scorecards]),
+        )
         tallies = [tally.players[place] for place in places]
         sums = [
             ([each.shared for each in tallies], played @ played.T),
@@ -162,7 +168,7 @@ class Counting:
         gaps = [([each.first_pass_gaps for each in tallies], first_passes_on)] if self._terms.luck else []
         gaps += [([each.point_gaps for each in tallies], points_on)] if self._is_contest else []
         for kept, numbers_on in gaps:
-            numbers = matrix([numbers_on(card, self._terms) for card in cards])
+            numbers = matrix([numbers_on(scorecard, self._terms) for scorecard in scorecards])
             totals, squares = numbers @ played.T, numbers**2 @ played.T
             sums.append(([each.totals for each in kept], totals - totals.T))
             sums.append(([each.squares for each in kept], squares + squares.T - 2 * numbers @ numbers.T))
@@ -207,7 +213,7 @@ class Counting:
             return WaryPoints(*in_wins(own.points), most=2)
         return self._mean(own.points, *((_LOWEST, 1 + _HIGHEST) if self._terms.adjusts(own.sees) else (0, 2)))
 
-    def _evidence(self, tally: FieldTally, one: int, other: int, measure: Measure) -> Evidence:
+    def _evidence(self, tally: RosterTally, one: int, other: int, measure: Measure) -> Evidence:
         ours, theirs = tally.players[one], tally.players[other]
         games, only_ours, only_theirs = ours.shared[other], ours.ahead[measure][other], theirs.ahead[measure][one]
         paired = (AnytimePaired if self._anytime else Paired)(games, only_ours, only_theirs)

@@ -22,8 +22,8 @@ from more_itertools import map_reduce
 
 from osama.arena.hosting.player import Player
 from osama.arena.hosting.scorecard import GAME, NOT_RATED, FailureKind, Fault, Scorecard
-from osama.arena.luck import games_to_rate
 from osama.arena.plugins.fingerprint import fingerprint, hashed
+from osama.arena.tally import games_to_rate
 from osama.arena.terms import Terms
 from osama.deals.batches import Batch
 from osama.deals.shuffled import RandomDeals
@@ -62,18 +62,18 @@ class Ledger:
             # A batched strategy's games are played together, and so may go differently if there are fewer.
             if is_too_short or line["batched_with"] not in (None, len(games)):
                 continue
-            card = _first_games(_card(line), len(games))
-            is_rated = games_to_rate(self._terms, card.sees, games[: len(card.games)], spot_checks)
-            if (card.games["luck"][is_rated] != NOT_RATED).all():
-                card.games["luck"][~is_rated] = NOT_RATED
-                return card
+            scorecard = _first_games(_scorecard(line), len(games))
+            is_rated = games_to_rate(self._terms, scorecard.sees, games[: len(scorecard.games)], spot_checks)
+            if (scorecard.games["luck"][is_rated] != NOT_RATED).all():
+                scorecard.games["luck"][~is_rated] = NOT_RATED
+                return scorecard
         return None
 
-    def add(self, player: Player, deals: RandomDeals | Batch, games: Ints, card: Scorecard) -> None:
+    def add(self, player: Player, deals: RandomDeals | Batch, games: Ints, scorecard: Scorecard) -> None:
         """Keep a scorecard, unless the machine may have had a part in it. If we cannot, the run goes on."""
-        if not self.keeps(player) or _may_not_recur(player, card):
+        if not self.keeps(player) or _may_not_recur(player, scorecard):
             return
-        line = _line(deals, card) | {"batched_with": len(games) if card.is_batched else None}
+        line = _line(deals, scorecard) | {"batched_with": len(games) if scorecard.is_batched else None}
         try:
             _append(self._files[player.name], line)
         except OSError as error:
@@ -92,9 +92,9 @@ def kept_seed(folder: Path, drawn: int) -> int:
     return next((int(line["seed"]) for line in _unsealed(file)), drawn)  # another run may have been first
 
 
-def _may_not_recur(player: Player, card: Scorecard) -> bool:
+def _may_not_recur(player: Player, scorecard: Scorecard) -> bool:
     """An error that an entry raises is its own, but a crash or a time-out may not be. A built-in raises none."""
-    kinds = {fault.kind for fault in card.faults.values()}
+    kinds = {fault.kind for fault in scorecard.faults.values()}
     return bool(kinds if player.plugin.is_built_in else kinds & {FailureKind.CRASHED, FailureKind.TIMED_OUT})
 
 
@@ -116,23 +116,23 @@ def _name_of(deals: RandomDeals | Batch) -> str:
     return f"{hashlib.sha256(deals.decks.tobytes()).hexdigest()[:32]} from {deals.first}"
 
 
-def _line(deals: RandomDeals | Batch, card: Scorecard) -> Line:
-    columns = card.games.view(np.uint8).reshape(-1, GAME.itemsize).T.tobytes()  # like bytes together pack best
+def _line(deals: RandomDeals | Batch, scorecard: Scorecard) -> Line:
+    columns = scorecard.games.view(np.uint8).reshape(-1, GAME.itemsize).T.tobytes()  # like bytes together pack best
     return {
         "version": FORMAT_VERSION,
         "deals": _name_of(deals),
-        "games": len(card.games),
-        "sees": card.sees,
-        "faults": [[row, fault.kind, fault.message, fault.choices] for row, fault in card.faults.items()],
-        "stopped": card.stopped,
-        "seconds": round(card.seconds, 6),
-        "compiling": round(card.compiling, 3),
-        "failed_cells": card.failed_cells,
+        "games": len(scorecard.games),
+        "sees": scorecard.sees,
+        "faults": [[row, fault.kind, fault.message, fault.choices] for row, fault in scorecard.faults.items()],
+        "stopped": scorecard.stopped,
+        "seconds": round(scorecard.seconds, 6),
+        "compiling": round(scorecard.compiling, 3),
+        "failed_cells": scorecard.failed_cells,
         "columns": base64.b64encode(zlib.compress(columns)).decode(),
     }
 
 
-def _card(line: Line) -> Scorecard:
+def _scorecard(line: Line) -> Scorecard:
     columns = np.frombuffer(zlib.decompress(base64.b64decode(line["columns"])), np.uint8)
     games = columns.reshape(GAME.itemsize, -1).T.flatten().view(GAME)
     faults = {
@@ -143,12 +143,12 @@ def _card(line: Line) -> Scorecard:
     return Scorecard(games, faults=faults, failed_cells=tuple(line["failed_cells"]), is_reused=True, **facts)
 
 
-def _first_games(card: Scorecard, count: int) -> Scorecard:
-    if len(card.games) <= count:
-        return card
-    faults = {row: fault for row, fault in card.faults.items() if row < count}
-    seconds = card.seconds * count / len(card.games)
-    return replace(card, games=card.games[:count], faults=faults, stopped=None, seconds=seconds)
+def _first_games(scorecard: Scorecard, count: int) -> Scorecard:
+    if len(scorecard.games) <= count:
+        return scorecard
+    faults = {row: fault for row, fault in scorecard.faults.items() if row < count}
+    seconds = scorecard.seconds * count / len(scorecard.games)
+    return replace(scorecard, games=scorecard.games[:count], faults=faults, stopped=None, seconds=seconds)
 
 
 def _sealed(line: Line) -> bytes:

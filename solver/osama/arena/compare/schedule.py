@@ -16,13 +16,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from more_itertools import constrained_batches
 
-from osama.arena.compare.field import Field
 from osama.arena.compare.ledger import Ledger
+from osama.arena.compare.roster import Roster
 from osama.arena.hosting.player import Player
 from osama.arena.hosting.pool import MOST_HOSTS
-from osama.arena.hosting.referee.referees import ENTRIES_KEPT_LOADED
+from osama.arena.hosting.referee import ENTRIES_KEPT_LOADED
 from osama.arena.hosting.scorecard import Scorecard
-from osama.arena.luck import play_and_rate
+from osama.arena.tally import play_and_rate
 from osama.arena.terms import Terms
 from osama.batch.runner import Workers
 from osama.deals.batches import Batch, Deals
@@ -77,25 +77,25 @@ class Waiting(NamedTuple):
 class Schedule:
     def __init__(
         self,
-        field: Field,
+        roster: Roster,
         deals: Deals,
         terms: Terms,
         ledger: Ledger | None,
         is_sequential: bool,
         waiting: Callable[[Waiting], None] | None,
     ) -> None:
-        self._field, self._deals, self._terms, self._ledger = field, deals, terms, ledger
+        self._roster, self._deals, self._terms, self._ledger = roster, deals, terms, ledger
         self._is_sequential, self._waiting = is_sequential, waiting
         self._stopped: set[int] = set()  # results come in order, so work not yet done is for later games
         # A field is large if its players cannot all stay loaded.
-        entries = sum(bool(player.plugin.entry) for player in field.players)
-        self._is_large = len(field.players) > MOST_HOSTS or entries > ENTRIES_KEPT_LOADED
+        entries = sum(bool(player.plugin.entry) for player in roster.players)
+        self._is_large = len(roster.players) > MOST_HOSTS or entries > ENTRIES_KEPT_LOADED
 
     def results(self, done: int, out: set[int], workers: Workers) -> Generator[ChunkResults, None, None]:
         """Of the chunks after the first `done` deals. A player that has stopped may have scorecards in later ones."""
         self._stopped |= out
         sent: deque[tuple[ChunkResults, int | None]] = deque()
-        reached = [done] * len(self._field.players)  # the deals that each has been through
+        reached = [done] * len(self._roster.players)  # the deals that each has been through
 
         def work() -> Iterator[Callable[[], Any]]:
             for results, place, task in self._work(done):
@@ -109,7 +109,7 @@ class Schedule:
                 results, place = sent.popleft()
                 if place is None:  # the solving, which is the last of a chunk's work
                     results.winnable = answer
-                    self._stopped |= {place for place, card in results.scorecards.items() if card.stopped}
+                    self._stopped |= {place for place, scorecard in results.scorecards.items() if scorecard.stopped}
                     yield results
                 elif answer is not None:
                     self._keep(results, place, answer)
@@ -120,20 +120,20 @@ class Schedule:
     def _report(self, reached: list[int], awaited: int | None) -> None:
         """Results are taken in order, so the first that is still out is the one that holds the run up."""
         if self._waiting and awaited is not None:
-            players, furthest = self._field.players, max(reached)
+            players, furthest = self._roster.players, max(reached)
             games = sum(furthest if place in self._stopped else deals for place, deals in enumerate(reached))
             total = self._deals.count * len(players) if isinstance(self._deals, RandomDeals) else None
             self._waiting(Waiting(games, total, self._deals.share_done(games // len(players)), players[awaited].name))
 
     def _work(self, done: int) -> Iterator[tuple[ChunkResults, int | None, Callable[[], Any]]]:
         for chunks in self._chunks_in_a_row(done):
-            for place, player in enumerate(self._field.players):
+            for place, player in enumerate(self._roster.players):
                 for results in chunks:
                     if place in self._stopped or not len(results.games):
                         continue
-                    if card := self._kept(player, results):
-                        yield results, place, partial(_as_it_is, card)
-                        if card.stopped:
+                    if scorecard := self._kept(player, results):
+                        yield results, place, partial(_as_it_is, scorecard)
+                        if scorecard.stopped:
                             break
                         continue
                     yield results, place, partial(_play, player, self._terms, results.deals, self._stopped, place)
@@ -146,7 +146,7 @@ class Schedule:
         A few let one slow player among quick ones keep every core busy. In a large field each takes many, so as to
         be loaded seldom.
         """
-        count = _MOST_CHUNKS_IN_A_ROW if self._is_large else 1 + len(self._field.players) // 4
+        count = _MOST_CHUNKS_IN_A_ROW if self._is_large else 1 + len(self._roster.players) // 4
         chunks = map(ChunkResults, self._chunks(done))
         return constrained_batches(chunks, _MOST_GAMES_IN_A_ROW, count, lambda results: results.size)
 
@@ -155,15 +155,15 @@ class Schedule:
             return None
         return self._ledger.find(player, results.deals, results.games, _is_spot_checked(player))
 
-    def _keep(self, results: ChunkResults, place: int, card: Scorecard) -> None:
-        player = self._field.players[place]
-        if card.is_reused:
-            self._field.prints.note_reused(player.name, results.games[: len(card.games)])
+    def _keep(self, results: ChunkResults, place: int, scorecard: Scorecard) -> None:
+        player = self._roster.players[place]
+        if scorecard.is_reused:
+            self._roster.prints.note_reused(player.name, results.games[: len(scorecard.games)])
         elif self._ledger:
-            self._ledger.add(player, results.deals, results.games, card)
+            self._ledger.add(player, results.deals, results.games, scorecard)
         if place not in self._stopped:
-            results.scorecards[place] = self._field.prints.take(player.name, card)
-        if card.stopped:
+            results.scorecards[place] = self._roster.prints.take(player.name, scorecard)
+        if scorecard.stopped:
             self._stopped.add(place)
 
     def _chunks(self, done: int) -> Iterator[RandomDeals | Batch]:
@@ -183,9 +183,9 @@ def _is_spot_checked(player: Player) -> bool:
     return not player.plugin.is_built_in
 
 
-def _as_it_is(card: Scorecard) -> Scorecard:
+def _as_it_is(scorecard: Scorecard) -> Scorecard:
     """One from the ledger still takes its turn, so that the logs stay in the order of the games."""
-    return card
+    return scorecard
 
 
 def _play(player: Player, terms: Terms, deals: RandomDeals | Batch, stopped: set[int], place: int) -> Scorecard | None:

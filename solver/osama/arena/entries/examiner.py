@@ -4,7 +4,6 @@ None of a submission's code is run here. But a few kilobytes of zip can take gig
 name can trip us up. So it is done under an entry's limits, and whatever goes wrong costs that submission alone.
 """
 
-import os
 import pickle
 import signal
 import subprocess
@@ -22,7 +21,7 @@ from osama.arena.entries.entry import Bundle, Found, MachineError, is_machines_f
 from osama.arena.entries.files import DAMAGED, Disk
 from osama.arena.entries.finding import strategy_in, why_no_strategy
 from osama.arena.entries.listing import Reader, Submission, as_one_submission, submissions_in
-from osama.batch.processes import deaf_to_ctrl_c
+from osama.batch.processes import deaf_to_ctrl_c, keep_pipes_apart
 from osama.errors import StrategyError
 from osama.game.words import printable
 
@@ -121,10 +120,10 @@ def serve(memory: float) -> None:
         with suppress(ValueError, OSError):  # it is lower already
             resource.setrlimit(resource.RLIMIT_DATA, (int(memory * 1e9),) * 2)
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    with suppress(EOFError, BrokenPipeError), os.fdopen(os.dup(1), "wb") as answers:
-        os.dup2(2, 1)
+    incoming, outgoing = keep_pipes_apart()
+    with suppress(EOFError, BrokenPipeError), open(incoming, "rb") as requests, open(outgoing, "wb") as answers:
         while True:
-            function, arguments = pickle.load(sys.stdin.buffer)
+            function, arguments = pickle.load(requests)
             if sys.platform != "win32":
                 signal.setitimer(signal.ITIMER_PROF, _SECONDS_TO_READ)
             answers.write(pickle.dumps(_answer(function, arguments, memory)))

@@ -18,8 +18,7 @@ from typing import NamedTuple
 from osama.arena.entries.entry import ENTRY_FILE, PROGRAM_FILE, Bundle, Confinement, Entry, Found, MachineError
 from osama.arena.entries.examiner import Examiner, Source
 from osama.arena.entries.files import Disk, FileId, file_id
-from osama.arena.entries.listing import Submission
-from osama.arena.entries.platforms import Student
+from osama.arena.entries.listing import Student, Submission
 from osama.errors import StrategyError
 from osama.game.words import listed, printable, quoted
 
@@ -50,7 +49,7 @@ class Author(NamedTuple):
         return self._replace(played=entry.found.played or None).with_notes(*entry.found.remarks)
 
 
-class PassedOver(NamedTuple):
+class NotEntered(NamedTuple):
     """A file or subfolder with no strategy. It may be a submission that went wrong, or a file of the teacher's."""
 
     name: str
@@ -126,7 +125,7 @@ class Folder:
     def authors(self) -> list[Author]:
         """Of its entries, in order. Raises StrategyError if there are none."""
         if not self._entered:
-            reasons = (f"\n{printable(each.name)}: {each.reason}" for each in self.passed_over()[:5])
+            reasons = (f"\n{printable(each.name)}: {each.reason}" for each in self.not_entered()[:5])
             raise StrategyError(
                 f"{self._name}: it has no entries; an entry is a .py file that defines choose, or a folder with a"
                 f" {ENTRY_FILE} or a {PROGRAM_FILE}{''.join(reasons)}"
@@ -144,10 +143,10 @@ class Folder:
             for each in self._entered
         ]
 
-    def passed_over(self) -> list[PassedOver]:
+    def not_entered(self) -> list[NotEntered]:
         if self._is_one_submission:
             return []
-        return [PassedOver(key, str(self._source.path / key), reason) for key, reason in self._not_entered.items()]
+        return [NotEntered(key, str(self._source.path / key), reason) for key, reason in self._reasons.items()]
 
     def entry(self, key: str) -> Entry:
         """The entry that one of its submissions makes. Raises StrategyError if there is no such submission."""
@@ -172,7 +171,7 @@ class Folder:
 
     def warn_of_files_beside(self) -> None:
         """Once, since the user may take it that single files share what lies beside them."""
-        beside = [printable(each.name) for each in self.passed_over()]
+        beside = [printable(each.name) for each in self.not_entered()]
         has_single_files = any(each.is_single_file for each in self._entered)
         if beside and has_single_files and not (self._confinement.shared or self._has_warned):
             self._has_warned = True
@@ -191,8 +190,8 @@ class Folder:
             raise type(error)(f"{self._name}: {error}") from None
 
     @cached_property
-    def _not_entered(self) -> dict[str, str]:
-        """Reasons, by key. A student's takes part in any case, as does one that cannot be read, to be told why."""
+    def _reasons(self) -> dict[str, str]:
+        """Why some are not entered, by their keys. A student's, or one that cannot be read, is always entered."""
         reasons = {}
         for place, submission in enumerate(self._submissions):
             try:
@@ -206,7 +205,7 @@ class Folder:
 
     @cached_property
     def _entered(self) -> list[Submission]:
-        return [each for each in self._submissions if each.key not in self._not_entered]
+        return [each for each in self._submissions if each.key not in self._reasons]
 
     @property
     def _is_one_submission(self) -> bool:

@@ -10,10 +10,10 @@ from typing import Any, TextIO
 
 import numpy as np
 
-from osama.arena.hosting.setting_up import flush, open_files
+from osama.arena.hosting.loader import flush, open_files
 from osama.arena.hosting.tracebacks import own_traceback
 from osama.arena.plugins.loading import Strategy, find, seed_generators, while_loading
-from osama.arena.plugins.spec import Spec, StrategyLike, name_of
+from osama.arena.plugins.plugin import Spec, StrategyLike, name_of
 from osama.errors import StrategyError
 from osama.game.words import printable
 
@@ -56,7 +56,7 @@ def _forget(names: set[str], folder: Path) -> None:
             del sys.modules[name]
 
 
-class Printed:
+class PrintCatcher:
     """Stands in for standard output, and keeps what a strategy prints. What a debugger says goes through."""
 
     def __init__(self, stream: TextIO) -> None:

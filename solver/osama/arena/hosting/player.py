@@ -1,4 +1,4 @@
-"""A plugin in one run, held at arm's length."""
+"""A plugin in one run, played in other processes, and whether it is still the one that began an interrupted run."""
 
 import os
 import sys
@@ -10,14 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from osama.arena.entries.entry import MachineError
-from osama.arena.hosting.chunk import Chunk
-from osama.arena.hosting.fork_server import Loading
-from osama.arena.hosting.host import Host
-from osama.arena.hosting.loaded import Loaded
+from osama.arena.hosting.host import Host, Loading
+from osama.arena.hosting.loader import Loaded
 from osama.arena.hosting.pool import Pool
 from osama.arena.hosting.prints import Prints
-from osama.arena.hosting.referee.referees import Refereed, Referees
-from osama.arena.hosting.scorecard import Scorecard
+from osama.arena.hosting.referee import Refereed, Referees
+from osama.arena.hosting.scorecard import GameChunk, Scorecard
+from osama.arena.plugins.fingerprint import Sources, fingerprint, own_digest
 from osama.arena.plugins.parameters import as_typed
 from osama.arena.plugins.plugin import Plugin
 from osama.batch.belongings import kept_for_run
@@ -59,15 +58,15 @@ class Player:
     def sees(self) -> int:
         return self.load().sees_with(self.settings)
 
-    def play(self, chunk: Chunk) -> Scorecard:
+    def play(self, chunk: GameChunk) -> Scorecard:
         """Whatever the strategy does is on its scorecard, even a failure to load."""
         try:
-            card = self._hosts().play(chunk._replace(settings=self.settings))
+            scorecard = self._hosts().play(chunk._replace(settings=self.settings))
         except MachineError:
             raise
         except StrategyError as error:
-            card = Scorecard.not_loaded(chunk, str(error).strip())
-        return self.on_played(card) if self.on_played else card
+            scorecard = Scorecard.not_loaded(chunk, str(error).strip())
+        return self.on_played(scorecard) if self.on_played else scorecard
 
     def with_settings(self, settings: Mapping[str, Any]) -> "Player":
         """The same plugin in the same hosts, with other values for the parameters that have ranges."""
@@ -119,3 +118,28 @@ def hosting(plugin: Plugin, rules: Rules, is_quiet: bool = False, referees: Refe
 
 def _holds(folder: Path, files: dict[str, bytes]) -> bool:
     return all((folder / name).is_file() and (folder / name).read_bytes() == text for name, text in files.items())
+
+
+def identity(player: Player) -> str:
+    """What must be unchanged: its own files and parameters, or if we cannot know them all, its source."""
+    plugin = player.plugin
+    return own_digest(plugin) if plugin.entry or plugin.is_built_in else _sources(player).digest
+
+
+def plays_as_before(player: Player, first: GameChunk, trace: int | None, installation: str) -> bool:
+    """Given the same identity. A whole fingerprint settles it, and otherwise the first chunk is played again."""
+    known_by = fingerprint(player.plugin)
+    if trace is None or (known_by and known_by.installation == installation):
+        return True
+    return player.play(first).trace == trace
+
+
+def files_read_by(player: Player) -> list[Path]:
+    """Those that its parameters name, which no output may overwrite."""
+    return [] if player.plugin.entry else _sources(player).named
+
+
+def _sources(player: Player) -> Sources:
+    sources = player.load().sources
+    assert sources, "only an entry has none"
+    return sources

@@ -15,11 +15,10 @@ from weakref import WeakKeyDictionary, WeakSet
 
 import numpy as np
 
-from osama.arena.hosting.chunk import Chunk
 from osama.arena.hosting.host import Host
-from osama.arena.hosting.loaded import Loaded
-from osama.arena.hosting.loops.dealer import KEPT_FAILING
-from osama.arena.hosting.scorecard import Scorecard
+from osama.arena.hosting.loader import Loaded
+from osama.arena.hosting.loops import KEPT_FAILING
+from osama.arena.hosting.scorecard import GameChunk, Scorecard
 from osama.errors import OsamaError
 from osama.game.words import printable
 
@@ -51,13 +50,13 @@ class Pool:
         with self._in_use():
             return self._shared_host().loaded
 
-    def play(self, chunk: Chunk) -> Scorecard:
+    def play(self, chunk: GameChunk) -> Scorecard:
         """Play a chunk in a fresh process. Raises StrategyError if the strategy cannot be loaded."""
-        card = self._play_once(chunk)
-        if card.stopped not in (None, KEPT_FAILING) and card.is_batched and not chunk.plain:
+        scorecard = self._play_once(chunk)
+        if scorecard.stopped not in (None, KEPT_FAILING) and scorecard.is_batched and not chunk.plain:
             # It crashed or hung somewhere in a batch. Playing that batch one game at a time shows where.
-            return self._play_once(chunk._replace(alone_from=len(card.games) - 1))
-        return card
+            return self._play_once(chunk._replace(alone_from=len(scorecard.games) - 1))
+        return scorecard
 
     def close(self) -> None:
         """End them all, even those in mid-chunk."""
@@ -66,11 +65,11 @@ class Pool:
         for host in list(self._started):
             host.close()
 
-    def _play_once(self, chunk: Chunk) -> Scorecard:
+    def _play_once(self, chunk: GameChunk) -> Scorecard:
         with self._in_use():
-            card = self._play_in_fork(chunk) if self._forks else self._play_in_new_host(chunk)
+            scorecard = self._play_in_fork(chunk) if self._forks else self._play_in_new_host(chunk)
         self._refuse_if_closed()  # a chunk that we ended is no crash of the strategy's
-        return card
+        return scorecard
 
     @contextmanager
     def _in_use(self) -> Iterator[None]:
@@ -99,23 +98,23 @@ class Pool:
                 self._shared = self._start(forks=True)
             return self._shared
 
-    def _play_in_fork(self, chunk: Chunk) -> Scorecard:
+    def _play_in_fork(self, chunk: GameChunk) -> Scorecard:
         host = self._shared_host()
         if not host.loaded.has_threads:
             return host.play(chunk)
         in_fork = host.play(chunk._replace(time_limit=min(chunk.time_limit, _SECONDS_TO_SUSPECT_A_HANG)))
         if not in_fork.faults:
             return in_fork
-        card = self._play_in_new_host(chunk)
-        if self._forks and not np.array_equal(card.play, in_fork.play):
+        scorecard = self._play_in_new_host(chunk)
+        if self._forks and not np.array_equal(scorecard.play, in_fork.play):
             self._forks = False
             logging.getLogger("osama").info(
                 "%s may need the threads that it starts at import, so it is loaded again for each chunk of games.",
                 printable(self._name),
             )
-        return card
+        return scorecard
 
-    def _play_in_new_host(self, chunk: Chunk) -> Scorecard:
+    def _play_in_new_host(self, chunk: GameChunk) -> Scorecard:
         with closing(self._start(forks=False)) as host:
             return host.play(chunk)
 

@@ -14,16 +14,9 @@ from osama.engine.kernels import Ints
 from osama.game.words import counted, printable
 
 LOG_SUFFIX = ".log"
-MOST_PRINTED = 4_000_000
-"""The bytes that are kept of what a strategy prints in one chunk."""
 
 _LINES_SHOWN = 3
 _LONGEST_LINE = 200
-
-
-def as_kept(printed: bytes) -> str:
-    more = "\n[It printed more here than is kept.]\n" if len(printed) > MOST_PRINTED else ""
-    return printed[:MOST_PRINTED].decode(errors="replace") + more
 
 
 class Prints:
@@ -41,15 +34,15 @@ class Prints:
             os.truncate(log, self._sizes[name])
             self._have_loaded.add(name)
 
-    def take(self, name: str, card: Scorecard) -> Scorecard:
+    def take(self, name: str, scorecard: Scorecard) -> Scorecard:
         """Take what was printed off a scorecard. A player's first also has what it printed as it loaded."""
         with self._adding:
-            text = card.printed if name in self._have_loaded else card.printed_at_load + card.printed
-            if not card.is_reused:
+            text = scorecard.printed if name in self._have_loaded else scorecard.printed_at_load + scorecard.printed
+            if not scorecard.is_reused:
                 self._have_loaded.add(name)
             self._show(name, text)
             self._write(name, text)
-            return replace(card, printed_at_load="", printed="", log_size=self._sizes.get(name))
+            return replace(scorecard, printed_at_load="", printed="", log_size=self._sizes.get(name))
 
     def note_reused(self, name: str, games: Ints) -> None:
         with self._adding:

@@ -1,4 +1,4 @@
-"""How one player did in each game of one chunk."""
+"""What a player is asked to play, and how it did in each of those games."""
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -8,12 +8,28 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from osama.arena.hosting.chunk import Chunk
 from osama.engine.compiled_game import DEAL_ON, LOST, PLAYING, STALLED, WON
-from osama.engine.kernels import Bytes, Flags, helper
+from osama.engine.kernels import Bytes, Flags, Ints, helper
 from osama.game.position import Choice
-from osama.game.rules import MOST_CHOICES_A_PASS, Move
+from osama.game.rules import MOST_CHOICES_A_PASS, Move, Rules
 from osama.solving.workspace import MOST_REMOVALS
+
+
+class GameChunk(NamedTuple):
+    """Some games, and how they are to be played. The strategy begins them in the state that loading left it in."""
+
+    decks: Bytes  # a row of values for each
+    numbers: Ints  # each game's number, which with the seed names its reshuffles and the strategy's stream
+    rules: Rules
+    seed: int
+    max_passes: int
+    time_limit: float
+    plain: bool = False  # call it from Python, one view at a time, even if it is compiled or batched
+    settings: dict[str, Any] | None = None  # in place of those that it was loaded with
+    keeps_choices: bool = False  # of every game, and not only the latest
+    keeps_prints_by_turn: bool = False  # if it is an entry
+    alone_from: int | None = None  # the row from which a batched strategy gets its games one at a time
+
 
 GAME = np.dtype(
     [
@@ -32,6 +48,7 @@ Games = NDArray[Any]  # of GAME
 UNPLAYED, ERROR = PLAYING, STALLED + 1
 NOT_RATED = -(2**15)
 FAILURES_SHOWN = 3
+MOST_PRINTED = 4_000_000  # the bytes that are kept of what a strategy prints in one chunk
 NOT_LOADED = "could not be loaded"
 
 
@@ -91,11 +108,11 @@ class Scorecard:
     is_reused: bool = False  # did it come from a ledger?
 
     @classmethod
-    def blank(cls, chunk: Chunk) -> "Scorecard":
+    def blank(cls, chunk: GameChunk) -> "Scorecard":
         return cls.over(np.zeros(bytes_needed(chunk), np.uint8), chunk)
 
     @classmethod
-    def over(cls, memory: Bytes, chunk: Chunk) -> "Scorecard":
+    def over(cls, memory: Bytes, chunk: GameChunk) -> "Scorecard":
         """One that lies in a stretch of memory, which a host can share through a file."""
         count = len(chunk.decks)
         games, lines, log = np.split(np.asarray(memory), np.cumsum([count * GAME.itemsize, count * MOST_REMOVALS]))
@@ -103,10 +120,10 @@ class Scorecard:
         return cls(games.view(GAME), lines.reshape(count, MOST_REMOVALS), log_rows)
 
     @classmethod
-    def not_loaded(cls, chunk: Chunk, reason: str) -> "Scorecard":
-        card = cls.blank(chunk)
-        card.stop(FailureKind.CRASHED, NOT_LOADED, reason)
-        return card.finished()
+    def not_loaded(cls, chunk: GameChunk, reason: str) -> "Scorecard":
+        scorecard = cls.blank(chunk)
+        scorecard.stop(FailureKind.CRASHED, NOT_LOADED, reason)
+        return scorecard.finished()
 
     def stop(self, kind: FailureKind, why: str, message: str) -> None:
         """The first game that has no outcome is the player's last."""
@@ -160,7 +177,12 @@ def traced(trace: int, choice: int) -> int:
     return (trace * 1_000_003 + choice + 1) % 2**40
 
 
-def bytes_needed(chunk: Chunk) -> int:
+def bytes_needed(chunk: GameChunk) -> int:
     """For a chunk's scorecard."""
     logs = max(1, len(chunk.decks)) if chunk.keeps_choices else 1
     return len(chunk.decks) * (GAME.itemsize + MOST_REMOVALS) + logs * chunk.max_passes * MOST_CHOICES_A_PASS
+
+
+def as_kept(printed: bytes) -> str:
+    more = "\n[It printed more here than is kept.]\n" if len(printed) > MOST_PRINTED else ""
+    return printed[:MOST_PRINTED].decode(errors="replace") + more

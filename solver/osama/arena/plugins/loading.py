@@ -9,22 +9,22 @@ import random
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.machinery import ModuleSpec
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from osama.arena.entries.entry import ENTRY_FILE, Found
 from osama.arena.entries.files import is_archive
 from osama.arena.entries.finding import class_or_instance
-from osama.arena.plugins.parameters import settings_for
-from osama.arena.plugins.spec import GROUP, Spec, is_folder
+from osama.arena.plugins.parameters import Parameter, parameters_of, settings_for
+from osama.arena.plugins.plugin import GROUP, Spec, is_folder
 from osama.errors import StrategyError
 from osama.game.words import quoted
 
@@ -218,3 +218,31 @@ def _stand_in_for_main(file: Path) -> None:
         raise AttributeError(name)
 
     vars(sys.modules["__main__"])["__getattr__"] = among_its_own
+
+
+_ABOUT = re.compile(r"(?:^|(?<=\. ))`(\w+)`.*?\.(?= |$)")
+
+
+class Installed(NamedTuple):
+    """An entry in the list of installed strategies. One that cannot be loaded says why in its summary."""
+
+    name: str
+    summary: str
+    sees: int | None
+    parameters: dict[str, Parameter]
+    about: Mapping[str, str] = {}  # for a parameter, the sentence of the docstring that begins with `its name`
+
+
+def installed_strategies() -> list[Installed]:
+    """All the strategies registered in the entry-point group `osama.strategies`."""
+    found = []
+    for entry in sorted(entry_points(group=GROUP), key=lambda entry: entry.name):
+        try:
+            with redirect_stdout(sys.stderr):
+                source = entry.load()
+            summary, _, rest = (inspect.getdoc(source) or "").partition("\n")
+            about = {match[1]: match[0] for match in _ABOUT.finditer(" ".join(rest.split()))}
+            found.append(Installed(entry.name, summary, Strategy.of(source, {}).sees, parameters_of(source), about))
+        except (Exception, SystemExit) as error:
+            found.append(Installed(entry.name, f"Cannot be loaded: {error}", None, {}))
+    return found

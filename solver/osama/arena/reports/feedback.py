@@ -15,20 +15,18 @@ from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
 
-from osama.arena.commands import variant_options
 from osama.arena.compare.comparison import Comparison
 from osama.arena.compare.run import compare
 from osama.arena.compare.standings import Standing
-from osama.arena.compare.tables import fatal_moves_table, score_in_words
+from osama.arena.compare.wording import fatal_moves_table, score_in_words
 from osama.arena.entries.entry import MachineError
-from osama.arena.failures import gist
+from osama.arena.failures import gist, variant_options
 from osama.arena.hosting.player import hosting
-from osama.arena.hosting.referee.referees import Referees
+from osama.arena.hosting.referee import Referees
 from osama.arena.hosting.tracebacks import ADVICE
 from osama.arena.reports.marks import Mark, marks_of, refuse_to_overwrite
 from osama.arena.reports.templates import rendered
-from osama.arena.review.run import review_of
-from osama.arena.review.slips import Review, Slip
+from osama.arena.review import Review, Slip, review_of
 from osama.arena.terms import Terms
 from osama.batch.workers import in_order
 from osama.deals.shuffled import RandomDeals

@@ -5,7 +5,7 @@ import base64
 from matplotlib.figure import Figure
 
 from osama.arena.compare.comparison import Comparison
-from osama.arena.compare.tables import CONTEST_NOTES, NOTES, differences_table, fatal_moves_table
+from osama.arena.compare.wording import CONTEST_NOTES, NOTES, differences_table, fatal_moves_table
 from osama.arena.reports.plots import comparison_plots, tuning_plots
 from osama.arena.reports.templates import rendered
 from osama.arena.tune.tuning import Tuning

@@ -8,8 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from osama.arena.compare.comparison import Comparison
-from osama.arena.compare.differences import Difference, Measure
-from osama.arena.compare.standings import Standing
+from osama.arena.compare.standings import Difference, Measure, Standing
 from osama.arena.tune.tuning import Trial, Tuning
 from osama.batch.plot_style import BLUE, FAINT, GREEN, INK, RED, new_figure, tidy
 from osama.batch.stats import Mean, Rate, as_share

@@ -10,7 +10,7 @@ from osama.blind.features import MOST_ACTIVE, list_features
 from osama.blind.network import Network
 from osama.deals.codes import values_in
 from osama.deals.shuffled import RandomDeals
-from osama.engine.compiled_game import DEAL_ON, Setup, Turn, step, undealt_pass
+from osama.engine.compiled_game import DEAL_ON, GameState, Setup, step, undealt_pass
 from osama.engine.compositions import is_safe
 from osama.engine.kernels import Bytes, Ints, helper, kernel
 from osama.engine.packed import Packed, from_right, has_bit, offers, removed
@@ -91,7 +91,7 @@ def _pass_back_surprises(outlooks: NDArray[np.float64], notes: NDArray[np.float6
 
 
 @helper
-def _remove(work: Workspace, setup: Setup, turn: Turn, explore_move: int) -> Turn:
+def _remove(work: Workspace, setup: Setup, turn: GameState, explore_move: int) -> GameState:
     """Remove while that looks best. An `explore_move` is made instead if it is safe, and is the last."""
     while explore_move != DEAL_ON and offers(turn.position, setup.totals):
         best, most = DEAL_ON, worth(search(work, turn.position, 0, False))

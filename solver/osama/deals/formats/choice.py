@@ -6,7 +6,7 @@ from itertools import chain
 from osama.deals.batches import Batch, Part
 from osama.deals.deal import BadDeal
 from osama.deals.formats.text.plain import plain_entries
-from osama.deals.reading import SAMPLE_ROWS, Entry, Reading, parts_of
+from osama.deals.reading import SAMPLE_ROWS, Listed, Reading, parts_of
 from osama.deals.sources import LONGEST_LINE, whole_lines
 from osama.deals.tokenizer import whole_decks
 from osama.errors import ErrorKind, LimitError, MalformedError
@@ -63,7 +63,7 @@ def _with_head(blocks: Iterator[str]) -> tuple[str, Iterator[str]]:
     return head, chain([head], blocks)
 
 
-def _entries(head: str, blocks: Iterator[str], reading: Reading) -> Iterator[Entry]:
+def _entries(head: str, blocks: Iterator[str], reading: Reading) -> Iterator[Listed]:
     lines = [line[:LONGEST_LINE] for line in head.split("\n", SAMPLE_ROWS)[:SAMPLE_ROWS]]
     if whole_decks([line for line in lines if line] or [""], reading.size)[:, 0].all() and not head.startswith("["):
         yield from plain_entries(whole_lines(blocks), reading)

@@ -14,7 +14,7 @@ from osama.deals.formats.tables.deal_tables import find_deal_table
 from osama.deals.formats.text.plain import plain_entries
 from osama.deals.formats.text.printed import lines_with_decks
 from osama.deals.notation import tokens_in
-from osama.deals.reading import Entry, Reading
+from osama.deals.reading import Listed, Reading
 from osama.deals.sources import LONGEST_LINE, each_line, whole_lines
 
 _SHARE_OF_CODE = 1 / 8  # of the lines, in a dump that gives each card up to eight and opens just one with a bracket
@@ -22,7 +22,7 @@ _CODE = re.compile(r"[{<=]|\w\(|^\s*[\[(]|\);|^[ -]+\w+: ")
 _FIRST_WORD = re.compile(r'"?([A-Za-z]+)\b')
 
 
-def structured_entries(head: str, lines: list[str], blocks: Iterator[str], reading: Reading) -> Iterator[Entry]:
+def structured_entries(head: str, lines: list[str], blocks: Iterator[str], reading: Reading) -> Iterator[Listed]:
     """The deals in blocks of text, which begin with `head` and these lines."""
     if is_document(head) and not (is_code(head) and _prints_a_deck(head)):
         if has_value_a_line(head):

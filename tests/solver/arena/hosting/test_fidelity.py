@@ -196,7 +196,7 @@ def test_no_process_outlives_a_comparison_and_workers_share_one_host(command, bl
 
 
 def test_replay_commands_are_quoted_for_windows_there(monkeypatch):
-    monkeypatch.setattr("osama.arena.commands.sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr("osama.arena.failures.sys", SimpleNamespace(platform="win32"))
     Path("my plugin.py").write_text("def choose(view): 1 / 0")
     (standing,) = osama.compare(["my plugin.py"], 1).standings
     assert standing.failures[0].replay.startswith('osama replay "my plugin.py" ')

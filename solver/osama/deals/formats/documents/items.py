@@ -23,7 +23,7 @@ from osama.deals.formats.rows.row import Row, cell_of
 from osama.deals.formats.text.lines import read_line
 from osama.deals.formats.text.printed import cards_in, lines_with_decks
 from osama.deals.numbered import is_numbered
-from osama.deals.reading import SAMPLE_ROWS, Entry, Reading
+from osama.deals.reading import SAMPLE_ROWS, Listed, Reading
 from osama.deals.sources import LONGEST_LINE
 from osama.errors import LimitError, Place
 from osama.game.cards import DECK, Card, spell
@@ -110,7 +110,7 @@ def card_items(
     reading: Reading,
     in_list: Place | None = None,
     name: str | None = None,
-) -> Iterator[Entry] | None:
+) -> Iterator[Listed] | None:
     """The deals in numbered items, if those in a sample are each one card."""
     objects = [item for item in sample if isinstance(item, dict)]
     lists = [item for item in sample if isinstance(item, list | tuple) and len(item) <= _MOST_FIELDS]
@@ -135,7 +135,7 @@ def card_items(
     return card_row_entries(all_rows, columns, reading, in_list, name)
 
 
-def card_fields(record: dict[str, Any], reading: Reading, place: Place, name: str | None) -> Iterator[Entry] | None:
+def card_fields(record: dict[str, Any], reading: Reading, place: Place, name: str | None) -> Iterator[Listed] | None:
     """The deals in an object that has a field for each card, or a list for each column of a table."""
     cells = [cell_of(value) or "?" for value in record.values()]
     if sources := [source for source in numbered_sources(list(record)) if card_list([cells[at] for at in source])]:

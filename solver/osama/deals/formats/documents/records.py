@@ -19,7 +19,7 @@ from osama.deals.formats.documents.objects import DealKeys
 from osama.deals.formats.documents.values import DEEPEST_NESTING, TOO_DEEP
 from osama.deals.formats.headings import DEAL, LIST, name_fields, says
 from osama.deals.formats.rows.fields import Detail, Field, disagreement
-from osama.deals.reading import SAMPLE_ROWS, Entry, Reading, Where, as_place, parts_of
+from osama.deals.reading import SAMPLE_ROWS, Listed, Reading, Where, as_place, parts_of
 from osama.errors import NOWHERE, ErrorKind, LimitError, MalformedError, Place
 from osama.game.cards import DECK
 
@@ -44,13 +44,13 @@ class Records:
         self._shapes: dict[tuple[str, ...], _Shape] = {}
         self._in_vain = 0
 
-    def in_lines(self, lines: Iterable[tuple[int, Any]]) -> Iterator[Entry]:
+    def in_lines(self, lines: Iterable[tuple[int, Any]]) -> Iterator[Listed]:
         """The deals in numbered values, each of which is a deal or holds some, or else each a card."""
         head, lines = spy(lines, SAMPLE_ROWS)
         cards = items.card_items([value for _, value in head], lines, self._reading)
         return self._in_items(lines, None, 0) if cards is None else cards
 
-    def in_value(self, value: Any, place: Place = NOWHERE, name: str | None = None, depth: int = 0) -> Iterator[Entry]:
+    def in_value(self, value: Any, place: Place = NOWHERE, name: str | None = None, depth: int = 0) -> Iterator[Listed]:
         """The deals in one value."""
         if depth > DEEPEST_NESTING:
             raise LimitError(TOO_DEEP)
@@ -65,7 +65,7 @@ class Records:
         elif place != NOWHERE:
             yield self._reading.no_deal(place, name)
 
-    def _in_list(self, values: Sequence[Any], place: Place, name: str | None, depth: int) -> Iterable[Entry]:
+    def _in_list(self, values: Sequence[Any], place: Place, name: str | None, depth: int) -> Iterable[Listed]:
         if (text := items.card_list(values)) is not None:
             return [(place, text, name)]
         cards = items.card_items(values[:SAMPLE_ROWS], enumerate(values, 1), self._reading, place, name)
@@ -77,7 +77,7 @@ class Records:
             raise board_error(place)
         return self._in_items(enumerate(values, 1), place, depth + 1)
 
-    def _in_items(self, values: Iterable[tuple[int, Any]], in_list: Place | None, depth: int) -> Iterator[Entry]:
+    def _in_items(self, values: Iterable[tuple[int, Any]], in_list: Place | None, depth: int) -> Iterator[Listed]:
         """The deals in numbered lines, or else in the items of the list at `in_list`."""
         size = self._reading.size
         for number, value in values:
@@ -97,7 +97,7 @@ class Records:
                 raise MalformedError(f"there are no deals in {_MOST_IN_VAIN:,} items in a row", kind=ErrorKind.NO_DEAL)
             yield from self.in_value(value, as_place(_where(number, in_list)), None, depth)
 
-    def _in_object(self, record: dict[str, Any], place: Place, name: str | None, depth: int) -> Iterable[Entry]:
+    def _in_object(self, record: dict[str, Any], place: Place, name: str | None, depth: int) -> Iterable[Listed]:
         names = [[*record][place] for place in name_fields([*record])]
         name = _name_in(record, names) or name
         if (cards := items.card_fields(record, self._reading, place, name)) is not None:
@@ -126,7 +126,7 @@ class Records:
             default_name = None if keys.headed or says(cards, LIST) else cards
             self._shapes[tuple(record)] = _Shape(cards, names, default_name, spares)
 
-    def _field(self, first: Entry | None) -> Field:
+    def _field(self, first: Listed | None) -> Field:
         """What a field holds, judged by its first deal."""
         if first is None or isinstance(first, BadDeal):
             return Field((), "", Detail.CARDS if first and first.kind != ErrorKind.NO_DEAL else Detail.NOTHING)

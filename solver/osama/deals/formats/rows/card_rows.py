@@ -16,7 +16,7 @@ from osama.deals.formats.order import Numbering, dealing_order
 from osama.deals.formats.rows.card_columns import CardColumns, number_in
 from osama.deals.formats.rows.fields import disagreement
 from osama.deals.formats.rows.row import Row
-from osama.deals.reading import Entry, Reading
+from osama.deals.reading import Listed, Reading
 from osama.errors import MalformedError, Place
 
 MOST_ROWS_HELD = 1_000_000
@@ -30,7 +30,7 @@ def card_row_entries(
     reading: Reading,
     in_list: Place | None = None,
     name: str | None = None,
-) -> Iterator[Entry]:
+) -> Iterator[Listed]:
     """The deals in some rows. They are lines, or else the items of the list at `in_list`."""
     for group in _by_deal(rows, columns.deal, reading.size) if columns.deal else [rows]:
         for deck, is_clear in _decks(group, columns, reading.size):
@@ -118,7 +118,7 @@ def _by_cards(rows: list[Row], columns: CardColumns, size: int, goes_on: bool) -
 
 def _entries(
     rows: list[Row], columns: CardColumns, reading: Reading, place: Place, name: str | None
-) -> Iterator[Entry]:
+) -> Iterator[Listed]:
     try:
         rows, unordered = _in_order(rows, columns), None
     except MalformedError as error:

@@ -7,7 +7,7 @@ from osama.deals.deal import Token
 from osama.deals.formats.rows.fields import Field, disagreement, equally_best, numbered_series
 from osama.deals.formats.rows.row import Cells
 from osama.deals.formats.text.printed import cards_in
-from osama.deals.reading import Entry, Reading, Where
+from osama.deals.reading import Listed, Reading, Where
 from osama.game.cards import DECK
 
 Source = Sequence[int]
@@ -22,7 +22,7 @@ class DealFields:
         self.headings, self.sources = headings, sources
         self._pick, self._is_spread = itemgetter(*sources[0]), len(sources[0]) > 1
 
-    def entry(self, where: Where, cells: Cells, name: str | None, reading: Reading) -> Entry:
+    def entry(self, where: Where, cells: Cells, name: str | None, reading: Reading) -> Listed:
         """A row's deal."""
         if len(self.sources) > 1 and (conflict := disagreement([self.read(each, cells) for each in self.sources])):
             return reading.bad(where, conflict, name)

@@ -22,7 +22,7 @@ from osama.deals.formats.tables.delimited import cells_of, delimiters_in, table_
 from osama.deals.formats.text.lines import read_line
 from osama.deals.formats.text.passed_over import PassedOver
 from osama.deals.numbered import is_numbered
-from osama.deals.reading import Entry, Reading
+from osama.deals.reading import Listed, Reading
 from osama.errors import ErrorKind, MalformedError, Place
 from osama.game.cards import DECK, Card
 
@@ -36,7 +36,7 @@ class CardTable(NamedTuple):
     header: list[str]
     columns: CardColumns
 
-    def entries(self, lines: Iterable[str], reading: Reading) -> Iterator[Entry]:
+    def entries(self, lines: Iterable[str], reading: Reading) -> Iterator[Listed]:
         titles = PassedOver()
         yield from card_row_entries(self._rows(lines, titles), self.columns, reading)
         yield from (reading.bad(("line", number), error) for number, error in titles.decks())

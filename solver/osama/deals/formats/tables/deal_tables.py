@@ -19,7 +19,7 @@ from osama.deals.formats.text.lines import read_line
 from osama.deals.formats.text.passed_over import PassedOver
 from osama.deals.notation import tokens_in
 from osama.deals.numbered import is_numbered
-from osama.deals.reading import Entry, Reading, Where
+from osama.deals.reading import Listed, Reading, Where
 from osama.errors import MalformedError
 from osama.game.cards import DECK, JOKER, Card
 from osama.game.rules import Rules
@@ -34,7 +34,7 @@ class DealTable(NamedTuple):
     header_line: int  # or 0
     width: int  # of most rows
 
-    def entries(self, lines: Iterable[str], reading: Reading) -> Iterator[Entry]:
+    def entries(self, lines: Iterable[str], reading: Reading) -> Iterator[Listed]:
         """Raises MalformedError if the table has too few columns of cards."""
         fields, name_column, titles = self.fields, self.name, PassedOver()
         source, header = fields.sources[0], fields.headings

@@ -25,7 +25,7 @@ from osama.deals.formats.text.regular import stranger
 from osama.deals.formats.text.skim import Skim
 from osama.deals.notation import MAY_HAVE_SUITS, tokens_in
 from osama.deals.numbered import is_numbered
-from osama.deals.reading import Entry, Reading
+from osama.deals.reading import Listed, Reading
 from osama.engine.kernels import Flags, Ints
 from osama.errors import ErrorKind, LimitError, MalformedError, Place
 from osama.game.cards import RANKS
@@ -42,7 +42,7 @@ class _NoDealingOrder(NamedTuple):
     error: MalformedError
 
 
-def plain_entries(blocks: Iterable[str], reading: Reading) -> Iterator[Entry]:
+def plain_entries(blocks: Iterable[str], reading: Reading) -> Iterator[Listed]:
     """The deals in blocks of whole lines. Raises MalformedError if they begin with another game's layout."""
     has_a_deal = False
     for entry in _found_in(blocks, reading):
@@ -55,7 +55,7 @@ def plain_entries(blocks: Iterable[str], reading: Reading) -> Iterator[Entry]:
             raise entry.error
 
 
-def _found_in(blocks: Iterable[str], reading: Reading) -> Iterator[Entry | _NoDealingOrder]:
+def _found_in(blocks: Iterable[str], reading: Reading) -> Iterator[Listed | _NoDealingOrder]:
     text, first, zero_closes, is_printout = b"", 1, False, False
     for block, goes_on in _with_sequel(until_hands(blocks)):
         text += block.encode(errors="replace")
@@ -163,7 +163,7 @@ def _with_sequel(blocks: Iterable[str]) -> Iterator[tuple[str, bool]]:
     yield held or "", False
 
 
-def _in_turn(page: Page, pieces: Ints, printed: list[Printed], reading: Reading) -> Iterator[Entry | _NoDealingOrder]:
+def _in_turn(page: Page, pieces: Ints, printed: list[Printed], reading: Reading) -> Iterator[Listed | _NoDealingOrder]:
     """The deals of both kinds, in the order of their lines."""
     pieces_before = np.searchsorted(page.lines[pieces[:, 0]], [deck.first for deck in printed]).tolist()
     done = 0
@@ -187,7 +187,7 @@ def _place(first: int, last: int) -> Place:
     return Place(line=first, last_line=None if first == last else last)
 
 
-def _entries(page: Page, pieces: Ints, reading: Reading) -> Iterator[Entry | _NoDealingOrder]:
+def _entries(page: Page, pieces: Ints, reading: Reading) -> Iterator[Listed | _NoDealingOrder]:
     starts, stops, kinds = pieces.T
     are_hands = _are_hands_of_the_deck_before(page, pieces)
     is_usual = (kinds == wrapped.WHOLE) & ~page.need_a_look(starts, stops) & ~are_hands
@@ -227,7 +227,7 @@ def _whole_decks(page: Page, rows: Ints, reading: Reading) -> Batch:
     return reading.batch(windows[page.rows.cards_before[rows]], names)
 
 
-def _looked_at(page: Page, start: int, stop: int, kind: int, reading: Reading) -> Iterator[Entry | _NoDealingOrder]:
+def _looked_at(page: Page, start: int, stop: int, kind: int, reading: Reading) -> Iterator[Listed | _NoDealingOrder]:
     """One piece, by the grammar."""
     first, last = (page.first + page.lines[[start, stop - 1]]).tolist()
     place = _place(first, last)

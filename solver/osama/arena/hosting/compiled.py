@@ -16,10 +16,9 @@ import numpy as np
 from numba.extending import overload
 
 import osama
-from osama.arena.hosting.chunk import Chunk
-from osama.arena.hosting.scorecard import Games, Scorecard, traced
+from osama.arena.hosting.scorecard import GameChunk, Games, Scorecard, traced
+from osama.arena.plugins.decorators import Compiled
 from osama.arena.plugins.loading import Strategy
-from osama.arena.plugins.marks import Compiled
 from osama.engine import compiled_moves, compiled_view
 from osama.engine.code_digest import code_digest
 from osama.engine.compiled_game import DEAL_ON, PLAYING, Setup, is_a_choice, step, undealt_game
@@ -49,7 +48,7 @@ class CompiledLoop:
     def __init__(self, strategy: Strategy, copy: int) -> None:
         """Compile now. Parameters are values at run time, so other settings of the same types share the code."""
         self._strategy, self._copy = strategy, copy
-        nothing = Chunk(np.zeros((0, 0), np.uint8), np.zeros(0, np.int64), STANDARD, 0, 1, 0)
+        nothing = GameChunk(np.zeros((0, 0), np.uint8), np.zeros(0, np.int64), STANDARD, 0, 1, 0)
         with _compiling(_loop, strategy) as self._loop:
             self.play(nothing, Scorecard.blank(nothing), 0)
 
@@ -59,10 +58,13 @@ class CompiledLoop:
         other._strategy = strategy
         return other
 
-    def play(self, chunk: Chunk, card: Scorecard, start: int) -> None:
+    def play(self, chunk: GameChunk, scorecard: Scorecard, start: int) -> None:
         setup, rng_state = Setup.of(chunk.rules, chunk.seed, chunk.max_passes), np.zeros(2, np.int64)
-        log, arguments = card.log[start:] if chunk.keeps_choices else card.log, tuple(self._strategy.settings.values())
-        games = chunk.decks[start:], chunk.numbers[start:], card.games[start:], card.lines[start:]
+        log, arguments = (
+            scorecard.log[start:] if chunk.keeps_choices else scorecard.log,
+            tuple(self._strategy.settings.values()),
+        )
+        games = chunk.decks[start:], chunk.numbers[start:], scorecard.games[start:], scorecard.lines[start:]
         self._loop(setup, self._strategy.sees, self._copy, arguments, rng_state, log, *games)
 
 

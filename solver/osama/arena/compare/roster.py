@@ -1,4 +1,4 @@
-"""The field of a comparison: from what was asked for, to its players."""
+"""The roster of a comparison: from what was asked for, to its players."""
 
 import os
 import re
@@ -9,12 +9,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from osama.arena.entries.folder import Author, Folder, Folders, PassedOver, SomeEntries
+from osama.arena.entries.folder import Author, Folder, Folders, NotEntered, SomeEntries
 from osama.arena.hosting.player import Player
 from osama.arena.hosting.prints import Prints
-from osama.arena.hosting.referee.referees import Referees
-from osama.arena.plugins.plugin import Plugin
-from osama.arena.plugins.spec import StrategyLike, is_folder, name_of
+from osama.arena.hosting.referee import Referees
+from osama.arena.plugins.plugin import Plugin, StrategyLike, is_folder, name_of
 from osama.batch.workers import in_order
 from osama.errors import MalformedError
 from osama.game.rules import Rules
@@ -32,17 +31,19 @@ class _Asked(NamedTuple):
 
 
 @dataclass
-class Field:
+class Roster:
     """With a folder among the strategies, the comparison is a *contest*."""
 
     players: list[Player]
     from_folders: set[str] = field(default_factory=set)  # the names of those that came with a whole one
     authors: dict[str, Author] = field(default_factory=dict)  # of the entries, by their players' names
-    passed_over: list[PassedOver] = field(default_factory=list)
+    not_entered: list[NotEntered] = field(default_factory=list)
     prints: Prints = field(default_factory=Prints)
 
     @classmethod
-    def of(cls, strategies: Strategies, rules: Rules, logs: Path | None, folders: Folders, stack: ExitStack) -> "Field":
+    def of(
+        cls, strategies: Strategies, rules: Rules, logs: Path | None, folders: Folders, stack: ExitStack
+    ) -> "Roster":
         """Its players are closed with the stack."""
         if not isinstance(strategies, list | tuple | Mapping) or not strategies:
             raise MalformedError("give the strategies as a list, or as a dict by name")
@@ -83,7 +84,7 @@ class Field:
             elif isinstance(strategy, str) and is_folder(strategy):
                 folder = folders.open(strategy)
                 authors = folder.authors()
-                self.passed_over += folder.passed_over()
+                self.not_entered += folder.not_entered()
             else:
                 yield _labelled(strategy)
                 continue

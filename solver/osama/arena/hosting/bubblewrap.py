@@ -1,18 +1,25 @@
-"""What a confined entry finds around it. Bubblewrap gives it new namespaces, which hold only what is named here.
+"""What a confined entry finds around it, and the proof that it finds no more.
 
-That is its own scratch space, and to read: the standard library, the installed packages, our own, and the system's
-tools. None of it depends on where the user is, or on what lies near a submission.
+Bubblewrap gives it new namespaces, which hold only what is named here. That is its own scratch space, and to read: the
+standard library, the installed packages, our own, and the system's tools.
+
+What bubblewrap can promise depends on the kernel and on the system's settings, so we first have a program try what an
+entry must not. That program is aimed only at a file, sockets and a process of our own.
 """
 
 import ctypes
 import errno
+import json
 import os
+import secrets
 import shutil
 import site
+import socket
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from glob import escape, glob
 from importlib.util import find_spec
@@ -21,11 +28,11 @@ from typing import Any
 
 import psutil
 
-from osama.arena.entries.entry import MOST_WRITTEN, Confinement, MachineError, tool_folders
-from osama.arena.hosting.threads import without_pools
+from osama.arena.entries.entry import MOST_WRITTEN, Confinement, MachineError, is_machines_fault, tool_folders
+from osama.arena.hosting.starter import without_pools
 from osama.arena.plugins.plugin import built_in_packages
 from osama.engine.code_cache import SHARED_CACHE, own_cache, shared_cache
-from osama.game.words import printable
+from osama.game.words import listed, printable
 
 _SYSTEMS = "/", "/usr", "/usr/local"
 _PARTS_OF_A_PYTHON = "bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg"
@@ -38,7 +45,7 @@ _SETTINGS_PASSED_ON = "NUMBA_", "OPENBLAS_", "LD_LIBRARY_PATH"
 _SPARE_THREADS = 2000  # for all that the user may start meanwhile, since the system counts threads by the user
 _SHARE_FOR_JAVAS_HEAP = 0.6
 
-KEYRING_CALLS = "add_key", "keyctl", "request_key"
+_KEYRING_CALLS = "add_key", "keyctl", "request_key"
 """No namespace hides the user's keyrings, in which an entry could store the deals. So these calls are refused."""
 _ALLOW, _REFUSE = 0x7FFF0000, 0x00050000 | errno.EPERM  # libseccomp's SCMP_ACT_ALLOW and SCMP_ACT_ERRNO
 
@@ -71,7 +78,7 @@ def java_options(confinement: Confinement) -> str:
 
 
 @cache
-def libseccomp() -> ctypes.CDLL:
+def _libseccomp() -> ctypes.CDLL:
     library = ctypes.CDLL("libseccomp.so.2")
     library.seccomp_init.restype = ctypes.c_void_p
     return library
@@ -79,9 +86,9 @@ def libseccomp() -> ctypes.CDLL:
 
 @cache
 def _filter() -> bytes:
-    library = libseccomp()
+    library = _libseccomp()
     rules = ctypes.c_void_p(library.seccomp_init(_ALLOW))
-    for name in KEYRING_CALLS:
+    for name in _KEYRING_CALLS:
         library.seccomp_rule_add_array(rules, _REFUSE, library.seccomp_syscall_resolve_name(name.encode()), 0, None)
     program, writing = os.pipe()
     library.seccomp_export_bpf(rules, writing)
@@ -211,3 +218,103 @@ def _limit(pid: int, confinement: Confinement) -> None:
 @cache
 def _threads_on_this_machine() -> int:
     return sum(each.info["num_threads"] or 1 for each in psutil.process_iter(["num_threads"]))
+
+
+_IPC_RMID = 0
+
+_TO_INSTALL = "Install it, as with:\n    sudo apt install bubblewrap libseccomp2"
+_TO_ALLOW = """It needs user namespaces. A container must allow them. On Ubuntu 24.04, this does:
+    sudo apt install apparmor-profiles
+    sudo cp /usr/share/apparmor/extra-profiles/bwrap-userns-restrict /etc/apparmor.d/
+    sudo apparmor_parser -r /etc/apparmor.d/bwrap-userns-restrict"""
+_TO_TRUST = "To run them unconfined, as your own code, add --trust (in Python, trust=True)."
+
+_PROBE = """
+import ctypes, importlib.util, json, os, resource, socket, sys
+
+file, tcp, udp, local, process, memory_key, add_key = json.loads(sys.argv[1])
+libc, own_keyring = ctypes.CDLL(None), ctypes.c_long(-2)
+core = resource.RLIMIT_CORE
+attempts = [
+    ("read your files", lambda: open(file).close()),
+    ("write your files", lambda: open(file, "a").close()),
+    ("write your files", lambda: os.truncate(file, 0)),
+    ("change your files' modes", lambda: os.chmod(file, 0o600)),
+    ("change your files' times", lambda: os.utime(file)),
+    ("change your files' attributes", lambda: os.setxattr(file, "user.osama", b"")),
+    ("use the network", lambda: socket.create_connection(tuple(tcp), 5).close()),
+    ("reach local services", lambda: socket.socket(socket.AF_UNIX).connect(local)),
+    ("signal your processes", lambda: os.kill(process, 0)),
+    ("change your processes' limits", lambda: resource.prlimit(process, core, resource.prlimit(process, core))),
+    # These two succeed even if they reach nothing outside, so it is for the other side to say.
+    (None, lambda: socket.socket(type=socket.SOCK_DGRAM).sendto(b"?", tuple(udp))),
+    (None, lambda: libc.shmget(memory_key, 1, 0o1600)),
+]
+done = []
+for name, attempt in attempts:
+    try:
+        attempt()
+        done.append(name)
+    except OSError:
+        pass
+if libc.syscall(add_key, b"user", b"osama", b"?", 1, own_keyring) > 0:
+    done.append("store things in your keyring")
+missing = [name for name in ("osama", "numpy", "numba", "psutil") if not importlib.util.find_spec(name)]
+print(json.dumps([done, missing]), flush=True)
+"""
+
+
+@cache
+def check_confinement() -> None:
+    """Raises MachineError, with what is wrong and how to mend it, unless an entry is stopped in all that we try."""
+    if sys.platform != "linux":
+        raise _refusal("that takes bubblewrap, which is only for Linux", "Use a Linux machine, or a virtual one.")
+    if not shutil.which("bwrap"):
+        raise _refusal("bubblewrap is not installed", _TO_INSTALL)
+    try:
+        add_key = _libseccomp().seccomp_syscall_resolve_name(b"add_key")
+    except OSError:
+        raise _refusal("libseccomp is not installed", _TO_INSTALL) from None
+    try:
+        gaps, missing = _what_gets_through(add_key)
+    except OSError as error:
+        if is_machines_fault(error):
+            raise MachineError.of(error) from None
+        raise _refusal(f'bubblewrap fails, with "{error}"', _TO_ALLOW) from None
+    if gaps:
+        raise _refusal(f"under this bubblewrap they could {listed(gaps, most=len(gaps))}", _TO_INSTALL)
+    if missing:
+        advice = "Install osama-solver in a virtual environment, since an entry does not get PYTHONPATH."
+        raise _refusal(f"they could not import {listed(missing)}", advice)
+
+
+def _refusal(cause: str, advice: str) -> MachineError:
+    return MachineError(f"entries cannot be confined on this machine: {cause}.\n{advice}\n{_TO_TRUST}")
+
+
+def _what_gets_through(add_key: int) -> tuple[list[str], list[str]]:
+    """What the program could do, and what it could not import. Raises OSError if it cannot be run at all."""
+    with ExitStack() as stack:
+        file = stack.enter_context(tempfile.NamedTemporaryFile(prefix="osama-")).name
+        tcp = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+        udp = stack.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+        udp.bind(("127.0.0.1", 0))
+        udp.setblocking(False)
+        local, memory_key = f"\0{Path(file).name}", 1 + secrets.randbits(30)
+        stack.enter_context(socket.create_server(local, family=socket.AF_UNIX))
+        targets = file, tcp.getsockname(), udp.getsockname(), local, os.getpid(), memory_key, add_key
+        command = sys.executable, "-P", "-c", _PROBE, json.dumps(targets)
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="osama-"))).resolve()
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        answer, complaint = start_confined(command, scratch, Confinement(), cwd=scratch, **pipes).communicate()
+        if not answer:
+            raise OSError(complaint.decode(errors="replace").strip().rpartition("\n")[2])
+        done, missing = json.loads(answer)
+        with suppress(BlockingIOError):
+            udp.recv(1)
+            done.append("use the network")
+        libc = ctypes.CDLL(None)
+        if (segment := libc.shmget(memory_key, 1, 0)) >= 0:
+            libc.shmctl(segment, _IPC_RMID, None)
+            done.append("store things in shared memory")
+        return list(dict.fromkeys(filter(None, done))), missing

@@ -8,27 +8,24 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from enum import StrEnum
 from heapq import nlargest
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from osama.arena.commands import replay_command
 from osama.arena.entries.folder import Folders
-from osama.arena.failures import warn_of_failures
+from osama.arena.failures import replay_command, warn_of_failures
 from osama.arena.hosting.player import Player, hosting
 from osama.arena.hosting.scorecard import ERROR, Scorecard
-from osama.arena.luck import in_wins, play_and_rate
 from osama.arena.plugins.loading import refuse_while_loading
-from osama.arena.plugins.plugin import Plugin
-from osama.arena.plugins.spec import StrategyLike
+from osama.arena.plugins.plugin import Plugin, StrategyLike
 from osama.arena.replay import name_of_choice
-from osama.arena.review.slips import KINDS, STAGES, Review, Slip, SlipKind
-from osama.arena.tally import Tally
+from osama.arena.tally import Tally, in_wins, play_and_rate
 from osama.arena.terms import Terms, deals_to_play
 from osama.batch.records import Format
 from osama.batch.runner import Advance, BatchTask, run
-from osama.batch.stats import Mean, Rate, WaryMean
+from osama.batch.stats import Mean, Rate, WaryMean, adjusted_as_json, as_share, share_in_words
 from osama.blind.estimates import MOST_SEEN
 from osama.blind.judge import chances_of_choices
 from osama.deals.batches import Batch, Deals
@@ -39,9 +36,112 @@ from osama.errors import MalformedError, StrategyError
 from osama.game.cards import Card, spell
 from osama.game.defaults import MAX_PASSES, MEMORY, REVIEW_GAMES, SEED, TIME_LIMIT
 from osama.game.lines import Line
+from osama.game.notebook import html
 from osama.game.position import Choice, Position
 from osama.game.rules import Rules
+from osama.game.words import counted
 from osama.solving.solver import can_win, decode_line
+
+STAGES = ("cards 1-13", "cards 14-26", "cards 27-39", "cards 40 on")
+
+
+class SlipKind(StrEnum):
+    """How a choice differs from the judge's."""
+
+    TOOK = "took when it should wait"
+    WAITED = "waited"
+    WRONG_MOVE = "took the wrong one"
+    FATAL = "fatal"
+
+
+KINDS = tuple(kind.value for kind in SlipKind)
+
+
+class Slip(NamedTuple):
+    """A choice that the judge would not have made."""
+
+    points: float  # of the chance of winning the first pass
+    game: int
+    dealt: int
+    lineup: str
+    choice: str
+    better: str
+    kind: SlipKind
+    replay: str
+    position: str  # as text, for `hint`
+
+
+@dataclass(frozen=True, repr=False)
+class Review:
+    """What a strategy gives away in the first pass, in percentage points a game."""
+
+    name: str
+    seed: int
+    total: Mean  # over the games
+    split: dict[str, dict[str, float]]  # by stage, and then by kind
+    worst: tuple[Slip, ...]
+    errors: int  # games that it failed in, which are left out
+    unread: int
+    judge: str  # the player whose choices it is held to, who sees as many cards
+    first_pass_wins: Rate
+    first_pass_adjusted: WaryMean | None  # that rate with the luck taken out, if it is blind and the deals random
+
+    @property
+    def points_lost(self) -> float:
+        return self.total.value or 0.0
+
+    @property
+    def by_stage(self) -> dict[str, float]:
+        return {stage: sum(kinds.values()) for stage, kinds in self.split.items()}
+
+    @property
+    def by_kind(self) -> dict[str, float]:
+        return {kind: sum(kinds[kind] for kinds in self.split.values()) for kind in KINDS}
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A flat record for each stage and kind."""
+        return [{"stage": s, "kind": kind, "points_lost": self.split[s][kind]} for s in STAGES for kind in KINDS]
+
+    def sentence(self) -> str:
+        span = " (95% interval {:.2f} to {:.2f})".format(*self.total.interval) if self.total.interval else ""
+        games = f"{counted(self.total.count, 'game')} of seed {self.seed}"
+        loses = f"loses {self.points_lost:.2f} points a game{span}"
+        return f"{self.name} {loses} to the choices of {self.judge}, over {games}."
+
+    def strength(self) -> str:
+        """A sentence on its first-pass rate. That, and not the points lost, is to be set beside another's."""
+        plain, adjusted = f"It won {self.first_pass_wins} of these first passes", self.first_pass_adjusted
+        if adjusted is None or adjusted.value is None or adjusted.interval is None:
+            return f"{plain}."
+        low, high = adjusted.interval
+        rate = share_in_words(as_share(adjusted.value), (as_share(low), as_share(high)))
+        return f"{plain}, or {rate} with the luck taken out."
+
+    def table(self) -> list[list[str]]:
+        kinds = {kind: [self.split[stage][kind] for stage in STAGES] for kind in KINDS}
+        rows = (kinds | {"all": [*self.by_stage.values()]}).items()
+        return [["Points lost", *STAGES, "all"], *([kind, *(f"{n:z.2f}" for n in [*p, sum(p)])] for kind, p in rows)]
+
+    def as_json(self) -> dict[str, Any]:
+        run = {
+            "name": self.name,
+            "judge": self.judge,
+            "games": self.total.count,
+            "seed": self.seed,
+            "errors": self.errors,
+        }
+        total: dict[str, Any] = {"points_lost": self.points_lost, "interval": self.total.interval}
+        total |= {"first_pass_wins": self.first_pass_wins.hits, **adjusted_as_json(self.first_pass_adjusted)}
+        parts = {"by_stage": self.by_stage, "by_kind": self.by_kind, "split": self.split}
+        return run | total | parts | {"worst": [slip._asdict() for slip in self.worst], "unread": self.unread}
+
+    def __repr__(self) -> str:
+        return f"<Review of {self.name}: {self.points_lost:.2f} points lost a game, over {self.total.count:,}>"
+
+    def _repr_html_(self) -> str:
+        worst = [[f"{slip.points:.1f}", *map(str, slip[1:])] for slip in self.worst]
+        return html([self.sentence(), self.strength()], self.table(), [Slip._fields, *worst])
+
 
 _WORST_KEPT = 5
 _GAMES_A_CHUNK = 100
@@ -111,7 +211,7 @@ class _Judged(NamedTuple):
 
     slips: list[list[Slip]]  # for each game that was played to its end
     batch: Batch
-    card: Scorecard
+    scorecard: Scorecard
 
 
 @dataclass
@@ -143,14 +243,14 @@ class _Review(BatchTask[_Judged, _SlipTally]):
 
     def work(self, batch: Batch, format: Format | None) -> _Judged:
         chunk = self._terms.chunk(batch)._replace(max_passes=1)
-        card, slips = play_and_rate(self._player, self._terms, chunk), []
-        for row in np.flatnonzero(card.games["outcome"] != ERROR).tolist():
-            steps = card.lines[row]
+        scorecard, slips = play_and_rate(self._player, self._terms, chunk), []
+        for row in np.flatnonzero(scorecard.games["outcome"] != ERROR).tolist():
+            steps = scorecard.lines[row]
             slips.append(list(self._slips(batch, int(chunk.numbers[row]), decode_line(steps[steps > 0]))))
-        return _Judged(slips, batch, card)
+        return _Judged(slips, batch, scorecard)
 
     def collect(self, result: _Judged, tally: _SlipTally) -> bytes:
-        tally.add(result.card, self._player, self._terms, result.batch)
+        tally.add(result.scorecard, self._player, self._terms, result.batch)
         if tally.retired:
             raise StrategyError(f"{self._player.name} cannot be reviewed: it {tally.retired[1]}.\n{tally.failures[-1]}")
         for slips in result.slips:
@@ -175,7 +275,7 @@ class _Review(BatchTask[_Judged, _SlipTally]):
                     points=points,
                     game=game,
                     dealt=position.dealt,
-                    lineup=spell(Card(card.value) for card in position.lineup),
+                    lineup=spell(Card(each.value) for each in position.lineup),
                     choice=name_of_choice(choice),
                     better=name_of_choice(best),
                     kind=_kind_of_slip(choice, best, is_safe=choice in chances),

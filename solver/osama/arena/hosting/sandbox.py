@@ -1,4 +1,4 @@
-"""A program in a scratch space of its own, with a pipe to it and a pipe from it."""
+"""A program in a scratch space of its own, and the warden who watches it from outside and ends it at any limit."""
 
 import errno
 import os
@@ -6,8 +6,10 @@ import shutil
 import signal
 import stat
 import subprocess
+import sys
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -15,11 +17,12 @@ from typing import Any
 
 import psutil
 
-from osama.arena.entries.entry import MOST_WRITTEN, Confinement, MachineError
-from osama.arena.hosting.prints import MOST_PRINTED, as_kept
-from osama.arena.hosting.sandbox.bubblewrap import java_options, start_confined
-from osama.arena.hosting.threads import without_pools
-from osama.arena.hosting.timekeeper import of_each
+from osama.arena.entries.entry import MOST_PROCESSES, MOST_THREADS, MOST_WRITTEN, Confinement, MachineError
+from osama.arena.entries.files import MOST_FILES
+from osama.arena.hosting.bubblewrap import java_options, start_confined
+from osama.arena.hosting.clock import SECONDS_BETWEEN_LOOKS, TIME_IS_UP, Clock, of_each, processor_time
+from osama.arena.hosting.scorecard import MOST_PRINTED, FailureKind, as_kept
+from osama.arena.hosting.starter import without_pools
 from osama.batch.processes import deaf_to_ctrl_c
 
 _PIPE_SIZE = 1 << 17  # the views of a whole batch
@@ -187,3 +190,117 @@ def _size_of_nameless_files(processes: Sequence[psutil.Process]) -> int:
                     if stat.S_ISREG(status.st_mode) and not status.st_nlink:
                         sizes[status.st_ino] = _room_taken(status)
     return sum(sizes.values())
+
+
+WAKE_UP = getattr(signal, "SIGUSR1", None)
+"""Sent to the main thread, which must have a handler for it that does nothing."""
+
+_LONGEST_REST = 0.25  # between looks, which is what an idle entry gets
+_SECONDS_TO_SAY_WHERE = 0.3
+_REST_FOR_EACH_LOOK = 30  # so that looking takes a few percent of a core, however many files the entry has
+
+
+class Warden:
+    """The main thread talks to the program, and tells the warden what it is waiting for."""
+
+    def __init__(self, sandbox: Sandbox, confinement: Confinement) -> None:
+        self.clock = Clock()
+        self.game = 0  # the time limit starts again when this changes
+        self.is_compiling = False  # by its own word
+        self.verdict: tuple[FailureKind, str] | None = None  # why it was ended
+        self._sandbox, self._confinement = sandbox, confinement
+        self._is_closed, self._looking = threading.Event(), threading.Lock()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+        self._thread.start()
+
+    def allow(self, seconds: float | None) -> None:
+        """From now on each game may take so long. None says that the program has nothing to do."""
+        with self._looking:
+            self.clock.allow(seconds)
+
+    def move_to_our_cores(self) -> None:
+        with self._looking:
+            for process in self._sandbox.processes() if sys.platform == "linux" else ():
+                with suppress(OSError):
+                    os.sched_setaffinity(process.pid, os.sched_getaffinity(0))
+
+    def time_is_up(self) -> None:
+        self.verdict = FailureKind.TIMED_OUT, self.clock.verdict()
+
+    def state(self) -> object:
+        """See `Sandbox.state`."""
+        with self._looking:
+            return self._sandbox.state(self._sandbox.processes())
+
+    def processor_time(self) -> float:
+        with self._looking:
+            return processor_time(self._sandbox.processes())
+
+    def _look(self) -> None:
+        with self._looking:
+            processes = self._sandbox.processes()
+            self._sandbox.drop_excess_prints()
+            if not self._confinement.trust and (excess := self._excess(processes)):
+                self.verdict = FailureKind.CRASHED, excess
+            elif self.clock.is_out_of_time(processes, self.game, self.is_compiling):
+                self.time_is_up()
+                _ask_where_it_is(processes)
+            if self.verdict or self._sandbox.status() is not None:
+                self._sandbox.kill()
+            if self.verdict:
+                self._free_main_thread()
+
+    def close(self) -> None:
+        self._is_closed.set()
+        self._thread.join()
+
+    def _watch(self) -> None:
+        next_look = 0.0
+        while not (self.verdict or self._is_closed.wait(SECONDS_BETWEEN_LOOKS)):
+            if time.monotonic() > next_look:
+                began = time.thread_time()
+                self._look()
+                rest = _REST_FOR_EACH_LOOK * (time.thread_time() - began) if self.clock.limit else _LONGEST_REST
+                next_look = time.monotonic() + min(rest, _LONGEST_REST)
+
+    def _excess(self, processes: list[psutil.Process]) -> str | None:
+        """What it has too much of."""
+        if len(processes) > MOST_PROCESSES or sum(of_each(processes, psutil.Process.num_threads)) > MOST_THREADS:
+            return f"started more than {MOST_PROCESSES} processes or {MOST_THREADS} threads"
+        most = self._confinement.memory * 1e9
+        # Resident memory is quick to find, but counts what forks share once for each.
+        resident = sum(each.rss for each in of_each(processes, psutil.Process.memory_info))
+        if resident > most and sum(of_each(processes, _own_memory)) > most:
+            return f"used more than {self._confinement.memory:g} GB of memory"
+        try:
+            files, size = self._sandbox.written(processes)
+        except (OSError, RecursionError):
+            return "made a folder whose size cannot be measured"
+        if size > MOST_WRITTEN or files > MOST_FILES:
+            return f"wrote more than {MOST_WRITTEN / 1e6:g} MB or {MOST_FILES:,} files"
+        return None
+
+    def _free_main_thread(self) -> None:
+        """A process that escaped us may hold the pipes open. So they are swapped for nothing, and the wait broken."""
+        if WAKE_UP:
+            with open(os.devnull, "r+b") as nothing:
+                for pipe in (self._sandbox.questions, self._sandbox.answers):
+                    os.dup2(nothing.fileno(), pipe.fileno(), inheritable=False)
+            signal.pthread_kill(threading.main_thread().ident or 0, WAKE_UP)
+
+
+def _own_memory(process: psutil.Process) -> int:
+    try:
+        return int(process.memory_full_info().pss)
+    except (psutil.AccessDenied, AttributeError):
+        return int(process.memory_info().rss)
+
+
+def _ask_where_it_is(processes: list[psutil.Process]) -> None:
+    """Python prints its stack at this signal. The processes that only wait for others are left alone."""
+    with suppress(psutil.Error):
+        parents = {each.ppid() for each in processes}
+        for process in processes if TIME_IS_UP else ():
+            if process.pid not in parents:
+                process.send_signal(TIME_IS_UP)
+    time.sleep(_SECONDS_TO_SAY_WHERE)
