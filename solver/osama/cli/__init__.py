@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import warnings
+from contextlib import suppress
 from typing import Annotated, NoReturn
 
 import typer
@@ -33,6 +34,14 @@ for command in (
 app.add_typer(clock.app, name="clock")
 
 
+class _Notices(logging.Handler):
+    """Prints on whatever standard error is at that moment, which keeps clear of a progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(OSError, typer.Exit):
+            say(record.getMessage(), aside=True)
+
+
 def _print_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
@@ -47,7 +56,7 @@ def _options(
 ) -> None:
     notices = logging.getLogger("osama")
     notices.setLevel(logging.INFO)
-    notices.addHandler(logging.StreamHandler())
+    notices.addHandler(_Notices())
     warnings.showwarning = lambda message, *_: warn(str(message))
 
 

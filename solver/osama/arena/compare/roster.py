@@ -92,7 +92,7 @@ class Roster:
 
 
 def _latest_of_each_student(asked: Iterable[_Asked]) -> list[_Asked]:
-    """A later folder's submission replaces an earlier one's if it has that student's number, or is named by its key."""
+    """A submission replaces one in an earlier folder if it has that student's number, as `Ann Lee_123` has."""
     kept: list[_Asked] = []
     for each in asked:
         earlier = next((other for other in kept if _is_resubmission(each, other)), None)
@@ -110,7 +110,9 @@ def _is_resubmission(later: _Asked, earlier: _Asked) -> bool:
     if not (later.origin and earlier.origin) or later.origin[1] is earlier.origin[1]:
         return False
     now, was = later.origin[0], earlier.origin[0]
-    return was.student is not None and (now.student == was.student or (not now.student and now.name == was.key))
+    if not was.student:
+        return False
+    return now.student == was.student if now.student else now.name.endswith(f"_{was.number}")
 
 
 def _with_number(asked: _Asked) -> _Asked:

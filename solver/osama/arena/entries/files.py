@@ -34,6 +34,7 @@ _MADE_BY_TOOLS = frozenset(
     {"__pycache__", ".git", ".venv", "venv", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".ipynb_checkpoints"}
     | {"__MACOSX", ".DS_Store"}
 )
+_PARTS_OF_A_VENV = "bin", "scripts", "lib", "lib64", "include", "share"
 _MOST_FOLDERS_DEEP = 100
 _MOST_PACKED_BYTES = 250_000_000  # of an archive inside a submission, which is held in memory
 _LONGEST_LINK, _MOST_LINKS_IN_A_ROW = 4096, 40
@@ -123,8 +124,9 @@ class Disk(NamedTuple):
     def _files_below(
         self, folder: Path, prefix: str, own: Path, above: frozenset[Path]
     ) -> Iterator[tuple[str, File | None]]:
+        installed = _PARTS_OF_A_VENV if os.path.isfile(folder / "pyvenv.cfg") else ()
         for path in sorted(folder.iterdir()):
-            if is_made_by_a_tool(path.name) or os.path.isfile(path / "pyvenv.cfg") or self.is_left_out(path):
+            if is_made_by_a_tool(path.name) or path.name.lower() in installed or self.is_left_out(path):
                 continue
             real = self._followed(path, name := prefix + path.name, own)
             if not os.path.exists(real) or file_id(real.stat()) in self.left_out:

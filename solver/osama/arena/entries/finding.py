@@ -2,8 +2,9 @@
 
 import ast
 import codecs
+import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ _ARCHIVES_DEEP = 2
 _LIBRARIES = {"site-packages", "node_modules"}
 _UNREADABLE = SyntaxError, ValueError, RecursionError, MemoryError, LookupError, StrategyError
 _SCOPES = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Lambda
+_TRAINS = re.compile(r"(^|[._])(train|learn|fit)")
 _WHAT_IS_ENTERED = "a strategy is a function choose that needs only a view, or a class with that method"
 
 _DEFINED, _IMPORTED, _BROKEN, _MISSING = range(4)
@@ -31,6 +33,7 @@ class _Code(NamedTuple):
     is_whole: bool = True  # could all of it be parsed?
     as_python: bytes | None = None  # if it has to be saved as a .py file before it is run
     written: str | None = None  # its name, if it is a file that the notebook at the path writes
+    cells: tuple[tuple[ast.Module, int], ...] = ()  # of a notebook, each with when its author last ran it
 
     @property
     def name(self) -> str:
@@ -67,7 +70,7 @@ def strategy_in(files: Files, archives_deep: int = _ARCHIVES_DEEP) -> tuple[File
     if code.as_python is not None:
         main = main.with_name(main.stem.removesuffix(".py") + ".py")
         files = files | {str(main): File.holding(code.as_python)}
-    remarks = [*_on_others(chosen, candidates, codes), *(f"{printable(name)} was not opened." for name in archives)]
+    remarks = [*_on_others(chosen, candidates, codes), *_on_how_it_ran(code), *_on_archives(archives, codes)]
     return files, Found(str(main), attribute, code.written, _in_words(chosen), tuple(remarks))
 
 
@@ -131,15 +134,16 @@ def _code_in(path: PurePosixPath, file: File) -> list[_Code]:
 
 def _code_in_notebook(path: PurePosixPath, file: File) -> list[_Code]:
     """Its own code, and that of each file that it writes. A broken cell matters only if it may be the strategy."""
-    from osama.arena.entries.notebooks import as_python, code_cells
+    from osama.arena.entries.notebooks import as_python, code_cells, run_counts
 
     try:
-        cells, written = as_python(code_cells(file.read()))
+        (cells, written), counts = as_python(code_cells(content := file.read())), run_counts(content)
     except _UNREADABLE:
         return [_Code(path, ast.Module([], []), is_whole=False)]
     trees = [_parsed(cell) for cell in cells]
     is_whole = all(tree or "choose" not in cell for cell, tree in zip(cells, trees, strict=True))
     own = _Code(path, ast.Module([node for tree in trees if tree for node in tree.body], []), is_whole)
+    own = own._replace(cells=tuple((tree, count) for tree, count in zip(trees, counts, strict=True) if tree))
     return [own, *(_Code(path, tree, written=name) for name, text in written.items() if (tree := _parsed(text)))]
 
 
@@ -265,7 +269,7 @@ def _on_others(chosen: _Candidate, candidates: Sequence[_Candidate], codes: Sequ
         used = _imported_by(chosen.code, codes)
     others = [str(each) for each in candidates if each.how in (_DEFINED, _BROKEN) and each.code not in used]
     if chosen.attribute == "choose":
-        others += [f"{chosen.code.name}:{name}" for name in _classes_apart(chosen.code.tree)]
+        others += [f"{chosen.code.name}:{name}" for name in _unused_by_choose(chosen.code.tree)]
     if others:
         yield f"Not played: {listed(others, most=10)}."
     makers = [code.name for code in codes if _calls_of(chosen.attribute, ast.walk(code.tree))]
@@ -284,10 +288,46 @@ def _imported_by(main: _Code, codes: Sequence[_Code]) -> list[_Code]:
     return used
 
 
-def _classes_apart(tree: ast.Module) -> list[str]:
-    """The classes with a method `choose` beside a function `choose` that mentions neither them nor such a method."""
-    functions = [node for node in tree.body if isinstance(node, ast.FunctionDef) and node.name == "choose"]
-    if not functions:
+def _unused_by_choose(tree: ast.Module) -> list[str]:
+    """The strategies beside a function `choose`, such as `choose_v2` or a class, that no function mentions."""
+    functions = [node for node in tree.body if isinstance(node, ast.FunctionDef)]
+    if not any(each.name == "choose" for each in functions):
         return []
-    mentioned = {getattr(node, "id", None) or getattr(node, "attr", None) for node in ast.walk(functions[-1])}
-    return [name for name in _choosing_classes(tree) if not {name, "choose"} & mentioned]
+    mentioned = {name for each in functions for name in _names_in(each) - {each.name}}
+    versions = [each.name for each in functions if "choose" in each.name and _takes_a_view(each, is_method=False)]
+    calls_a_method = any(".choose(" in ast.unparse(each) for each in functions if each.name == "choose")
+    others = [*versions, *([] if calls_a_method else _choosing_classes(tree))]
+    return [name for name in dict.fromkeys(others) if name != "choose" and name not in mentioned]
+
+
+def _names_in(tree: ast.AST) -> set[str]:
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+
+
+def _on_how_it_ran(code: _Code) -> Iterator[str]:
+    """Sentences on signs that its author ran the code otherwise than we do."""
+    guards = [node for node in code.tree.body if isinstance(node, ast.If) and "__name__" in _names_in(node.test)]
+    calls = [node for guard in guards for node in ast.walk(guard) if isinstance(node, ast.Call)]
+    if not code.cells and any(_TRAINS.search(ast.unparse(call.func)) for call in calls):
+        yield "It trains under a main guard, which is not run. Only what it saved counts."
+    in_use = {"choose"}.union(*(_names_in(node) for node in code.tree.body if isinstance(node, _SCOPES)))
+    counts: dict[str, list[int]] = {}
+    for cell, count in code.cells:
+        for name in in_use.intersection(map(_name_set_by, cell.body)):
+            counts.setdefault(name, []).append(count)
+    if names := sorted(printable(name) for name, each in counts.items() if each[-1] < max(each)):
+        yield f"The last cell that sets {listed(names)} is not the one that its author ran last."
+
+
+def _name_set_by(statement: ast.stmt) -> str | None:
+    match statement:
+        case ast.FunctionDef(name=name) | ast.ClassDef(name=name) | ast.Assign(targets=[ast.Name(id=name)]):
+            return name
+    return None
+
+
+def _on_archives(archives: Iterable[str], codes: Sequence[_Code]) -> list[str]:
+    """One that the code names is its data. Any other may hold the strategy that was meant."""
+    nodes = (node for code in codes for node in ast.walk(code.tree)) if archives else ()
+    texts = "\n".join(node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str))
+    return [f"{printable(name)} was not opened." for name in archives if PurePosixPath(name).name not in texts]

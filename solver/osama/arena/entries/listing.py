@@ -39,7 +39,7 @@ from osama.arena.entries.files import (
     within_limits,
 )
 from osama.errors import StrategyError
-from osama.game.words import counted
+from osama.game.words import counted, printable
 
 _NO_NUMBER_BEGINS = r"(?!_[0-9]+_)"
 _MOODLE = re.compile(
@@ -53,6 +53,7 @@ _CANVAS_REST = (
 )
 _CANVAS = re.compile(rf"(?P<name>{_CANVAS_NAME}){_CANVAS_REST}", re.S)
 _CANVAS_GROUP = re.compile(rf"(?P<name>{_CANVAS_NAME}_[0-9]+){_CANVAS_REST}", re.S)  # such as team_1
+_LONG_CANVAS_NUMBERS = re.compile(r"_[0-9]{3,}_[0-9]{5,}_")
 _UPLOADED_AGAIN = re.compile(r"-(?:[0-9]{1,2}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(?:\.[A-Za-z0-9]*)*$)")
 
 _BLACKBOARD = re.compile(r"(?P<whose>.+?_.+?)_attempt_(?P<time>[0-9]{4}(?:-[0-9]{2}){5})(?:_(?P<file>.+)|\.txt)", re.S)
@@ -93,12 +94,13 @@ Peek = Callable[[str], str]
 
 
 def handed_in(names: Sequence[str], beginning_of: Peek = lambda name: "") -> dict[str, Handed]:
-    """Those of a folder's names that a platform made. One like Canvas's may be chance, unless most are."""
+    """Those of a folder's names that a platform made. One like Canvas's may be chance, if its numbers are short."""
     others = [_moodle(names), _blackboard(names, beginning_of), _brightspace(names)]
     canvas = _canvas(names)
-    is_canvas_likely = 2 * len(set(canvas).union(*others)) >= len(names)
+    if 2 * len(set(canvas).union(*others)) < len(names):
+        canvas = {name: each for name, each in canvas.items() if _LONG_CANVAS_NUMBERS.search(name)}
     handed: dict[str, Handed] = {}
-    for found in sorted([*others, canvas if is_canvas_likely else {}], key=len, reverse=True):
+    for found in sorted([*others, canvas], key=len, reverse=True):
         handed = found | handed
     return handed
 
@@ -288,8 +290,11 @@ def _handed_in(items: Sequence[tuple[_Item, Handed]]) -> tuple[Submission, Reade
     if len(attempts) > 1:
         if any(isinstance(attempt, str) for attempt in attempts):
             return submission, _refuse_unordered_attempts
-        remarks.append(f"It is the latest of {counted(len(attempts), 'attempt')}.")
+        remarks.append(f"It is the latest of {counted(len(attempts), 'attempt')}, and has no files from the others.")
     latest = [(item, handed) for item, handed in items if handed.attempt == max(attempts)]
+    names = {handed.files[0] for _, handed in latest if handed.files}
+    twins = [handed.files for _, handed in latest if names.intersection(handed.files[1:])]
+    remarks += [printable(f"{renamed} may be a later {name}, but did not take its place.") for renamed, name in twins]
     return submission._replace(remarks=tuple(remarks)), partial(_under_their_own_names, latest)
 
 

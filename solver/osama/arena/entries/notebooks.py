@@ -4,6 +4,7 @@ Its author ran the cells by hand, and went on past those that failed. So here ea
 itself, and a failure is noted and costs only that statement.
 """
 
+import ast
 import json
 import os
 import re
@@ -11,6 +12,8 @@ import subprocess
 import sys
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from importlib import import_module
 from types import ModuleType
 from typing import Any
 
@@ -35,8 +38,14 @@ def code_cells(notebook: bytes) -> list[str]:
         raise StrategyError("it cannot be read as a notebook") from None
 
 
+def run_counts(notebook: bytes) -> list[int]:
+    """For each code cell, when its author last ran it: the higher the later, and 0 for never."""
+    counts = (cell.get("execution_count") for cell in json.loads(notebook)["cells"] if cell["cell_type"] == "code")
+    return [count if isinstance(count, int) else 0 for count in counts]
+
+
 def as_python(cells: Sequence[str]) -> tuple[list[str], dict[str, str]]:
-    """The Python that the cells run, and the Python files that they write, by name. It is for reading, not running."""
+    """The Python that each cell runs, and the Python files that they write, by name. It is for reading, not running."""
     run, written, transformer = [], dict[str, str](), TransformerManager()
     for cell in cells:
         while (magic := _CELL_MAGIC.fullmatch(cell)) and magic["name"] in _MAGICS_AROUND_PYTHON:
@@ -46,7 +55,9 @@ def as_python(cells: Sequence[str]) -> tuple[list[str], dict[str, str]]:
                 run.append(transformer.transform_cell(cell))
             except (SyntaxError, RuntimeError):
                 run.append(cell)
-        elif magic["name"] in ("writefile", "file") and (words := magic["line"].split()):
+            continue
+        run.append("")
+        if magic["name"] in ("writefile", "file") and (words := magic["line"].split()):
             name, is_added = words[-1].strip("'\""), "-a" in words or "--append" in words
             written[name] = (written.get(name, "") if is_added else "") + magic["body"] + "\n"
     return run, {name: text for name, text in written.items() if name.endswith(".py")}
@@ -61,6 +72,8 @@ def run_notebook(
     config.HistoryManager.enabled = False  # which would start a thread, and a fork would lack that
     shell: Any = _Shell.instance(config=config, compiler_class=_CellNames)
     shell.on_failure = on_failure
+    if b"tqdm" in notebook:
+        _use_plain_progress_bars()
     for name in _MAGICS_SKIPPED:
         shell.register_magic_function(lambda line: None, "line", name)
     shell.register_magic_function(lambda line, cell: shell.run_cell(cell), "cell", "time")
@@ -71,6 +84,21 @@ def run_notebook(
             shell.run_cell(cell)
     module: ModuleType = shell.user_module
     return module
+
+
+def _use_plain_progress_bars() -> None:
+    """tqdm's bar for notebooks needs a browser, and would take the training loop with it when it failed."""
+    with suppress(ImportError):
+        notebook, plain = import_module("tqdm.notebook"), import_module("tqdm.std")
+        plain.tqdm.monitor_interval = 0  # or it starts a thread, and the notebook is run again for each chunk
+        vars(notebook).update(tqdm=plain.tqdm, tqdm_notebook=plain.tqdm, trange=plain.trange, tnrange=plain.trange)
+
+
+def _one_import_each(statement: ast.stmt) -> list[ast.stmt]:
+    """So that `import seaborn, numpy` still gives NumPy where there is no seaborn."""
+    if not isinstance(statement, ast.Import):
+        return [statement]
+    return [ast.copy_location(ast.Import([name]), statement) for name in statement.names]
 
 
 class _CellNames(CachingCompiler):
@@ -86,7 +114,7 @@ class _Shell(InteractiveShell):
     on_failure: Callable[[BaseException], None]
 
     async def run_ast_nodes(self, nodelist: list[Any], cell_name: str, *_: Any, **options: Any) -> bool:
-        for node in nodelist:
+        for node in (each for statement in nodelist for each in _one_import_each(statement)):
             await super().run_ast_nodes([node], cell_name, **options | {"interactivity": "none"})
         return False
 

@@ -15,6 +15,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
+from textwrap import shorten
 from traceback import walk_tb
 from typing import Annotated, Any, Literal, NamedTuple, NoReturn
 
@@ -327,8 +328,8 @@ class Inside:
 
     def _note_failure(self, error: BaseException) -> None:
         print(own_traceback(error), file=sys.stderr)
-        cause = " ".join(f"{type(error).__name__}: {getattr(error, 'msg', None) or error}".split()).removesuffix(":")
-        note = _as_text(f"{self._cell} ({cause}")[: _LONGEST_CELL_NOTE - 1] + ")"
+        cause = _as_text(f"{type(error).__name__}: {getattr(error, 'msg', None) or error}".removesuffix(": "))
+        note = shorten(f"{self._cell} ({cause}", _LONGEST_CELL_NOTE - 1, placeholder="...") + ")"
         if len(self._failed_cells) < _MOST_CELLS_NOTED:
             self._failed_cells.setdefault(self._cell, note)
 

@@ -39,7 +39,7 @@ from osama.game.rules import Move
 from osama.game.words import counted, listed, printable
 
 _YARDSTICKS = "greedy", "safe", "champion"
-_MOST_GAMES_OF_A_YARDSTICK = 2000
+_YARDSTICK_GAMES_AN_ENTRY, _FEWEST_YARDSTICK_GAMES = 80, 400
 _FEWEST_GAMES_REVIEWED, _MOST_GAMES_REVIEWED, _SECONDS_OF_PLAY = 2, 50, 0.5
 _PIPS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 _MOST_REPEATED = 200  # characters of an entry's own words
@@ -102,11 +102,15 @@ def write_feedback(contest: Comparison, folder: str | os.PathLike[str], *, force
 
 
 def _yardsticks(contest: Comparison) -> dict[str, Standing]:
-    """The built-ins that played in the contest, and the usual ones if they did not. They are best first."""
+    """The built-ins that played in the contest, and the usual ones if they did not.
+
+    The champion is slow, so those may play fewer games than the entries did. Taking the luck out then makes up for it.
+    """
     played = {contest.built_ins[each.name]: each for each in contest.standings if each.name in contest.built_ins}
     if missing := [name for name in _YARDSTICKS if name not in played]:
-        games = max(1, min(contest.games, _MOST_GAMES_OF_A_YARDSTICK))
-        terms: dict[str, Any] = {"rules": contest.rules, "max_passes": contest.max_passes, "luck": contest.luck}
+        games = max(_YARDSTICK_GAMES_AN_ENTRY * len(contest.entries), _FEWEST_YARDSTICK_GAMES)
+        games, luck = max(1, min(games, contest.games)), contest.luck or games < contest.games
+        terms: dict[str, Any] = {"rules": contest.rules, "max_passes": contest.max_passes, "luck": luck}
         played |= {each.name: each for each in compare({name: name for name in missing}, games, contest.seed, **terms)}
     return played
 

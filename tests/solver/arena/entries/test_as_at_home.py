@@ -65,11 +65,14 @@ def test_every_cell_of_a_notebook_is_run_and_those_that_fail_are_named(contest):
         "helper": [f"%%writefile helper.py\n{TRAINING}", "from helper import *\ntrain()", PUPIL],
         "writes": [f"%%writefile strategy.py\n{SAFE}", "!osama compare strategy.py --games 1000000000"],
         "method": [AGENT, "agent = Agent()\nchoose = agent.choose"],
+        "two imports": ["import nonesuch, math", "Q = math.pi", PUPIL],
+        "progress": [TRAINING, "from tqdm.notebook import tqdm\nfor _ in tqdm([1]):\n    train()", PUPIL],
         "awaits": [TRAINING, "import asyncio\nawait asyncio.sleep(0)\ntrain()", PUPIL],
     }
     contest({f"{name}.ipynb": notebook(*cells) for name, cells in notebooks.items()})
     result = judged()
     failed = {name: [cell for cell in range(1, 7) if f" {cell} (" in note] for name, note in notes(result).items()}
+    assert failed.pop("two imports") == [1]
     assert failed == {"cell timed": [2], "scratch": [2, 3, 4, 5, 6], "missing": [1, 2], "compares": [3], "writes": [2]}
     assert (result.absentees, result.not_entered) == ((), ())
     assert "1 (ModuleNotFoundError: No module named 'nonesuch')" in notes(result)["missing"]
@@ -144,6 +147,21 @@ def test_a_class_is_refused_if_an_instance_may_be_what_was_meant(contest):
     result = judged()
     assert [each.name for each in result.absentees] == ["guarded", "kept", "returned"]
     assert all("`choose = agent.choose` or `choose = Agent`" in each.reason for each in result.absentees)
+
+
+def test_signs_that_its_author_ran_other_code_are_noted(contest):
+    history = json.loads(notebook(GREEDY, SAFE))
+    history["cells"][1]["execution_count"], history["cells"][2]["execution_count"] = 9, 3
+    contest({"history.ipynb": json.dumps(history), "versions.py": SAFE + GREEDY.replace("choose", "choose_v2")})
+    contest({"guarded.py": f"{TRAINING}{SAFE}if __name__ == '__main__':\n    train()", "both.py": AGENT + SAFE})
+    contest({"zips/bot.py": f"DATA = 'data.zip'\n{SAFE}", "zips/data.zip": "", "zips/final.zip": ""})
+    assert notes(judged()) == {
+        "both": "Not played: both.py:Agent.",
+        "guarded": "It trains under a main guard, which is not run. Only what it saved counts.",
+        "history": "The last cell that sets choose is not the one that its author ran last.",
+        "versions": "Not played: versions.py:choose_v2.",
+        "zips": "final.zip was not opened.",
+    }
 
 
 @pytest.mark.parametrize("call", ["compare(['mine.py'])", "review('mine.py')", "check('mine.py')", "replay('mine.py')"])

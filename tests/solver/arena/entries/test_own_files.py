@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import sys
+import venv
 from pathlib import Path
 
 import pytest
@@ -58,7 +59,7 @@ def test_what_the_command_writes_is_no_submission_and_an_earlier_runs_goes_to_no
     assert json.loads(Path("class/run.txt").read_text())["not_entered"] == []
     contest({"late.py": LISTS_ITS_FILES})
     found = json.loads(command(*words, status=1, traceback=True).stdout)
-    assert found["passed_over"] == ["run.txt"]
+    assert [each["path"] for each in found["not_entered"]] == ["run.txt"]
     assert found["strategies"][1]["failures"][0]["message"].endswith("('late.py', '.')")
 
 
@@ -97,6 +98,14 @@ def test_no_file_can_make_an_entry_vanish(contest):
     result = osama.compare(["class"], 1)
     assert [each.name for each in result] == ["__bob__", "ann", "ben", "venv"]
     assert [each.name for each in result.not_entered] == [".cy.py", "ann.py.resume"]
+
+
+def test_a_virtual_environment_is_listed_and_costs_nothing(contest):
+    contest({"ann/strategy.py": GREEDY})
+    for folder in ("class/venv", "class/ann/env"):
+        venv.create(folder, symlinks=True)
+    result = osama.compare(["class"], 1)
+    assert (result.is_clean, [each.name for each in result.not_entered]) == (True, ["venv"])
 
 
 def test_odd_names_cost_no_other_submission():

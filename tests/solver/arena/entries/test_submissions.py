@@ -10,7 +10,7 @@ import pytest
 import osama
 from support import notebook, zipped
 
-pytestmark = pytest.mark.usefixtures("contest")
+pytestmark = pytest.mark.usefixtures("contest", "confined")
 
 GREEDY = "def choose(view): return view.moves[0]\n"
 WITH_DATA = "import helper\ndef choose(view): return view.moves[helper.PLACE + int(open('place.txt').read())]\n"
@@ -93,6 +93,18 @@ def test_canvas_renames_uploads_and_has_groups_and_any_script():
     assert (played, reasons) == (numbers, {})
     notes = {name: each.notes for name, each in osama.compare(["submissions.zip"], 1).authors.items() if each.notes}
     assert notes == {"team_2": ("The platform marks it LATE.",)}
+
+
+@pytest.mark.lengthy
+def test_a_name_with_canvass_long_numbers_is_known_among_any_others():
+    names = "ann.py", "ben.py", "cy.py", "hw_2_2026_final.py", "leeann_117_10170_a.py"
+    played, _ = judged(
+        dict.fromkeys(names, GREEDY)
+        | {"leeann_117_10171_b.txt": "", "leeann_117_10172_b-1.txt": "", "x": ""}
+        | dict.fromkeys("yz", "")
+    )
+    assert played == {"ann": None, "ben": None, "cy": None, "hw_2_2026_final": None, "leeann": "117"}
+    assert "b-1.txt may be a later b.txt" in osama.compare(["submissions.zip"], 1).notes()[0]
 
 
 @pytest.mark.lengthy
