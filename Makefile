@@ -1,5 +1,5 @@
 PYTHON ?= python3
-BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+BIN := .venv/bin
 PYTEST := $(BIN)/pytest -q -rs -n auto --maxprocesses 4 --dist worksteal
 READY := .venv/ready
 
@@ -17,7 +17,7 @@ demo: $(READY)
 	$(BIN)/osama solve examples/deals.txt
 
 test: $(READY)
-	$(PYTEST) -m "not slow and not lengthy"
+	$(PYTEST) -m "quick or not (slow or lengthy)"
 
 test-all: $(READY)
 	$(PYTEST)

@@ -3,7 +3,7 @@ import math
 import pytest
 from hypothesis import HealthCheck, settings
 
-from support import Command
+from support import Command, skip_unless_confined
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
@@ -19,3 +19,9 @@ def every_chunk_noted(monkeypatch):
 def command(tmp_path):
     """The real `osama` command, run in an empty folder."""
     return Command(tmp_path)
+
+
+@pytest.fixture
+def confined():
+    """For a test that `make test` runs, and that needs bubblewrap."""
+    skip_unless_confined()

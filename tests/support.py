@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import signal
 import subprocess
 import sys
 import time
@@ -12,10 +13,12 @@ from functools import cache
 from pathlib import Path
 
 import psutil
+import pytest
 from hypothesis import strategies as st
 
 import osama
 from osama import Position, Rules
+from osama.arena.hosting.bubblewrap import check_confinement
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "tests" / "data"
@@ -25,6 +28,23 @@ BY_VARIANT = list(csv.DictReader((DATA / "variants.csv").read_text().splitlines(
 CLEAN = (DATA / "decks" / "clean.txt").read_text().splitlines()
 VARIANTS = [Rules(targets=(low, low + 10, low + 20)) for low in range(10, 0, -1)]
 VARIANTS += [Rules(jokers=True), Rules(jokers=True, targets=(5, 15, 25))]
+KILL = getattr(signal, "SIGKILL", signal.SIGTERM)  # on Windows, which lacks the first, the second is as abrupt
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals or limits")
+
+
+def skip_unless_confined():
+    try:
+        check_confinement()
+    except osama.StrategyError as refusal:
+        pytest.skip(str(refusal).partition("\n")[0])
+
+
+def limit_file_size(most):
+    """For this process and those that it starts, as a full disk would."""
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_FSIZE, (most, most))
 
 
 class Command:

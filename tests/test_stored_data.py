@@ -5,6 +5,8 @@ import gzip
 import io
 import json
 import tarfile
+import zlib
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -67,10 +69,6 @@ def finish(name, strategies, *args, **options):
     return result
 
 
-def done_in_note(name):
-    return json.loads(content(f"{name}.resume"))["progress"]["done"]
-
-
 @pytest.mark.parametrize("name", ["results.jsonl", "results.csv"])
 def test_results_verify_and_are_read_as_deals(name):
     assert [each.outcome for each in osama.verify_file(name)] == ["win", "no win", "win", "win", "unread", "win"]
@@ -79,6 +77,7 @@ def test_results_verify_and_are_read_as_deals(name):
     ]
 
 
+@pytest.mark.quick
 def test_a_rule_card_loads_whole():
     assert json.loads(json.dumps(osama.RuleCard.load("card.json").as_json())) == json.loads(content("card.json"))
 
@@ -112,12 +111,18 @@ def test_an_interrupted_solve_is_finished(version, ending, keep_note):
     assert summary == osama.solve_all(deals)
 
 
+@pytest.mark.quick
 @since_version_3
-@pytest.mark.parametrize("name", ["solve.jsonl", "solve.csv.gz"])
-def test_a_solve_goes_on_from_its_note(name):
-    noted, reports = done_in_note(name), []
-    osama.solve_all(osama.read_deals("bad_typo.txt", "same.txt", "named.csv"), name, resume=True, watch=reports.append)
-    assert reports[0].done > noted
+@pytest.mark.parametrize("is_as_noted", [True, False])
+def test_a_solve_is_finished_though_its_release_wrote_other_lines_unless_the_file_was_changed(is_as_noted):
+    text, note = content("solve.jsonl").replace(b":RRR", b":LLL", 1), json.loads(content("solve.jsonl.resume"))
+    Path("solve.jsonl").write_bytes(text)
+    if is_as_noted:
+        note["progress"]["crc"] = zlib.crc32(text[: note["progress"]["size"]])
+        Path("solve.jsonl.resume").write_text(json.dumps(note))
+    with nullcontext() if is_as_noted else pytest.raises(osama.OutputError, match="not this run's output"):
+        osama.solve_all(osama.read_deals("bad_typo.txt", "same.txt", "named.csv"), "solve.jsonl", resume=True)
+    assert content("solve.jsonl") == (content("solve-whole.jsonl") if is_as_noted else text)
 
 
 def test_an_interrupted_comparison_is_finished():

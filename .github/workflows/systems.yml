@@ -1,4 +1,4 @@
-# The README's two commands, on each system that users have.
+# The README's plain commands, on each system that users have.
 name: Systems
 
 on: [push, pull_request]
@@ -14,13 +14,11 @@ jobs:
         os: [ubuntu-latest, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
-    defaults:
-      run:
-        shell: bash
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - run: make demo PYTHON=python
-      - run: make test PYTHON=python
+      - run: pip install --editable ".[dev]"
+      - run: osama solve examples/deals.txt
+      - run: pytest -n auto -m "quick or not (slow or lengthy)"

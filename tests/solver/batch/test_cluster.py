@@ -13,7 +13,7 @@ import pytest
 from distributed import Client
 
 import osama
-from support import ROOT, has_ended, holding_up, serving, wait_for
+from support import KILL, ROOT, has_ended, holding_up, serving, wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -137,9 +137,7 @@ def test_workers_load_a_plugin_once_a_run_and_keep_no_host_after_it(tmp_path, cl
         assert not cluster.hosts()
 
 
-@pytest.mark.parametrize(
-    ("name", "ending"), [("compare", signal.SIGINT), ("compare", signal.SIGKILL), ("tune", signal.SIGKILL)]
-)
+@pytest.mark.parametrize(("name", "ending"), [("compare", signal.SIGINT), ("compare", KILL), ("tune", KILL)])
 def test_no_host_outlives_a_run_that_is_stopped_in_mid_game(command, tmp_path, cluster, name, ending):
     playing = tmp_path / "playing"
     (tmp_path / "mine.py").write_text(

@@ -2,14 +2,13 @@ import gzip
 import io
 import json
 import os
-import resource
 import signal
 import time
 
 import pytest
 
 import osama
-from support import CLEAN, holding_up, wait_for
+from support import CLEAN, KILL, holding_up, limit_file_size, wait_for
 
 pytestmark = pytest.mark.usefixtures("every_chunk_noted")
 
@@ -216,7 +215,7 @@ def test_files_are_not_overwritten(command, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("blow", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9), ("full disk", 1)]
+    ("blow", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (KILL, -9), ("full disk", 1)]
 )
 @pytest.mark.slow
 def test_the_command_resumes_after_a_real_interruption(command, tmp_path, blow, status):
@@ -226,7 +225,7 @@ def test_the_command_resumes_after_a_real_interruption(command, tmp_path, blow, 
     def prepare():
         signal.signal(signal.SIGINT, signal.SIG_DFL)
         if blow == "full disk":
-            resource.setrlimit(resource.RLIMIT_FSIZE, (5_000_000, 5_000_000))
+            limit_file_size(5_000_000)
 
     with command.start(*args, preexec_fn=prepare) as process:
         if blow != "full disk":

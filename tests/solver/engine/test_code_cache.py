@@ -1,12 +1,11 @@
 import os
-import resource
 import shutil
 import subprocess
 import sys
 
 import pytest
 
-from support import ROOT
+from support import ROOT, limit_file_size
 
 DEAL = "import logging, osama; logging.basicConfig(level=logging.INFO); print(*osama.RandomDeals(1))"
 
@@ -39,7 +38,7 @@ def test_the_cache_follows_what_is_compiled_even_after_a_failed_write(copy):
     assert (second.stdout, second.stderr) == (first.stdout, "")
 
     edit(copy, "seeds.py", "0x9E3779B97F4A7C15", "0x9E3779B97F4A7C17 + 2")
-    cramped = run_copy(copy, before=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)))
+    cramped = run_copy(copy, before=lambda: limit_file_size(4096))
     assert run_copy(copy).stdout == cramped.stdout != first.stdout
     assert len(list(copy.rglob("*_shuffle_rows*"))) == 1
 

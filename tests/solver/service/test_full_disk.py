@@ -2,7 +2,6 @@
 
 import errno
 import os
-import resource
 import shutil
 import sys
 from contextlib import contextmanager
@@ -14,6 +13,8 @@ from fastapi.testclient import TestClient
 
 import osama
 from support import serving, wait_for
+
+resource = pytest.importorskip("resource")
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux can change another process's limits")
 FULL = "the server's disk is full"

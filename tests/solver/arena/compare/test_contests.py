@@ -32,7 +32,7 @@ def test_a_folder_stands_for_its_entries_and_a_broken_one_is_listed(contest, com
     assert all(each["seconds_per_game"] > 0 for each in found["strategies"])
     reasons = {each["name"]: each["reason"].splitlines()[-1] for each in found["not_loaded"]}
     assert reasons == {"raises": "ModuleNotFoundError: No module named 'nonesuch'", "typo": "SyntaxError: expected ':'"}
-    assert found["passed_over"] == ["class/empty", "class/helpers.py"]
+    assert [each["path"] for each in found["not_entered"]] == ["class/empty", "class/helpers.py"]
 
 
 def test_a_folder_with_nothing_that_can_play_is_refused(contest):

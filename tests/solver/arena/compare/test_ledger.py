@@ -3,14 +3,13 @@
 import io
 import json
 import os
-import resource
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 import osama
-from support import wait_for
+from support import limit_file_size, wait_for
 
 pytestmark = pytest.mark.lengthy
 
@@ -62,6 +61,8 @@ def test_only_what_is_missing_is_played_and_the_result_is_that_of_a_fresh_run():
     assert fewer[0].remarks()[:1] == ["The ledger had 600 of these 600 games. None had to be played."]
 
 
+@pytest.mark.quick
+@pytest.mark.usefixtures("confined")
 def test_an_entry_whose_games_are_all_there_is_not_even_loaded(caplog):
     Path("class/ben.py").write_text("print('loading')\nchoose = lambda view: None")
     run(games=20), run(games=20)
@@ -210,7 +211,7 @@ def test_it_survives_a_kill_two_runs_at_once_and_a_full_disk(command):
     assert figures(command(*args)) == (5000, one)
 
     def nearly_full():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, 30_000))
+        limit_file_size(30_000)
 
     (file,) = Path("ledger").rglob("*.games")
     file.write_bytes(b"\n" * 29_000)
@@ -298,4 +299,4 @@ def test_late_entries_and_our_own_outputs_in_the_folder_cost_the_others_nothing(
     command(*words)
     found = json.loads(Path("class/o.json").read_text())
     reused = {each["name"]: each["reused_games"] for each in found["strategies"]}
-    assert (reused, found["passed_over"]) == ({"ann": 5, "ben": 5, "cy": 0, "di": 0}, [])
+    assert (reused, found["not_entered"]) == ({"ann": 5, "ben": 5, "cy": 0, "di": 0}, [])

@@ -89,7 +89,7 @@ def test_a_later_submission_replaces_the_same_students_earlier_one(contest, comm
     earlier = {f"{name}_assignsubmission_file/a.py": GREEDY for name in ("Ann_1", "Ben_2", "Cy_3", "Di_4")}
     contest({f"first/{name}": text for name, text in earlier.items()})
     contest({"late/Ann_1_assignsubmission_file/a.py": SAFE, "late/Ben_9_assignsubmission_file/a.py": SAFE})
-    contest({"mended/Cy_3/a.py": SAFE})
+    contest({"mended/Cy Po_3/a.py": SAFE})
     Path("pages").mkdir()
     Path("pages/Gone_7.html").touch()
     folders = "class/first", "class/late", "class/mended"

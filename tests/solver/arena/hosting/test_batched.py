@@ -1,8 +1,6 @@
 """Strategies that take the views of many games at once."""
 
 import io
-import json
-import shlex
 from typing import Annotated
 
 import numpy as np
@@ -58,50 +56,6 @@ def test_it_works_wherever_a_strategy_does():
 def test_check_finds_one_whose_games_depend_on_each_other():
     by_place = osama.batched(lambda views: np.where(np.arange(len(views)) % 2, 4, views.action_mask.argmax(axis=1)))
     assert not {each.check: each.passed for each in osama.check(by_place)}["batches faithfully"]
-
-
-FAILING = """
-import os, time
-import numpy as np
-import osama
-
-@osama.batched
-def choose(views):
-    actions = views.action_mask.argmax(axis=1)
-    rare = (views.lineup[:, 0] == 1) & (views.lineup[:, 1] == 1) & (views.stock_size < 20)
-    if rare.any():
-        {misdeed}
-    return actions
-
-def twin(view):
-    if view.lineup[:2] == (1, 1) and view.stock_size < 20:
-        {plain}
-    return view.moves[0]
-"""
-
-
-@pytest.mark.parametrize(
-    ("misdeed", "plain"),
-    [
-        ("raise ValueError('rare')", "raise ValueError('rare')"),
-        ("actions[rare] = 7", "return 7"),
-        ("return actions[~rare]", "return 7"),
-        ("os._exit(3)", "os._exit(3)"),
-        pytest.param("time.sleep(99)", "time.sleep(99)", marks=pytest.mark.slow),
-    ],
-)
-@pytest.mark.lengthy
-def test_a_failure_is_traced_to_its_game_and_costs_no_other(command, tmp_path, misdeed, plain):
-    (tmp_path / "mine.py").write_text(FAILING.format(misdeed=misdeed, plain=plain))
-    args = "compare", "mine.py", "mine.py:twin", "--games", 500, "--time-limit", 1, "--format", "json"
-    many, one = json.loads(command(*args, status=1, traceback=True).stdout)["strategies"]
-    for key in ("games", "wins", "errors", "retired", "mean_luck"):
-        assert many[key] == one[key]
-    assert [(each["game"], each["position"]) for each in many["failures"]] == [
-        (e["game"], e["position"]) for e in one["failures"]
-    ]
-    first = many["failures"][0]
-    assert first["message"] in command(*shlex.split(first["replay"])[1:], status=1, traceback=True).stderr
 
 
 def test_one_that_fails_only_on_many_views_is_told_so():

@@ -16,7 +16,7 @@ import psutil
 import pytest
 
 import osama
-from support import ROOT, has_ended, wait_for
+from support import KILL, ROOT, has_ended, wait_for
 
 pytestmark = pytest.mark.lengthy
 
@@ -41,6 +41,8 @@ def what_gets_through(contest, attempts, **options):
     return set(json.loads(message.rpartition("ValueError: ")[2].replace("'", '"')))
 
 
+@pytest.mark.quick
+@pytest.mark.usefixtures("confined")
 def test_an_entry_reaches_only_its_own_files_and_the_libraries(contest, tmp_path, monkeypatch):
     monkeypatch.setenv("TEACHERS_TOKEN", "secret")
     Path("home").mkdir()
@@ -219,7 +221,7 @@ def test_past_a_limit_it_fails_with_the_reason(contest, misdeed, reason):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("blow", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("blow", [signal.SIGINT, KILL])
 def test_no_process_or_file_of_an_entry_outlives_a_run(contest, command, monkeypatch, blow):
     monkeypatch.setenv("TMPDIR", scratch := tempfile.mkdtemp(dir="."))
     contest({"ann.py": "import os, time\ndef choose(view): os.fork() or os.setsid(); open('up', 'w'); time.sleep(600)"})

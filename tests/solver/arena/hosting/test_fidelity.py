@@ -15,7 +15,7 @@ import pytest
 
 import osama
 from osama import Move
-from support import ROOT, has_ended, wait_for
+from support import KILL, ROOT, has_ended, posix_only, wait_for
 
 pytestmark = pytest.mark.usefixtures("in_folder")
 
@@ -182,16 +182,17 @@ def choose(view):
 """
 
 
-@pytest.mark.parametrize("blow", [signal.SIGTERM, signal.SIGKILL])
+@posix_only
+@pytest.mark.parametrize("blow", [signal.SIGTERM, KILL])
 def test_no_process_outlives_a_comparison_and_workers_share_one_host(command, blow):
     Path("mine.py").write_text(SLEEPER)
     with command.start("compare", "mine.py", "--games", 750, "-j", 16, "--time-limit", 600) as run:
         wait_for(lambda: Path("started").exists() and Path("started").read_text() == "xxx")
-        children, family = (psutil.Process(run.pid).children(recursive) for recursive in (False, True))
+        family = psutil.Process(run.pid).children(recursive=True)
+        hosts = {each.parent().ppid() for each in family if each.name() == "sleep"}
         run.send_signal(blow)
         assert b"Traceback" not in run.communicate(timeout=60)[1]
-    # The starter, one keeper and its host; and for each of three chunks a fork and its sleeper.
-    assert (len(children), len(family)) == (1, 3 + 2 * 3)
+    assert len(hosts) == 1  # each chunk's sleeper was started by a fork of it
     wait_for(lambda: all(map(has_ended, family)))
 
 

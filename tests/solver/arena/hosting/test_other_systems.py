@@ -8,7 +8,7 @@ import sys
 import pytest
 
 import osama
-from osama.batch.processes import deaf_to_ctrl_c
+from support import posix_only
 
 ALL_RUNNING = "psutil.Process.status = lambda self: psutil.STATUS_RUNNING"
 UNDERCOUNTED = """
@@ -41,9 +41,10 @@ def test_a_strategy_may_print_what_the_systems_encoding_lacks(command, tmp_path,
     windows = {"env": os.environ | {"PYTHONIOENCODING": "cp1252"}, "encoding": "cp1252"}
     said = command("compare", *where, "--games", 1, "--max-passes", 1, **windows)
     assert "\\u2660 é" in said.stderr
-    assert all(log.read_text("utf-8").startswith("♠ é") for log in tmp_path.glob("logs/*"))
+    assert [log.read_text("utf-8")[:3] for log in tmp_path.glob("logs/*")] == ["♠ é"] * ("--logs" in where)
 
 
+@posix_only
 def test_a_host_has_no_other_thread_when_it_forks(tmp_path):
     (tmp_path / "mine.py").write_text(
         "import os, threading\nthreads = []\n"
@@ -53,9 +54,20 @@ def test_a_host_has_no_other_thread_when_it_forks(tmp_path):
     assert osama.compare([str(tmp_path / "mine.py")], 1500, max_passes=1, jobs=4).is_clean
 
 
-def test_ctrl_c_is_kept_from_our_processes_on_windows_too(monkeypatch):
+@posix_only
+def test_ctrl_c_is_kept_from_our_processes_on_windows_too(monkeypatch, contest):
+    flags = []
+
+    class OnWindows(subprocess.Popen):
+        def __init__(self, command, *args, creationflags=0, **options):
+            flags.extend([creationflags] * (command[0] == sys.executable))
+            super().__init__(command, *args, **options)
+
     monkeypatch.setattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 512, raising=False)
-    assert deaf_to_ctrl_c() == {"start_new_session": True, "creationflags": 512}
+    monkeypatch.setattr(subprocess, "Popen", OnWindows)
+    contest({"ann.py": "def choose(view): return view.moves[0]"})
+    osama.compare(["class", "class/ann.py"], 1, trust=True, jobs=1)
+    assert flags == [512] * 3  # what reads the submissions, a host and a referee
 
 
 @pytest.mark.slow

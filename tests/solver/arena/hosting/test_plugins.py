@@ -67,30 +67,6 @@ def test_a_strategy_that_cannot_be_loaded(tmp_path, monkeypatch, name, reason):
         osama.compare([name], 1)
 
 
-@pytest.mark.parametrize(
-    ("misdeed", "message", "retired"),
-    [
-        ("raise KeyError('oops')", "KeyError: 'oops'", False),
-        ("return 'RRR'", "returned 'RRR'", False),
-        ("return False", "returned False", False),
-        ("sys.exit(0)", "SystemExit", False),
-        ("os._exit(0)", "exit status 0", True),
-        ("import ctypes; ctypes.string_at(0)", "Segmentation fault", True),
-        ("time.sleep(60)", "more than 2 seconds", True),
-    ],
-)
-@pytest.mark.lengthy
-def test_a_failing_strategy_costs_only_itself(tmp_path, monkeypatch, misdeed, message, retired):
-    monkeypatch.chdir(tmp_path)
-    mine, greedy = osama.compare(
-        [plugin(tmp_path, f"if {RARE}: {misdeed}"), "greedy"], 1000, time_limit=2, jobs=1
-    ).standings
-    assert (greedy.wins.trials, greedy.errors) == (1000, 0)
-    assert mine.wins.trials == mine.wins.hits + mine.lost + mine.errors
-    assert (mine.wins.trials == mine.failures[0].game, bool(mine.retired), mine.errors == 1) == (retired,) * 3
-    assert message in mine.failures[0].message
-
-
 @pytest.mark.parametrize("misdeed", ["raise KeyError('oops')", "os._exit(5)"])
 @pytest.mark.slow
 def test_failures_are_the_same_on_any_number_of_workers_and_can_be_replayed(command, tmp_path, misdeed):

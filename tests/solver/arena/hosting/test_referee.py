@@ -118,6 +118,8 @@ def test_garbage_silence_or_a_flood_fails_that_entry_alone(contest, misdeed, ret
     assert not Path("unpickled").exists()
 
 
+@pytest.mark.quick
+@pytest.mark.usefixtures("confined")
 def test_a_move_that_is_not_on_offer_is_caught_by_the_referee(contest):
     misdeed = "sys._getframe(1).f_globals['as_choice'] = lambda _, view: min({*type(view.moves[0])} - {*view.moves})"
     contest({"ann.py": SABOTAGE.format(misdeed=misdeed, marker="")})
@@ -162,46 +164,6 @@ def test_plain_compiled_and_batched_entries_get_the_same_random_numbers(contest)
     contest(WHIMS)
     assert len({records(f"class/:{name}", 1300) for name in WHIMS}) == 1
     assert all(finding.passed for _, findings in osama.check_folder("class") for finding in findings)
-
-
-FAILING = """
-import os, time, osama
-@osama.batched
-def choose(views):
-    if ((views.lineup[:, 0] == 1) & (views.lineup[:, 1] == 1) & (views.stock_size < 20)).any():
-        {misdeed}
-    return views.action_mask.argmax(axis=1)
-"""
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "misdeed", ["raise ValueError('rare')", "return [7] * len(views)", "os._exit(3)", "time.sleep(99)"]
-)
-def test_a_failure_in_a_batch_is_traced_to_its_game(contest, misdeed):
-    contest({"ann.py": FAILING.format(misdeed=misdeed)})
-    entry, plugin = osama.compare(["class/:ann.py", "class/ann.py"], 500, time_limit=1)
-    assert (entry.wins, entry.errors, entry.retired) == (plugin.wins, plugin.errors, plugin.retired)
-    assert [(each.game, each.position) for each in entry.failures] == [(e.game, e.position) for e in plugin.failures]
-
-
-SLOW = {
-    "compiled": "@osama.compiled\ndef choose(view):\n    x = 0.0\n    for _ in range(1_000_000):\n"
-    "        x = math.cos(x)\n    return view.moves[int(x)]",
-    "batched": "@osama.batched\ndef choose(views):\n    time.sleep(0.03 * len(views))\n"
-    "    return views.action_mask.argmax(axis=1)",
-}
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("kind", SLOW)
-def test_a_call_about_many_games_shares_its_time_among_them(contest, kind):
-    contest({"ann.py": f"import math, osama, time\n{SLOW[kind]}"})
-    (ann,) = osama.compare(["class"], 4, 1)
-    assert not ann.retired
-    each_game = max(ann.seconds_per_game, 0.5 * (kind == "batched"))
-    (ann,) = osama.compare(["class"], 4, 1, time_limit=each_game / 3)  # which is more than any one call takes
-    assert "took more than" in ann.retired
 
 
 @pytest.mark.slow

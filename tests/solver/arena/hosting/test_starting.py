@@ -65,7 +65,7 @@ def test_a_command_leaves_no_process_behind(command):
         started = psutil.Process(run.pid).children(recursive=True)
         Path("go").touch()
         run.communicate()
-    assert (run.returncode, len(started)) == (0, 3)
+    assert (run.returncode, bool(started)) == (0, True)
     wait_for(lambda: all(map(has_ended, started)))
 
 

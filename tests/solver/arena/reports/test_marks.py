@@ -128,6 +128,8 @@ def test_feedback_shows_the_worst_choice_and_its_commands_work_at_home(contest, 
     assert f" {dealt} dealt" in command(*replay[1:]).stdout
 
 
+@pytest.mark.quick
+@pytest.mark.usefixtures("confined")
 def test_names_that_a_spreadsheet_would_change_are_kept_as_text(contest):
     changed = ["TRUE", "false", "Mar 1", "50%", "1 May", "SEPT2", "007", "1e5", "3-4", "$5", "(5)", "1,000", "5 pm"]
     plain = ["May", "Marta", "team1", "Ann 2", "12", "Truett"]
