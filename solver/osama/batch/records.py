@@ -21,6 +21,8 @@ Format = Literal["jsonl", "csv", "table", "steps", "text", "json"]
 """JSON Lines and CSV for programs; a table, or every step in words, for people; text for bare decks;
 JSON for a summary without records."""
 
+TITLE_WIDTH = 18
+
 _BY_SUFFIX: dict[str, Format] = {".jsonl": "jsonl", ".ndjson": "jsonl", ".csv": "csv"}
 _OWN_SUFFIXES: dict[Format, tuple[str, ...]] = {"json": (".json",), "text": (".txt", ".text", "")}
 _PLAIN_CELLS = re.compile(r"(?:(?:\w[\w .:#/+-]*+)?\n)*+")
@@ -52,17 +54,22 @@ def records_of(batch: Batch, findings: Callable[[Deal], Mapping[str, Any]]) -> l
     return [record_of(index, deal, findings(deal) if isinstance(deal, Deal) else {}) for index, deal in deals]
 
 
-def title_of(record: Record) -> str:
+def title_of(index: int, file: str | None, name: str | None) -> str:
     """A deal's index, with any file and name, for people."""
-    labels = ", ".join(printable(record[key]) for key in ("file", "name") if key in record)
-    return f"{record['index']} ({labels})" if labels else str(record["index"])
+    labels = ", ".join(map(printable, filter(None, (file, name))))
+    return f"{index} ({labels})" if labels else str(index)
 
 
-def for_people(records: Iterable[Record], format: Format, row: Wording, steps: Wording) -> str:
+def for_people(records: Iterable[Record], format: Format, row: Callable[[Record], list[str]], steps: Wording) -> str:
     """Records as the rows of a table, or as steps. `row` and `steps` word what was found of a deal that was read."""
-    if format == "steps":
-        return "".join(f"Deal {title_of(r)}:{' not read.' if 'error' in r else steps(r)}\n\n" for r in records)
-    return "".join(f"{title_of(r):<18} {'not read' if 'error' in r else row(r)}\n" for r in records)
+    text = []
+    for record in records:
+        title, is_read = title_of(record["index"], record.get("file"), record.get("name")), "error" not in record
+        if format == "steps":
+            text.append(f"Deal {title}:{steps(record) if is_read else ' not read.'}\n\n")
+        else:
+            text.append(f"{title:<{TITLE_WIDTH}} {''.join(row(record)) if is_read else 'not read'}\n")
+    return "".join(text)
 
 
 def variant_fields(rules: Rules) -> Record:

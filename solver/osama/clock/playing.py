@@ -1,16 +1,29 @@
 """Play a file of deals as Clock."""
 
 from collections import Counter
+from functools import cache
 from typing import Any, NamedTuple, TypedDict, Unpack
 
-from osama.batch.records import Format, Record, as_text, for_people, records_of
+import numpy as np
+
+from osama.batch.bulk import BULK_FORMATS, Blank, BulkWriter, Cells, padded
+from osama.batch.records import TITLE_WIDTH, Format, Record, as_text, for_people, record_of
 from osama.batch.runner import CountingTask, Output, RunOptions, run
-from osama.batch.stats import Rate
-from osama.clock.game import clock_cycle, narrate_clock, play_clock
+from osama.batch.stats import Rate, histogram
+from osama.clock.game import KING, clock_cycle, narrate_clock, play_clock
 from osama.deals.batches import Batch
+from osama.deals.codes import CARDS
+from osama.deals.deal import BadDeal, Deal
 from osama.deals.listed import DealsLike, as_deals
 from osama.deals.reader import DealLike, as_deal
-from osama.game.cards import DECK, Card, spell
+from osama.engine.kernels import Bytes, Ints, helper, kernel
+from osama.game.cards import DECK, RANKS, SUITS, Card, spell
+
+# The columns of the bulk writer's table. After the cycle's piles come zeros, and then the deck.
+_TURNED, _LAST_CARD, _CYCLE = range(3)
+_DECK = _CYCLE + KING
+_RANK = np.array([0, *(card.rank for card in CARDS[1:])])
+_PILE_SIZE, _SIZE = len(SUITS), len(DECK)
 
 
 class ClockSummary(NamedTuple):
@@ -62,23 +75,82 @@ class _Play(CountingTask[_Tally]):
     def options(self) -> dict[str, Any]:
         return {"command": "clock play"}
 
+    def chunk_size(self, remote: bool) -> int:
+        return max(8192, super().chunk_size(remote))
+
     def header(self, format: Format) -> str:
         if format == "table":
-            return f"{'Deal':<18} Won  Turned  Last card  Cycle of piles\n"
+            return f"{'Deal':<{TITLE_WIDTH}} Won  Turned  Last card  Cycle of piles\n"
         return super().header(format)
 
     def work(self, batch: Batch, format: Format | None) -> tuple[bytes, _Tally]:
-        records = records_of(batch, clock_record)
-        if format in ("jsonl", "csv"):
-            text = as_text(records, format, self.columns)
+        found = np.zeros((len(batch), _DECK), np.uint8)
+        _play_rows(batch.decks, found, np.zeros(KING + 2, np.int64))
+        turned = found[:, _TURNED]
+        rows = np.flatnonzero(turned == 0).tolist() if format in (*BULK_FORMATS, None) else range(len(batch))
+        texts = {row: self._text(batch.first + row, batch.deal(row), format) for row in rows}
+        if format in BULK_FORMATS:
+            text = _writer(format).text(batch, np.hstack([found, batch.decks]), turned == _SIZE, texts)
         else:
-            text = for_people(records, format, _row, _steps) if format else ""
-        return text.encode(), _Tally(Counter(record.get("turned", 0) for record in records))
+            text = "".join(texts.values()).encode() if format else b""
+        return text, _Tally(histogram(turned))
+
+    def _text(self, index: int, deal: Deal | BadDeal, format: Format | None) -> str:
+        record = record_of(index, deal, clock_record(deal) if isinstance(deal, Deal) else {})
+        if format in ("jsonl", "csv"):
+            return as_text([record], format, self.columns)
+        return for_people([record], format or "table", _row, _steps)
 
 
-def _row(record: Record) -> str:
-    won = "yes" if record["won"] else "no"
-    return f"{won:<3}  {record['turned']:>6}  {record['last_card']:<9}  {record['cycle'] or ''}".rstrip()
+@cache
+def _writer(format: Format) -> BulkWriter:
+    deal, cycle = Blank.cards(range(_DECK, _DECK + _SIZE)), Blank.listing(range(_CYCLE, _DECK), RANKS)
+    lost = {"deal": deal, "won": False, "turned": Blank.number(_TURNED), "last_card": Blank.cards([_LAST_CARD])}
+    return BulkWriter([lost | {"cycle": cycle}, lost | {"won": True, "cycle": None}], format, _Play.columns, _row)
+
+
+@kernel
+def _play_rows(decks: Bytes, found: Bytes, counts: Ints) -> None:
+    """What `clock_record` finds, for each row that has four cards of each rank. Any other is left as zeros."""
+    for row in range(len(decks)):
+        deck = decks[row]
+        counts[:] = 0
+        for code in deck:
+            counts[_RANK[code]] += 1
+        is_fit = len(deck) == _SIZE
+        for rank in range(1, KING + 1):
+            is_fit &= counts[rank] == _PILE_SIZE
+        if is_fit:
+            pile = KING
+            while counts[pile]:  # which now counts the cards that are face down in it
+                counts[pile] -= 1
+                found[row, _LAST_CARD] = deck[KING * counts[pile] + pile - 1]
+                found[row, _TURNED] += 1
+                pile = _RANK[found[row, _LAST_CARD]]
+            _find_cycle(deck, found[row, _CYCLE:])
+
+
+@helper
+def _find_cycle(deck: Bytes, cycle: Bytes) -> None:
+    """Follow the bottom cards from each pile in turn. The first cycle met is listed from where it was entered."""
+    for start in range(1, KING):
+        pile, visited = start, 0
+        while pile != KING and not visited >> pile & 1:
+            pile, visited = _RANK[deck[pile - 1]], visited | 1 << pile
+        if pile != KING:
+            length = 0
+            while length == 0 or pile != cycle[0]:
+                cycle[length], length = pile, length + 1
+                pile = _RANK[deck[pile - 1]]
+            return
+
+
+def _row(record: Record) -> Cells:
+    """One line for a record, which may be the bulk writer's template."""
+    cells = ["yes  " if record["won"] else "no   ", padded(record["turned"], ">6"), "  "]
+    if record["won"]:
+        return [*cells, record["last_card"]]
+    return [*cells, padded(record["last_card"], "<9"), "  ", record["cycle"]]
 
 
 def _steps(record: Record) -> str:

@@ -1,6 +1,7 @@
 """Solutions for people: a row of a table, or every step in words."""
 
-from osama.batch.records import Record
+from osama.batch.bulk import Cells, padded
+from osama.batch.records import TITLE_WIDTH, Record
 from osama.deals.notation import parse_cards
 from osama.game.lines import Line
 from osama.game.narrate import narrate
@@ -11,17 +12,18 @@ from osama.game.words import counted
 
 def table_header(whole_game: bool, graded: bool) -> str:
     """The headings for `table_row`."""
-    return f"{'Deal':<18} Winnable  Left  {'Detours  ' if graded else ''}{'Passes  ' if whole_game else ''}Line\n"
+    optional = "Detours  " * graded + "Passes  " * whole_game
+    return f"{'Deal':<{TITLE_WIDTH}} Winnable  Left  {optional}Line\n"
 
 
-def table_row(record: Record) -> str:
-    """One line for a record."""
-    verdict = f"{'yes' if record['winnable'] else 'no':<8}  {record['cards_left']:>4}"
+def table_row(record: Record) -> Cells:
+    """One line for a record, which may be the bulk writer's template."""
+    cells = [f"{'yes' if record['winnable'] else 'no':<8}  ", padded(record["cards_left"], ">4")]
     if "detours" in record:
-        verdict += f"  {record['detours'] if record['winnable'] else '-':>7}"
+        cells += ["  ", padded(record["detours"] if record["winnable"] else "-", ">7")]
     if "passes" in record:
-        return f"{verdict}  {record['passes'] if record['won'] else 'more':>6}  {record['game_line']}"
-    return f"{verdict}  {record['line']}"
+        cells += ["  ", padded(record["passes"] if record["won"] else "more", ">6")]
+    return [*cells, "  ", record["game_line" if "passes" in record else "line"]]
 
 
 def steps(record: Record, rules: Rules) -> str:

@@ -77,8 +77,8 @@ class Searcher:
         self._work = Workspace.of(rules, safe_table(rules, values))
 
     def lines(self, decks: Bytes, opening: int, excluded_keys: Sequence[int] = ()) -> tuple[Bytes, Ints]:
-        """The encoded best line, and its length, for each row of values."""
-        lines, lengths = np.empty((len(decks), MOST_REMOVALS), np.uint8), np.empty(len(decks), np.int64)
+        """The encoded best line with zeros after it, and its length, for each row of values."""
+        lines, lengths = np.zeros((len(decks), MOST_REMOVALS), np.uint8), np.empty(len(decks), np.int64)
         with self._budget.lent_to(self._work.counters, _STATES_A_CALL + len(excluded_keys) * _STATES_A_KEY):
             search(self._work, decks, opening, np.array(excluded_keys, np.int64), lines, lengths)
         return lines, lengths

@@ -1,6 +1,7 @@
 """Solve many deals."""
 
 import gzip
+import json
 import os
 import re
 from collections import Counter
@@ -9,12 +10,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Unpack, cast, get_args
+from typing import Any, Literal, NamedTuple, Unpack, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
-from osama.batch.output import Note
+from osama.batch.bulk import BULK_FORMATS
 from osama.batch.records import Format, Record, as_text, for_people, is_gzip, record_of
 from osama.batch.runner import CountingTask, Output, RunOptions, run
 from osama.batch.stats import Rate, histogram
@@ -29,12 +30,12 @@ from osama.game.position import Position
 from osama.game.rules import OPENING, Rules
 from osama.solving import readable
 from osama.solving.budget import Budget
-from osama.solving.bulk import Found, bulk_text
 from osama.solving.fields import Asked, SolveRecord, steps_of
 from osama.solving.grading import UNGRADED, grade_rows
 from osama.solving.passes import solve_game
 from osama.solving.solver import Searcher, decode_line
 from osama.solving.summary import Summary
+from osama.solving.templates import Found, bulk_text
 
 Only = Literal["winnable", "unwinnable", "errors"]
 """The kinds of record that `solve_all` can keep to."""
@@ -82,9 +83,8 @@ def solve_records(
     deals = as_deals(deals, rules)
     task = _Solve(Asked(deals.rules, passes, grade, steps, deals.has_several_files), seed, budget=budget)
     for chunk in deals.chunks(task.chunk_size(remote=False)):
-        found = task.search(batch := chunk.load())
-        for start, stop, file in batch.by_file():
-            yield from (cast(SolveRecord, task.record(batch, found, row, file)) for row in range(start, stop))
+        lines = task.work(chunk.load(), "jsonl")[0].splitlines()  # which is quicker than making each in Python
+        yield from json.loads(b"[%s]" % b",".join(lines))
 
 
 def _began_without_files(output: Output) -> bool:
@@ -133,17 +133,6 @@ class _Solve(CountingTask[_Tally]):
     def new_tally(self) -> _Tally:
         return _Tally(Counter(), Counter(), Counter())
 
-    def upgraded(self, note: Note) -> Note:
-        """Version 1 had one counter, with keys such as `left 7`."""
-        if note.version > 1 or not note.progress:
-            return note
-        counts = note.progress["tally"]
-        left, passes = (
-            {key.split()[1]: count for key, count in counts.items() if key.startswith(kind)}
-            for kind in ("left", "passes")
-        )
-        return note._replace(progress=note.progress | {"tally": [left, passes, {}], "unread": counts.get("unread", 0)})
-
     def header(self, format: Format) -> str:
         if format == "table":
             return readable.table_header(bool(self.asked.passes), self.asked.grade)
@@ -168,8 +157,8 @@ class _Solve(CountingTask[_Tally]):
         )
 
         # Python makes the records that the bulk writer has no template for, and those of games that go on.
-        in_bulk = format in ("jsonl", "csv") and not self.asked.steps
-        needs_record = ~is_won if self.asked.passes else ~is_read
+        in_bulk = format in BULK_FORMATS and not (self.asked.steps and self.asked.grade)
+        needs_record = ~is_won if self.asked.passes else found.lengths <= 0
         if format and not in_bulk:
             needs_record = needs_record | is_wanted
         text = []

@@ -6,7 +6,8 @@ whatever it offers is replayed too: the search can overlook a false record, but 
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import StrEnum
 from functools import partial
 from itertools import chain
@@ -31,6 +32,7 @@ from osama.game.rules import STANDARD, Rules
 from osama.game.words import quoted
 from osama.solving.budget import Budget
 from osama.solving.fields import steps_of
+from osama.solving.replaying import are_plain_wins
 from osama.solving.solver import best_line, solve
 
 _RECORDS_A_CHUNK, _PROOFS_A_CHUNK = 500, 8
@@ -96,7 +98,7 @@ def verify_file(
         try:
             total = _count_lines(file) if watch and file and prove else None
             chunks = chunked(_records(decoded(stream)), _PROOFS_A_CHUNK if prove else _RECORDS_A_CHUNK)
-            for verdicts in in_order(partial(_verdicts, label(source), rules, prove), chunks, jobs, processes=True):
+            for verdicts in _verdicts_by_chunk(label(source), chunks, rules, prove, jobs):
                 yield from verdicts
                 done += len(verdicts)
                 if watch:
@@ -110,6 +112,22 @@ def verify_file(
 def _count_lines(file: Source) -> int:
     with opened(file) as stream:
         return sum(block.count("\n") for block in decoded(stream))
+
+
+def _verdicts_by_chunk(
+    name: str, chunks: Iterable[list[tuple[int, Any]]], rules: Rules | None, prove: bool, jobs: int | None
+) -> Iterator[list[Verdict]]:
+    """Plain wins are replayed here, which is quicker than sending them. The workers get the rest."""
+    sent: deque[list[Verdict | None]] = deque()
+
+    def the_rest() -> Iterator[list[tuple[int, Any]]]:
+        for chunk in chunks:
+            wins = list(zip(chunk, are_plain_wins([record for _, record in chunk], rules or STANDARD), strict=True))
+            sent.append([Verdict(f"{name} line {at}", VerdictKind.WIN) if is_win else None for (at, _), is_win in wins])
+            yield [each for each, is_win in wins if not is_win]
+
+    for others in map(iter, in_order(partial(_verdicts, name, rules, prove), the_rest(), jobs, processes=True)):
+        yield [verdict or next(others) for verdict in sent.popleft()]
 
 
 def _verdicts(name: str, rules: Rules | None, prove: bool, records: list[tuple[int, Any]]) -> list[Verdict]:
