@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-SUITES = ["solving", "reading", "playing", "plugins", "judging", "learning", "serving", "cluster"]
+SUITES = ["solving", "roads", "reading", "playing", "plugins", "judging", "learning", "serving", "cluster"]
 
 if __name__ == "__main__":  # Dask's workers import this file too
     if len(sys.argv) != 2:

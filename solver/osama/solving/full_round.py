@@ -2,9 +2,11 @@
 
     further  the most removals that can follow a state
     mask     the places that a state, or any state below it, looked at
+    twin     cards with the same values in the same order as a state's, each at as late a place as it could have
 
 Another state with the same cards under the mask has the same future, whatever lies between its ends. So one entry
-in the memo stands for them all.
+in the memo stands for them all. A state that looked at every place is remembered under its twin instead, which it
+shares with those that differ only in which ten, or which 7, they kept.
 """
 
 from osama.engine.compositions import is_safe
@@ -13,6 +15,7 @@ from osama.solving.offers import (
     AGE,
     BUDGET,
     all_cards,
+    at_latest_places,
     dealt_at,
     first_of,
     has_any,
@@ -47,7 +50,7 @@ def longest_line(work: Workspace, size: int, opening: int, excluded_keys: Ints, 
     first_tested = first_tested_depth(work, size)
     cards, depth, further = all_cards(size), 0, 0
     offers, mask, _ = offers_of(index, cards, opening, opening, path[0].window)
-    key = key_of_cards(index, cards)
+    key, path[0].twin = key_of_cards(index, cards), cards
     best = 0 if is_safe(work.safe, key) and not is_among(key, excluded_keys) else NO_LINE
 
     while True:
@@ -56,7 +59,7 @@ def longest_line(work: Workspace, size: int, opening: int, excluded_keys: Ints, 
                 break
             depth -= 1
             parent = path[unsigned(depth)]
-            _remember(work, parent, cards, mask, further - age)
+            _remember(work, parent, cards, path[unsigned(depth + 1)].twin, mask, further - age)
             mask, further = mask | parent.mask, max(parent.further, further + 1)
             cards, offers = take_up(parent)
             continue
@@ -66,9 +69,12 @@ def longest_line(work: Workspace, size: int, opening: int, excluded_keys: Ints, 
         taken = taken_by(move, cards, dealt)
         rest, frame = cards ^ taken, path[unsigned(depth)]
         frame.step = step_of(dealt, move)
-        next_further = 0
+        next_offers, next_mask, ends = offers_of(index, rest, dealt, opening, path[unsigned(depth + 1)].window)
+        next_further, is_longest = 0, depth >= best
+        if not (has_any(next_offers) | is_longest):  # it leads nowhere, so we need not know whether it is safe
+            mask, further = mask | next_mask, max(further, 1)
+            continue
 
-        is_longest = depth >= best
         if is_longest or depth >= first_tested:
             key = key_after(work, depth, first_tested, taken, rest)
             if not is_safe(work.safe, key):
@@ -76,16 +82,13 @@ def longest_line(work: Workspace, size: int, opening: int, excluded_keys: Ints, 
                 mask = _EVERY_PLACE
                 continue
             if is_longest and is_among(key, excluded_keys):
-                next_further = _NO_ENDING
+                next_further, next_mask = _NO_ENDING, _EVERY_PLACE
             elif is_longest:
                 best = depth + 1
                 copy_line(work, best, line)
                 if best == size // 3:
                     break
 
-        next_offers, next_mask, ends = offers_of(index, rest, dealt, opening, path[unsigned(depth + 1)].window)
-        if next_further == _NO_ENDING:
-            next_mask = _EVERY_PLACE
         if not has_any(next_offers):  # there is nothing below it to search or remember
             mask, further = mask | next_mask, max(further, next_further + 1)
             continue
@@ -97,6 +100,16 @@ def longest_line(work: Workspace, size: int, opening: int, excluded_keys: Ints, 
             mask, further = mask | entry.mask, max(further, known_further + 1)
             continue
 
+        twin = rest
+        if work.uses_twins:
+            twin = at_latest_places(index, frame.twin ^ taken_by(move, frame.twin, dealt), dealt, opening)
+        entry = work.memo[slot_of(_whole(twin, dealt))]
+        known_further = entry.further + age
+        if entry.state == _whole(twin, dealt) and depth + 1 + known_further <= best:
+            mask, further = _EVERY_PLACE, max(further, known_further + 1)
+            continue
+
+        path[unsigned(depth + 1)].twin = twin
         put_aside(frame, cards, offers)
         frame.mask, frame.further, frame.slot = mask, further, slot
         cards, offers, mask, further, depth = rest, next_offers, next_mask, next_further, depth + 1
@@ -106,8 +119,15 @@ def longest_line(work: Workspace, size: int, opening: int, excluded_keys: Ints, 
 
 
 @inlined
-def _remember(work: Workspace, parent: Frame, cards: int, mask: int, aged_further: int) -> None:
+def _remember(work: Workspace, parent: Frame, cards: int, twin: int, mask: int, aged_further: int) -> None:
     """Note the result of the state that the parent's step led to."""
-    entry = work.memo[unsigned(parent.slot)]
-    entry.mask, entry.further = mask, aged_further
-    entry.state = state_of(cards, dealt_at(parent.step)) & mask
+    dealt = dealt_at(parent.step)
+    state = _whole(twin, dealt) if mask == _EVERY_PLACE else state_of(cards, dealt) & mask
+    entry = work.memo[slot_of(state) if mask == _EVERY_PLACE else unsigned(parent.slot)]
+    entry.state, entry.mask, entry.further = state, mask, aged_further
+
+
+@inlined
+def _whole(twin: int, dealt: int) -> int:
+    """What the memo knows a twin by. It is negative, so that no state under a mask can pass for it."""
+    return ~state_of(twin, dealt)

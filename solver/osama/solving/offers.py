@@ -154,6 +154,25 @@ def taken_by(move: int, cards: int, dealt: int) -> int:
 
 
 @inlined
+def at_latest_places(index: CardIndex, cards: int, dealt: int, opening: int) -> int:
+    """Cards with the same values in the same order. Each is swapped for the last like it before the next card.
+
+    It works from the right, and stops at a card that stays, since those before it were moved earlier. The opening
+    lineup's cards never move, because they are offered more moves than others.
+    """
+    places = (2 << dealt) - 1
+    movable = cards & places & (-2 << opening)
+    while movable:
+        place = highest_bit(movable)
+        lacking = _MOST_TOTAL + index.target - index.value[unsigned(place)]
+        latest = highest_bit(index.one_needed[_LAST_DIGIT[unsigned(lacking)]] & places)  # those of its value
+        if latest == place:
+            break
+        cards, movable, places = cards ^ (1 << place) ^ (1 << latest), movable ^ (1 << place), (1 << latest) - 1
+    return cards
+
+
+@inlined
 def all_cards(size: int) -> int:
     return (2 << size) - 2
 

@@ -1,10 +1,13 @@
 """Solve one pass exactly, the stock's order being known."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
 import numpy as np
 
+from osama.deals.codes import encode, values_in
 from osama.deals.reader import DealLike, as_deal
 from osama.engine.compositions import key_of, safe_table
 from osama.engine.kernels import Bytes, Ints
@@ -21,7 +24,6 @@ from osama.solving.workspace import MOST_REMOVALS, Workspace
 
 # The Python round a search takes as long as so many states: for each call, and for each end state excluded.
 _STATES_A_CALL, _STATES_A_KEY = 10_000, 20
-_MOVES = tuple(Move)
 
 
 @dataclass(frozen=True)
@@ -41,8 +43,9 @@ def solve(deal: DealLike, rules: Rules | None = None, *, grade: bool = False, bu
     gets its fewest detours, and a line that needs no more.
     """
     cards, rules, _ = as_deal(deal, rules)
-    decks = np.array([values_of(cards)], np.uint8)
-    lines, lengths = Searcher(rules, budget=budget).lines(decks, OPENING)
+    decks = values_in(np.frombuffer(encode(cards), np.uint8)[None])
+    searcher = Searcher(rules, budget=budget) if budget else _searcher_of_thread(rules, threading.get_ident())
+    lines, lengths = searcher.lines(decks, OPENING)
     detours = int(grade_rows(decks, lines, lengths, rules, budget=budget)[0]) if grade else UNGRADED
     line = decode_line(lines[0, : lengths[0]])
     left = len(cards) - 3 * len(line)
@@ -96,4 +99,15 @@ class Searcher:
 
 def decode_line(steps: Bytes, gone: int = 0) -> Line:
     """A line from the search's encoding. `gone` cards of this pass were discarded before the search began."""
-    return Line(Step(gone + dealt_at(step), _MOVES[move_at(step)]) for step in steps.tolist())
+    return Line(map(steps_by_code(gone).__getitem__, steps.tolist()))
+
+
+@cache
+def steps_by_code(gone: int = 0) -> list[Step]:
+    return [Step(gone + dealt_at(code), Move(move_at(code))) for code in range(256)]
+
+
+@lru_cache(maxsize=32)
+def _searcher_of_thread(rules: Rules, thread: int) -> Searcher:
+    """Setting one up takes longer than most searches. No answer depends on what it searched before."""
+    return Searcher(rules)

@@ -11,18 +11,17 @@ from osama.batch.records import Format
 from osama.deals.batches import Batch
 from osama.deals.codes import CARDS
 from osama.engine.kernels import Bytes, Ints, kernel, lowest_bit
-from osama.game.lines import Step
-from osama.game.rules import Move
 from osama.solving import readable
 from osama.solving.fields import Asked, StepRecord
 from osama.solving.offers import all_cards, dealt_at, move_at, taken_by
+from osama.solving.solver import steps_by_code
 from osama.solving.workspace import MOST_REMOVALS
 
 # The table's columns. The cards that the steps take come after the deck, if they are asked for.
 _CARDS_LEFT, _DETOURS, _LINE = range(3)
 _DECK = _LINE + MOST_REMOVALS
 
-_STEPS = [Step(dealt_at(code), Move(move_at(code))) for code in range(1, 256)]
+_STEPS = steps_by_code()[1:]
 
 
 class Found(NamedTuple):

@@ -27,6 +27,7 @@ _FRAME = (
     "cards",
     *("rrr", "lrr", "llr", "lll"),  # the offers not yet tried
     *("mask", "further"),  # in the full round: what the offers tried so far have come to
+    "twin",  # in the full round
     "slot",  # in the full round: where the memo will hold the state that `step` leads to
 )
 _ENTRY = (
@@ -42,6 +43,7 @@ class Workspace(NamedTuple):
     card_index: CardIndex
     safe: SafeTable
     tested_cards: int  # every state with at most this many cards in play is tested for safety
+    uses_twins: bool  # if not, each state is its own twin
     path: Any  # a Frame for each depth
     memo: Any  # an entry for each slot
     counters: Ints  # BUDGET and AGE
@@ -49,9 +51,10 @@ class Workspace(NamedTuple):
     @classmethod
     def of(cls, rules: Rules, safe: SafeTable) -> "Workspace":
         # Where Osama is a ten, or there is none, tens are plentiful and a game seldom dies until late.
-        tested_cards = 10 if rules.target == 10 else 40
+        # Few states then meet dead cards, and finding their twins would cost more than it saved.
+        dies_early = rules.target != 10
         path, memo = records(MOST_REMOVALS + 2, _FRAME), records(1 << _MEMO_BITS, _ENTRY)
-        return cls(new_index(rules), safe, tested_cards, path, memo, np.zeros(2, np.int64))
+        return cls(new_index(rules), safe, 40 if dies_early else 10, dies_early, path, memo, np.zeros(2, np.int64))
 
 
 @inlined
