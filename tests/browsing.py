@@ -40,12 +40,21 @@ def keys_for(deal, line):
     return keys
 
 
-def play_first_pass(page, address, seed):
-    """As `safe` does, in the seed's first deal."""
-    turns = [turn for turn in osama.replay("safe", 1, seed).turns if turn.pass_number == 1]
+def play_first_pass(page, address, seed, strategy="safe"):
+    """As a strategy does, in the seed's first deal."""
+    turns = [turn for turn in osama.replay(strategy, 1, seed).turns if turn.pass_number == 1]
     line = [osama.Step(turn.position.dealt, turn.choice) for turn in turns if turn.choice]
     begin(page, address, f"seed:{seed}:1")
+    if any(turn.why_fatal for turn in turns):
+        page.uncheck("#warn")
     page.keyboard.type(keys_for(f"seed:{seed}:1", line) + "d" * (52 - line[-1].dealt))
+
+
+def go_back(page, kind):
+    """Open the first finding of a kind in a review, and take its way back to the table."""
+    finding = page.locator(f"#findings .{kind}").first
+    finding.locator("summary").click()
+    finding.get_by_text("Go back to it").click(delay=400)  # or it may pass for a double tap
 
 
 def win(page, deal):

@@ -36,9 +36,11 @@ from .batch.records import Format as Format
 from .batch.runner import Advance as Advance, Output as Output, RunOptions as RunOptions
 from .batch.sequential import AnytimeMean as AnytimeMean, AnytimePaired as AnytimePaired, AnytimeRate as AnytimeRate
 from .batch.stats import Mean as Mean, Paired as Paired, Rate as Rate, WaryMean as WaryMean, holm as holm
+from .blind.contrast import Contrast as Contrast
 from .blind.estimates import Estimate as Estimate, Estimates as Estimates, estimate as estimate
 from .blind.guess import network_chance as network_chance
 from .blind.hints import CardsLike as CardsLike, Hint as Hint, Option as Option, hint as hint
+from .blind.judge import Judgement as Judgement, judge as judge
 from .blind.odds import EXACT_STOCK as EXACT_STOCK, chance_after as chance_after, exact_chance as exact_chance
 from .blind.post_mortem import (
     Mistake as Mistake,

@@ -20,7 +20,8 @@ from osama.arena.hosting.tracebacks import own_traceback
 from osama.arena.plugins.loading import refuse_while_loading
 from osama.arena.plugins.plugin import Plugin, Spec, StrategyLike, name_of
 from osama.arena.terms import Terms, deals_to_play
-from osama.blind.estimates import Estimate, estimate
+from osama.blind.estimates import Estimate
+from osama.blind.judge import judge
 from osama.deals.batches import Batch
 from osama.deals.codes import encode
 from osama.deals.deal import Deal
@@ -46,12 +47,14 @@ class Turn(NamedTuple):
     choice: Choice
     lost_first_pass: bool  # with the stock face up, the first pass could be won before this and not after
     why_fatal: str | None  # the simplest reason; None if it is not fatal
-    estimates: tuple[Estimate, ...]  # of each safe choice with the stock face down, best first
+    estimates: tuple[Estimate, ...]  # the judge's, of each safe choice with the stock face down, best first
     printed: str  # by the strategy, as it chose
+    exact: bool = False  # are their chances?
 
     def chances(self) -> str:
         """The estimates in words."""
-        return ", ".join(f"{name_of_choice(each.move)} {percent(each.chance)}" for each in self.estimates)
+        words = ", ".join(f"{name_of_choice(each.move)} {percent(each.chance)}" for each in self.estimates)
+        return f"{words} (exact)" if words and self.exact else words
 
 
 @dataclass(frozen=True, repr=False)
@@ -142,8 +145,8 @@ def replay(
         ends_pass = choice is None and not position.stock
         could_win, is_open = is_open, is_open and not ends_pass and can_win(position.after(choice))
         why = None if choice is None else why_fatal(position, choice)
-        estimates = tuple(estimate(View.of(position, number)))
-        turns.append(Turn(number, position, choice, could_win and not is_open, why, estimates, next(printed, "")))
+        judged, is_lost = judge(View.of(position)), could_win and not is_open
+        turns.append(Turn(number, position, choice, is_lost, why, judged.estimates, next(printed, ""), judged.exact))
     if error:
         warn_of_failures(name_of(strategy), 1, error)
     outcome, passes = scorecard.games[["outcome", "passes"]][0].tolist()

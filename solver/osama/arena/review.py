@@ -1,7 +1,7 @@
-"""Where a strategy gives away first-pass chances, judged by our best player who sees the same cards.
+"""Where a strategy gives away first-pass chances, as the judge finds with the cards that the strategy sees.
 
-A choice *loses* the judge's chance after its own choice, less that after the strategy's. The cards that neither
-can see play no part, and so neither does hindsight.
+A choice *loses* the chance after the best choice, less the chance after it. The cards that the strategy cannot see
+play no part, and so neither does hindsight.
 """
 
 import os
@@ -26,8 +26,9 @@ from osama.arena.terms import Terms, deals_to_play
 from osama.batch.records import Format
 from osama.batch.runner import Advance, BatchTask, run
 from osama.batch.stats import Mean, Rate, WaryMean, adjusted_as_json, as_share, share_in_words
+from osama.blind.contrast import contrast
 from osama.blind.estimates import MOST_SEEN
-from osama.blind.judge import chances_of_choices
+from osama.blind.judge import Judgement, judge
 from osama.deals.batches import Batch, Deals
 from osama.deals.codes import decode
 from osama.deals.listed import DealsLike
@@ -38,15 +39,16 @@ from osama.game.defaults import MAX_PASSES, MEMORY, REVIEW_GAMES, SEED, TIME_LIM
 from osama.game.lines import Line
 from osama.game.notebook import html
 from osama.game.position import Choice, Position
-from osama.game.rules import Rules
+from osama.game.rules import Move, Rules
 from osama.game.words import counted
-from osama.solving.solver import can_win, decode_line
+from osama.secret_rules.reasons import why_fatal
+from osama.solving.solver import decode_line
 
 STAGES = ("cards 1-13", "cards 14-26", "cards 27-39", "cards 40 on")
 
 
 class SlipKind(StrEnum):
-    """How a choice differs from the judge's."""
+    """How a choice differs from the best."""
 
     TOOK = "took when it should wait"
     WAITED = "waited"
@@ -58,7 +60,7 @@ KINDS = tuple(kind.value for kind in SlipKind)
 
 
 class Slip(NamedTuple):
-    """A choice that the judge would not have made."""
+    """A choice that gave away some chance, or was fatal."""
 
     points: float  # of the chance of winning the first pass
     game: int
@@ -69,6 +71,10 @@ class Slip(NamedTuple):
     kind: SlipKind
     replay: str
     position: str  # as text, for `hint`
+    exact: bool = False  # are the points?
+    leaves: str = ""  # the lineup after it
+    better_leaves: str = ""
+    facts: tuple[str, ...] = ()  # sentences on what favours the better choice
 
 
 @dataclass(frozen=True, repr=False)
@@ -82,7 +88,7 @@ class Review:
     worst: tuple[Slip, ...]
     errors: int  # games that it failed in, which are left out
     unread: int
-    judge: str  # the player whose choices it is held to, who sees as many cards
+    judge: str  # what the judge saw, which is what the strategy sees: "blind", "3 cards" or "the whole stock"
     first_pass_wins: Rate
     first_pass_adjusted: WaryMean | None  # that rate with the luck taken out, if it is blind and the deals random
 
@@ -106,7 +112,8 @@ class Review:
         span = " (95% interval {:.2f} to {:.2f})".format(*self.total.interval) if self.total.interval else ""
         games = f"{counted(self.total.count, 'game')} of seed {self.seed}"
         loses = f"loses {self.points_lost:.2f} points a game{span}"
-        return f"{self.name} {loses} to the choices of {self.judge}, over {games}."
+        seeing = "with the stock face down" if self.judge == "blind" else f"seeing {self.judge}"
+        return f"{self.name} {loses} to the best choices {seeing}, over {games}."
 
     def strength(self) -> str:
         """A sentence on its first-pass rate. That, and not the points lost, is to be set beside another's."""
@@ -139,7 +146,7 @@ class Review:
         return f"<Review of {self.name}: {self.points_lost:.2f} points lost a game, over {self.total.count:,}>"
 
     def _repr_html_(self) -> str:
-        worst = [[f"{slip.points:.1f}", *map(str, slip[1:])] for slip in self.worst]
+        worst = [[f"{slip.points:.1f}", *map(str, slip[1:-1]), " ".join(slip.facts)] for slip in self.worst]
         return html([self.sentence(), self.strength()], self.table(), [Slip._fields, *worst])
 
 
@@ -197,7 +204,7 @@ def review_of(
         seed=terms.seed,
         total=total,
         split=split,
-        worst=tuple(found.worst),
+        worst=tuple(_explained(slip, player.sees) for slip in found.worst),
         errors=found.errors,
         unread=progress.unread,
         judge=task.judge,
@@ -224,13 +231,13 @@ class _SlipTally(Tally):
 class _Review(BatchTask[_Judged, _SlipTally]):
     def __init__(self, player: Player, terms: Terms) -> None:
         self._player, self._terms = player, terms
-        self._sees_all = terms.sees_all(player.sees)
         if not terms.can_review(player.sees):
             raise StrategyError(
-                f"{player.name} sees {player.sees} cards, so it cannot be reviewed: our judges see up to {MOST_SEEN},"
+                f"{player.name} sees {player.sees} cards, so it cannot be reviewed: our judge sees up to {MOST_SEEN},"
                 " or the whole stock"
             )
-        self.judge = "exhaustive" if self._sees_all else f"champion:k={player.sees}" if player.sees else "champion"
+        seen = "the whole stock" if terms.sees_all(player.sees) else counted(player.sees, "card")
+        self.judge = seen if player.sees else "blind"
 
     def chunk_size(self, remote: bool) -> int:
         return _GAMES_A_CHUNK
@@ -266,36 +273,38 @@ class _Review(BatchTask[_Judged, _SlipTally]):
         for position, choice in start.turns(line):
             if not (position.moves and position.is_safe):
                 continue
-            chances = self._chances(position)
-            best = next(iter(chances))
-            points = 100 * (chances[best] - chances.get(choice, 0.0))
-            # With the stock face up many choices win alike, and the judge has no favourite among them.
-            if choice != best and (points or not self._sees_all):
+            judged = judge(View.of(position, sees=self._player.sees))
+            if judged.loss_by(choice) or judged.is_fatal(choice):
                 yield Slip(
-                    points=points,
+                    points=100 * judged.loss_by(choice),
                     game=game,
                     dealt=position.dealt,
-                    lineup=spell(Card(each.value) for each in position.lineup),
+                    lineup=_as_values(position.lineup),
                     choice=name_of_choice(choice),
-                    better=name_of_choice(best),
-                    kind=_kind_of_slip(choice, best, is_safe=choice in chances),
+                    better=name_of_choice(judged.best),
+                    kind=_kind_of_slip(choice, judged),
                     replay=replay_command(self._player, self._terms, batch, game),
                     position=str(position),
+                    exact=judged.exact,
                 )
 
-    def _chances(self, position: Position) -> dict[Choice, float]:
-        """The judge's chance of winning this pass after each safe choice, best first."""
-        if not self._sees_all:
-            return chances_of_choices(View.of(position, sees=self._player.sees))
-        afters = {choice: position.after(choice) for choice in position.choices}
-        chances = {choice: float(can_win(after)) for choice, after in afters.items() if after.is_safe}
-        chances.setdefault(None, 0.0)
-        return dict(sorted(chances.items(), key=lambda item: -item[1]))
 
-
-def _kind_of_slip(choice: Choice, best: Choice, is_safe: bool) -> SlipKind:
-    if not is_safe:
+def _kind_of_slip(choice: Choice, judged: Judgement) -> SlipKind:
+    if judged.is_fatal(choice):
         return SlipKind.FATAL
-    if best is None:
+    if judged.best is None:
         return SlipKind.TOOK
     return SlipKind.WAITED if choice is None else SlipKind.WRONG_MOVE
+
+
+def _explained(slip: Slip, sees: int) -> Slip:
+    position = Position.parse(slip.position)
+    choice, better = Move.__members__.get(slip.choice), Move.__members__.get(slip.better)
+    leaves, better_leaves, facts = contrast(position, choice, better, sees_next_card=sees > 0)
+    if choice and (reason := why_fatal(position, choice)):
+        facts = f"{choice} is fatal: {reason}.", *facts
+    return slip._replace(leaves=_as_values(leaves), better_leaves=_as_values(better_leaves), facts=facts)
+
+
+def _as_values(cards: tuple[Card, ...]) -> str:
+    return spell(Card(each.value) for each in cards)

@@ -87,7 +87,7 @@ def estimate(
     if not view.is_safe:
         return []
     allowed = _allowed(budget, depth)
-    search, ranked = _search_every_choice(view, depth, allowed, budget)
+    search, ranked = search_every_choice(view, depth, allowed, budget)
     if search is None or not (view.pass_number == 1 if deepen is None else deepen):
         return ranked
     if view.stock_size <= EXACT_STOCK and not search.seen:
@@ -106,7 +106,7 @@ def _estimate_many(views: Views, depth: int, deepen: bool | None, budget: int) -
     is_deepened = views.pass_number == 1 if deepen is None else np.full(len(views), deepen)
     is_left = views.is_safe.copy()
     is_plain = is_left & ~views.upcoming.any(axis=1) & (~is_deepened | (views.stock_size <= EXACT))
-    work = _workspace(views.rules, threading.get_ident())
+    work = _workspace(views.rules, threading.get_ident(), True)
     work.known[:] = 0
     for rows in np.array_split(np.flatnonzero(is_plain), 1 + len(views) // 1000):  # so that Ctrl-C is heard
         _search_rows(work, views._rows, rows, depth, _allowed(budget, depth), found, is_left)
@@ -122,7 +122,7 @@ def _estimate_many(views: Views, depth: int, deepen: bool | None, budget: int) -
 def _search_rows(
     work: Workspace, positions: Ints, rows: Ints, depth: int, allowed: int, found: Estimates, is_left: Flags
 ) -> None:
-    """`_search_every_choice` of safe positions with no cards seen. A row that runs out of budget is left."""
+    """`search_every_choice` of safe positions with no cards seen. A row that runs out of budget is left."""
     for row in rows:
         position, most = position_in(positions[row]), -np.inf
         work.memo_keys[:] = 0
@@ -144,16 +144,16 @@ def _allowed(budget: int, depth: int) -> int:
     return int(budget * 10 ** min(max(0, depth - 2), 9))
 
 
-class _Search:
+class Search:
     """Expectimax on the safe choices of one view, with some of its next cards seen."""
 
-    def __init__(self, view: View, seen: tuple[int, ...]) -> None:
+    def __init__(self, view: View, seen: tuple[int, ...], counts_passes: bool) -> None:
         self.seen, self.unseen = seen, view.stock_size - len(seen)
         self._counts = bytes(view.unseen)
         afters = {move: view.after(move) for move in view.moves}
         self._lineups: dict[Choice, bytes] = {move: bytes(each.lineup) for move, each in afters.items() if each.is_safe}
         self._lineups[None] = bytes(view.lineup)
-        self._work = _workspace(view.rules, threading.get_ident())
+        self._work = _workspace(view.rules, threading.get_ident(), counts_passes)
         self._work.memo_keys[:] = 0  # a hit costs no budget, so what an earlier call left would change the answer
         self._work.known[:] = 0
         self._work.known[view.stock_size : self.unseen : -1] = seen
@@ -173,14 +173,17 @@ class _Search:
         )
 
 
-def _search_every_choice(view: View, depth: int, allowed: int, budget: int) -> tuple[_Search | None, list[Estimate]]:
+def search_every_choice(
+    view: View, depth: int, allowed: int, budget: int, counts_passes: bool = True
+) -> tuple[Search | None, list[Estimate]]:
     """The search, and the choices in order. The search is None if it reached the end, or ran out of budget.
 
     If the budget runs out, it tries again with half as many cards seen, and at last with no depth at all.
+    Unless it `counts_passes`, it plays for this pass alone, and only its chances mean anything.
     """
     seen = view.upcoming[:MOST_SEEN]
     while True:
-        search = _Search(view, seen)
+        search = Search(view, seen, counts_passes)
         search.allow(allowed)
         reaches_the_end = search.unseen + len(seen) // 2 <= EXACT  # two cards seen cost about as much as one unseen
         ranked = search.rank(search.unseen if reaches_the_end else depth)
@@ -193,7 +196,7 @@ def _search_every_choice(view: View, depth: int, allowed: int, budget: int) -> t
 
 
 def _search_close_choices(
-    search: _Search, ranked: list[Estimate], depth: int, margins: tuple[float, ...], allowed: int
+    search: Search, ranked: list[Estimate], depth: int, margins: tuple[float, ...], allowed: int
 ) -> tuple[list[Estimate], list[Estimate]]:
     """Go a card deeper for each margin. Gives the choices that were searched deepest, and those that fell behind."""
     search.allow(allowed)
@@ -235,5 +238,5 @@ def _within(margin: float, ranked: list[Estimate]) -> list[Choice]:
 
 
 @lru_cache(maxsize=64)
-def _workspace(rules: Rules, thread: int) -> Workspace:
-    return new_workspace(shipped_network(), rules)
+def _workspace(rules: Rules, thread: int, counts_passes: bool) -> Workspace:
+    return new_workspace(shipped_network(), rules, counts_passes)

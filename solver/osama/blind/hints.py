@@ -6,8 +6,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
-from osama.blind.estimates import estimate
-from osama.blind.odds import chances_after
+from osama.blind.judge import Judgement, judge
 from osama.deals.notation import parse_cards
 from osama.engine.view import View, position_of
 from osama.errors import LimitError, MalformedError
@@ -23,8 +22,8 @@ from osama.solving.solver import best_line
 CardsLike = str | Sequence[Card]
 """Some cards, or their text."""
 
-FACE_UP_BUDGET, FACE_DOWN_BUDGET = 50_000_000, 3_000_000
-"""The states that a hint may search for exact answers, before it settles for estimates."""
+FACE_UP_BUDGET = 50_000_000
+"""The states that a hint may search with the stock face up, before it settles for the face-down chances."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,7 @@ class Option:
     line: Line | None = None  # with the stock's order known: the best line that starts so, unless dead
     chance: Fraction | None = None  # with a small stock face down: the exact chance of winning this pass
     estimate: float | None = None  # otherwise: an estimate of that chance, with the stock face down
+    best: bool = False  # is it the one to choose? One option is, unless the cards are dead
 
     @property
     def fatal(self) -> bool:
@@ -63,6 +63,7 @@ class Hint:
                 "line": None if option.line is None else str(option.line),
                 "chance": None if option.chance is None else float(option.chance),
                 "estimate": None if option.estimate is None else round(option.estimate, 4),
+                "best": option.best,
             }
             for option in self.options
         ]
@@ -97,27 +98,16 @@ def hint(
         is_face_up = stock is not None and not blind
     if not is_face_up:
         position = position._replace(stock=tuple(sorted(position.stock)))
-    options = [_option(position, choice) for choice in _choices(position)]
+    options = [_option(position, choice) for choice in (() if position.is_won else (*position.moves, None))]
     if is_face_up:
         with suppress(LimitError):
             budget = Budget(FACE_UP_BUDGET)
-            return Hint(position, tuple(_face_up(position, option, budget) for option in options))
-    elif (chances := exact_chances(position)) is not None:
-        return Hint(position, tuple(replace(each, chance=p) for each, p in zip(options, chances, strict=True)))
-    estimates = {each.move: each.chance for each in estimate(View.of(position), depth=2)}
-    return Hint(position, tuple(replace(option, estimate=estimates.get(option.move, 0.0)) for option in options))
-
-
-def exact_chances(position: Position) -> list[Fraction] | None:
-    """The chance after each of a hint's options, or None if a hint must settle for estimates."""
-    try:
-        return chances_after(position, _choices(position), FACE_DOWN_BUDGET)
-    except LimitError:
-        return None
-
-
-def _choices(position: Position) -> tuple[Choice, ...]:
-    return () if position.is_won else (*position.moves, None)
+            options = [_face_up(position, option, budget) for option in options]
+            lines = [option for option in options if option.line is not None]
+            longest = max(lines, key=lambda option: len(option.line or ()), default=None)
+            return Hint(position, tuple(replace(option, best=option is longest) for option in options))
+    judged = judge(View.of(position))
+    return Hint(position, tuple(_face_down(position, option, judged) for option in options))
 
 
 def _checked(given: Position | str, rules: Rules | None) -> Position:
@@ -148,6 +138,11 @@ def _face_up(position: Position, option: Option, budget: Budget) -> Option:
         return replace(option, wins=False)
     line = line if option.move is None else Line([Step(position.dealt, option.move), *line])
     return replace(option, wins=position.play(line).is_won, line=line)
+
+
+def _face_down(position: Position, option: Option, judged: Judgement) -> Option:
+    chance, option = judged.chances[option.move], replace(option, best=position.is_safe and option.move == judged.best)
+    return replace(option, chance=chance) if isinstance(chance, Fraction) else replace(option, estimate=chance)
 
 
 def _cards(cards: CardsLike) -> tuple[Card, ...]:

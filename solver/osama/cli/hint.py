@@ -28,8 +28,8 @@ def hint(
     """Weigh the choices in a game under way.
 
     Says which moves are fatal. If you know the stock's order, says which choices still win this pass,
-    and how. If you do not and it has at most nine cards, gives each choice's exact chance;
-    otherwise an estimate.
+    and how. If you do not and it has at most ten cards, gives each choice's exact chance;
+    otherwise an estimate. A star marks the best choice.
 
     Example: osama hint --lineup "3 7 9 7 9 K" --discarded "5 K 5"
     """
@@ -55,7 +55,8 @@ def hint(
         say("The game is already lost: the cards left can never be played out.")
     for option in advice.options:
         action = f"{option.move}  {osama.spell(option.cards)}" if option.cards else None
-        say(f"  {action or ('deal on' if position.stock else 'end the pass'):<14} {_verdict(option, position)}")
+        mark = "*" if option.best and len(advice.options) > 1 else " "
+        say(f"{mark} {action or ('deal on' if position.stock else 'end the pass'):<14} {_verdict(option, position)}")
     lines = [option.line for option in advice.options if option.line is not None]
     if show and lines:
         say("\n".join(["", *osama.narrate(position, max(lines, key=len))]))

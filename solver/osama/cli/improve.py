@@ -1,6 +1,7 @@
 """osama tune and osama review"""
 
 import json
+import textwrap
 import warnings
 from pathlib import Path
 from typing import Annotated
@@ -76,7 +77,7 @@ def review(
 ) -> None:
     """Show where a strategy gives away first-pass chances.
 
-    Each choice is judged by the champion, who sees only what the strategy sees, and so not by hindsight.
+    Each choice is judged with only the cards that the strategy sees, and so not by hindsight.
 
     Example: osama review safe --games 2000
     """
@@ -91,7 +92,12 @@ def review(
         say_table(found.table())
         say("\nThe worst choices:" if found.worst else "")
         for slip in found.worst:
-            say(f"{slip.points:5.1f} points at card {slip.dealt}: {slip.choice}, not {slip.better}, on {slip.lineup}")
+            points = f"{slip.points:5.1f} points ({'exact' if slip.exact else 'estimated'})"
+            say(f"{points} at card {slip.dealt}: {slip.choice}, not {slip.better}, on {slip.lineup}")
+            say(f"      {slip.choice:>7} leaves {slip.leaves}")
+            say(f"      {slip.better:>7} leaves {slip.better_leaves}")
+            for fact in slip.facts:
+                say(textwrap.fill(fact, 100, initial_indent=6 * " ", subsequent_indent=6 * " "))
             say(f"      {slip.replay}")
-            say(f'      osama hint {"" if found.judge == "exhaustive" else "--blind "}"{slip.position}"')
+            say(f'      osama hint {"" if found.judge == "the whole stock" else "--blind "}"{slip.position}"')
     raise typer.Exit(bool(found.errors or found.unread))

@@ -22,11 +22,11 @@ def in_seconds(seconds: float) -> str:
     return f"{seconds:g} second{'' if seconds == 1 else 's'}"
 
 
-def listed(names: Sequence[str], most: int = 5) -> str:
+def listed(names: Sequence[str], most: int = 5, last_word: str = "and") -> str:
     """`a, b and c`, or `a, b, c, d and 7 more`."""
     if len(names) > most:
         names = [*names[: most - 1], f"{len(names) - most + 1} more"]
-    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
+    return f"{', '.join(names[:-1])} {last_word} {names[-1]}" if len(names) > 1 else "".join(names)
 
 
 def percent(share: float, digits: int = 1) -> str:

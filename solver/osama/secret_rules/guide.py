@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from math import sqrt
 from string import ascii_uppercase
 
+from osama.batch.stats import Rate
 from osama.game.cards import TEN, VALUES
 from osama.game.rules import Rules
 from osama.game.words import counted
@@ -17,6 +18,7 @@ from osama.secret_rules.wording import rule_reason
 
 _SHEET = 715_000  # the letters of Times that fit on both A4 and Letter paper, times their points squared
 _LETTERS_A_LINE, _LARGEST_POINTS = 70, 11
+_NEARLY_ALL = 0.985  # from which the games lost say more than those won
 
 
 @dataclass(frozen=True)
@@ -173,24 +175,24 @@ def _never_counting(card: RuleCard, counting: _Ladder) -> Section:
 
 
 def _worth(rule: SecretRule) -> str:
-    effort = "" if rule.effort is None else f" Effort: {counted(round(rule.effort), 'action')} a game."
-    return f"Wins up to this rule: {rule.wins}.{effort}"
+    return f"With the rules up to this one, you {_fare(rule.wins)}."
 
 
 def _figures(card: RuleCard) -> Section:
     figures = (
-        f"If you take every first offer, you win {card.plain_wins}. If you take the first that leaves cards which can"
-        f" still be played out, you win {card.exact_wins}. No numbered rule ever tells you to leave such an offer."
-        f" Rates are over {counted(card.plain_wins.trials, 'game')} of seed {card.seed}, with 95% intervals. An action"
-        " is one look for a card or a pair, one card counted or listed, or one triplet noted or erased."
+        f"If you take every first offer, you {_fare(card.plain_wins)}. If you take the first that leaves cards which"
+        f" can still be played out, you {_fare(card.exact_wins)}. No numbered rule ever tells you to leave such an"
+        f" offer. These figures are from {counted(card.plain_wins.trials, 'game')}."
     )
-    return Section("The figures", [*_still_lost(card), figures])
+    is_exact = not card.rules or card.rules[-1].wins.hits == card.rules[-1].wins.trials
+    return Section("The figures", [figures] if is_exact else ["The numbered rules miss a few fatal offers.", figures])
 
 
-def _still_lost(card: RuleCard) -> list[str]:
-    if not card.rules or (wins := card.rules[-1].wins).hits == wins.trials:
-        return []
-    among = next(games for games in (10_000, 100_000, wins.trials) if round(games * (1 - wins.value)))
-    lost = round(among * (1 - wins.value))
-    share = f"{counted(lost, 'game')} in {among:,} {'is' if lost == 1 else 'are'}"
-    return [f"The numbered rules miss a few fatal offers, so about {share} still lost."]
+def _fare(wins: Rate) -> str:
+    """`win about 93 games in 100`, or `lose about 3 games in 10,000`."""
+    if wins.hits == wins.trials:
+        return "lose none of the games that we tried"
+    if wins.value < _NEARLY_ALL:
+        return f"win about {counted(round(100 * wins.value), 'game')} in 100"
+    among = next(games for games in (1000, 10_000, 100_000, wins.trials) if games * (1 - wins.value) >= 0.95)
+    return f"lose about {counted(round(among * (1 - wins.value)), 'game')} in {among:,}"

@@ -9,13 +9,14 @@ from osama.deals.codes import values_in
 from osama.deals.shuffled import RandomDeals
 from osama.engine.plain_game import PlainGame
 from osama.engine.view import View
-from osama.game.cards import Card, Composition
+from osama.game.cards import VALUES, Card, Composition
 from osama.game.defaults import MAX_PASSES
 from osama.game.rules import Move
 from osama.secret_rules.card import RuleCard
 from osama.secret_rules.examples import steps_taken
 from osama.secret_rules.forms import PASSES, Checker, Partners, table_of
 from osama.secret_rules.guide import onward_from
+from osama.secret_rules.reasons import why_fatal
 
 _MOST_GAMES = 3000  # in which to find an offer for every rule
 
@@ -38,6 +39,8 @@ class Question:
     in_play: Composition
     is_fatal: bool
     workings: list[Working]
+    why_fatal: str | None  # as a hint words it
+    leaves: list[str]  # the cards that would be left in play
 
 
 def questions(card: RuleCard, seed: int) -> list[Question]:
@@ -81,6 +84,6 @@ def _question(card: RuleCard, partners: Partners, view: View, move: Move, last_r
         for place, rule in enumerate(card.rules[: last_rule + 1])
     ]
     places = move.split(tuple(range(len(view.lineup))))[0]
-    return Question(
-        [str(Card(value)) for value in view.lineup], places, view.composition, view.is_fatal(move), workings
-    )
+    lineup = [str(Card(value)) for value in view.lineup]
+    leaves = [str(Card(value)) for value in VALUES for _ in range(left[value])]
+    return Question(lineup, places, view.composition, view.is_fatal(move), workings, why_fatal(view, move), leaves)

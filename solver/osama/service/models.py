@@ -143,6 +143,7 @@ class Option(BaseModel):
     line: str | None
     chance: float | None = Field(description="Exact, for a small stock face down")
     estimate: float | None = Field(description="Of that chance, for a larger stock")
+    best: bool = Field(description="The one to choose")
 
 
 class Advice(BaseModel):

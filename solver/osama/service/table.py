@@ -61,9 +61,11 @@ def review(request: models.ReviewRequest) -> Json:
         {
             "deal": str(deal),
             "name": deal.name,
-            "mistakes": [_mistake(each, found.moments[each.moment].position) for each in found.mistakes],
+            "mistakes": [_mistake(each, found) for each in found.mistakes],
             "given_away": found.given_away,
             "luck": found.luck,
+            "final_chance": found.final_chance,
+            "gamble": found.gamble and _mistake(found.gamble, found),
             "winnable": found.winnable,
             "lost_at": found.lost_at,
             "played": played,
@@ -89,9 +91,12 @@ def _one_name(deal: osama.Deal) -> str:
     return str(deal)
 
 
-def _mistake(mistake: osama.Mistake, position: osama.Position) -> dict[str, Any]:
+def _mistake(mistake: osama.Mistake, found: osama.PostMortem) -> dict[str, Any]:
+    position, why = found.moments[mistake.moment].position, mistake.why
     offers = {"move": mistake.move, "better": mistake.better}
-    return mistake._asdict() | {name: move and _offer(position, move) for name, move in offers.items()}
+    lineups = {"leaves": [*map(str, why.leaves)], "better_leaves": [*map(str, why.better_leaves)]}
+    shown = {name: move and _offer(position, move) for name, move in offers.items()}
+    return mistake._asdict() | shown | {"why": lineups | {"facts": why.facts}}
 
 
 def _start_of_pass(deal: osama.Deal, request: models.PlayRequest, number: int) -> osama.Position:

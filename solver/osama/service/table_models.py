@@ -63,6 +63,12 @@ class PlayedFrame(Frame):
     given_away: float = Field(description="Of that chance, by the choice that was made here")
 
 
+class Contrast(BaseModel):
+    leaves: list[str] = Field(description="The lineup after the choice that was made")
+    better_leaves: list[str]
+    facts: list[str] = Field(description="Sentences on what favours the better choice")
+
+
 class Mistake(BaseModel):
     dealt: int
     moment: int = Field(description="Its place in `played`")
@@ -71,14 +77,17 @@ class Mistake(BaseModel):
     better: Offer | None
     better_chance: float
     exact: bool
+    why: Contrast
 
 
 class Reviewed(BaseModel):
     deal: str
     name: str | None
-    mistakes: list[Mistake] = Field(description="Choices that lowered the face-down chance beyond doubt, worst first")
+    mistakes: list[Mistake] = Field(description="Any fatal move, and then the clear mistakes, worst first")
     given_away: float = Field(description="The chance that all the choices gave away")
     luck: float = Field(description="The rest of the change in the chance, from the first step to the last")
+    final_chance: float = Field(description="After the last choice, which may have been to reshuffle")
+    gamble: Mistake | None = Field(description="The way to win at `lost_at`, if it is a mistake face down")
     winnable: bool | None = Field(description="This pass, with the stock face up; null if the search gave up")
     lost_at: int | None = Field(description="The place in `played` of the choice that threw that win away")
     played: list[PlayedFrame]

@@ -14,7 +14,7 @@ def test_the_points_lost_track_the_real_gaps():
     """The champion wins 23.8% of first passes, lookahead 20.1% and safe 18.4%: see results/."""
     lost = {name: osama.review(name, 2500).points_lost for name in ("safe", "lookahead")}
     assert lost == {"safe": pytest.approx(5.4, rel=0.25), "lookahead": pytest.approx(3.7, rel=0.25)}
-    assert osama.review("champion", 100).points_lost == 0
+    assert 0 < osama.review("champion", 300).points_lost < 0.5
 
 
 @pytest.mark.lengthy
@@ -32,10 +32,20 @@ def test_each_kind_of_slip_is_told_apart_and_can_be_replayed(command):
     assert 100 * (turn.estimates[0].chance - chances.get(turn.choice, 0)) == pytest.approx(slip.points)
 
 
-@pytest.mark.parametrize("name", ["exhaustive", "champion:k=3"])
-def test_a_strategy_is_judged_with_the_cards_that_it_sees(name):
-    found = osama.review(name, 15)
-    assert (found.points_lost, found.worst, found.judge) == (0, (), name)
+@pytest.mark.parametrize(("sees", "seen"), [(0, "blind"), (3, "3 cards"), (osama.WHOLE_STOCK, "the whole stock")])
+@pytest.mark.lengthy
+def test_a_strategy_is_judged_with_the_cards_that_it_sees(sees, seen):
+    found = osama.review(osama.sees(sees)(lambda view: osama.judge(view).best), 8, time_limit=60)
+    assert (found.points_lost, found.worst, found.judge) == (0, (), seen)
+
+
+def test_the_worst_choices_say_why(command):
+    said = " ".join(command("review", "safe", "--games", 12).stdout.split())
+    worst = osama.review("safe", 12).worst
+    for slip in worst:
+        assert f"{slip.choice} leaves {slip.leaves} {slip.better} leaves {slip.better_leaves}" in said
+        assert all(fact in said for fact in slip.facts)
+    assert any(slip.facts for slip in worst)
 
 
 def test_with_the_stock_face_up_the_points_lost_are_the_winnable_deals_lost():

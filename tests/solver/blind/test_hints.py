@@ -95,7 +95,9 @@ LONG = "T T T T T T T T T T T T T T T T A 2 7 A 3 6 A 4 5 2 3 5 2 9 9 3 8 9 4 8 
 
 
 def test_a_search_that_would_take_too_long_gives_marked_estimates(command):
-    assert [(option.chance, option.estimate < 0.01) for option in osama.hint(LONG, "").options] == [(None, True)] * 2
+    taking, dealing = osama.hint(LONG, "").options
+    assert (taking.chance, dealing.chance) == (None, None)
+    assert 0 < taking.estimate == pytest.approx(dealing.estimate)  # LLL can as well be taken later
     assert "(an estimate)" in command("hint", "--lineup", LONG, "--discarded", "").stdout
 
 

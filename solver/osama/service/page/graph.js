@@ -1,4 +1,4 @@
-// The chance of winning through a pass, drawn from left to right.
+// The chance of winning through a pass, by the cards dealt. A removal deals no card, so its step is upright.
 
 import { element, shape } from "./dom.js";
 
@@ -22,7 +22,7 @@ function stretches(frames, points) {
 
 function labels(frames, kinds) {
   const keys = kinds.map((kind) => element("span", { className: `key ${kind}` }, KEYS[kind]));
-  const axis = spans("axis", "Step 1", `Step ${frames.length}`);
+  const axis = spans("axis", `${frames[0].dealt} cards dealt`, frames.at(-1).dealt);
   return element("div", { className: "labels" }, axis, element("div", { className: "legend" }, ...keys));
 }
 
@@ -32,7 +32,7 @@ function marksOf({ played, mistakes, lost_at }) {
   const fall = (place) => played[place - 1].chance - played[place - 1].given_away - played[place].chance;
   return {
     unlucky: placesWhere((place) => place > 0 && !played[place - 1].taken && fall(place) >= BAD_CARD),
-    mistake: mistakes.map(({ moment }) => moment),
+    mistake: mistakes.map(({ moment }) => moment).filter((place) => !played[place].taken?.why_fatal),
     slip: placesWhere((place) => place === lost_at),
     fatal: placesWhere((place) => played[place].taken?.why_fatal),
   };
@@ -42,12 +42,13 @@ function marksOf({ played, mistakes, lost_at }) {
 export function drawGraph(box, reviewed, onpick) {
   const [frames, marks] = [reviewed.played, marksOf(reviewed)];
   const chances = frames.map(({ chance }) => chance);
-  const width = Math.max(chances.length - 1, 1);
+  const cards = frames.map(({ dealt }) => dealt - frames[0].dealt);
+  const width = Math.max(cards.at(-1), 1);
   const top = Math.ceil(10 * Math.max(0.1, ...chances)) / 10;
-  const across = (place) => `${(100 * place) / width}%`;
+  const across = (place) => `${(100 * cards[place]) / width}%`;
   const down = (place, loss = 0) => `${100 - (100 * (chances[place] - loss)) / top}%`;
 
-  const points = chances.map((chance, place) => `${place},${top - chance}`);
+  const points = chances.map((chance, place) => `${cards[place]},${top - chance}`);
   const area = shape("polygon", { points: `0,${top} ${points.join(" ")} ${width},${top}` });
   const curve = shape("svg", { viewBox: `0 0 ${width} ${top}`, preserveAspectRatio: "none" });
   curve.append(area, ...stretches(frames, points));
@@ -60,11 +61,11 @@ export function drawGraph(box, reviewed, onpick) {
     return shape("circle", { class: kind, cx: x, cy: y, r: kind === "slip" ? 7 : 5 });
   };
   const cursor = shape("line", { y1: 0, y2: "100%" });
-  const plot = shape("svg", { role: "img", "aria-label": "The chance of winning this pass, step by step" });
+  const plot = shape("svg", { role: "img", "aria-label": "The chance of winning this pass, card by card" });
   plot.append(curve, cursor, ...marked.flatMap((kind) => marks[kind].map((place) => mark(kind, place))));
   plot.onclick = ({ clientX }) => {
     const bounds = plot.getBoundingClientRect();
-    onpick(Math.round((width * (clientX - bounds.left)) / bounds.width));
+    onpick(cards.indexOf(Math.round((width * (clientX - bounds.left)) / bounds.width)));
   };
 
   const scale = spans("scale", `${Math.round(100 * top)}%`, "0%");

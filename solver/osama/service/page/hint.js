@@ -20,17 +20,12 @@ export async function hint() {
   const known = $("peek").checked ? { stock: table.stock.join(" ") } : { discarded: table.discarded.join(" ") };
   const { options } = await post("hint", { lineup: table.lineup.join(" "), ...known, ...variantOf(game) });
   if (table !== now.table) return;
-  const best = options.reduce((one, other) => (score(other) > score(one) ? other : one));
   options.forEach((option, place) => {
     const button = option.move ? $("takes").children[place] : $("deal-card");
     button.querySelector("small").textContent = outlook(option);
-    button.classList.toggle("best", option === best);
+    button.classList.toggle("best", option.best);
   });
   $("message").textContent = hintInWords(options);
-}
-
-function score({ fatal, wins, chance, estimate }) {
-  return fatal ? -1 : Number(wins ?? chance ?? estimate);
 }
 
 function outlook({ fatal, wins, chance, estimate }) {

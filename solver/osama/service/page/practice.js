@@ -1,8 +1,12 @@
 // Practice at the secret rules: is this offer safe or fatal?
 
 import { get } from "./api.js";
-import { drawLineup, drawTally, spell } from "./cards.js";
+import { drawLineup, drawSmallCards, drawTally, spell } from "./cards.js";
 import { $, element, enable, handler, oneAtATime, paragraph, reveal } from "./dom.js";
+import { loadDraft, saveDraft } from "./drafts.js";
+import { capitalised } from "./words.js";
+
+const TEN = "T"; // as the tally and the rules write any card worth ten
 
 let query; // names the rules
 let waiting = [];
@@ -11,9 +15,14 @@ let score;
 
 export function practiseWith(rules) {
   if (rules === query) return;
-  [query, waiting, question, score] = [rules, [], null, { right: 0, asked: 0 }];
+  [query, waiting, question, score] = [rules, [], null, loadDraft(`practice-${rules}`) ?? { right: 0, asked: 0 }];
+  showScore();
   $("offer").hidden = true;
   $("next-offer").textContent = "Show an offer";
+}
+
+function showScore() {
+  $("practice-score").textContent = score.asked ? `You have ${score.right} right of ${score.asked}.` : "";
 }
 
 async function ask() {
@@ -23,10 +32,10 @@ async function ask() {
   waiting.push(...more);
   question = waiting.pop();
   const { lineup, places, in_play } = question;
-  const cards = drawLineup($("offer-lineup"), lineup);
+  const cards = drawLineup($("offer-lineup"), lineup, { ten: TEN });
   for (const place of places) cards[place].classList.add("lit");
   drawTally($("offer-tally"), in_play);
-  $("offer-words").textContent = `${spell(places.map((place) => lineup[place]))} is on offer. Is it safe to take, or fatal?`;
+  $("offer-words").textContent = `${spell(places.map((place) => lineup[place]), TEN)} is on offer. Is it safe to take, or fatal?`;
   $("offer-answer").replaceChildren();
   $("offer").hidden = false;
   $("next-offer").textContent = "Next offer";
@@ -40,18 +49,22 @@ function drawWorking({ rule, text, steps }) {
 
 function answer(saysFatal) {
   if (!question) return;
-  const { is_fatal, workings } = question;
-  const { rule, text, steps } = workings.at(-1);
+  const { is_fatal, workings, why_fatal, leaves } = question;
+  const { rule, text } = workings.at(-1);
   question = null;
   score.asked++;
   score.right += saysFatal === is_fatal;
+  saveDraft(`practice-${query}`, score);
+  showScore();
   const verdict = `${saysFatal === is_fatal ? "Right" : "No"}: it is ${is_fatal ? "fatal" : "safe"}.`;
-  const decider = is_fatal ? `Rule ${rule} decides it: ${text}` : `No rule stops it, and rule ${rule} is the last.`;
+  const reason = is_fatal ? capitalised(why_fatal) : "The cards that it leaves can still be played out";
+  const left = element("div", { className: "small-cards" });
+  drawSmallCards(left, leaves, TEN);
   $("offer-answer").replaceChildren(
-    element("p", {}, element("b", {}, verdict), ` ${decider}`),
-    paragraph(steps.at(-1)),
-    element("details", {}, element("summary", {}, "Every step"), ...workings.map(drawWorking)),
-    paragraph(`You have ${score.right} right of ${score.asked}.`, "note"));
+    element("p", {}, element("b", {}, verdict), ` ${reason}:`),
+    left,
+    paragraph(is_fatal ? `Rule ${rule} decides it: ${text}` : "No rule stops it."),
+    element("details", {}, element("summary", {}, "Every step"), ...workings.map(drawWorking)));
   for (const id of ["say-safe", "say-fatal"]) enable($(id), false);
   reveal($("next-offer"));
 }

@@ -12,6 +12,7 @@ import { counted, percent, points, rulesInWords } from "./words.js";
 
 const CHAMPIONS_FIRST_PASSES = 0.238; // under the standard rules, as the results have it
 const GAMES_AVERAGED = 10;
+const JUDGE = 2; // a game that an earlier judge scored is scored again
 
 const isWonFirstTime = (game) => wins(game, firstLineOf(game));
 const isPastFirstPass = (game) => passesIn(firstLineOf(game)) > 1;
@@ -76,16 +77,16 @@ export function drawProgress() {
     share("Games won", decided.filter(isWonFirstTime), decided),
     share("First passes won", firstPasses.filter((game) => isWonFirstTime(game) && !isPastFirstPass(game)), firstPasses, champion),
     figure("Run of daily deals", counted(runOfDailies(), "day")),
-    figure("Points given away per game", given, "The champion is the judge"));
+    figure("Points given away per game", given));
   const about = `For ${rulesInWords(rules)}. Only play before your first undo or hint counts. A game that was not won by then, or that you left, counts as not won.`;
   $("progress").replaceChildren(figures, ...(losses.length > 1 ? plot(losses) : []), paragraph(about, "note"));
 }
 
 /** Ask the judge about each first pass that was played to its end with no help. The answer is kept with the game. */
 export async function learnProgress() {
-  for (const game of gamesThatCount().filter((each) => each.judged?.line !== each.first.line).reverse()) {
+  for (const game of gamesThatCount().filter((each) => each.judged?.line !== each.first.line || each.judged.by !== JUDGE).reverse()) {
     if (!$("game-list").open) return;
-    note(game, { judged: { line: game.first.line, givenAway: await givenAwayIn(game) } });
+    note(game, { judged: { by: JUDGE, line: game.first.line, givenAway: await givenAwayIn(game) } });
     drawProgress();
   }
 }

@@ -2,17 +2,24 @@
 
 import { download, get } from "./api.js";
 import { $, element, handler, oneAtATime, paragraph } from "./dom.js";
+import { loadDraft, saveDraft } from "./drafts.js";
 import { practiseWith } from "./practice.js";
 import { now } from "./table.js";
-import { isSameVariant, STANDARD, variantPicker } from "./variant.js";
+import { isSameVariant, STANDARD, variantOf, variantPicker } from "./variant.js";
 import { rulesInWords } from "./words.js";
 
-const picker = variantPicker($("rules-variant"), handler(draw));
+const picker = variantPicker($("rules-variant"), handler(choose));
 const query = () => String(new URLSearchParams(picker.get()));
 
-/** The card opens for the rules of the game on the table. */
+/** The card opens for the rules of the game on the table, unless others were chosen here since that game's were. */
 export function show() {
-  picker.set(now.game ?? STANDARD);
+  const [chosen, ofGame] = [loadDraft("rules"), variantOf(now.game ?? STANDARD)];
+  picker.set(chosen && isSameVariant(chosen.ofGame, ofGame) ? chosen.variant : ofGame);
+  return draw();
+}
+
+function choose() {
+  saveDraft("rules", { variant: picker.get(), ofGame: variantOf(now.game ?? STANDARD) });
   return draw();
 }
 

@@ -5,7 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import osama
-from browsing import begin, keys_for, lose, press, text_file
+from browsing import begin, go_back, keys_for, lose, press, text_file
 from support import CLEAN, VARIANTS, serving
 
 pytestmark = pytest.mark.slow
@@ -17,7 +17,7 @@ def test_a_win_names_osama_and_can_be_reviewed(desktop, address):
     desktop.keyboard.type(keys_for("ms:617", osama.solve("ms:617").line))
     expect(desktop.locator("#message")).to_contain_text(re.compile(r"You won in a single pass! Osama is the \w+ of"))
     desktop.click("#review-it")
-    expect(desktop.locator("#findings .verdict")).to_have_text("You won this pass.")
+    expect(desktop.locator("#findings .verdict summary")).to_have_text("You won this pass.")
     expect(desktop.locator("#figures")).to_contain_text(re.compile(r"gave away [\d.]+ points. The luck .* gave you"))
 
 
@@ -96,11 +96,11 @@ def test_a_review_shows_where_a_game_was_lost_and_goes_back_there(page, address)
     expect(page.locator("#findings .slip")).to_contain_text(f"with {slip.position.dealt} cards dealt")
     expect(page.locator("#findings .fatal")).to_contain_text(fatal.why_fatal)
     expect(page.locator("#graph circle")).to_have_count(2)
-    page.get_by_text("Show the win from there").tap()
+    page.check("#best-line")
     for _ in range(17):
         page.keyboard.press("ArrowRight")
     expect(page.locator("#review .caption")).to_contain_text("Won")
-    page.get_by_text("Go back to just before it").click(delay=400)  # or it may pass for a double tap
+    go_back(page, "fatal")
     expect(page.locator("#stock")).to_have_text(str(len(fatal.position.stock)))
     expect(page.locator("#lineup .card")).to_have_count(len(fatal.position.lineup))
 

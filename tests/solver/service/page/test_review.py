@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import osama
-from browsing import begin, keys_for, lineup, lose, play_first_pass
+from browsing import begin, go_back, keys_for, lineup, lose, play_first_pass
 
 pytestmark = pytest.mark.slow
 
@@ -12,20 +12,20 @@ pytestmark = pytest.mark.slow
 def test_a_chance_is_exact_where_a_hints_is_and_an_estimate_has_no_decimals(desktop, address):
     play_first_pass(desktop, address, 7)
     desktop.click("#review-it")
-    expect(desktop.locator("#graph")).to_contain_text(re.compile("Step 1.*estimate.*exact.*face-up loss"))
+    expect(desktop.locator("#graph")).to_contain_text(re.compile("4 cards dealt52.*estimate.*exact.*face-up loss"))
     expect(desktop.locator("#reviewed")).to_contain_text("can rise after the face-up loss")
-    desktop.click("#own-line")
-    expect(desktop.locator("#chance")).to_have_text(re.compile(r"About \d+% at this step"))
+    desktop.keyboard.press("Home")
+    expect(desktop.locator("#chance")).to_have_text(re.compile(r"About \d+% with 4 cards dealt"))
     expect(desktop.locator("#review .caption")).to_contain_text("With 4 cards dealt, you ")
     for _ in range(53):
         desktop.keyboard.press("ArrowRight")
-    expect(desktop.locator("#chance")).to_have_text("Exactly 13.3% at this step")
+    expect(desktop.locator("#chance")).to_contain_text("Exactly 13.3% with")
 
 
 def test_the_losing_choice_has_a_way_back_and_the_win_can_be_followed(page, address):
     slip = next(turn for turn in lose(page, address).turns if turn.lost_first_pass)
     page.tap("#review-it")
-    page.get_by_text("Go back to this choice").tap()
+    go_back(page, "slip")
     expect(page.locator("#stock")).to_have_text(str(len(slip.position.stock)))
     cards = lineup(page)
     page.click("#review-it", delay=400)
@@ -49,7 +49,7 @@ def test_the_losing_choice_has_a_way_back_and_the_win_can_be_followed(page, addr
 def test_play_from_a_step_of_the_winning_line(page, address):
     lose(page, address)
     page.tap("#review-it")
-    page.get_by_text("Show the win from there").tap()
+    page.check("#best-line")
     page.keyboard.press("ArrowRight")
     triplet = page.inner_text("#review .caption").split("take ")[1]
     page.tap("#play-here")
@@ -83,7 +83,7 @@ def test_hint_and_review_name_a_fatal_move_made_in_the_middle_of_a_later_pass(pa
     expect(page.locator("#review .caption")).to_contain_text(re.compile("you took .* That was fatal"))
     page.select_option("#pass", "1")
     expect(page.locator("#findings .fatal")).to_contain_text(named)
-    page.get_by_text("Go back to just before it").tap()
+    go_back(page, "fatal")
     expect(page.locator("#standing")).to_have_text(f"Pass 2 · {len(fatal.position.cards)} in play")
     expect(page.locator("#stock")).to_have_text(str(len(fatal.position.stock)))
     guide = page.evaluate("import('/page/table.js').then(({ now }) => now.game.guide)")
@@ -94,7 +94,7 @@ def test_mistakes_come_first_and_the_best_blind_choice_is_bad_luck(page, address
     play_first_pass(page, address, 60)
     page.tap("#review-it")
     first = page.locator("#findings > li").first
-    expect(first).to_contain_text(re.compile(r"With 45 cards dealt, taking .* exactly 9.0%.* Dealing on.* 30.8%"))
+    expect(first).to_contain_text(re.compile(r"With 45 cards dealt: .*Taking .* exactly 9.0%.*Dealing on.* 30.8%"))
     expect(page.locator("#findings .slip")).to_contain_text(
         re.compile("with 42 cards dealt.*the best, so this was bad luck")
     )
@@ -133,5 +133,45 @@ def test_a_pass_with_a_triplet_still_on_offer_has_not_ended(page, address):
     page.keyboard.press("d")
     expect(page.locator("#standing")).to_contain_text("Pass 2")
     page.click("#review-it", delay=400)
-    expect(page.locator("#findings .mistake").first).to_contain_text("reshuffling left you exactly 0.0%")
+    expect(page.locator("#findings .mistake").first).to_contain_text("Reshuffling left you exactly 0.0%")
+    expect(page.locator("#figures")).to_contain_text("it came to nothing")
     expect(page.locator("#pass")).to_have_value("1")
+
+
+def test_a_fatal_move_is_shown_once_and_never_called_luck(page, address):
+    play_first_pass(page, address, 42, "greedy")
+    page.tap("#review-it")
+    expect(page.locator("#figures")).to_contain_text("A fatal move lost the game.")
+    said = page.locator("#findings").text_content() + page.inner_text("#figures")
+    assert said.count("was fatal:") == 1
+    assert not re.search("gave away 0.0|clearly a mistake|bad luck", said)
+
+
+def test_on_a_phone_the_open_finding_holds_the_table_and_one_way_back(page, address):
+    play_first_pass(page, address, 60)
+    page.tap("#review-it")
+    expect(page.locator("#reviewed")).to_be_visible()
+    for summary in page.locator("#findings summary").all():
+        summary.tap()
+        expect(page.locator("#findings details[open] #review-table")).to_be_visible()
+        expect(page.locator("#findings button.main:visible")).to_have_count(1)
+        assert page.locator("#review-table").bounding_box()["y"] - summary.bounding_box()["y"] < 600
+
+
+def test_a_review_stays_open_after_playing_on_and_says_when_the_win_is_gone(page, address):
+    play_first_pass(page, address, 60)
+    page.tap("#review-it")
+    expect(page.locator("#findings details[open]")).to_contain_text("The face-up win was already gone here")
+    figures = page.inner_text("#figures")
+    go_back(page, "mistake")
+    expect(page.locator("#stock")).to_have_text("7")
+    expect(page.locator("#guide")).to_be_hidden()
+    page.keyboard.press("d")
+    expect(page.locator("#stock")).to_have_text("6")
+    page.reload()
+    page.tap("#review-it")
+    expect(page.locator("#figures")).to_contain_text("before you went back")
+    assert page.inner_text("#figures").endswith(figures)
+    go_back(page, "slip")
+    page.check("#guide-shown")
+    expect(page.locator(".guided")).to_be_visible()

@@ -35,7 +35,7 @@ def words_of_the_card(page):
 
 def test_the_screen_has_the_game_and_every_rules_steps_and_example(page, address):
     open_rules(page, address)
-    for words in ("You win when", "(J, Q, K) are tens", "in this order", "The stock holds", "An action is"):
+    for words in ("You win when", "(J, Q, K) are tens", "in this order", "The stock holds"):
         expect(page.locator("#card")).to_contain_text(words)
     for variant in (osama.STANDARD, osama.Rules(jokers=True)):
         rules = [rule for ladder in show(page, variant).ladders for rule in ladder.rules]
@@ -84,13 +84,27 @@ def test_practice_gives_each_rule_its_turn(page, address):
         expect(page.locator("#offer .lit")).to_have_count(3)
         page.press("#say-fatal", "Enter")
         answers.append(page.inner_text("#offer-answer"))
-    assert sorted(re.findall(r"Right: it is fatal. Rule (\d) decides", " ".join(answers))) == ["1", "2", "3"]
-    assert ("Step " in answers[0], answers[-1].endswith("3 right of 6.")) == (True, True)
+    assert sorted(
+        re.findall(r"Right: it is fatal. That leaves .*?Rule (\d) decides", " ".join(answers), re.DOTALL)
+    ) == ["1", "2", "3"]
+    assert "10" not in page.inner_text("#offer-words") + page.inner_text("#offer-answer .small-cards")
+    expect(page.locator("#practice-score")).to_have_text("You have 3 right of 6.")
+
+
+def test_practice_keeps_its_variant_and_score_through_a_reload(page, address):
+    open_rules(page, address)
+    show(page, VARIANTS[1])
+    page.press("#next-offer", "Enter")
+    page.locator("#offer:visible #say-safe").press("Enter")
+    expect(page.locator("#practice-score")).to_contain_text("right of 1.")
+    page.reload()
+    expect(page.locator("#card-for")).to_contain_text("totals 9, 19 or 29")
+    expect(page.locator("#practice-score")).to_contain_text("right of 1.")
 
 
 def test_a_printed_card_names_its_variant(desktop, address):
     open_rules(desktop, address)
-    expect(desktop.locator("#card")).to_contain_text("about 3 games in 10,000 are still lost")
+    expect(desktop.locator("#card")).to_contain_text("you lose about 3 games in 10,000")
     show(desktop, osama.Rules(True, (5, 15, 25)))
     with desktop.expect_download() as download:
         desktop.click("#print")
