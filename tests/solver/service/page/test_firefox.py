@@ -67,7 +67,7 @@ def test_a_game_an_upload_and_a_download(firefox, address, tmp_path):
     find("#next-offer").click()
     expect("#offer-words", "is on offer")
     find("#say-fatal").click()
-    expect("#offer-answer", "right of 1")
+    expect("#practice-score", "right of 1")
 
     find("nav [href='#solve']").click()
     find("#file").send_keys(str(DATA / "decks" / "clean.txt"))

@@ -8,7 +8,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import osama
-from browsing import begin, lineup, listed_games, lose, play_first_pass, press, text_file, win
+from browsing import begin, go_back, lineup, listed_games, lose, play_first_pass, press, text_file, win
 from support import DATA, ROOT
 
 pytestmark = pytest.mark.slow
@@ -133,9 +133,9 @@ def test_open_gives_the_win_and_lines_keep_their_numbers(page, address):
 def test_a_fatal_move_that_was_undone_is_not_the_result(page, address):
     fatal = next(turn for turn in lose(page, address).turns if turn.why_fatal)
     page.tap("#review-it")
-    expect(page.locator("#findings .fatal .small-cards span")).to_have_count(len(fatal.position.cards) - 3)
+    expect(page.locator("#findings .fatal details > .small-cards").last.locator("span")).to_have_count(len(fatal.position.cards) - 3)
     expect(page.locator("#review-stock span")).to_have_count(len(fatal.position.stock))
-    page.get_by_text("Go back to just before it").tap()
+    go_back(page, "fatal")
     expect(listed_games(page).locator(".result")).to_have_text(re.compile("^Unfinished in pass 1.*; 1 line lost$"))
 
 
