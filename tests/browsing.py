@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
@@ -20,6 +21,23 @@ def program(variable, *names):
 def begin(page, address, deal="ms:617"):
     page.goto(f"{address}#play?deal={deal}")
     expect(page.locator("#lineup .card")).to_have_count(4)
+
+
+@contextmanager
+def options(page):
+    """Open Options, and close them again. Keys do it, since quick taps may pass for a double tap."""
+    page.press("#show-options", "Enter")
+    yield
+    page.press("#options .main", "Enter")
+    expect(page.locator("#options")).to_be_hidden()
+
+
+def set_option(page, selector, value):
+    with options(page):
+        if isinstance(value, bool):
+            page.set_checked(selector, value)
+        else:
+            page.select_option(selector, value)
 
 
 def press(page, keys, cards):
@@ -46,7 +64,7 @@ def play_first_pass(page, address, seed, strategy="safe"):
     line = [osama.Step(turn.position.dealt, turn.choice) for turn in turns if turn.choice]
     begin(page, address, f"seed:{seed}:1")
     if any(turn.why_fatal for turn in turns):
-        page.uncheck("#warn")
+        set_option(page, "#warn", False)
     page.keyboard.type(keys_for(f"seed:{seed}:1", line) + "d" * (52 - line[-1].dealt))
 
 
@@ -68,12 +86,18 @@ def listed_games(page):
     return page.locator("#kept-games > li")
 
 
+def figure(page, title):
+    """One of the figures of progress, with Your games open."""
+    page.evaluate("document.getElementById('progress').open = true")
+    return page.locator("#progress dl > div").filter(has=page.locator(f"dt:text-matches('^{title}')")).locator("b")
+
+
 def lose(page, address):
     """Play a game as greedy does, which loses it in the first pass. Returns its replay."""
     game = osama.replay("greedy", 3)
     line = [osama.Step(turn.position.dealt, turn.choice) for turn in game.turns]
     begin(page, address, "seed:1:3")
-    page.uncheck("#warn")
+    set_option(page, "#warn", False)
     page.keyboard.type(keys_for("seed:1:3", line) + "d" * (52 - line[-1].dealt))
     expect(page.locator("#message")).to_contain_text("Lost")
     return game

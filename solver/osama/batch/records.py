@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from osama.deals.batches import Batch
 from osama.deals.deal import BadDeal, Deal
-from osama.deals.formats.tables.delimited import FORMULA_STARTS
+from osama.deals.formats.tables.delimited import guarded
 from osama.errors import OutputError
 from osama.game.rules import STANDARD, Rules
 from osama.game.words import printable
@@ -109,5 +109,5 @@ def _cell(value: Any) -> Any:
     if isinstance(value, bool | list):
         return json.dumps(value)
     if isinstance(value, str):
-        return ("'" if value.lstrip(" ").startswith(FORMULA_STARTS) else "") + printable(value)
+        return printable(guarded(value))
     return value

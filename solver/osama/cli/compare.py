@@ -149,7 +149,7 @@ def _say_summary(result: "osama.Comparison", aside: bool) -> None:
         say(aside=aside)
         say_table(fatal_moves, left=2, aside=aside)
     say(aside=aside)
-    say_wrapped(f"{wording.NOTES} {wording.CONTEST_NOTES}" if result.is_contest else wording.NOTES, aside=aside)
+    say_wrapped(" ".join(result.legend()), aside=aside)
 
 
 def _would_gain_by_luck(result: "osama.Comparison") -> bool:

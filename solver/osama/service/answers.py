@@ -20,7 +20,7 @@ from osama.solving.ordering import parse_detours
 
 router = APIRouter()
 
-_MOST_STATES = 100_000_000
+MOST_STATES = 100_000_000
 _FEW_STATES, _SHORT_TEXT = 50_000, 1000  # a millisecond's work, which need not leave the event loop
 _SPECIMEN = {"deal": osama.spell(osama.STANDARD.deck), "winnable": False, "cards_left": 52, "line": ""}
 
@@ -41,7 +41,7 @@ async def solve(request: models.SolveRequest, http: Request) -> Json:
         with suppress(osama.LimitError):  # most deals take less time than handing them to a thread would
             return _solved(request, _FEW_STATES)
     async with http.app.state.searches["solve"]:
-        return await run_in_threadpool(_solved, request, _MOST_STATES)
+        return await run_in_threadpool(_solved, request, MOST_STATES)
 
 
 def _solved(request: models.SolveRequest, states: int) -> Json:
@@ -60,7 +60,7 @@ def deal(request: models.DealRequest) -> Json:
     deals: osama.Deals = osama.read_deals(texts=[f"seed:{seed}:{first}-{first + count - 1}"], rules=rules)
     if request.winnable is not None or request.detours is not None:
         detours = None if request.detours is None else parse_detours(str(request.detours))
-        winnable, budget = request.winnable is not False, osama.Budget(_MOST_STATES)
+        winnable, budget = request.winnable is not False, osama.Budget(MOST_STATES)
         # One worker, so that a request leaves the other cores to other requests.
         deals = osama.DealsToOrder(count, seed, rules, first, winnable, detours, jobs=1, budget=budget)
     return Json([record_of(index, each, {"deal": str(each)}) for index, each in enumerate(deals, 1)])
@@ -80,9 +80,7 @@ def hint(request: models.HintRequest) -> Json:
 def verify(record: Annotated[dict[str, Any], Body(examples=[_SPECIMEN])]) -> Json:
     """Check a record that `solve` wrote. One that can be read but does not hold is an answer, not an error."""
     try:
-        return Json(
-            {"ok": True, "proves_win": osama.verify(record, budget=osama.Budget(_MOST_STATES)), "problem": None}
-        )
+        return Json({"ok": True, "proves_win": osama.verify(record, budget=osama.Budget(MOST_STATES)), "problem": None})
     except osama.IllegalError as error:
         return Json({"ok": False, "proves_win": False, "problem": str(error)})
 
@@ -165,7 +163,7 @@ def warm_up() -> None:
     deck = str(osama.parse_deal("ms:1"))
     in_two_halves = deck[:77] + "\n\n" + deck[78:]  # this takes the reader's slower path
     for text in (deck, deck.lower(), in_two_halves):
-        _solved(models.SolveRequest(deal=text, passes=2, grade=True), _MOST_STATES)
+        _solved(models.SolveRequest(deal=text, passes=2, grade=True), MOST_STATES)
     clock(models.ClockRequest(deal=deck))
     hint(models.HintRequest(lineup="2 5 K 5", discarded="T " * 15))
     strategies()

@@ -45,7 +45,7 @@ class Guard:
             return
         path = _route_path(scope)
         allowed = self._limits.upload_bytes if path == UPLOAD_PATH else self._limits.body_bytes
-        too_large = HTTPException(413, f"the body may have at most {allowed:,} bytes")
+        too_large = HTTPException(413, _too_large(path, allowed))
         received, is_whole, started = 0, False, anyio.current_time()
 
         async def counted() -> Message:
@@ -89,6 +89,13 @@ class Guard:
         if is_api and self._token and not secrets.compare_digest(given, f"Bearer {self._token}".encode()):
             return HTTPException(401, "this server needs its token", {"WWW-Authenticate": "Bearer"})
         return None
+
+
+def _too_large(path: str, allowed: int) -> str:
+    size = f"{allowed / 1e6:,.0f} MB" if allowed >= 1e7 else f"{allowed:,} bytes"
+    if path == UPLOAD_PATH:
+        return f"this server takes files of at most {size}; split the file, or solve it with the command osama solve"
+    return f"this server takes requests of at most {size}"
 
 
 def _route_path(scope: Scope) -> str:

@@ -6,6 +6,7 @@ import json
 from pathlib import Path
 from typing import Any, BinaryIO, Literal
 
+from osama.deals.formats.tables.delimited import unguarded
 from osama.service import models
 
 Kind = Literal["unwinnable", "errors"]
@@ -61,7 +62,7 @@ def _record(line: bytes, columns: list[str] | None) -> dict[str, Any]:
     if columns is None:
         return dict(json.loads(line))
     row = next(csv.DictReader([line.decode()], columns))
-    return {column: cell for column, cell in row.items() if cell}
+    return {column: unguarded(cell) for column, cell in row.items() if cell}
 
 
 def _as_listed(record: dict[str, Any]) -> models.Listed:

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 import osama
-from osama.arena.compare import wording
 from osama.batch.output import read_note
 from osama.batch.processes import end_with_parent, keep_pipes_apart
 from osama.deals.reader import ReadDeals
@@ -148,13 +147,14 @@ class _Run:
 
 
 def _sentences(result: osama.Comparison) -> list[str]:
+    order, columns = result.legend()
     if not result.is_contest:
-        return [*result.remarks(), *result.verdicts, *result.accusations(), wording.NOTES]
+        return [order, *result.remarks(), *result.verdicts, *result.accusations(), columns]
     troubles = [line.partition("\n")[0] for line in result.brief_troubles()]
     troubles += [f"{each.name} was not entered: {each.reason}." for each in result.not_entered]
     troubles += result.notes()
     seed = f"The seed was {result.seed}."
-    return [*result.headlines(), *result.remarks(), *troubles, seed, f"{wording.NOTES} {wording.CONTEST_NOTES}"]
+    return [order, *result.headlines(), *result.remarks(), *troubles, seed, columns]
 
 
 def _main(most_deals: str, most_bytes: str, scheduler: str, entries: str) -> None:

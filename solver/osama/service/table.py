@@ -2,14 +2,16 @@
 
 from collections import Counter
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from fastapi import APIRouter
 
 import osama
 from osama.deals.reader import as_deal
+from osama.game.detours import detours_in, obvious_choice
 from osama.service import table_models as models
-from osama.service.answers import IN_TURN
+from osama.service.answers import IN_TURN, MOST_STATES
 from osama.service.models import Json
 
 router = APIRouter()
@@ -72,6 +74,26 @@ def review(request: models.ReviewRequest) -> Json:
             "best": [_frame(*turn) for turn in [*best, (end.deal(len(end.stock)), None)]],
         }
     )
+
+
+@router.post("/line", response_model=models.ShownLine, dependencies=IN_TURN)
+def line(request: models.LineRequest) -> Json:
+    """A deal's best line, frame by frame. Of its winning lines, this is one with the fewest detours."""
+    deal = as_deal(request.deal, request.rules)
+    solution = osama.solve(deal, budget=osama.Budget(MOST_STATES))
+    with suppress(osama.LimitError):
+        solution = osama.solve(deal, grade=True, budget=osama.Budget(MOST_STATES)) if solution.winnable else solution
+    start = osama.Position.start(deal.cards, deal.rules)
+    detours = [] if solution.detours is None else [*chain.from_iterable(detours_in(start, solution.line))]
+    frames = []
+    for position, move in start.turns(solution.line):
+        passed_over = obvious_choice(position) if position in detours else None
+        if move or passed_over:
+            frames.append(_frame(position, move) | {"passed_over": passed_over and _offer(position, passed_over)})
+    end = start.play(solution.line)
+    frames.append(_frame(end.deal(len(end.stock)), None) | {"passed_over": None})
+    verdict = {"winnable": solution.winnable, "detours": solution.detours}
+    return Json({"deal": _one_name(deal), "name": deal.name, **verdict, "frames": frames})
 
 
 def warm_up() -> None:

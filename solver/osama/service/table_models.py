@@ -92,3 +92,19 @@ class Reviewed(BaseModel):
     lost_at: int | None = Field(description="The place in `played` of the choice that threw that win away")
     played: list[PlayedFrame]
     best: list[Frame] = Field(description="Each move of the best line, and then its end")
+
+
+class LineRequest(Variant, Body):
+    deal: DealText
+
+
+class LineFrame(Frame):
+    passed_over: Offer | None = Field(description="At a detour, the first safe triplet on offer")
+
+
+class ShownLine(BaseModel):
+    deal: str = Field(description="Its number, or else its cards: the same text, however the deal was typed")
+    name: str | None
+    winnable: bool
+    detours: int | None = Field(description="Null if the deal is not winnable, or takes too long to grade")
+    frames: list[LineFrame] = Field(description="Each move and each detour, and then the end")

@@ -10,6 +10,10 @@ from more_itertools import map_reduce, split_when
 
 from osama.arena.compare.standings import Absentee, Difference, Matchup, Measure, Standing, rank_key
 from osama.arena.compare.wording import (
+    BY_SCORE,
+    BY_WINS,
+    CONTEST_NOTES,
+    NOTES,
     Claim,
     alike_remarks,
     close_ranks_sentence,
@@ -257,6 +261,12 @@ class Comparison:
         if not self.is_contest:
             return standings_table(self.in_order)
         return contest_table(self.in_order, self.ranks, self.authors.keys(), self.absentees)
+
+    def legend(self) -> list[str]:
+        """What the table's rows are sorted by, and then what its columns mean."""
+        if self.is_contest:
+            return [BY_SCORE, f"{NOTES} {CONTEST_NOTES}"]
+        return [BY_WINS, NOTES]
 
     def rows(self) -> list[dict[str, Any]]:
         """A flat record for each strategy, best first."""

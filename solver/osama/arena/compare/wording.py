@@ -11,6 +11,8 @@ from osama.game.words import counted, listed, percent, points, printable, span
 TextRows = list[list[str]]
 """Headings, then rows."""
 
+BY_WINS = "The rows are sorted by games won, and only then by first passes won."
+BY_SCORE = "The rows are sorted by score."
 NOTES = (
     "± or brackets span the 95% interval. Sees: cards seen ahead. Passes: the mean over won games. "
     "Converts: first-pass wins among winnable deals, those that can be won in one pass with the stock face up. "

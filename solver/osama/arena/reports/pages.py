@@ -5,7 +5,7 @@ import base64
 from matplotlib.figure import Figure
 
 from osama.arena.compare.comparison import Comparison
-from osama.arena.compare.wording import CONTEST_NOTES, NOTES, differences_table, fatal_moves_table
+from osama.arena.compare.wording import differences_table, fatal_moves_table
 from osama.arena.reports.plots import comparison_plots, tuning_plots
 from osama.arena.reports.templates import rendered
 from osama.arena.tune.tuning import Tuning
@@ -33,7 +33,7 @@ def _page(title: str, sentences: list[str], comparison: Comparison, plots: dict[
         differences=differences_table(comparison.differences),
         fatal_moves=fatal_moves_table(comparison.ranking),
         troubles=comparison.troubles(),
-        notes=f"{NOTES} {CONTEST_NOTES}" if comparison.is_contest else NOTES,
+        notes=" ".join(comparison.legend()),
         how_it_lost=lambda standing: [row[1:] for row in fatal_moves_table([standing])],
         plots={title: _data_url(figure) for title, figure in plots.items()},
     )

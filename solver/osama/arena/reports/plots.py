@@ -31,7 +31,11 @@ def comparison_plots(comparison: Comparison) -> dict[str, Figure]:
     plots = {"Win rates": _rates(shown)}
     if pairs:
         plots["Paired differences in first-pass wins"] = _differences(pairs)
-    return plots | {"Games won by each pass": _passes(shown)}
+    plots["Games won by each pass"] = _passes(shown)
+    if len(shown) < len(comparison.in_order):
+        for figure in plots.values():
+            figure.suptitle(f"The first {len(shown)} of {len(comparison.in_order)} in the table", color=INK, size=10)
+    return plots
 
 
 def tuning_plots(tuning: Tuning) -> dict[str, Figure]:

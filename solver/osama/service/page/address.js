@@ -11,6 +11,12 @@ function follow() {
   arrivals.dispatchEvent(new Event("arrive"));
 }
 
+/** Go to a screen at once, without waiting for the browser to tell of it. */
+export function goTo(screen) {
+  location.hash = screen;
+  follow();
+}
+
 // A browser tells of a new address late. A key that overtakes the news is still meant for where the player is going.
 addEventListener("hashchange", follow);
 addEventListener("keydown", follow, true);
@@ -23,13 +29,20 @@ export function showLink(screen, link) {
 }
 
 // A browser would restore a place on Back, but it tries while that screen is still hidden.
-const places = new Map(); // how far each entry of the history was scrolled
+const places = new Map(); // for each entry of the history: how far it was scrolled, and the link by which it was left
 let entry;
-addEventListener("scroll", () => history.state?.entry === entry && places.set(entry, scrollY));
+addEventListener("scroll", () => history.state?.entry === entry && places.set(entry, { scrolled: scrollY }));
+addEventListener("click", ({ target }) => {
+  const link = target.closest("main a");
+  if (link) places.set(entry, { scrolled: scrollY, link, top: link.getBoundingClientRect().top });
+});
 
-/** Take up the history's entry that has just been reached. Returns how far it was scrolled, if it was here before. */
-export function placeToReturnTo() {
+/** Take up the history's entry that has just been reached. If it was here before, returns what scrolls back to its place. */
+export function takeUpEntry() {
   entry = history.state?.entry ?? Math.random();
   history.replaceState({ entry }, "");
-  return places.get(entry);
+  if (!places.has(entry)) return null;
+  const { scrolled, link, top } = places.get(entry);
+  // The link goes back to where it was in the window, even if the page above it has grown.
+  return () => scrollTo(0, link?.offsetParent ? scrollY + link.getBoundingClientRect().top - top : scrolled);
 }

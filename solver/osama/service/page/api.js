@@ -18,6 +18,7 @@ export const logins = new EventTarget();
 export class Refusal extends Error {
   constructor(problem, status) {
     super(asSentence(problem));
+    this.kind = problem.kind;
     this.place = problem.place;
     this.status = status;
   }
@@ -46,7 +47,7 @@ async function exchange(path, token, options) {
     return { response, blob: await response.blob() };
   } catch {
     if (signal?.aborted) throw new Trouble("The server took too long to answer. Try again in a moment.");
-    throw new Unreachable(method === "GET" || path === "review"); // a review is posted, but it only loads
+    throw new Unreachable(method === "GET" || path === "review" || path === "line"); // these are posted, but only load
   }
 }
 

@@ -4,10 +4,11 @@ import { get, post } from "./api.js";
 import { $, aboutForm, element, enable, oneAtATime, paragraph } from "./dom.js";
 import { fillIn, loadDraft, saveDraft, valuesOf } from "./drafts.js";
 import { showNewJob, watchJobs } from "./jobs.js";
-import { variantPicker } from "./variant.js";
+import { isSeed, variantPicker } from "./variant.js";
 
 const AT_FIRST = ["greedy", "safe", "lookahead"].map((name) => ({ name }));
 const MOST_STRATEGIES = 10;
+const LEAST_PAUSE = 3000;
 const form = $("compare-form");
 const fields = [$("games"), $("seed"), $("sequential"), $("luck"), $("all-entries"), $("secret-seed")];
 const picker = variantPicker($("compare-variant"));
@@ -17,16 +18,33 @@ const parametersIn = (row) => [...row.querySelectorAll("input")];
 const strategyIn = (row) => row.querySelector("select").value;
 const isEntry = (row) => installed[row.querySelector("select").selectedIndex].isEntry;
 let installed; // the server's strategies and then its entries, once it has listed them
+let listed; // all that it last said of them, as text
+let timer;
 
 export async function show() {
   watchJobs();
   await aboutForm(form, listStrategies)();
 }
 
-async function listStrategies() {
-  if (installed) return;
-  const [strategies, { served, entries, omitted }] = await Promise.all([get("strategies"), get("entries")]);
-  if (installed) return; // a second answer must not undo the player's choices
+/** Files come and go in the server's folder. The longer it takes to list, the less often it is asked for. */
+function lookAgainLater(lastLookTook) {
+  clearTimeout(timer);
+  timer = setTimeout(lookIfWatched, Math.max(LEAST_PAUSE, 10 * lastLookTook));
+}
+
+function lookIfWatched() {
+  if (!document.hidden && !$("compare").hidden) listStrategies({ quiet: true }).catch(() => lookAgainLater(0));
+}
+
+/** The rows are made again only if the lists have changed, and then from the player's choices. */
+async function listStrategies(options) {
+  const began = performance.now();
+  const lists = await Promise.all([get("strategies", options), get("entries", options)]);
+  const [strategies, { served, entries, omitted }] = lists;
+  if (served) lookAgainLater(performance.now() - began);
+  if (JSON.stringify(lists) === listed) return;
+  listed = JSON.stringify(lists);
+  $("strategies").replaceChildren();
   const summary = "An entry from the server's folder.";
   installed = [...strategies, ...entries.map((name) => ({ name, summary, parameters: {}, isEntry: true }))];
   for (const strategy of loadDraft("strategies") ?? AT_FIRST) {
@@ -132,14 +150,20 @@ function spelled(row) {
   return settings.length ? `${strategyIn(row)}:${settings.join(",")}` : strategyIn(row);
 }
 
+function typedSeed() {
+  const digits = $("seed").value.replace(/[\s,]|\.$/g, "");
+  if (!isSeed(digits)) throw new Error(`A seed is a whole number from 0 to ${Number.MAX_SAFE_INTEGER}.`);
+  return Number(digits);
+}
+
 async function compare() {
-  await listStrategies();
+  if (!installed) await listStrategies();
   if (!rows.length && !$("all-entries").checked) throw new Error("Add at least one strategy.");
   const job = await post("jobs/compare", {
     strategies: [...rows].filter((row) => !isEntry(row)).map(spelled),
     entries: chosenEntries(),
     games: $("games").valueAsNumber,
-    seed: $("seed").disabled ? null : $("seed").valueAsNumber,
+    seed: $("seed").disabled ? null : typedSeed(),
     sequential: $("sequential").checked,
     luck: $("luck").checked,
     ...picker.get(),
@@ -148,6 +172,7 @@ async function compare() {
 }
 
 restoreDraft();
+document.addEventListener("visibilitychange", lookIfWatched);
 $("add").onclick = addStrategy;
 form.oninput = form.onchange = keepDraft;
 form.onsubmit = oneAtATime(aboutForm(form, compare));

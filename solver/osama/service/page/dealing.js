@@ -1,33 +1,32 @@
 // Where a game's deal comes from, and the name and link that it goes by.
 
-import { showLink } from "./address.js";
+import { arrivals, showLink } from "./address.js";
 import { post, Refusal } from "./api.js";
 import { Trouble } from "./connection.js";
-import { $, answerOf, enable, handler, oneAtATime, reveal } from "./dom.js";
+import { $, aboutForm, answerOf, handler, oneAtATime, reveal } from "./dom.js";
 import { dailyInWords, learnIfDaily, nameOf, seedOfDay } from "./game-facts.js";
-import { canUndo, dealOf, isWon, reached, textSoFar } from "./games.js";
-import { changes, inTurn, jumpTo, move, now, open, setTable, store } from "./table.js";
+import { canUndo, dealOf, isWon, reached } from "./games.js";
+import { changes, inTurn, jumpTo, move, now, open, placeLeft, setTable, store } from "./table.js";
 import { fromLink, isSameVariant, linkTo, STANDARD, variantOf, variantPicker } from "./variant.js";
 import { rulesInWords } from "./words.js";
 
-const WAY_BACK = "“Game before” goes back.";
-
+const wayBack = () => (store.before(now.game) ? " “Game before” goes back." : "");
 const anySeed = () => 1 + Math.floor(Math.random() * 999_999);
 const anyDeal = (variant = picker.get()) => ({ deal: `seed:${anySeed()}:1`, ...variant });
-const picker = variantPicker($("play-variant"), handler(changeVariant));
+const picker = variantPicker($("play-variant"), handler(aboutForm($("options-form"), changeVariant)));
 
 /** Show the game that a link names, or the one that was being played. A bad link still leaves something to play. */
 export const arrive = (link) => inTurn(async () => {
   try {
     const { name, ...wanted } = fromLink(link) ?? {};
-    await ("deal" in wanted ? open(wanted, name ? { name } : {}).catch(blameLink) : resume());
+    await ("deal" in wanted ? open(wanted, name ? { name } : {}).catch(blameLink) : reopen());
   } catch (error) {
-    if (!(error instanceof Trouble)) await resume();
+    if (!(error instanceof Trouble)) await reopen();
     throw error;
   }
 });
 
-async function resume() {
+async function reopen() {
   if (now.table) return showName();
   await (now.game ? open(now.game).catch(orElseAnyDeal) : open(anyDeal()));
 }
@@ -39,15 +38,14 @@ function blameLink(error) {
 const orElseAnyDeal = (error, variant) => (error instanceof Refusal ? open(anyDeal(variant)) : Promise.reject(error));
 
 /** The same deal under other rules, unless its cards do not fit them. */
-async function changeVariant(event) {
+async function changeVariant() {
   const variant = picker.get();
-  if (event.target.name === "jokers") $("deal-card").focus(); // so that the space bar deals, and does not untick it
   const change = async () => {
     const { deal, seed, name, jokers } = now.game;
     await open({ deal, seed, ...variant }, name ? { name } : {}).catch((error) => orElseAnyDeal(error, variant));
     const sameName = jokers === variant.jokers ? "The same deal" : "The deal of the same name, with other cards";
     const which = now.game.deal === deal ? sameName : "That deal has other cards, so here is a new one";
-    $("message").textContent = `${which}, for ${rulesInWords(variant)}. ${WAY_BACK}`;
+    $("message").textContent = `${which}, for ${rulesInWords(variant)}.${wayBack()}`;
   };
   await inTurn(change).finally(() => now.game && picker.set(now.game));
 }
@@ -67,7 +65,7 @@ async function openInView(deal, notes) {
 
 async function openNew(deal) {
   await openInView(deal);
-  if (now.game.before) $("message").textContent = `Here is a new deal. ${WAY_BACK}`;
+  $("message").textContent = `Here is a new deal.${wayBack()}`;
 }
 
 export function newDeal() {
@@ -80,30 +78,35 @@ function dealOfTheDay() {
   return dealToOrder(seedOfDay(new Date()), { winnable: true }, (deal) => openInView(deal, { isDaily: true }), STANDARD);
 }
 
-/** The game that this one took the place of, unless the player has removed it. */
-function gameBefore() {
-  return now.game.before ? store.find(now.game.before) : null;
-}
-
-/** That game keeps its own way back, so that pressing again goes further back. */
+/** That game keeps its place among the others, so that pressing again goes further back. */
 async function goBack() {
-  const game = gameBefore();
+  const game = store.before(now.game);
   if (!game) return;
-  await openInView(game, { before: game.before ?? false });
+  await openInView(game, { used: game.used ?? 0 });
   $("message").textContent = "This is your game from before.";
 }
 
-/** The steps to where the cursor was before a jump, for as long as it is where that jump landed. */
-function placeLeft() {
-  const { jump } = now.game;
-  return jump?.landed === textSoFar(now.game) ? jump.left.split(" ") : null;
-}
-
-async function startAgainOrResume() {
-  if (placeLeft()) return setTable(reached(now.game, placeLeft()), { jump: null });
+async function startAgain() {
   if (!canUndo(now.game)) return;
   await jumpTo({ ...now.game, place: 0 });
   $("message").textContent = "You are back at the opening. Resume returns to where you were.";
+  reveal($("card-table"));
+}
+
+async function resume() {
+  if (placeLeft(now.game)) await setTable(reached(now.game, placeLeft(now.game)));
+  reveal($("card-table"));
+}
+
+function showOptions() {
+  $("shared").textContent = "";
+  $("options").showModal();
+}
+
+/** What the table should say of a game that is not an ordinary one. */
+function specialInWords(game) {
+  if (game.isDaily) return " · Deal of the day";
+  return game.targets === STANDARD.targets ? "" : ` · Totals ${game.targets.replaceAll(",", ", ")}`;
 }
 
 function showName() {
@@ -112,8 +115,10 @@ function showName() {
   $("deal-rules").textContent = rulesInWords(game);
   $("deal-notes").textContent = `${dailyInWords(game)} ${isWon(game) ? "You have won it." : ""}`;
   $("solve-it").href = linkTo("solve", { deal: game.deal, name: game.name, ...variantOf(game) });
-  $("restart").textContent = placeLeft() ? "Resume" : "Start again";
-  enable($("game-before"), Boolean(gameBefore()));
+  $("special").textContent = specialInWords(game);
+  $("restart").hidden = !canUndo(game);
+  $("resume").hidden = !placeLeft(game);
+  $("game-before").hidden = !store.before(game);
   showLink("play", linkTo("play", dealOf(game)));
 }
 
@@ -121,7 +126,7 @@ async function share() {
   const link = new URL(linkTo("play", now.game), location.href).href;
   try {
     await navigator.clipboard.writeText(link);
-    $("message").textContent = "The link to this deal is copied.";
+    $("shared").textContent = "The link is copied.";
   } catch {
     $("link").value = link; // browsers have no clipboard for a page that came over plain HTTP
     answerOf($("sharing"));
@@ -137,8 +142,11 @@ changes.addEventListener("change", () => {
   if (shownVariant !== rulesInWords(now.game)) picker.set(now.game);
   shownVariant = rulesInWords(now.game);
 });
-$("new").onclick = $("deal-one").onclick = oneAtATime(newDeal);
+$("new").onclick = oneAtATime(newDeal);
 $("daily").onclick = oneAtATime(dealOfTheDay);
-$("restart").onclick = move(startAgainOrResume);
+$("restart").onclick = move(startAgain);
+$("resume").onclick = move(resume);
 $("game-before").onclick = move(goBack);
 $("share").onclick = handler(() => now.game && share());
+$("show-options").onclick = showOptions;
+arrivals.addEventListener("arrive", () => $("options").close());

@@ -29,12 +29,13 @@ export const paragraph = (text, className = "") => element("p", { className }, t
 /** Headings, then rows. On a phone each row becomes a block, whose cells carry their headings. */
 export function table([headings, ...rows]) {
   const cell = (content, place) => {
-    const made = element("td", {}, content);
+    const made = element("td", { title: content }, content);
     made.dataset.label = headings[place];
     return made;
   };
   const head = element("thead", {}, element("tr", {}, ...headings.map((heading) => element("th", {}, heading))));
-  return element("table", {}, head, element("tbody", {}, ...rows.map((row) => element("tr", {}, ...row.map(cell)))));
+  const body = element("tbody", {}, ...rows.map((row) => element("tr", {}, ...row.map(cell))));
+  return element("div", { className: "scrolls", tabIndex: 0 }, element("table", {}, head, body));
 }
 
 /** Grey a button out. Unlike `disabled`, this lets it keep the keyboard's focus. */

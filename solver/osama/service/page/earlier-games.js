@@ -1,9 +1,9 @@
 // Bring in the games that release 0.2.0 stored.
 //
-// It kept one list of games for the browser and one for each tab, and the last of a list was on the table. Undo led
-// from each game to the one before it in the list. Start again made a second game of a deal, which is now a second line.
+// It kept one list of games for the browser and one for each tab, and the last of a list was on the table. Start again
+// made a second game of a deal, which is now a second line.
 
-import { dealOf, isSameGame } from "./games.js";
+import { dealOf } from "./games.js";
 import { stepOf } from "./lines.js";
 import { ON_TABLE } from "./store.js";
 
@@ -28,8 +28,6 @@ export function importEarlierGames(store, browserShelf, tabShelf) {
         store.save({ ...game, line, place: line.length - 1 });
         store.note(game, { used: order + 1 }); // no dates were kept, but the order was
       }
-      const before = list.slice(0, order).findLast((other) => !isSameGame(other, game));
-      if (before) store.note(game, { before: dealOf(before) });
     }
   }
   if (tabList.length) tabShelf.set(ON_TABLE, dealOf(tabList.at(-1)));

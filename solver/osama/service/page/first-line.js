@@ -1,18 +1,22 @@
-// A game's first line is its play up to the first undo, hint or other help. Only that counts towards progress.
+// A game's first line is its play until the player gets help, or goes back and then plays differently.
+// A win on that line is a win without help.
 //
-// It is the game's note `first`: {line: "4 5 6 6:LRR", isOpen: true}. It is open until some help ends it. A game that an
-// earlier release began has no such note, and never gets one.
+// It is the game's note `first`: {line: "4 5 6 6:LRR", isOpen: true}. It is open while it can still grow. A game that
+// a release before 0.4.0 began has no such note.
 
-import { isTouched, textSoFar } from "./games.js";
+import { isTouched, isWon, textSoFar, wins } from "./games.js";
+import { textBeginsWith } from "./lines.js";
 
 const firstOf = (game) => game.first ?? (isTouched(game) ? null : { line: textSoFar(game), isOpen: true });
 
 export const firstLineOf = (game) => game.first?.line.split(" ");
+export const isWonAlone = (game) => Boolean(game.first) && wins(game, firstLineOf(game));
+export const isWonWithHelp = (game) => Boolean(game.first) && isWon(game) && !isWonAlone(game);
 
-/** The notes to keep when a game has gone on by one step. */
+/** The notes to keep when a game has gone on by one step. Playing the same step again changes nothing. */
 export function afterStep(before, after) {
   const first = firstOf(before);
-  if (!first?.isOpen) return {};
+  if (!first?.isOpen || textBeginsWith(first.line, textSoFar(after))) return {};
   return first.line === textSoFar(before) ? { first: { line: textSoFar(after), isOpen: true } } : afterHelp(before);
 }
 
@@ -22,10 +26,13 @@ export function afterHelp(game) {
   return first?.isOpen ? { first: { ...first, isOpen: false } } : {};
 }
 
-/** Of two copies of a game, the first line of the one begun sooner. If it is one play, the copy that went further. */
-export function earlierFirstLine(one, other) {
-  const [sooner, later] = (other.begun ?? 0) < (one.begun ?? 0) ? [other, one] : [one, other];
-  if (!sooner.first) return later.first ? null : undefined;
-  const isCarriedOn = sooner.begun === later.begun && `${later.first?.line} `.startsWith(`${sooner.first.line} `);
-  return sooner.first.isOpen && isCarriedOn ? later.first : sooner.first;
+/** The first line that stands when two copies of a game meet: the longer if one begins the other, or else a win. */
+export function joinedFirstLine(one, other) {
+  if (!one.first || !other.first) return one.first ?? other.first;
+  if (one.first.line === other.first.line) return one.first.isOpen ? other.first : one.first;
+  if (textBeginsWith(one.first.line, other.first.line)) return one.first;
+  if (textBeginsWith(other.first.line, one.first.line)) return other.first;
+  const [sooner, later] = other.begun < one.begun ? [other, one] : [one, other];
+  const stands = isWonAlone(later) && !isWonAlone(sooner) ? later : sooner;
+  return { ...stands.first, isOpen: false }; // the game has been played in two ways
 }

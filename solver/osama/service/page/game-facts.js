@@ -1,6 +1,7 @@
 // What a game is called, and what is known about it. What only the server can tell is asked once, and then kept.
 
 import { post, Refusal } from "./api.js";
+import { isWonWithHelp } from "./first-line.js";
 import { isWon, request, stepsSoFar, wins } from "./games.js";
 import { passesIn, removalsIn } from "./lines.js";
 import { factsOf, note, renamed, store } from "./table.js";
@@ -34,7 +35,7 @@ export function gradeInWords({ grade }) {
 }
 
 /** Has the fatal move of a line been made within these steps of it? */
-function isLost(game, line, steps = line) {
+export function isLost(game, line, steps = line) {
   const { fatalAfter } = store.factsOf(game, line);
   return typeof fatalAfter === "number" && removalsIn(steps) > fatalAfter;
 }
@@ -51,6 +52,7 @@ export function quickestWin(game) {
 
 /** A win stays the result, whatever was played after it. Any other game is where its cursor is. */
 export function resultInWords(game) {
+  if (isWonWithHelp(game)) return `Won with help, in ${passesInWords(passesIn(quickestWin(game)))}`;
   if (isWon(game)) return lineInWords(game, quickestWin(game));
   const lost = game.lines.filter((line) => isLost(game, line));
   const isAlive = !isLost(game, game.line, stepsSoFar(game));

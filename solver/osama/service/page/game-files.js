@@ -25,7 +25,6 @@ const NOTES = {
   begun: isTime,
   used: isTime,
   isDaily: (value, game) => value === false || (value === true && DATED_DEAL.test(game.deal)),
-  before: (value) => value === false || isDeal(value),
   first: (value) => isLine(value.line) && typeof value.isOpen === "boolean",
   guide: (value) => Array.isArray(value.line) && isLine(value.line.join(" ")) && typeof value.isShown === "boolean",
 };

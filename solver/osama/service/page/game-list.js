@@ -27,7 +27,7 @@ function description(game) {
   const title = element("p", {}, "Deal ", element("b", {}, facts.nameOf(game)), `, ${rulesInWords(game)}. `);
   title.append(facts.dailyInWords(game));
   const gradeAndDate = paragraph(`${facts.gradeInWords(game)} · ${facts.dateInWords(game)}`, "note");
-  const uncounted = game.first ? [] : [paragraph("Not counted: it was begun before first lines were noted.", "uncounted")];
+  const uncounted = game.first ? [] : [paragraph("Not counted: it was begun before the page kept track of help.", "uncounted")];
   return [title, paragraph(facts.resultInWords(game), "result"), gradeAndDate, ...uncounted];
 }
 
@@ -54,6 +54,7 @@ async function remove(game, item) {
   warnIfUnsaved();
   item.remove();
   drawProgress();
+  await inTurn(catchUp);
 }
 
 /** Add a game to the list. Returns a function that asks the server for what the entry lacks. */
@@ -94,6 +95,7 @@ async function listAll() {
 
 export async function showGames() {
   await inTurn(() => $("game-list").showModal());
+  $("progress").open = false;
   $("game-list").scrollTop = 0;
   tell("");
   handler(listAll)(); // grading may be slow, so it is not waited for
@@ -125,5 +127,6 @@ async function importChosen() {
 $("export").onclick = handler(() => tell(`Exported ${counted(exportGames(), "game")}.`));
 $("import").onclick = () => $("game-file").click();
 $("game-file").onchange = handler(importChosen);
+$("progress").ontoggle = handler(learnProgress);
 $("older-games").onclick = handler(listMore);
 arrivals.addEventListener("arrive", () => $("game-list").close());

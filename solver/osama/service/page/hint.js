@@ -12,14 +12,15 @@ import { percent } from "./words.js";
 export async function hint() {
   const { table, game } = await inTurn(() => ({ ...now }));
   if (!table || table.state === "won") return;
-  noteHelp(game);
   if (table.fatal_move) {
+    noteHelp(game);
     $("message").textContent = fatalMoveInWords(table.fatal_move);
     return;
   }
   const known = $("peek").checked ? { stock: table.stock.join(" ") } : { discarded: table.discarded.join(" ") };
   const { options } = await post("hint", { lineup: table.lineup.join(" "), ...known, ...variantOf(game) });
   if (table !== now.table) return;
+  noteHelp(game);
   options.forEach((option, place) => {
     const button = option.move ? $("takes").children[place] : $("deal-card");
     button.querySelector("small").textContent = outlook(option);

@@ -83,7 +83,7 @@ function boxFor(job) {
 /** Is the player looking at this box, and not typing something else? */
 function isAwaiting(box) {
   const { top, bottom } = box.getBoundingClientRect();
-  const isTyping = document.activeElement.matches("textarea, input[type=number]");
+  const isTyping = document.activeElement.matches("textarea, input:not([type=checkbox], [type=file])");
   return bottom > 0 && top < innerHeight && !isTyping;
 }
 

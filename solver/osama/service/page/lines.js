@@ -5,7 +5,7 @@
 // Each step says how many cards of the pass were dealt after it, and names the move or the reshuffle if it was one.
 
 export const RESHUFFLE = "|";
-const OPENING = 4;
+export const OPENING = 4;
 
 export const stepOf = (dealt, move) => (move ? `${dealt}:${move}` : String(dealt));
 export const dealtAt = (step) => Number(step.split(":")[0]);
@@ -16,6 +16,9 @@ export const isRemoval = (step) => moveAt(step) !== undefined && !isReshuffle(st
 export const removalsIn = (line) => line.filter(isRemoval).length;
 export const passesIn = (line) => line.filter(isReshuffle).length + 1;
 export const beginsWith = (line, start) => start.every((step, place) => line[place] === step);
+
+/** The same, for lines whose steps are joined by spaces. */
+export const textBeginsWith = (line, start) => `${line} `.startsWith(`${start} `);
 
 function placesOf(line, isWanted) {
   return [...line.keys()].filter((place) => isWanted(line[place]));

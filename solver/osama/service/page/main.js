@@ -1,6 +1,6 @@
 // Show the screen that the address names, and hand it the keyboard.
 
-import { arrivals, placeToReturnTo } from "./address.js";
+import { arrivals, takeUpEntry } from "./address.js";
 import * as compare from "./compare.js";
 import { PAUSE_WHEN_LOST, Trouble, Unreachable } from "./connection.js";
 import { $, handler, showProblem } from "./dom.js";
@@ -17,7 +17,7 @@ let current, retry;
 /** A screen that could not be drawn for want of the server is tried again. */
 async function route() {
   const [name, query] = location.hash.slice(1).split("?");
-  const place = placeToReturnTo();
+  const returnToPlace = takeUpEntry();
   const [before, focused] = [current, document.activeElement];
   current = Object.hasOwn(screens, name) ? name : "play";
   clearTimeout(retry);
@@ -27,13 +27,13 @@ async function route() {
     $(current).focus({ preventScroll: true });
     scrollTo(0, 0);
   }
-  if (place !== undefined) scrollTo(0, place);
+  returnToPlace?.();
   await screens[current].show(new URLSearchParams(query)).catch((error) => {
     if (error instanceof Unreachable) error.wasLoading = true; // whatever the screen was asking for
     else if (error instanceof Trouble) retry = setTimeout(handler(route), PAUSE_WHEN_LOST);
     throw error;
   });
-  if (place !== undefined && location.hash.startsWith("#solve?")) scrollTo(0, place); // it has gone to its solution
+  if (current === "solve") returnToPlace?.(); // a solution may have come or gone
 }
 
 // A control that was reached by keyboard keeps its own keys. After a click or a tap, they are the screen's.

@@ -4,18 +4,21 @@ import { countsOf, drawLineup, drawTally, outcome, spell, valueOf } from "./card
 import { arrive, newDeal } from "./dealing.js";
 import { $, element, enable, handler, oneAtATime } from "./dom.js";
 import { showGames } from "./game-list.js";
-import { canRedo, canUndo, isTouched, redone, undone } from "./games.js";
+import { canRedo, canUndo, redone, undone } from "./games.js";
 import "./guide.js";
 import { hint } from "./hint.js";
 import { RESHUFFLE } from "./lines.js";
-import { reviewable } from "./reviewable.js";
-import { changes, dropWaitingMoves, move, now, setTable, step, store } from "./table.js";
+import { canReview } from "./reviewable.js";
+import { changes, dropWaitingMoves, move, now, setTable, step } from "./table.js";
 import { insistsOn } from "./warning.js";
 import { passesInWords, totals } from "./words.js";
+
+const TIME_TO_NOTICE = 800; // that Deal has become Reshuffle or New deal
 
 const takeButtons = [0, 1, 2, 3].map(takeButton);
 let cards = [];
 let picked = new Set();
+let dealButton = { says: null, since: -Infinity };
 
 export const show = arrive;
 
@@ -26,11 +29,18 @@ async function deal() {
   if (stock.length) cards.at(-1).classList.add("new");
 }
 
+/** A tap that was meant for one more card must not end the pass, or the game. */
+function tapDeal({ timeStamp }) {
+  if (dealButton.says !== "Deal" && timeStamp < dealButton.since + TIME_TO_NOTICE) return;
+  if (now.table.state === "playing") return deal();
+  handler(newDeal)(); // which waits its own turn
+}
+
 async function take(offer) {
   if (!offer) return;
   if (offer.why_fatal && $("warn").checked) {
     dropWaitingMoves(); // they were typed in ignorance of the warning; a key pressed after the answer counts
-    if (!(await insistsOn(offer))) return draw();
+    if (!(await insistsOn(offer, cards))) return draw();
   }
   await step(now.table.dealt, offer.move);
 }
@@ -95,7 +105,20 @@ function label(button, ...words) {
 
 function drawCursor() {
   enable($("undo"), canUndo(now.game));
-  enable($("redo"), canRedo(now.game));
+  $("redo").hidden = !canRedo(now.game);
+  $("review-it").hidden = !now.table || !canReview(now);
+}
+
+function drawDealButton(stock, isOver) {
+  const says = isOver ? "New deal" : stock.length ? "Deal" : "Reshuffle";
+  if (says !== dealButton.says) dealButton = { says, since: dealButton.says ? performance.now() : -Infinity };
+  label($("deal-card"), says);
+  $("deal-card").querySelector("kbd").hidden = isOver;
+  $("deal-card").classList.toggle("over", isOver);
+  $("stock").textContent = stock.length || (isOver ? "" : "↻");
+  $("stock").setAttribute("aria-label", `${says}: ${stock.length} in the stock`);
+  $("stock").classList.toggle("out", !stock.length);
+  enable($("stock"), !isOver);
 }
 
 function showTally() {
@@ -116,12 +139,7 @@ function draw() {
     button.hidden = !offer;
     if (offer) label(button, spare("Take "), spell(offer.places.map((each) => lineup[each])), spare(` = ${offer.total}`));
   });
-  const dealing = stock.length || table.state !== "playing" ? "Deal" : "Reshuffle";
-  label($("deal-card"), dealing);
-  $("stock").textContent = stock.length || (table.state === "playing" ? "↻" : "");
-  $("stock").setAttribute("aria-label", `${dealing}: ${stock.length} in the stock`);
-  $("stock").classList.toggle("out", !stock.length);
-  for (const id of ["stock", "deal-card"]) enable($(id), table.state === "playing");
+  drawDealButton(stock, table.state !== "playing");
   drawTally($("tally"), countsOf([...lineup, ...stock]));
   showTally();
   drawCursor();
@@ -135,21 +153,11 @@ function draw() {
   else if (focused.hidden) $("deal-card").focus({ preventScroll: true });
 }
 
-async function review() {
-  const { passes } = await reviewable(now);
-  if (passes) location.hash = "review";
-  else $("message").textContent = "A review shows the stock, so it waits until this pass is over.";
-}
-
-function goToHowToPlay(event) {
-  event.preventDefault(); // the address names the game, and stays as it is
-  $("how-to-play").scrollIntoView();
-  $("how-to-play").focus();
-}
+const dealByKey = move(({ repeat }) => (repeat && !now.table.stock.length) || deal());
 
 export const keys = {
-  d: move(deal),
-  " ": move(deal),
+  d: dealByKey,
+  " ": dealByKey,
   u: move(undo),
   r: move(redo),
   h: handler(hint),
@@ -159,13 +167,12 @@ for (const place of [0, 1, 2, 3]) keys[place + 1] = move(({ repeat }) => repeat 
 
 changes.addEventListener("change", draw);
 changes.addEventListener("note", drawCursor);
-$("stock").onclick = $("deal-card").onclick = keys.d;
+$("deal-card").onclick = move(tapDeal);
+$("stock").onclick = move((event) => now.table.state === "playing" && tapDeal(event));
 $("undo").onclick = keys.u;
 $("redo").onclick = keys.r;
 $("your-games").onclick = oneAtATime(showGames);
-$("to-how-to-play").onclick = goToHowToPlay;
-$("welcome").hidden = store.all().some(isTouched);
 $("hint").onclick = keys.h;
 $("tally-shown").addEventListener("change", showTally);
-$("review-it").onclick = move(review);
+$("review-it").onclick = move(() => canReview(now) && (location.hash = "review"));
 drawLineup($("example"), ["4C", "9D", "2S", "6H", "KS"]).forEach((card, place) => card.classList.toggle("lit", place !== 1 && place !== 2));

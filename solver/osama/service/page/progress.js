@@ -1,10 +1,10 @@
-// How a player is getting on, by the first line of each game.
+// How a player is getting on: one line, which unfolds into figures.
 
 import { post, Refusal } from "./api.js";
 import { $, element, paragraph, shape } from "./dom.js";
-import { firstLineOf } from "./first-line.js";
+import { firstLineOf, isWonAlone, isWonWithHelp } from "./first-line.js";
 import { dayOfDaily, seedOfDay } from "./game-facts.js";
-import { isSameGame, isTouched, request, wins } from "./games.js";
+import { isSameGame, isTouched, isWon, request } from "./games.js";
 import { passesIn } from "./lines.js";
 import { note, now, store } from "./table.js";
 import { isSameVariant, STANDARD } from "./variant.js";
@@ -14,7 +14,6 @@ const CHAMPIONS_FIRST_PASSES = 0.238; // under the standard rules, as the result
 const GAMES_AVERAGED = 10;
 const JUDGE = 2; // a game that an earlier judge scored is scored again
 
-const isWonFirstTime = (game) => wins(game, firstLineOf(game));
 const isPastFirstPass = (game) => passesIn(firstLineOf(game)) > 1;
 const average = (numbers) => numbers.reduce((sum, each) => sum + each) / numbers.length;
 
@@ -24,16 +23,16 @@ function gamesThatCount() {
   return games.sort((one, other) => one.begun - other.begun);
 }
 
-/** Is it still being played here, with no help so far? */
+/** Is it still being played here? */
 function isUndecided(game) {
   const isOnTable = now.table && isSameGame(game, now.game);
-  return isOnTable && game.first.isOpen && now.table.state === "playing" && now.table.safe;
+  return isOnTable && !isWon(game) && now.table.state === "playing" && now.table.safe;
 }
 
-/** Days in a row, up to today or yesterday, on which that day's deal was won. */
+/** Days in a row, up to today or yesterday, on which that day's deal was begun, and then won without help. */
 function runOfDailies() {
-  const dailies = store.all().filter((game) => game.isDaily && game.first && isWonFirstTime(game));
-  const days = new Set(dailies.filter((game) => dayOfDaily(game) === seedOfDay(new Date(game.begun))).map(dayOfDaily));
+  const dailies = store.all().filter((game) => game.isDaily && isWonAlone(game));
+  const days = new Set(dailies.filter((game) => dayOfDaily(game) >= seedOfDay(new Date(game.begun))).map(dayOfDaily));
   const day = new Date();
   const goBackADay = () => day.setDate(day.getDate() - 1);
   if (!days.has(seedOfDay(day))) goBackADay();
@@ -65,6 +64,13 @@ function plot(losses) {
   return [element("div", { className: "plot" }, scale, picture), paragraph(caption, "note")];
 }
 
+function headline(decided) {
+  if (!decided.length) return "No game finished yet";
+  const [helped, run] = [decided.filter(isWonWithHelp).length, runOfDailies()];
+  const won = `Won ${decided.filter(isWon).length} of ${counted(decided.length, "game")}`;
+  return `${won}${helped ? `, ${helped} with help` : ""}${run ? ` · ${run}-day run` : ""}`;
+}
+
 export function drawProgress() {
   const games = gamesThatCount();
   const rules = now.game ?? STANDARD;
@@ -74,18 +80,21 @@ export function drawProgress() {
   const champion = isSameVariant(rules, STANDARD) ? `The champion wins ${percent(CHAMPIONS_FIRST_PASSES, 0)}` : "";
   const given = losses.length ? points(average(losses)) : "None judged";
   const figures = element("dl", {},
-    share("Games won", decided.filter(isWonFirstTime), decided),
-    share("First passes won", firstPasses.filter((game) => isWonFirstTime(game) && !isPastFirstPass(game)), firstPasses, champion),
+    share("Won without help", decided.filter(isWonAlone), decided),
+    share("Won with help", decided.filter(isWonWithHelp), decided),
+    share("First passes won without help", firstPasses.filter((game) => isWonAlone(game) && !isPastFirstPass(game)), firstPasses, champion),
     figure("Run of daily deals", counted(runOfDailies(), "day")),
     figure("Points given away per game", given));
-  const about = `For ${rulesInWords(rules)}. Only play before your first undo or hint counts. A game that was not won by then, or that you left, counts as not won.`;
-  $("progress").replaceChildren(figures, ...(losses.length > 1 ? plot(losses) : []), paragraph(about, "note"));
+  const help = "Help is a hint or a solution, or going back and then playing differently.";
+  const about = `For ${rulesInWords(rules)}. ${help} A game that you left counts as not won, until you win it.`;
+  $("progress").firstChild.textContent = headline(decided);
+  $("progress").lastChild.replaceChildren(figures, ...(losses.length > 1 ? plot(losses) : []), paragraph(about, "note"));
 }
 
 /** Ask the judge about each first pass that was played to its end with no help. The answer is kept with the game. */
 export async function learnProgress() {
   for (const game of gamesThatCount().filter((each) => each.judged?.line !== each.first.line || each.judged.by !== JUDGE).reverse()) {
-    if (!$("game-list").open) return;
+    if (!$("game-list").open || !$("progress").open) return;
     note(game, { judged: { by: JUDGE, line: game.first.line, givenAway: await givenAwayIn(game) } });
     drawProgress();
   }

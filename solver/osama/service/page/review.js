@@ -13,7 +13,7 @@ import { drawGraph } from "./graph.js";
 import { beforeRemoval, beginsWith, startOfPass, withMove } from "./lines.js";
 import { reviewable } from "./reviewable.js";
 import { stepper } from "./stepper.js";
-import { inTurn, jumpTo, note, now } from "./table.js";
+import { inTurn, jumpTo, note, noteHelp, now } from "./table.js";
 import { percent, rulesInWords } from "./words.js";
 
 const CARDS_IN_A_ROW = 7; // on a phone, before they close up
@@ -90,6 +90,7 @@ async function review() {
   const found = await reviewOf(pass);
   if (ticket !== asked) return;
   reviewed = found;
+  if (subject.stoppedIn === pass && found.winnable && found.lost_at === null) noteHelp(game); // it shows how to finish
 
   const { summary, story } = figuresInWords(found);
   const earlier = isEarlier ? [paragraph("This is how you played before you went back.", "note")] : [];

@@ -4,8 +4,15 @@
 // play on, and still read that review.
 
 import { post } from "./api.js";
-import { request, stepsSoFar } from "./games.js";
-import { beginsWith, isReshuffle, startOfPass } from "./lines.js";
+import { isLost } from "./game-facts.js";
+import { request, stepsSoFar, wins } from "./games.js";
+import { beginsWith, dealtAt, isReshuffle, passesIn, startOfPass } from "./lines.js";
+
+/** Whether there is anything to review, which can be told without asking the server. */
+export function canReview({ game, table }) {
+  const isPassOver = passesIn(game.line) > 1 || dealtAt(game.line.at(-1)) === (game.jokers ? 54 : 52);
+  return isPassOver || wins(game, game.line) || isLost(game, game.line) || !table.safe || Boolean(game.reviewed);
+}
 
 /** A line is reviewed to its end, wherever the cursor is. */
 async function subjectOf({ game, table }, line) {

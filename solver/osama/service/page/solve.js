@@ -3,12 +3,12 @@
 import { showLink } from "./address.js";
 import { post, Refusal } from "./api.js";
 import { $, aboutForm, handler, oneAtATime, reveal } from "./dom.js";
-import { dropDraft, loadDraft, saveDraft } from "./drafts.js";
+import { loadDraft, saveDraft } from "./drafts.js";
 import { watchJobs } from "./jobs.js";
 import { isSeededName, readDeal } from "./names.js";
 import { stepper } from "./stepper.js";
 import { noteHelp, store } from "./table.js";
-import "./uploads.js";
+import { takeUploads } from "./uploads.js";
 import { fromLink, isSameVariant, isVariant, linkTo, LONGEST_LINKED_DEAL, STANDARD, variantOf, variantPicker } from "./variant.js";
 import { counted, rulesInWords } from "./words.js";
 
@@ -25,32 +25,33 @@ let asked = null; // the link to the deal that was last asked about, until its t
 
 export const { keys } = steps;
 
-/** An address that names a deal shows that deal. The bare address shows what was typed and has yet to be solved. */
+/** An address that names a deal shows that deal. The bare address shows what was last typed or solved. */
 export const show = aboutForm(form, async (link) => {
   watchJobs();
   hasChosenRules = false;
-  const wanted = fromLink(link);
-  if (!wanted) return restoreDraft();
-  const isShown = linkTo("solve", wanted) === asked && !$("solution").hidden;
-  if (!isShown) {
-    fill(wanted);
-    await solve();
+  const [linked, draft] = [fromLink(link), loadDraft("solve")];
+  if (linked) {
+    await showSolved(linked);
+    goToSolution();
+  } else if (draft?.isSolved) {
+    await showSolved(draft);
+  } else if (draft) {
+    fill(draft);
+    forgetSolution();
   }
-  goToSolution();
 });
+
+async function showSolved(wanted) {
+  if (linkTo("solve", wanted) === asked && !$("solution").hidden) return showLink("solve", asked);
+  fill(wanted);
+  await solve();
+}
 
 function fill(wanted) {
   $("deal").value = wanted.deal;
   linkedName = wanted.name;
   usualRules = variantOf(wanted);
   picker.set(wanted);
-}
-
-function restoreDraft() {
-  const draft = loadDraft("solve");
-  if (!draft) return;
-  fill(draft);
-  forgetSolution();
 }
 
 function keepDraft() {
@@ -83,9 +84,7 @@ async function changeRules() {
 async function solveTyped() {
   if (!$("deal").value) return;
   await solve();
-  if ($("solution").hidden) return;
-  dropDraft("solve"); // the address holds it now
-  reveal($("solution"));
+  if (!$("solution").hidden) reveal($("solution"));
 }
 
 async function solve() {
@@ -96,39 +95,47 @@ async function solve() {
   $("solution").hidden = true;
   const isLong = request.deal.length > LONGEST_LINKED_DEAL;
   if (request.deal.length > LONGEST_DEAL) throw new Error(`That is too long for one deal. ${SEND_A_FILE}`);
-  const answer = await post("review", request).catch((error) => {
-    if (isLong && error instanceof Refusal) error.message = `${error.message.replace(/\.$/, "")}. ${SEND_A_FILE}`;
+  const answer = await post("line", request).catch((error) => {
+    if (error.kind === "limit" && !error.place) error.message = "This deal takes too long a search to answer at once. Send it as a file instead.";
+    else if (isLong && error instanceof Refusal) error.message = `${error.message.replace(/\.$/, "")}. ${SEND_A_FILE}`;
     throw error;
   });
   if (link !== asked) return;
-  if (answer.winnable === null) {
-    throw new Error("This deal takes too long a search to answer at once. Send it as a file instead.");
-  }
   drawSolution(wanted, answer);
   noteSolved(answer, request);
-  if (isLong) asked = linkTo("solve", { ...wanted, deal: answer.deal });
+  const solved = isLong ? { ...wanted, deal: answer.deal } : wanted;
+  asked = linkTo("solve", solved);
   showLink("solve", asked);
+  keepSolved(solved);
+}
+
+/** Other text, which was typed and has yet to be solved, is not overwritten. */
+function keepSolved(solved) {
+  const draft = loadDraft("solve");
+  if (!draft?.deal || draft.isSolved || draft.deal === $("deal").value) saveDraft("solve", { ...solved, isSolved: true });
 }
 
 /** Seeing its solution is help with any game of this deal. */
-function noteSolved({ deal, name }, variant) {
-  for (const game of store.all()) if ([deal, name].includes(game.deal) && isSameVariant(game, variant)) noteHelp(game);
+function noteSolved(answer, request) {
+  const solved = { deal: answer.deal, ...variantOf(request) };
+  const games = store.all().filter((game) => game.deal === solved.deal && isSameVariant(game, solved));
+  [solved, ...games].forEach(noteHelp);
 }
 
 function drawSolution(wanted, answer) {
   const name = wanted.name ?? answer.name;
-  const isNumbered = answer.name === wanted.deal;
   $("verdict").textContent = verdict(answer);
   $("solved-for").textContent = `For ${name ? `deal ${name}` : "the cards above"}, ${rulesInWords(wanted)}.`;
-  $("play-it").href = linkTo("play", { ...wanted, name, deal: isNumbered ? wanted.deal : answer.deal });
+  $("play-it").href = linkTo("play", { ...wanted, name, deal: answer.deal });
   offerNamesake(wanted);
-  steps.show(answer.best);
+  steps.show(answer.frames);
   $("solution").hidden = false;
 }
 
-function verdict({ winnable, best }) {
-  if (winnable) return `Winnable in the first pass, in ${counted(best.length - 1, "removal")}.`;
-  const cardsLeft = best.at(-1).lineup.length;
+function verdict({ winnable, detours, frames }) {
+  if (winnable && detours === null) return "Winnable in the first pass.";
+  if (winnable) return `Winnable in the first pass, with ${detours ? counted(detours, "detour") : "no detour"}.`;
+  const cardsLeft = frames.at(-1).lineup.length;
   return `Not winnable in the first pass. This line leaves ${cardsLeft} cards, the fewest from which later passes can still win.`;
 }
 
@@ -145,6 +152,7 @@ function goToSolution() {
   reveal($("solution"));
 }
 
+takeUploads(picker);
 form.onsubmit = oneAtATime(aboutForm(form, solveTyped));
 $("deal").oninput = changeText;
 

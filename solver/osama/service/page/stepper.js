@@ -1,13 +1,20 @@
 // Step through the frames of a pass, on a table whose buttons stay where they are.
 
 import { drawLineup, outcome, spellTaken } from "./cards.js";
-import { $, enable } from "./dom.js";
+import { $, element, enable } from "./dom.js";
 import { counted } from "./words.js";
 
 function advice({ dealt, lineup, stock, taken, won }, isLast) {
   if (won) return `Won: ${outcome([...lineup, ...stock])}`;
   if (taken) return `With ${dealt} cards dealt, take ${spellTaken(lineup, taken)}.${taken.why_fatal ? " That is fatal." : ""}`;
   return isLast ? `The pass ends with ${counted(lineup.length + stock.length, "card")}.` : `With ${dealt} cards dealt, deal on.`;
+}
+
+/** Which of a line's detours a frame is, and the triplet that it passes over. */
+function detourInWords(frames, place) {
+  const { lineup, passed_over } = frames[place];
+  const detours = frames.filter((each) => each.passed_over);
+  return `Detour ${detours.indexOf(frames[place]) + 1} of ${detours.length}: pass over ${spellTaken(lineup, passed_over)}.`;
 }
 
 /** What a player did is told, whereas a line that the solver found is given as advice. */
@@ -39,6 +46,7 @@ export function stepper(box, onshow = () => {}) {
     shown = place;
     count.textContent = `Step ${place + 1} of ${frames.length}`;
     words.textContent = caption(frame, place === frames.length - 1);
+    if (frame.passed_over) words.append(" ", element("span", { className: "detour" }, detourInWords(frames, place)));
     enable(back, place > 0);
     enable(next, place < frames.length - 1);
     onshow(place, frames);

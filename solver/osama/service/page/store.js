@@ -11,8 +11,8 @@
 // A line's key is removed only once a longer line that contains it is saved. The cursor and each other note on a game,
 // such as its grade, have a key too. Of those, the last one written counts.
 
-import { earlierFirstLine } from "./first-line.js";
-import { idOf } from "./games.js";
+import { joinedFirstLine } from "./first-line.js";
+import { idOf, isTouched } from "./games.js";
 import { beginsWith } from "./lines.js";
 
 /** The key under which a tab, in its own storage, keeps the deal that is on its table. */
@@ -23,6 +23,7 @@ const SEPARATOR = "\t"; // JSON never holds one unescaped
 
 const keyOf = (...parts) => [PREFIX, ...parts].join(SEPARATOR);
 const lineKey = (game, line) => keyOf(idOf(game), "line", line.join(" "));
+const hasAllLinesOf = (game, other) => other.lines.every((start) => game.lines.some((line) => beginsWith(line, start)));
 const isExtendedBy = (line, other) => other.length > line.length && beginsWith(other, line);
 
 export function openStore(shelf) {
@@ -100,16 +101,28 @@ export function openStore(shelf) {
       return games.sort((one, other) => (other.used ?? 0) - (one.used ?? 0));
     },
 
-    /** Join a game from elsewhere to whatever is kept of its deal. Every line of both stays, and so do the kept notes. */
+    /** Of the games with a move in them, the last that was on a table before this one. */
+    before(game) {
+      const parts = keysUnder().map((key) => key.split(SEPARATOR));
+      const touched = new Set(parts.filter(([, , kind, steps]) => kind === "line" && steps.includes(" ")).map(([, id]) => id));
+      const uses = [...touched].map((id) => ({ id, used: shelf.get(keyOf(id, "used")) ?? 0 }));
+      const [last] = uses.filter(({ id, used }) => used < game.used && id !== idOf(game)).sort((one, other) => other.used - one.used);
+      return last ? assemble(last.id, keysUnder(last.id)) : null;
+    },
+
+    /**
+     * Join a game from elsewhere to whatever is kept of its deal. Every line of both stays, and so do the kept notes.
+     * The cursor moves only if that game has carried the kept one on.
+     */
     merge(game) {
       const { deal, seed, targets, jokers, lines, line, place, first, ...notes } = game;
       const found = find(game);
-      const kept = found?.lines.some((each) => each.length > 1) ? found : null;
+      const kept = found && isTouched(found) ? found : null;
       for (const each of lines) addLine(game, each);
-      if (!kept) save(game);
+      if (!kept || (hasAllLinesOf(game, kept) && !hasAllLinesOf(kept, game))) save(game);
       note(game, Object.fromEntries(Object.entries(notes).filter(([kind]) => !kept || kept[kind] === undefined)));
-      const earlier = earlierFirstLine(kept ?? game, game);
-      if (earlier !== undefined) note(game, { first: earlier });
+      const joined = joinedFirstLine(found ?? game, game);
+      if (joined) note(game, { first: joined });
       if (game.begun < kept?.begun) note(game, { begun: game.begun });
     },
 

@@ -5,7 +5,7 @@ import { $, handler } from "./dom.js";
 import { importEarlierGames } from "./earlier-games.js";
 import { afterHelp, afterStep } from "./first-line.js";
 import { dealOf, isSameGame, request, stepped, textSoFar } from "./games.js";
-import { stepOf } from "./lines.js";
+import { OPENING, stepOf, textBeginsWith } from "./lines.js";
 import { browserShelf, tabShelf } from "./shelf.js";
 import { ON_TABLE, openStore } from "./store.js";
 
@@ -51,11 +51,9 @@ function show(game, table) {
   changes.dispatchEvent(new Event("change"));
 }
 
-/** Put a game on the table as this tab's own. Unless told `before`, it remembers which game it took the place of. */
+/** Put a game on the table as this tab's own. It becomes the latest game, unless the notes say when it was `used`. */
 function takeUp(game, table, notes = {}) {
-  const isOtherGame = now.game && !isSameGame(now.game, game);
-  const used = Math.max(Date.now(), (now.game?.used ?? 0) + 1);
-  store.note(game, { used, ...(isOtherGame && { before: dealOf(now.game) }), ...notes });
+  store.note(game, { used: Math.max(Date.now(), (now.game?.used ?? 0) + 1), ...notes });
   tabShelf.set(ON_TABLE, dealOf(game));
   show(game, table);
 }
@@ -63,32 +61,47 @@ function takeUp(game, table, notes = {}) {
 /** What the store keeps of the table at a line's end. */
 export const factsOf = (table) => ({ fatalAfter: table.fatal_move?.removals ?? null });
 
-/** Keep a game with its cursor moved, and put it on the table. The first line is as the store has it now. */
-function keep(game, table, notesOn) {
-  if (store.hasLost(game)) throw new Error("This game has been removed.");
-  const notes = notesOn(store.find(game));
+/** The steps to where the cursor was before a jump, until the player is back there or has played something new. */
+export function placeLeft(game) {
+  const { left, landed } = game.jump ?? {};
+  const steps = textSoFar(game);
+  const isNothingNew = game.jump && [left, landed].some((line) => textBeginsWith(line, steps));
+  return isNothingNew && steps !== left ? left.split(" ") : null;
+}
+
+/** Keep a game with its cursor moved, and put it on the table. */
+function keep(game, table, notes) {
   store.save(game, factsOf(table));
-  takeUp(game, table, notes);
+  takeUp(game, table, { ...(game.jump && !placeLeft(game) && { jump: null }), ...notes });
+}
+
+async function tableOf(game) {
+  const table = await post("play", request(game));
+  if (store.hasLost(game)) throw new Error("This game has been removed.");
+  return table;
 }
 
 /** Move a game's cursor. */
 export async function setTable(game, notes) {
-  keep(game, await post("play", request(game)), (kept) => ({ ...afterHelp(kept), ...notes }));
+  keep(game, await tableOf(game), notes);
 }
 
 /** The same, but remember where the cursor was, so that one action can bring it back. */
 export function jumpTo(game, notes) {
   const from = now.game && isSameGame(game, now.game) ? now.game : (store.find(game) ?? game);
-  const [left, landed] = [from, game].map(textSoFar);
-  if (left === landed) return open(game, notes);
+  const [here, landed] = [from, game].map(textSoFar);
+  if (here === landed) return open(game, notes);
+  const earlier = placeLeft(from)?.join(" ");
+  const left = earlier && textBeginsWith(earlier, here) ? earlier : here;
   return setTable(game, { ...notes, jump: { left, landed } });
 }
 
 /** Deal a card, take a triplet or reshuffle. */
 export async function step(dealt, move) {
-  const table = await post("play", request(stepped(now.game, stepOf(dealt, move))));
+  const table = await tableOf(stepped(now.game, stepOf(dealt, move)));
   const game = stepped(now.game, stepOf(table.dealt, move)); // a reshuffle deals some cards by itself
-  keep(game, table, ({ first, lines }) => afterStep({ ...now.game, first, lines }, game));
+  const { first, lines } = store.find(game); // as they are now, since another tab may have played
+  keep(game, table, afterStep({ ...now.game, first, lines }, game));
 }
 
 /** Put a deal on the table as it was left, or else from its start. This moves no cursor. */
@@ -99,7 +112,8 @@ export async function open(deal, notes = {}) {
     const name = table.name !== table.deal && table.name;
     return open(renamed(deal, table.deal), { ...(name && { name }), ...notes });
   }
-  if (kept) return takeUp(kept, table, notes);
+  const isReopened = kept?.used && now.game && isSameGame(kept, now.game);
+  if (kept) return takeUp(kept, table, { ...(isReopened && { used: kept.used }), ...notes });
   const line = [stepOf(table.dealt)];
   store.addLine(deal, line, factsOf(table));
   takeUp({ ...dealOf(deal), lines: [line], line, place: 0 }, table, { begun: Date.now(), ...notes });
@@ -110,7 +124,6 @@ export function renamed(deal, name) {
   const [kept, named] = [store.find(deal), { ...dealOf(deal), deal: name }];
   if (!kept) return named;
   store.merge({ ...kept, ...named });
-  for (const later of store.all().filter(({ before }) => before && isSameGame(before, deal))) store.note(later, { before: named });
   if (now.game && isSameGame(now.game, deal)) now.game = store.find(named);
   if (browserShelf.isSaved()) store.remove(kept);
   return named;
@@ -132,10 +145,11 @@ export function note(game, notes) {
   changes.dispatchEvent(new Event("note"));
 }
 
-/** A hint or a solution ends the first line of a game. */
+/** A hint or a solution ends the first line of a game, even of one that has yet to be opened. */
 export function noteHelp(game) {
   const kept = store.find(game);
   if (kept) note(kept, afterHelp(kept));
+  else store.note(game, { first: { line: stepOf(OPENING), isOpen: false } });
 }
 
 /** Show what another tab has done with this game. */

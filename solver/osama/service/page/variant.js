@@ -8,6 +8,7 @@ const WITH_JOKERS = ["10,20,30", "5,15,25"]; // no other totals can clear 54 car
 
 export const STANDARD = { targets: TARGETS[0], jokers: false };
 export const LONGEST_LINKED_DEAL = 2500;
+export const isSeed = (text) => /^\d+$/.test(text) && Number.isSafeInteger(Number(text));
 export const variantOf = ({ targets, jokers }) => ({ targets, jokers });
 export const isSameVariant = (one, other) => one.targets === other.targets && one.jokers === other.jokers;
 export const isVariant = ({ targets, jokers }) => typeof jokers === "boolean" && (jokers ? WITH_JOKERS : TARGETS).includes(targets);
@@ -24,7 +25,7 @@ export function fromLink(link) {
     targets: link.get("targets") ?? STANDARD.targets,
     jokers: { true: true, false: false }[link.get("jokers") ?? false],
   };
-  if (!isVariant(variant) || !/^\d{1,15}$/.test(seed) || deal.length > LONGEST_LINKED_DEAL) {
+  if (!isVariant(variant) || !isSeed(seed) || deal.length > LONGEST_LINKED_DEAL) {
     throw new Error("This link is damaged, or was cut off.");
   }
   const wanted = { deal, seed: Number(seed), ...variant };

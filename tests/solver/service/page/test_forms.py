@@ -71,6 +71,33 @@ def test_typed_text_survives_back_and_a_reload(page, address):
     expect(page.locator("#solution")).to_be_hidden()
 
 
+def test_a_solved_deck_is_there_after_another_screen_and_a_reload(page, address):
+    page.goto(address + "#solve")
+    solve(page, CLEAN[0])
+    expect(page.locator("#verdict")).to_be_visible()
+    for reloaded in ("solve", "compare"):
+        for screen in ("compare", "solve"):
+            page.click(f"nav [href='#{screen}']")
+            expect(page.locator(f"#{screen}")).to_be_visible()
+            if screen == reloaded:
+                page.reload()
+        expect(page.locator("#deal")).to_have_value(CLEAN[0])
+        expect(page.locator("#verdict")).to_be_visible()
+
+
+def test_a_seed_is_taken_exactly_or_refused(page, address):
+    page.goto(address + "#compare")
+    page.locator("#strategies li").last.get_by_text("Remove").click()
+    page.fill("#games", "10")
+    page.fill("#seed", str(2**53 + 1))
+    page.press("#seed", "Enter")
+    expect(page.locator("#problem")).to_contain_text("A seed is a whole number")
+    page.fill("#seed", f" {2**53 - 1}.")
+    page.press("#seed", "Enter")
+    expect(page.locator("#compare-jobs")).to_contain_text(f"seed {2**53 - 1}")
+    expect(page.locator("#compare-jobs")).to_contain_text("sorted by games won")
+
+
 def test_compares_form_survives_back_and_a_reload(page, address):
     page.goto(address + "#compare")
     rows = page.locator("#strategies li")
@@ -111,7 +138,7 @@ def test_a_comparison_that_got_no_answer_is_not_sent_twice(page, address):
 
 
 def test_busy_buttons_have_enough_contrast(page, address):
-    release = hold(page, "review")
+    release = hold(page, "line")
     page.goto(address + "#solve")
     solve(page, "ms:617")
     expect(page.locator("#solve-form .main")).to_have_attribute("aria-busy", "true")

@@ -6,9 +6,10 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import osama
-from browsing import SIDEWAYS, begin, lineup, listed_games, middle, press, tap_at, win
+from browsing import SIDEWAYS, begin, lineup, listed_games, middle, press, set_option, tap_at, win
 
 pytestmark = pytest.mark.slow
+UPRIGHT, SHORT = {"width": 390, "height": 844}, {"width": 360, "height": 560}
 DAILY = "seed:20261231:1"
 
 
@@ -59,7 +60,7 @@ def test_undo_stays_in_its_game_and_redo_goes_forward(page, address):
     expect(page.locator("#stock")).to_have_text("47")
     page.tap("#game-before")
     expect(page.locator("#stock")).to_have_text("44")
-    expect(page.locator("#redo")).to_have_attribute("aria-disabled", "true")
+    expect(page.locator("#redo")).to_be_hidden()
 
 
 def test_playing_differently_after_undo_keeps_the_line_that_was_left(page, address):
@@ -107,8 +108,8 @@ def test_a_daily_stays_won_after_start_again_in_an_older_tab_and_tomorrow(page, 
     assert not Axe().run(page, context="#game-list").violations_count
 
 
-@pytest.mark.parametrize("size", [{"width": 390, "height": 844}, SIDEWAYS], ids=["upright", "sideways"])
-def test_a_second_tap_on_a_fatal_move_leaves_the_warning_open(page, address, size):
+@pytest.mark.parametrize("size", [UPRIGHT, SHORT, SIDEWAYS], ids=["upright", "short", "sideways"])
+def test_a_warning_covers_no_card_and_a_second_tap_leaves_it_open(page, address, size):
     page.set_viewport_size(size)
     begin(page, address, "T " * 15 + "5 T 5 5 5 " + "1 2 3 4 6 7 8 9 " * 4)
     page.keyboard.type("1dd1" + "ddd1" * 3 + "ddd")
@@ -119,6 +120,12 @@ def test_a_second_tap_on_a_fatal_move_leaves_the_warning_open(page, address, siz
     tap_at(page, spot, began + 0.6)
     assert abs(middle(page.locator("#question-yes"))[1] - spot[1]) > 80
     expect(page.locator("#question")).to_be_visible()
+    expect(page.locator("#lineup .doomed")).to_have_count(3)
+    warning = page.locator("#question").bounding_box()
+    for card in page.locator("#lineup .card").all():
+        expect(card).to_be_in_viewport(ratio=1)
+        box = card.bounding_box()
+        assert box["y"] + box["height"] < warning["y"] or box["x"] + box["width"] < warning["x"]
 
 
 def test_a_phone_held_sideways_shows_every_card_and_choice(page, address):
@@ -131,15 +138,61 @@ def test_a_phone_held_sideways_shows_every_card_and_choice(page, address):
             expect(part).to_be_in_viewport(ratio=1)
 
 
-def test_a_newcomer_is_pointed_to_how_to_play(page, address):
+@pytest.mark.parametrize("size", [{"width": 390, "height": 664}, SIDEWAYS], ids=["upright", "sideways"])
+def test_play_opens_with_nine_controls_and_the_daily_in_view(page, address, size):
+    page.set_viewport_size(size)
     begin(page, address)
-    expect(page.locator("#welcome")).to_be_in_viewport()
-    page.tap("#to-how-to-play")
-    expect(page.locator("#play ol")).to_be_in_viewport()
-    press(page, "d", 5)
-    page.reload()
-    expect(page.locator("#stock")).to_have_text("47")
-    expect(page.locator("#welcome")).to_be_hidden()
+    expect(page.locator("#play :is(a, button, input, select, summary):not(#lineup *):visible")).to_have_count(9)
+    expect(page.locator("#daily")).to_be_in_viewport(ratio=1)
+    page.get_by_text("How to play").tap()
+    expect(page.locator("#play ol")).to_be_visible()
+
+
+def test_review_is_offered_only_once_a_pass_is_over(page, address):
+    begin(page, address)
+    press(page, "d" * 47, 51)
+    expect(page.locator("#review-it")).to_be_hidden()
+    press(page, "d", 52)
+    expect(page.locator("#review-it")).to_be_visible()
+
+
+@pytest.mark.parametrize("control", ["#deal-card", "#stock"])
+def test_a_second_tap_on_the_last_card_does_not_reshuffle(page, address, control):
+    begin(page, address)
+    press(page, "d" * 47, 51)
+    spot = middle(page.locator(control))
+    tap_at(page, spot, began := time.time())
+    expect(page.locator("#deal-card span")).to_have_text("Reshuffle")
+    tap_at(page, spot, began + 0.5)
+    press(page, "u", 51)
+    press(page, "r", 52)
+    page.click(control, delay=900)
+    expect(page.locator("#standing")).to_contain_text("Pass 2")
+
+
+def test_a_win_shows_osama_large_and_deal_becomes_new_deal(page, address):
+    begin(page, address)
+    usual = page.locator("#lineup .card").first.bounding_box()["width"]
+    win(page, "ms:617")
+    assert page.locator("#lineup .card").bounding_box()["width"] > 3 * usual
+    expect(page.locator("#deal-card span")).to_have_text("New deal")
+    page.click("#deal-card", delay=900)
+    expect(page.locator("#deal-name")).to_contain_text("seed:")
+
+
+def test_game_before_goes_ever_further_back_and_passes_over_unplayed_games(page, address):
+    for deal in ("ms:1", "ms:2", "ms:3"):
+        begin(page, address, deal)
+        press(page, "d", 5)
+    for targets in ("9,19,29", "10,20,30"):
+        set_option(page, "#play [name=targets]", targets)
+        expect(page.locator("#deal-rules")).to_contain_text(f"totals {targets.split(',')[0]}, ")
+    for deal in ("ms:2", "ms:1"):
+        page.press("#game-before", "Enter")
+        expect(page.locator("#deal-name")).to_have_text(deal)
+        page.reload()
+        expect(page.locator("#stock")).to_have_text("47")
+    expect(page.locator("#game-before")).to_be_hidden()
 
 
 def test_a_deal_keeps_the_name_in_its_link_as_text(page, address):
@@ -152,5 +205,6 @@ def test_a_deal_keeps_the_name_in_its_link_as_text(page, address):
 
 def test_solve_this_deal_carries_the_rules(page, address):
     begin(page, address, "seed:5:1&jokers=true&targets=5,15,25")
+    page.tap("#show-options")
     page.tap("#solve-it")
     expect(page.locator("#solved-for")).to_contain_text("totals 5, 15 or 25, with jokers")

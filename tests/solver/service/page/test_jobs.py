@@ -35,6 +35,7 @@ def test_dropped_files_are_solved_and_list_their_deals_under_their_own_names(pag
         job.get_by_text("Download results").click()
     assert len(download.value.path().read_text().splitlines()) == 5
     job.get_by_text("play it").click()
+    page.tap("#show-options")
     page.tap("#solve-it")
     expect(page.locator("#verdict")).to_contain_text("Not winnable")
     expect(page.locator("#deal")).to_have_value(CLEAN[1])
@@ -185,3 +186,11 @@ def test_one_control_enters_all_of_a_servers_entries(page, address, tmp_path):
         expect(page.locator("#compare-jobs")).to_contain_text("typo could not be loaded: SyntaxError")
         expect(page.locator("#compare-jobs")).to_contain_text("<i>10")
         expect(page.locator("#compare-jobs")).to_contain_text("Rank")
+        for width in (800, 1280):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert max(row.bounding_box()["height"] for row in page.locator(".job tr").all()) < 40
+
+        page.locator("#strategies select").first.select_option("<i>0")
+        (tmp_path / "class" / "<i>0.py").unlink()
+        expect(page.get_by_label("Enter all 11 entries")).to_be_checked()
+        expect(page.locator("#strategies li")).to_have_count(2)

@@ -4,7 +4,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from browsing import begin, hold, intercept, lineup, lose, middle, press, tap_at
+from browsing import begin, hold, intercept, lineup, lose, middle, press, set_option, tap_at
 
 pytestmark = pytest.mark.slow
 
@@ -72,9 +72,9 @@ def test_a_key_just_after_a_link_is_for_where_the_link_leads(page, address, left
 
 def test_a_reload_keeps_the_players_settings(page, address):
     begin(page, address)
-    page.uncheck("#warn")
-    page.check("#peek")
-    page.select_option("#kind", "3-4")
+    set_option(page, "#warn", False)
+    set_option(page, "#peek", True)
+    set_option(page, "#kind", "3-4")
     page.reload()
     expect(page.locator("#lineup .card")).to_have_count(4)
     assert (page.is_checked("#warn"), page.is_checked("#peek"), page.input_value("#kind")) == (False, True, "3-4")
@@ -107,7 +107,7 @@ def test_a_slow_deal_does_not_undo_a_change_of_rules(page, address):
     release = hold(page, "deal")
     begin(page, address)
     page.tap("#daily")
-    page.select_option("#play [name=targets]", "9,19,29")
+    set_option(page, "#play [name=targets]", "9,19,29")
     expect(page.locator("#deal-rules")).to_contain_text("9, 19")
     release()
     expect(page.locator("#daily")).not_to_have_attribute("aria-busy", "true")
@@ -131,8 +131,8 @@ def test_a_screen_whose_first_request_failed_catches_up(page, address, screen, r
     [
         lambda page: page.keyboard.press("n"),
         lambda page: page.tap("#daily"),
-        lambda page: page.select_option("#play [name=targets]", "9,19,29"),
-        lambda page: page.check("#play [name=jokers]"),
+        lambda page: set_option(page, "#play [name=targets]", "9,19,29"),
+        lambda page: set_option(page, "#play [name=jokers]", True),
     ],
     ids=["new", "daily", "totals", "jokers"],
 )
@@ -151,20 +151,20 @@ def test_there_is_a_way_back_to_a_game_that_was_left(page, address, slip):
 @pytest.mark.parametrize("tick", ["#play [name=jokers]", "#peek"])
 def test_space_deals_after_a_box_is_ticked(desktop, address, tick):
     begin(desktop, address, "seed:5:1")
-    desktop.check(tick)
+    set_option(desktop, tick, True)
     press(desktop, " ", 5)
     expect(desktop.locator(tick)).to_be_checked()
 
 
 def test_controls_stay_under_the_finger(page, address):
     begin(page, address)
-    buttons = page.locator("#play .tools button, #deal-card")
-    places = [button.bounding_box() for button in buttons.all()]
+    buttons = [page.locator(f"#{name}") for name in ("deal-card", "undo", "hint", "new", "daily", "show-options")]
+    places = [button.bounding_box() for button in buttons]
     spot = middle(page.locator("#deal-card"))
     for _ in range(48):
         page.touchscreen.tap(*spot)
     expect(page.locator("#lineup .card")).to_have_count(52)
-    assert [button.bounding_box() for button in buttons.all()] == places
+    assert [button.bounding_box() for button in buttons] == places
     spot = middle(page.locator("#undo"))
     for _ in range(40):
         page.touchscreen.tap(*spot)
@@ -173,9 +173,11 @@ def test_controls_stay_under_the_finger(page, address):
 
 
 def test_one_deal_too_many_at_a_loss_does_nothing(page, address):
+    began = time.time()
     lose(page, address)
     cards = lineup(page)
-    page.touchscreen.tap(*middle(page.locator("#deal-card")))
+    tap_at(page, middle(page.locator("#deal-card")), max(began, time.time() - 1))
+    page.keyboard.press("d")
     press(page, "u", len(cards) - 1)
     assert lineup(page) == cards[:-1]
 
@@ -183,7 +185,7 @@ def test_one_deal_too_many_at_a_loss_does_nothing(page, address):
 def test_next_stays_under_the_finger(page, address):
     page.goto(address + "#solve?deal=ms:617")
     spot = middle(page.locator("#solve .next"))
-    for _ in range(17):
+    for _ in range(30):
         page.touchscreen.tap(*spot)
     expect(page.locator("#solve .caption")).to_contain_text("Won: Osama is the")
 
@@ -252,10 +254,11 @@ def test_a_slow_answer_shows_and_blocks_nothing(page, address):
 
 def test_a_copied_link_gives_the_same_deal(page, address, browser):
     begin(page, address, "seed:5:1")
-    page.check("#play [name=jokers]")
+    set_option(page, "#play [name=jokers]", True)
     expect(page.locator("#standing")).to_contain_text("54 in play")
-    page.tap("#share")
-    expect(page.locator("#message")).to_contain_text("copied")
+    page.tap("#show-options")
+    page.click("#share", delay=400)
+    expect(page.locator("#shared")).to_contain_text("copied")
     with browser.new_context() as elsewhere:
         friend = elsewhere.new_page()
         friend.goto(page.evaluate("() => navigator.clipboard.readText()"))

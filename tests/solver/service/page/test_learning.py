@@ -5,7 +5,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import osama
-from browsing import begin, go_back, keys_for, lose, press, text_file
+from browsing import begin, go_back, keys_for, lose, options, press, set_option, text_file
 from support import CLEAN, VARIANTS, serving
 
 pytestmark = pytest.mark.slow
@@ -107,14 +107,15 @@ def test_a_review_shows_where_a_game_was_lost_and_goes_back_there(page, address)
 
 def test_deals_are_made_to_order_and_have_names_that_others_accept(page, address):
     begin(page, address)
-    page.select_option("#kind", "3-4")
-    page.tap("#deal-one")
+    set_option(page, "#kind", "3-4")
+    page.tap("#new")
     expect(page.locator("#deal-name")).to_contain_text("seed:")
-    name = page.inner_text("#deal-name")
+    name = page.text_content("#deal-name")
     assert next(osama.solve_records([name], grade=True))["detours"] in (3, 4)
     page.clock.set_fixed_time("2031-02-03T12:00:00")
     page.tap("#daily")
     expect(page.locator("#deal-name")).to_have_text(next(iter(osama.DealsToOrder(1, 20310203))).name)
+    page.tap("#show-options")
     page.tap("#solve-it")
     expect(page.locator("#solution")).to_contain_text("For deal seed:20310203:")
 
@@ -173,12 +174,14 @@ def test_every_screen_is_accessible_and_fits(request, address, device, tmp_path)
         expect(page.locator(ready).first).to_be_visible()
         found = Axe().run(page, options={"resultTypes": ["violations"]})
         assert not found.violations_count, found.generate_report()
-        widest = "() => Math.max(...[...document.querySelectorAll('*')].map(e => e.getBoundingClientRect().right))"
-        assert page.evaluate(widest) <= page.viewport_size["width"]
+        widest = "all => Math.max(...all.map(each => each.getBoundingClientRect().right))"
+        assert page.locator("css=:not(.scrolls *)").evaluate_all(widest) <= page.viewport_size["width"]
 
     begin(page, address)
     press(page, "ddh", 6)
     check(".best")
+    with options(page):
+        check("#options")
     lose(page, address)
     page.click("#review-it")
     check("#reviewed")

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import osama
-from browsing import begin, go_back, keys_for, lineup, lose, play_first_pass
+from browsing import begin, go_back, keys_for, lineup, lose, play_first_pass, set_option
 
 pytestmark = pytest.mark.slow
 
@@ -67,7 +67,7 @@ def test_hint_and_review_name_a_fatal_move_made_in_the_middle_of_a_later_pass(pa
     deal = f"seed:{seed}:1"
     first_pass = [osama.Step(turn.position.dealt, turn.choice) for turn in turns if turn.pass_number == 1]
     begin(page, address, f"{deal}&seed={seed}")
-    page.uncheck("#warn")
+    set_option(page, "#warn", False)
     page.keyboard.type(keys_for(deal, first_pass) + "d" * (53 - first_pass[-1].dealt))
     dealt = 4
     for turn in turns[len(first_pass) : turns.index(fatal) + 1]:

@@ -64,11 +64,41 @@ def test_a_graded_file_has_a_table_and_back_returns_to_its_list(page, address):
     hardest = job.locator("details").filter(has_text="hardest").locator("li")
     assert 0 < hard < 10
     expect(hardest).to_have_count(hard)
-    link = hardest.last.get_by_text("play it")
-    link.scroll_into_view_if_needed()
-    place = link.bounding_box()["y"]
-    link.click(delay=100)
-    expect(page.locator("#lineup .card")).to_have_count(4)
-    page.go_back()
-    expect(link).to_be_in_viewport()
-    assert link.bounding_box()["y"] == pytest.approx(place, abs=2)
+    for text, shown in (("play it", "#lineup .card"), ("see its best line", "#verdict")):
+        link = hardest.last.get_by_text(text)
+        link.scroll_into_view_if_needed()
+        place = link.bounding_box()["y"]
+        link.click(delay=100)
+        expect(page.locator(shown).first).to_be_in_viewport()
+        page.go_back()
+        expect(link).to_be_in_viewport()
+        assert link.bounding_box()["y"] == pytest.approx(place, abs=2)
+
+
+def test_the_line_that_is_shown_has_as_many_detours_as_the_grade(desktop, address):
+    hardest = max(osama.solve_records(["ms:1-40"], grade=True), key=lambda record: record.get("detours") or 0)
+    desktop.goto(f"{address}#solve?deal={hardest['name']}")
+    expect(desktop.locator("#verdict")).to_contain_text(f"with {hardest['detours']} detours")
+    captions = [desktop.inner_text("#solve .caption")]
+    while not captions[-1].startswith("Won"):
+        desktop.keyboard.press("ArrowRight")
+        captions.append(desktop.inner_text("#solve .caption"))
+    assert sum("pass over" in caption for caption in captions) == hardest["detours"]
+
+
+def test_a_dropped_folder_gives_its_files_under_the_one_choice_of_rules(desktop, address, tmp_path):
+    (tmp_path / "inner").mkdir()
+    (tmp_path / ".DS_Store").write_bytes(b"\0")
+    (tmp_path / "inner" / "jokers.csv").write_text(f"name,deal\n-5,{CLEAN[1][3:]} JK JK\n")
+    (tmp_path / "cut.json").write_text('[{"deal": "3C T')
+    desktop.goto(address + "#solve")
+    desktop.locator("#solve").get_by_label("Two jokers").check()
+    chromium = desktop.context.new_cdp_session(desktop)
+    for kind in ("dragEnter", "dragOver", "drop"):
+        dragged = {"items": [], "files": [str(tmp_path)], "dragOperationsMask": 1}
+        chromium.send("Input.dispatchDragEvent", {"type": kind, "x": 300, "y": 300, "data": dragged})
+    job = desktop.locator(".job", has_text="jokers.csv")
+    expect(job).to_contain_text("with jokers")
+    expect(job.locator("li")).to_contain_text("Deal 1 (-5)")
+    expect(desktop.locator("#solve")).to_contain_text("may have been cut off")
+    expect(desktop.locator("#solve")).not_to_contain_text("DS_Store")

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings, strategies as st
 from playwright.sync_api import expect
 
-from browsing import begin, lineup, listed_games, press
+from browsing import begin, figure, lineup, listed_games, press
 from support import DATA
 
 pytestmark = pytest.mark.slow
@@ -83,12 +83,12 @@ def test_the_games_of_release_3_open_whole(page, address, storages):
     stored = [key.split("\t")[3].split() for key in RELEASE_3["localStorage"] if "\tline\t" in key]
     assert sorted(lines) == sorted(stored)
 
-    for name, stock in [("seed:5:1", "48"), ("ms:617", "44"), ("seed:20261231:1", ""), ("seed:1:3", "")]:
+    for name, stock in [("ms:617", "44"), ("seed:20261231:1", ""), ("seed:1:3", "")]:
         page.click("#game-before", delay=400)
         expect(page.locator(".named")).to_contain_text(f"{name}, totals 10, 20 or 30.")
         expect(page.locator("#stock")).to_have_text(stock)
     games = listed_games(page)
-    expect(games).to_have_count(4)  # the fifth has no move, and was opened above
+    expect(games).to_have_count(4)  # the fifth has no move
     expect(games.filter(has_text="seed:1:3").locator(".result")).to_contain_text("Lost in pass 1")
     expect(games.filter(has_text="with jokers").locator(".result")).to_contain_text("Unfinished in pass 2")
     daily = games.filter(has_text="Deal of the day for 31 December 2026")
@@ -116,13 +116,12 @@ def expect_the_games_of_release_4(page):
     for text, result in [
         ("seed:1:3", "Lost in pass 1"),
         ("Deal of the day for 1 January 2027", "Won in a single pass"),
-        ("ms:2", "Won in a single pass"),
+        ("ms:2", "Won with help, in a single pass"),
         ("ms:617", "Unfinished in pass 1"),
         ("with jokers", "Unfinished in pass 2"),
     ]:
         expect(games.filter(has_text=text).locator(".result")).to_contain_text(result)
-    # The win after a hint does not count as one.
-    expect(page.locator("#progress dl > div").filter(has_text="Games won").locator("b")).to_have_text("1 of 4 (25%)")
+    expect(figure(page, "Won without help")).to_have_text("1 of 4 (25%)")
 
     # The line that Start again left.
     games.get_by_text("2 lines played").tap()
@@ -145,7 +144,7 @@ def test_the_games_of_release_4_open_whole(page, address, storages):
     assert [corner.split()[0] for corner in lineup(page)] == ["10", "2", "J", "8", "3", "Q"]
     assert not page.is_checked("#warn")
 
-    earlier = [("seed:5:1", "48"), ("ms:617", "44"), ("ms:2", ""), ("seed:20270101:1", ""), ("seed:1:3", "")]
+    earlier = [("ms:617", "44"), ("ms:2", ""), ("seed:20270101:1", ""), ("seed:1:3", "")]
     for name, stock in earlier:
         page.click("#game-before", delay=400)
         expect(page.locator(".named")).to_contain_text(f"{name}, totals 10, 20 or 30.")

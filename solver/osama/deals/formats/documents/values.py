@@ -134,7 +134,14 @@ def _values(text: str) -> list[Any]:
         if len(text) > LARGEST_LITERAL and text.startswith(_ONLY_IN_PYTHON, error.pos):
             raise LimitError(f"a Python literal may have {LARGEST_LITERAL:,} characters; save it as JSON") from None
         place = Place(line=error.lineno if "\n" in text else None, column=error.colno)
-        raise MalformedError(f"broken JSON at {place}: {error.msg}", place=place) from None
+        raise MalformedError(f"broken JSON at {place}: {_json_fault(text, error)}", place=place) from None
+
+
+def _json_fault(text: str, error: json.JSONDecodeError) -> str:
+    """Some of Python's own messages stop short, since it means to add the place."""
+    if error.msg.startswith("Unterminated") or error.pos >= len(text.rstrip()):
+        return "it ends too soon, and may have been cut off"
+    return error.msg.removesuffix(" at")
 
 
 def _json_values(text: str) -> list[Any]:

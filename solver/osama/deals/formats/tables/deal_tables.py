@@ -14,7 +14,7 @@ from osama.deals.formats.headings import deal_fields, name_fields
 from osama.deals.formats.rows.card_columns import card_in
 from osama.deals.formats.rows.deal_rows import DealFields, Source, best_sources, numbered_sources
 from osama.deals.formats.rows.row import Cells
-from osama.deals.formats.tables.delimited import FORMULA_STARTS, cells_of, delimiters_in, table_rows
+from osama.deals.formats.tables.delimited import cells_of, delimiters_in, table_rows, unguarded
 from osama.deals.formats.text.lines import read_line
 from osama.deals.formats.text.passed_over import PassedOver
 from osama.deals.notation import tokens_in
@@ -55,9 +55,7 @@ class DealTable(NamedTuple):
                 continue
             if not is_usual:
                 cells += [""] * (width - len(cells))
-            name = "" if name_column is None else cells[name_column].strip()
-            if name[:1] == "'" and name[1:].startswith(FORMULA_STARTS):
-                name = name[1:]
+            name = "" if name_column is None else unguarded(cells[name_column].strip())
             if len(cells) > self.width and len(source) > 1 and _goes_on(cells, source):
                 yield reading.bad(place, "this row has more cards than the table has columns for", name or None)
             else:

@@ -6,8 +6,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from osama.errors import MalformedError
 
 _DELIMITERS = "\t;,"
-FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-"""A spreadsheet runs a cell that begins with one of these, unless an apostrophe comes first."""
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def guarded(text: str) -> str:
+    """Text for a cell. A spreadsheet runs one that begins like a formula, unless an apostrophe comes first."""
+    return "'" + text if text.lstrip(" ").startswith(_FORMULA_STARTS) else text
+
+
+def unguarded(cell: str) -> str:
+    """The text that `guarded` was given."""
+    return cell[1:] if guarded(cell[1:]) == cell else cell
 
 
 def delimiters_in(lines: Sequence[str], fewest: int = 1, more: str = "") -> list[str]:
