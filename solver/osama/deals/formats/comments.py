@@ -22,6 +22,14 @@ def before_comment(line: str) -> str:
     return _AFTER_CARDS.sub("", line)
 
 
+def comment_on(line: str, has_only_cards: bool) -> str:
+    """The comment at the end of one line: as `before_comment` has it, or else as `without_comments` has."""
+    if not (has_only_cards or "#" in line or "//" in line):
+        return ""
+    found = (_AFTER_CARDS if has_only_cards else _IN_ANY_TEXT).search(line)
+    return found[0] if found else ""
+
+
 def without_comments(text: str) -> str:
     """Any text, less what is surely a comment. Its lines keep their numbers."""
     return _IN_ANY_TEXT.sub("", text) if "#" in text or "//" in text else text

@@ -28,6 +28,8 @@ IDENTITY = re.compile(r".*\bid\b.*")
 BOARD = re.compile(r"reserves?|foundations?|founds|free ?cells?|tableau ?[0-9]*|piles|cascades|:.*")
 """A part of another game's board, which never holds the whole deck as one pile."""
 PILE = re.compile(rf"{BOARD.pattern}|talon|stock|waste|north|east|south|west|(?:pile|column|col|cascade|peak) ?[0-9]*")
+ROW = re.compile("row|line")
+"""Its number only counts the lines of a wrapped deck."""
 PLAY = re.compile(r"tricks?|plays|leads")
 """Cards that come with it are in the order in which they were played."""
 

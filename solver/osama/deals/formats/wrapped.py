@@ -7,6 +7,8 @@ damage, and solve a deck only if they all agree on it. Say that cards stand one 
     ... 7H 2C QS | 9D ...      or the first deck ends with QS, and the second lacks it
 
 Each way has one damaged deck, so neither deck is solved. A blank line or a title between them would settle it.
+
+A few cards that are left over in a wrapped deck's paragraph, such as two jokers on its last row, count as part of it.
 """
 
 from typing import NamedTuple
@@ -14,12 +16,14 @@ from typing import NamedTuple
 import numpy as np
 
 from osama.deals.codes import JOKER_CODE, is_whole_deck
+from osama.deals.deal import FEWEST_CARDS
 from osama.deals.tokenizer import whole_rows
 from osama.engine.kernels import Bytes, Flags, Ints, helper, inlined, kernel
 from osama.errors import ErrorKind, MalformedError
 
-WHOLE, DAMAGED, UNCLEAR, COLUMNS, COUNT = range(5)
-"""What a piece is: a deck, one with faults, several whose ends are in doubt, a deck down each column, or no deck."""
+WHOLE, DAMAGED, UNCLEAR, COLUMNS, COUNT, END_TO_END = range(6)
+"""What a piece is: a deck, one with faults, several whose ends are in doubt, a deck down each column, no deck, or a
+paragraph of whole decks that begin in mid-row."""
 
 # What a piece costs. To these is added 1 for each card that a damaged deck is short or over.
 _DAMAGE = 100
@@ -60,7 +64,28 @@ def cut(rows: Rows) -> Ints:
     if (found := _follow(rows, to_go, np.zeros(count + 1, np.bool_), pieces)) == _STUCK:
         _find_costs(rows, to_go)
         found = _follow(rows, to_go, np.zeros(count + 1, np.bool_), pieces)
+        return _with_paragraphs_joined(rows, pieces[:found])
     return pieces[:found]
+
+
+def _with_paragraphs_joined(rows: Rows, pieces: Ints) -> Ints:
+    """A paragraph that seems damaged is one piece after all, if its cards are exactly some whole decks in turn."""
+    begins_paragraph = np.diff(rows.breaks_before)[pieces[:, 0]] > 0
+    joined = []
+    for paragraph in np.split(pieces, np.flatnonzero(begins_paragraph[1:]) + 1):
+        start, stop = paragraph[0, 0], paragraph[-1, 1]
+        codes = rows.codes[rows.cards_before[start] : rows.cards_before[stop]]
+        decks, rest = divmod(len(codes), rows.size)
+        is_joined = (
+            decks > 1
+            and not rest
+            and rows.breaks_before[stop] == rows.breaks_before[start + 1]
+            and not rows.alone[start:stop].any()
+            and np.isin(paragraph[:, 2], (DAMAGED, UNCLEAR)).any()
+            and whole_rows(codes, np.full(decks, rows.size), rows.size)[:, 0].all()
+        )
+        joined.append([[start, stop, END_TO_END]] if is_joined else paragraph)
+    return np.concatenate(joined)
 
 
 def _are_whole_decks(rows: Rows) -> bool:
@@ -133,9 +158,27 @@ def _piece(rows: Rows, start: int, stop: int) -> tuple[int, int]:
     starts_short = stop > start + 1 and _cards(rows, start, start + 1) < _cards(rows, start + 1, start + 2)
     if starts_short and rows.may_count[start]:
         return DAMAGED, _NEVER  # a count must not stand in for a lost card
-    if cards == rows.size and is_whole_deck(rows.codes, rows.cards_before[start], 1, rows.size, False):
+    is_whole = cards == rows.size and is_whole_deck(rows.codes, rows.cards_before[start], 1, rows.size, False)
+    if is_whole and (rows.alone[start] or not (_are_left_over(rows, start, -1) or _are_left_over(rows, stop - 1, 1))):
         return WHOLE, _BREAK_IN_WHOLE * has_break
     return DAMAGED, _DAMAGE + abs(cards - rows.size) + _BREAK_IN_DAMAGED * has_break + _SHORT_FIRST_ROW * starts_short
+
+
+@helper
+def _are_left_over(rows: Rows, end: int, step: int) -> bool:
+    """Going up or down from a deck's end row, are there just a few cards like its own before the next break?"""
+    is_bare = rows.codes[rows.cards_before[end]] > JOKER_CODE
+    row, cards = end + step, 0
+    while 0 <= row < len(rows.alone) and cards < FEWEST_CARDS:
+        lower = max(row, row - step)
+        if rows.breaks_before[lower + 1] > rows.breaks_before[lower] or rows.alone[row] or rows.may_count[row]:
+            break
+        for code in rows.codes[rows.cards_before[row] : rows.cards_before[row + 1]]:
+            if code == 0 or (code != JOKER_CODE and (code > JOKER_CODE) != is_bare):
+                return False
+            cards += 1
+        row += step
+    return 0 < cards < FEWEST_CARDS and not (rows.goes_on and row == len(rows.alone))
 
 
 @helper

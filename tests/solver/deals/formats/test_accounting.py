@@ -2,9 +2,10 @@
 
 import json
 import random
+import textwrap
 
 import pytest
-from hypothesis import given, settings, strategies as st
+from hypothesis import given, note, settings, strategies as st
 
 import osama
 from osama import BadDeal, Deal
@@ -23,7 +24,7 @@ def outcomes(text):
         return [error]
 
 
-@pytest.mark.parametrize("name", ["messages.jsonl", "with_checksums.txt"])
+@pytest.mark.parametrize("name", ["messages.jsonl", "with_checksums.txt", "word_wrapped.txt"])
 def test_the_samples_that_are_whole(name):
     assert outcomes((UNTIDY / name).read_text()) == CLEAN
 
@@ -42,6 +43,11 @@ def test_a_deck_that_was_cut_short_keeps_its_place(name, cards):
         ("doubtful_deck_then_hands.txt", 1, "'Player 2:' stands among the cards"),
         ("doubtful_deck_then_play.txt", 1, "more cards follow"),
         ("doubtful_newest_first.log", 0, "may give another order"),
+        ("doubtful_place_in_brackets.txt", 1, None),
+        ("doubtful_place_in_comment.txt", 1, None),
+        ("one_then_none_left.txt", 1, None),
+        ("one_with_line_ends.json", 1, None),
+        ("refuse_waste_and_piles.txt", 0, "'Waste:' stands among the cards"),
         ("doubtful_positions_sorted_as_text.txt", 1, None),
         ("doubtful_stock_then_lineup.txt", 0, "'lineup=' stands among the cards"),
         ("refuse_jokers_and_legend.txt", 0, "jokers need --jokers"),
@@ -60,6 +66,11 @@ def lines_of(label, size, cards=DECK):
 
 RANKS = [card[0] for card in DECK]
 REGULAR = {
+    "a remark": lines_of(lambda at: "# 2 tens so far\n" * (at == 13), 13).replace("\n", " # nice\n", 1),
+    "numbered rows": lines_of(lambda at: f"# row {at // 13 + 1}\n", 13),
+    "ranges of cards": lines_of(lambda at: f"# cards {at + 1} to {min(at + 10, 52)}\n", 10),
+    "a long name": textwrap.fill(f"The deal that we played after lunch on Monday: {CLEAN[0]}", 60),
+    "marks below it": lines_of(lambda at: "", 13) + "\n\nX X\n* * *\n",
     "a clock in the margin": lines_of(lambda at: f"12:00:{at:02} INFO ", 10),
     "a count in the margin": lines_of(lambda at: f"from {at + 1}: ", 13),
     "a clock that passes the hour": lines_of(lambda at: f"{9 + (at + 30) // 60}:{(at + 30) % 60:02} dealt ", 1),
@@ -73,6 +84,9 @@ IRREGULAR = {
     "pairs under a name": ("Played: " + "".join(f"[{DECK[at]} {DECK[at + 1]}]" for at in range(0, 52, 2)), "']['"),
     "hands of thirteen": (lines_of(lambda at: f"Player {at // 13 + 1}: ", 13), "'Player 2:'"),
     "hands without suits": (lines_of(lambda at: f"Player {at // 13 + 1}: ", 13, RANKS), "'Player 2:'"),
+    "hands in comments": (lines_of(lambda at: f"# Player {at // 13 + 1}\n", 13), "'Player"),
+    "jokers on the next line": (lines_of(lambda at: "", 13) + "RJ BJ\n", "'RJ BJ'"),
+    "bare numbers in two columns": ("".join(f"{RANKS[at]} ({at + 1})\n" for at in sorted(range(52), key=str)), "order"),
     "a title inside": (lines_of(lambda at: "the rest\n" * (at == 48), 12), "'the rest'"),
     "a title inside ranks": (lines_of(lambda at: "the rest\n" * (at == 48), 12, RANKS), "'the rest'"),
     "jokers at the end": (f"deck={[*DECK, 'RJ', 'BJ']}", "'RJ'"),
@@ -154,8 +168,32 @@ def cut_short(deck, card, label, n, rng):
     return a_line(deck[: rng.randint(8, 51)], card, label, n, rng)
 
 
-HAS_NO_DEAL = with_jokers, cut_short
+def places_in_notes(deck, card, label, n, rng):
+    form = rng.choice(["{0} (position {1})", "{0}  # {1}", "{0} // card {1}", "# {1}\n{0}"])
+    lines = [form.format(card(each), place) for place, each in enumerate(deck, 1)]
+    return "\n".join(rng.choice([lines, rng.sample(lines, len(lines))]))
+
+
+def in_rows(cards, card, size):
+    return [" ".join(map(card, cards[at : at + size])) for at in range(0, len(cards), size)]
+
+
+def with_a_pile_on_top(deck, card, label, n, rng):
+    pile = rng.choice(["Waste", "Foundations", "Turned up"])
+    return "\n".join([f"{pile}: {card(deck[-1])}", *in_rows(deck[:-1], card, 17)])
+
+
+def with_jokers_last(deck, card, label, n, rng):
+    return "\n".join([*in_rows(deck, card, rng.choice([1, 13, 52])), rng.choice(["Joker Joker", "RJ BJ"])])
+
+
+def word_wrapped(deck, card, label, n, rng):
+    return textwrap.fill(" / ".join(f"{rank(each)} {SUIT_WORDS[each.suit]}" for each in deck), rng.randint(50, 90))
+
+
+HAS_NO_DEAL = with_jokers, with_jokers_last, cut_short
 PRINTS = [a_line, a_line, numbered_lines, logged_lines, in_two_lists, with_hands, *HAS_NO_DEAL]
+PRINTS += [places_in_notes, with_a_pile_on_top, word_wrapped]
 
 
 @settings(max_examples=300)
@@ -172,6 +210,7 @@ def test_every_deal_is_a_planted_one_and_every_planted_deck_is_solved_or_has_an_
         first = text.count("\n") + 1
         text += write(deal.cards, card, label, n, rng) + "\n\n"
         planted.append((None if write in HAS_NO_DEAL else str(deal), range(first, text.count("\n") + 1)))
+    note(text)
     found = outcomes(text)
     solved = [each for each in found if isinstance(each, str)]
     assert solved == [deck for deck, _ in planted if deck in solved]
@@ -215,3 +254,30 @@ def test_hands_dealt_from_a_deck_cost_only_themselves(labels):
     found = read("\n".join(map(with_hands, CLEAN)))
     assert [*map(str, found[::2])] == CLEAN
     assert [each.place.line for each in found[1::2]] == [2, 7, 12]
+
+
+def test_jokers_on_a_packs_last_row_are_its_own_and_not_the_next_packs():
+    first, second = outcomes((UNTIDY / "refuse_jokers_on_last_row.txt").read_text())
+    assert [(each.place.line, each.place.card) for each in (first, second)] == [(2, 53), (9, 31)]
+
+
+@pytest.mark.parametrize("form", ["{0} (position {1})", "{0}  # {1}", "# {1}\n{0}", "{1}: {0}"])
+@pytest.mark.parametrize("cards", [DECK, RANKS], ids=["with suits", "without"])
+def test_places_beside_the_cards_give_their_order_wherever_they_stand(form, cards):
+    lines = [form.format(card, place) for place, card in enumerate(cards, 1)]
+    assert outcomes("\n".join(random.Random(1).sample(lines, len(lines)))) == [" ".join(cards)]
+
+
+@pytest.mark.parametrize("form", ["{0} {1}", "{0} of {1}", "{1} {0}", "Card(rank={0}, suit={1})"])
+@pytest.mark.parametrize("order", [lambda card: (card.rank, card.suit), lambda card: (card.suit, card.rank)])
+def test_a_line_break_inside_a_card_never_shifts_a_pack(form, order):
+    pack = sorted(osama.STANDARD.deck, key=order)
+    text = " / ".join(form.format(rank(card), SUIT_WORDS[card.suit]) for card in pack * 2)
+    for width in range(60, 100, 3):
+        assert outcomes(textwrap.fill(text, width)) == [osama.spell(pack)] * 2
+
+
+def test_a_word_in_place_of_a_card_in_json_is_quoted():
+    names = [f"{rank(card)} of {SUIT_WORDS[card.suit]}" for card in osama.parse_cards(CLEAN[0])]
+    (error,) = outcomes(json.dumps([*names[:7], "unknown", *names[8:]]))
+    assert error.cause == "card 8, 'UNKNOWN', is not a card and 8C is missing"

@@ -173,10 +173,11 @@ def _has_suit(item: Any) -> bool:
 
 
 def _is_short(value: Any) -> bool:
-    text = "" if isinstance(value, _CONTAINERS) else str(value)
+    text = "" if isinstance(value, _CONTAINERS) else str(value).strip()
     return 0 < len(text) <= _LONGEST_CARD and not is_numbered(text)
 
 
 def _marked(values: Sequence[Any]) -> str:
-    """A list as text, with a question mark for each item that cannot be a card."""
-    return " ".join(str(value) if _is_short(value) else "?" for value in values)
+    """A list as text. What is too long for a card is cut short, and what is no text is a question mark."""
+    texts = ("" if isinstance(value, _CONTAINERS) else str(value).strip() for value in values)
+    return " ".join(text[:_LONGEST_CARD] if text and not is_numbered(text) else "?" for text in texts)

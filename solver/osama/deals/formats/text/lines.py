@@ -9,6 +9,7 @@ mistyped deck must be reported, and not passed over.
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from osama.deals.deal import FEWEST_CARDS, NEARLY_A_DECK, Token
@@ -180,9 +181,13 @@ def _without_prefix(line: TextLine) -> TextLine:
 
 
 def has_only_typos(tokens: Sequence[Token]) -> bool:
-    """Are these cards, with at most a few short words among them?"""
+    """Are these cards, with at most a few words that are short, or that stand where cards should?"""
     words = _words_in(tokens)
-    return _CARDS_FOR_EACH_TYPO * len(words) <= len(tokens) and all(len(word) <= _LONGEST_TYPO for word in words)
+    if _CARDS_FOR_EACH_TYPO * len(words) > len(tokens):
+        return False
+    kinds = [kind for kind, _ in groupby(map(type, tokens))]
+    stand_for_cards = len(tokens) == len(DECK) or kinds == [Card, str, Card]
+    return stand_for_cards or all(len(word) <= _LONGEST_TYPO for word in words)
 
 
 def without_checksums(text: str) -> str:

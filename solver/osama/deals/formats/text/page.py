@@ -8,6 +8,8 @@ import numpy as np
 from osama.deals.codes import JOKER_CODE, encode
 from osama.deals.deal import FEWEST_CARDS
 from osama.deals.formats.boards import FEWEST_PILES, names_pile
+from osama.deals.formats.comments import comment_on
+from osama.deals.formats.text.belief import JOKERS_ALONE, Context, DeckLine
 from osama.deals.formats.text.lines import TextLine, read_line, without_checksums
 from osama.deals.formats.text.skim import Skim
 from osama.deals.formats.wrapped import Rows, running_total
@@ -16,6 +18,8 @@ from osama.deals.reading import Reading
 from osama.deals.tokenizer import DECLINED
 from osama.engine.kernels import Flags, Ints
 from osama.game.cards import DECK
+
+_MARKS = re.compile(r"[\sXx*]+")
 
 
 class Page:
@@ -31,11 +35,12 @@ class Page:
         self.text, self.names = skim.line, skim.names
         self._read: dict[int, TextLine] = {}
         self._is_lone = self._counts == 1
-        self._is_numbered, self._is_named, self._is_odd = np.zeros((3, len(self._counts)), np.bool_)
+        self._is_numbered, self._is_named, self._is_odd, self._is_marks = np.zeros((4, len(self._counts)), np.bool_)
         if goes_on or DECLINED in self._counts:  # only a declined line, here or later, can end in a 0
             self._look_for_a_ten()
         self._read_declined(skim)
         self._mark_bars()
+        self._mark_jokers(reading.size)
         self.lines, self.rows = self._rows(reading, goes_on)
         self._odd_before = running_total(self._is_odd)
 
@@ -50,6 +55,23 @@ class Page:
                 title = self.read(line)
                 if title.tokens or title.name:
                     yield line, title
+
+    def context(self, start: int, stop: int) -> Context:
+        """Some rows that are a whole deck, with all that was passed over among them."""
+        first, last = self.lines[[start, stop - 1]].tolist()
+        counts = np.diff(self.rows.cards_before[start : stop + 1])
+        cards = dict(zip(self.lines[start:stop].tolist(), counts.tolist(), strict=True))
+        has_labels = any(self.read(line).name for line in cards if line != first)  # or else the first is its name
+
+        def deck_line(line: int) -> DeckLine:
+            text = self.text(line) if line >= 0 else ""
+            read = self.read(line) if text else TextLine("", ())
+            name = f"{read.name}:" if read.name and (has_labels or line not in cards) else ""
+            comment = comment_on(text.partition(read.name)[2] if read.name else text, True)
+            return DeckLine(text, cards.get(line, 0), name if line in cards else f"{name} {read.text}", comment)
+
+        below = self.text(last + 1) if last + 1 < len(self._counts) else ""
+        return Context([*map(deck_line, range(first, last + 1))], deck_line(first - 1), below)
 
     def need_a_look(self, starts: Ints, stops: Ints) -> Flags:
         """Which of some runs of rows have a name or a title, or might be a board or hands?"""
@@ -96,6 +118,19 @@ class Page:
             bars = np.diff(np.searchsorted(np.flatnonzero((text == ord("|")) | (text == ord("/"))), self.starts))
             self._is_odd |= (bars >= FEWEST_PILES - 1) & (bars < self._counts - 1)
 
+    def _mark_jokers(self, size: int) -> None:
+        """Jokers on a line of their own may belong to a deck beside them. Other lines of mere marks are no cards."""
+        first_codes = np.append(self._codes, np.uint8(0))[running_total(self._counts)[:-1]]
+        may_be_jokers = (first_codes == JOKER_CODE) & (self._counts > 0) & (self._counts < FEWEST_CARDS)
+        is_title = (self._counts == 0) & (np.diff(self.starts) > 1)
+        has_cards = np.pad((self._counts > 0) & ~may_be_jokers, 1)
+        for line in np.flatnonzero(is_title | may_be_jokers).tolist():
+            text, neighbours = self.text(line), slice(max(0, line - 1), line + 2)
+            if JOKERS_ALONE.fullmatch(text):
+                self._is_odd[neighbours] = True
+            is_apart = size == len(DECK) and not (has_cards[line] or has_cards[line + 2])
+            self._is_marks[line] = _MARKS.fullmatch(text) and (is_apart or self._counts[line] > 2)
+
     def _rows(self, reading: Reading, goes_on: bool) -> tuple[Ints, Rows]:
         lines = np.flatnonzero((self._counts > 0) | self._is_numbered)
         counts, codes = self._counts[lines], self._codes
@@ -105,7 +140,7 @@ class Page:
 
         # Among cards with suits, a lone 7 is no card. Nor is the 7 of `seed: 7`, unless many such lines stand together.
         is_field, lone = lone & self._is_named[lines], lone & ~self._is_named[lines]
-        is_title = lone & _previous(suited & ~alone, False)
+        is_title = (lone & _previous(suited & ~alone, False)) | self._is_marks[lines]
         if is_field.any() and 2 * counts[suited].sum() > counts.sum():
             runs = np.cumsum(~is_field)
             is_title |= is_field & (np.bincount(runs, is_field)[runs] < FEWEST_CARDS)

@@ -10,25 +10,24 @@ from itertools import compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from more_itertools import sliced
 
 from osama.deals.batches import Batch
-from osama.deals.codes import JOKER_CODE, decode
-from osama.deals.deal import FEWEST_CARDS, NEARLY_A_DECK, BadDeal, fault
+from osama.deals.codes import JOKER_CODE, decode, encode
+from osama.deals.deal import FEWEST_CARDS, NEARLY_A_DECK, Token, fault
 from osama.deals.formats import wrapped
 from osama.deals.formats.boards import refusal, until_hands
-from osama.deals.formats.order import UNSORTED
+from osama.deals.formats.text.belief import Context, believed
 from osama.deals.formats.text.cut_short import Forms
-from osama.deals.formats.text.lines import TextLine, has_only_typos, read_line
+from osama.deals.formats.text.lines import has_only_typos, read_line
 from osama.deals.formats.text.page import Page
 from osama.deals.formats.text.printed import Printed, printed_decks
-from osama.deals.formats.text.regular import stranger
-from osama.deals.formats.text.skim import Skim
+from osama.deals.formats.text.skim import Skim, with_cards_unbroken
 from osama.deals.notation import MAY_HAVE_SUITS, tokens_in
 from osama.deals.numbered import is_numbered
 from osama.deals.reading import Listed, Reading
 from osama.engine.kernels import Flags, Ints
 from osama.errors import ErrorKind, LimitError, MalformedError, Place
-from osama.game.cards import RANKS
 from osama.game.words import quoted
 
 _BYTES_AHEAD, _LINES_AHEAD = 16_000, 120
@@ -44,12 +43,10 @@ class _NoDealingOrder(NamedTuple):
 
 def plain_entries(blocks: Iterable[str], reading: Reading) -> Iterator[Listed]:
     """The deals in blocks of whole lines. Raises MalformedError if they begin with another game's layout."""
-    has_a_deal = False
-    for entry in _found_in(blocks, reading):
+    for number, entry in enumerate(_found_in(blocks, reading)):
         if not isinstance(entry, _NoDealingOrder):
-            has_a_deal = has_a_deal or not isinstance(entry, BadDeal)
             yield entry
-        elif has_a_deal:
+        elif number:
             yield reading.bad(*entry)
         else:
             raise entry.error
@@ -60,6 +57,8 @@ def _found_in(blocks: Iterable[str], reading: Reading) -> Iterator[Listed | _NoD
     for block, goes_on in _with_sequel(until_hands(blocks)):
         text += block.encode(errors="replace")
         skim = Skim(text, reading.size)
+        if skim.is_unread.any() and (mended := with_cards_unbroken(skim)) != text:
+            text, skim = mended, Skim(mended, reading.size)
         may_be_printed = skim.is_unread.any() and MAY_HAVE_SUITS.search(skim.only(skim.is_unread).decode())
         printed = (
             printed_decks(skim.only(~skim.is_a_deck).decode(), reading.size, skim.is_unread) if may_be_printed else []
@@ -242,6 +241,10 @@ def _looked_at(page: Page, start: int, stop: int, kind: int, reading: Reading) -
         yield from (reading.deck(place._replace(column=number), column) for number, column in columns)
         return
 
+    if kind == wrapped.END_TO_END and not any(line.comment for line in page.context(start, stop).lines):
+        yield from (reading.deck(place, deck) for deck in sliced(tokens, reading.size))
+        return
+
     titles = list(page.titles(start, stop))
     if len(tokens) >= reading.size and len(lines) == 1:
         sizes = [len(cards) for pile in re.split(r"[/|]", lines[0].text) if (cards := tokens_in(pile))]
@@ -254,33 +257,22 @@ def _looked_at(page: Page, start: int, stop: int, kind: int, reading: Reading) -
         return
     inside = [(page.first + line, title) for line, title in titles if page.first + line > first]
     strays = [(number, title.text.strip()) for number, title in inside if title.tokens]
-    if kind == wrapped.UNCLEAR:
+    if kind in (wrapped.UNCLEAR, wrapped.END_TO_END):
         yield from reading.bad_decks(place, wrapped.unclear_error(len(tokens)), len(tokens))
     elif kind == wrapped.DAMAGED and strays:  # a line inside a broken deck is most likely a mistyped card
         number, text = strays[0]
         error = fault(tokens, reading.rules)
         message = f"{error}; line {number}, {quoted(text)}, is not a card"
         yield reading.bad(place, MalformedError(message, kind=error.kind, place=error.place), name)
-    elif kind == wrapped.WHOLE and (error := _irregularity(lines, inside, page.first + page.lines[start:stop])):
-        yield reading.bad(place, error, name)
+    elif kind == wrapped.WHOLE:
+        yield _whole_deck(place, tokens, page.context(start, stop), name, reading)
     else:
         yield reading.deck(place, tokens, name)
 
 
-def _irregularity(lines: list[TextLine], titles: list[tuple[int, TextLine]], numbers: Ints) -> MalformedError | None:
-    """The rule of `regular`, for a deck without suits: only a label that every line has may stand among its cards."""
-    cards_before = wrapped.running_total(np.array([len(line.tokens) for line in lines])).tolist()
-    for number, title in titles:
-        return stranger((title.name or title.text).strip(), cards_before[np.searchsorted(numbers, number)])
-    if not any(line.name for line in lines[1:]):
-        return None
-    labels = [line.name or "" for line in lines]
-    forms = [re.sub(r"[0-9]+", "0", label) for label in labels]
-    has_one_card_each = cards_before[-1] == len(lines)
-    for place, label in enumerate(labels):
-        is_numbered_group = not has_one_card_each and label != labels[0] and re.search(r"[^\W\d] ?[0-9]+$", label)
-        if forms[place] != forms[0] or is_numbered_group:
-            return stranger(f"{label or labels[0]}:", cards_before[place])
-    figures = [tuple(map(int, re.findall(r"[0-9]{1,18}", label))) for label in labels]
-    is_decided = len({*zip(figures, (line.tokens[0] for line in lines), strict=True)}) <= len(RANKS)  # as points are
-    return None if figures == sorted(figures) or (has_one_card_each and is_decided) else MalformedError(UNSORTED)
+def _whole_deck(place: Place, cards: list[Token], context: Context, name: str | None, reading: Reading) -> Listed:
+    try:
+        codes = believed(np.frombuffer(encode(cards), np.uint8), context)
+    except MalformedError as error:
+        return reading.bad(place, error, name)
+    return reading.deck(place, decode(codes), name)

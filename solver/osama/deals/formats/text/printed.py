@@ -1,6 +1,6 @@
 """Decks in what a program prints: logs, dumps of objects, XML, the names of pictures.
 
-`scan` finds the cards, and `regular` says whether to believe them, and in what order. This adds a name, and tells a
+`scan` finds the cards, and `belief` says whether to believe them, and in what order. This adds a name, and tells a
 board. Lines that `lines` can read are left to it, and comments are passed over. That is decided deck by deck, since a
 file may have both kinds, and is never held whole.
 """
@@ -16,9 +16,10 @@ from osama.deals.codes import JOKER_CODE, decode
 from osama.deals.deal import FEWEST_CARDS, NEARLY_A_DECK, Token
 from osama.deals.formats import wrapped
 from osama.deals.formats.boards import refusal
-from osama.deals.formats.comments import without_comments
+from osama.deals.formats.comments import comment_on, without_comments
+from osama.deals.formats.text.belief import Context, DeckLine, believed
 from osama.deals.formats.text.lines import count_suited, has_only_typos, read_line
-from osama.deals.formats.text.regular import are_plainly_regular, order_of
+from osama.deals.formats.text.regular import are_plainly_regular
 from osama.deals.formats.text.scan import TOO_FEW, Find, other_runs, scan
 from osama.deals.formats.text.skim import BETWEEN_GROUPS
 from osama.deals.formats.text.words import Words
@@ -96,8 +97,7 @@ def lines_with_decks(text: str) -> list[int]:
 
 
 def _scanned(text: str, size: int) -> tuple[Words, list[str], list[Find]]:
-    text = without_comments(text)
-    words = Words(text)
+    words = Words(without_comments(text))
     finds = scan(words, size)
     finds = sorted([*finds, *other_runs(words, finds)], key=lambda find: find.places[0])
     return words, text.split("\n") if finds else [], finds
@@ -117,6 +117,7 @@ def _span(find: Find, words: Words) -> tuple[int, int]:
 
 def _is_plain(find: Find, texts: Sequence[str]) -> bool:
     """Does the grammar read these lines as just this deck? Or, for a damaged one, as cards with a typing error?"""
+    texts = [*map(without_comments, texts)]
     lines = map(read_line, texts)
     if find.kind != wrapped.WHOLE:
         if len(texts) >= len(find.codes) and read_line(texts[-1]).name:
@@ -155,9 +156,19 @@ def _printed(find: Find, before: Find | None, words: Words, lines: list[str], si
         return deck._replace(error=MalformedError(cause, kind=ErrorKind.UNKNOWN_NOTATION))
     deck = deck._replace(groups=_groups(find.places, words))
     try:
-        return deck if find.is_regular else deck._replace(codes=codes[order_of(find.codes, find.places, words)])
+        ordered = believed(find.codes, _context(find, words, lines), None if find.is_regular else (find.places, words))
     except MalformedError as error:
         return deck._replace(error=error)
+    return deck._replace(codes=ordered if find.has_suits else _without_suits(ordered))
+
+
+def _context(find: Find, words: Words, lines: list[str]) -> Context:
+    first, last = _span(find, words)
+    counts = np.bincount(words.lines[find.places] - first).tolist()
+    above, below = lines[first - 1] if first else "", lines[last + 1] if last + 1 < len(lines) else ""
+    own = zip([above, *lines[first : last + 1]], [0, *counts], strict=True)
+    heading, *rest = (DeckLine(text, cards, "", comment_on(text, False)) for text, cards in own)
+    return Context(rest, heading, below)
 
 
 def _is_another_list(before: Find, find: Find, words: Words) -> bool:
@@ -176,6 +187,9 @@ def _without_suits(codes: Bytes) -> Bytes:
 
 def _name(lines: list[str]) -> str | None:
     """What comes before a colon at the start of a deck, unless that is a field or a stamp that every card has."""
+    if not _LABEL.match(lines[0]):
+        return None
+    lines = [*map(without_comments, lines)]
     label = _LABEL.match(lines[0])
     name = label[1].strip() if label else ""
     if not name or sum(line.count(name.split()[-1] + ":") for line in lines) > 1:

@@ -100,11 +100,13 @@ class _Print:
         if (forms != forms[0]).any() or np.isin(margins, self._places).any():
             return  # it is no margin, and its words will be found as strangers
         cards_before = np.searchsorted(self._places, starts)
+        cards_after = np.append(cards_before[1:], len(self._places))
         for column in margins.T:
             # `[13]` counts cards, and a clock ticks. But `Player 2` says whose the cards are.
             numbers = words.digits[column]
-            is_explained = np.ptp(words.which[column]) == 0 or np.ptp(numbers - cards_before) == 0
+            is_explained = 0 in map(np.ptp, (words.which[column], numbers - cards_before, numbers - cards_after))
             is_labelled = column[0] > starts[0] and not words.is_value[column[0] - 1]
+            is_explained |= is_labelled and headings.says(words.spelling(column[0] - 1), headings.ROW)
             if not is_explained and (is_labelled or (words.has_letters[column].all() and column[0] == starts[0])):
                 raise stranger(words.as_written(column[1] - is_labelled), cards_before[1])
         if not _rises(words.digits[margins]):
@@ -135,12 +137,23 @@ class _Print:
     def _check_ends(self) -> None:
         """A joker may stand where a first or a last card would."""
         words, first, last = self._words, self._places[0], self._places[-1]
-        step, lines_apart = np.diff(self._places).max(), np.diff(words.lines[self._places]).min()
+        step, lines_apart = np.diff(self._places).max(), np.diff(words.lines[self._places])
         for end, around in ((first, range(max(0, first - step), first)), (last, range(last + 1, last + step + 1))):
-            for place in np.flatnonzero(words.may_be_joker[around.start : around.stop]) + around.start:
+            for place in (np.flatnonzero(words.may_be_joker[around.start : around.stop]) + around.start).tolist():
                 is_a_field = np.count_nonzero(words.which[self._among] == words.which[place]) > 1
-                if abs(words.lines[place] - words.lines[end]) <= lines_apart and not is_a_field:
-                    raise self._stranger_at(int(place), 0 if end == first else len(self._places))
+                may_begin_a_row = end == last and words.cards[place] == JOKER_CODE
+                reach = lines_apart.max() if may_begin_a_row else lines_apart.min()
+                is_near = abs(words.lines[place] - words.lines[end]) <= reach
+                if is_near and not is_a_field and not self._is_in_a_message(place):
+                    raise self._stranger_at(place, 0 if end == first else len(self._places))
+
+    def _is_in_a_message(self, place: int) -> bool:
+        """Is this a mere mark, on a line of its own that has new words, as in `Next card: ** none **`?"""
+        words = self._words
+        if words.spelling(place) != "X" or words.lines[place] in words.lines[self._places]:
+            return False
+        line = slice(*np.searchsorted(words.lines, [words.lines[place], words.lines[place] + 1]))
+        return bool(len(np.setdiff1d(words.forms[line][~words.may_be_joker[line]], words.forms[self._among])))
 
     def _open_numbers(self) -> Iterator[_Numbers]:
         """The values that the cards do not decide. Raises MalformedError if they are not numbers."""

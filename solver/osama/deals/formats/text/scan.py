@@ -231,7 +231,13 @@ def _cut(codes: Bytes, lines: Ints, after_break: Flags, size: int) -> list[tuple
     cards_before, never = np.append(firsts, len(codes)), np.zeros(len(firsts), np.bool_)
     breaks_before = wrapped.running_total(after_break[firsts])
     pieces = wrapped.cut(wrapped.Rows(codes, cards_before, breaks_before, is_a_deck[firsts], never, size, False))
-    return [(cards_before[start], cards_before[stop], kind) for start, stop, kind in pieces.tolist()]
+    found = []
+    for start, stop, kind in pieces.tolist():
+        if kind == wrapped.END_TO_END:
+            found += [(at, at + size, wrapped.WHOLE) for at in range(cards_before[start], cards_before[stop], size)]
+        else:
+            found.append((cards_before[start], cards_before[stop], kind))
+    return found
 
 
 def _different_cards(codes: Bytes, length: int) -> Ints:

@@ -5,12 +5,15 @@ import re
 import numpy as np
 
 from osama.deals.codes import JOKER_CODE
-from osama.deals.formats.text.lines import heads_a_deck, name_and_cards
+from osama.deals.formats.text.lines import count_suited, heads_a_deck, name_and_cards
+from osama.deals.notation import RANK_SPELLINGS, SUIT_SPELLINGS, SUIT_SYMBOLS, tokens_in
 from osama.deals.tokenizer import DECLINED, tokenize, whole_decks
 from osama.engine.kernels import Flags
 
 BETWEEN_GROUPS = re.compile(rb"[)\]][ ,;]*[(\[]")
 _DIGITS = b"0123456789"
+_HALF_CARDS = {half.encode() for half in (*RANK_SPELLINGS, *SUIT_SPELLINGS, *SUIT_SYMBOLS, "OF")}
+_FIRST_WORDS = re.compile(rb"(?i)[ \t]*(?:of[ \t]+)?([^\s,;/|.]+)[ \t]*[,;/|.]?")
 
 
 class Skim:
@@ -72,3 +75,24 @@ class Skim:
         lines = np.flatnonzero(chosen)
         bounds = zip(lines.tolist(), self.starts[lines].tolist(), self.starts[lines + 1].tolist(), strict=True)
         return [(line, self.text[start : stop - 1]) for line, start, stop in bounds]
+
+
+def with_cards_unbroken(skim: Skim) -> bytes:
+    """The text, but a card that was broken at the end of a line has its second half moved up to that line."""
+    lines = skim.text.split(b"\n")
+    for line in np.flatnonzero(skim.is_unread[:-1]).tolist():
+        while line + 1 < len(lines) and (half := _second_half(lines[line], lines[line + 1])):
+            lines[line], lines[line + 1] = lines[line] + b" " + half, lines[line + 1][len(half) :]
+            line += 1
+    return b"\n".join(lines)
+
+
+def _second_half(line: bytes, below: bytes) -> bytes:
+    """The start of the line below, if it completes a card on a line whose other cards are whole."""
+    if line.rstrip().rpartition(b" ")[2].upper() not in _HALF_CARDS:
+        return b""
+    if not (start := _FIRST_WORDS.match(below)) or start[1].upper() not in _HALF_CARDS:
+        return b""
+    broken, joined = (tokens_in(text.decode()) for text in (line, line + b" " + start[0]))
+    is_completed = len(joined) == len(broken) and count_suited(joined) == count_suited(broken) + 1
+    return start[0] if is_completed and count_suited(broken) else b""
