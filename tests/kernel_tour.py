@@ -35,6 +35,11 @@ def solve():
         for format in ("jsonl", "csv"):
             osama.solve_all(osama.RandomDeals(1000, 1, rules), io.BytesIO(), format=format)
         osama.solve_all(osama.RandomDeals(100, 2, rules), io.BytesIO(), grade=True, passes=3)
+        for format in ("jsonl", "csv"):
+            osama.solve_all(osama.RandomDeals(100, 3, rules), io.BytesIO(), format=format, steps=True)
+            results = io.BytesIO()
+            osama.solve_all(osama.RandomDeals(100, 3, rules), results, format=format)
+            list(osama.verify_file(io.BytesIO(results.getvalue())))
         for position in positions(rules, 3):
             osama.best_line(position)
             if len(position.stock) < 6:

@@ -10,7 +10,7 @@ from typing import Any, Literal
 
 from osama.deals.batches import Batch
 from osama.deals.deal import BadDeal, Deal
-from osama.deals.formats.tables.delimited import guarded
+from osama.deals.formats.delimited import guarded
 from osama.errors import OutputError
 from osama.game.rules import STANDARD, Rules
 from osama.game.words import printable

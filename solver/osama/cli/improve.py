@@ -94,8 +94,8 @@ def review(
         for slip in found.worst:
             points = f"{slip.points:5.1f} points ({'exact' if slip.exact else 'estimated'})"
             say(f"{points} at card {slip.dealt}: {slip.choice}, not {slip.better}, on {slip.lineup}")
-            say(f"      {slip.choice:>7} leaves {slip.leaves}")
-            say(f"      {slip.better:>7} leaves {slip.better_leaves}")
+            say(f"      {slip.choice:>7} leaves {slip.leaves or 'no lineup'}")
+            say(f"      {slip.better:>7} leaves {slip.better_leaves or 'no lineup'}")
             for fact in slip.facts:
                 say(textwrap.fill(fact, 100, initial_indent=6 * " ", subsequent_indent=6 * " "))
             say(f"      {slip.replay}")

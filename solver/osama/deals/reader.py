@@ -7,8 +7,8 @@ from itertools import islice
 
 from osama.deals.batches import Chunk, Deals, FromFile, Part, in_chunks
 from osama.deals.deal import BadDeal, Deal, whole_deck
+from osama.deals.formats import workbooks
 from osama.deals.formats.choice import parts_in
-from osama.deals.formats.workbooks import sheets
 from osama.deals.notation import clean_deck
 from osama.deals.numbered import NumberedDeals, is_only_a_number
 from osama.deals.reading import Reading, parts_of
@@ -95,7 +95,7 @@ class ReadDeals(Deals):
     def _file_parts(self, source: Source) -> Iterator[Part]:
         reading = self._reading._replace(origin=Place(label(source)))
         with opened(source) as stream:
-            is_workbook = stream.peek(4).startswith(sheets.SIGNATURE)
+            is_workbook = stream.peek(4).startswith(workbooks.SIGNATURE)
             parts = _sheet_parts(stream, reading) if is_workbook else parts_in(self._counted(stream), reading)
             yield from _guarded(parts, reading)
 
@@ -150,7 +150,7 @@ def as_deal(deal: DealLike, rules: Rules | None = None) -> Deal:
 
 
 def _sheet_parts(stream: io.BufferedReader, reading: Reading) -> Iterator[Part]:
-    for name, blocks in sheets.visible_sheets(stream):
+    for name, blocks in workbooks.visible_sheets(stream):
         sheet = Place(f"{reading.origin} sheet {quoted(name)}")
         yield from parts_in(blocks, reading._replace(origin=sheet))
 

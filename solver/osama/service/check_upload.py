@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import osama
-from osama.deals.formats.workbooks import sheets
+from osama.deals.formats import workbooks
 from osama.deals.numbered import deals_in_ranges
 from osama.deals.sources import Renamed, decoded
 from osama.game.words import in_seconds, printable
@@ -42,7 +42,7 @@ def check_upload(path: Path, options: "Upload", limits: Limits) -> None:
 def _check(upload: Renamed, rules: osama.Rules, limits: Limits) -> None:
     with upload.path.open("rb") as file:
         deals = size = 0
-        is_workbook = file.peek(4).startswith(sheets.SIGNATURE)  # the reader measures those itself
+        is_workbook = file.peek(4).startswith(workbooks.SIGNATURE)  # the reader measures those itself
         for block in () if is_workbook else decoded(file):
             size += len(block)
             if ":" in block:

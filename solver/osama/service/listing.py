@@ -6,7 +6,7 @@ import json
 from pathlib import Path
 from typing import Any, BinaryIO, Literal
 
-from osama.deals.formats.tables.delimited import unguarded
+from osama.deals.formats.delimited import unguarded
 from osama.service import models
 
 Kind = Literal["unwinnable", "errors"]

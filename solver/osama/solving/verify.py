@@ -18,8 +18,8 @@ from more_itertools import chunked
 from osama.batch.runner import Advance
 from osama.batch.workers import in_order
 from osama.deals.deal import whole_deck
-from osama.deals.formats.documents.values import value_lines
-from osama.deals.formats.tables.delimited import delimiters_in, table_rows
+from osama.deals.formats.delimited import delimiters_in, table_rows
+from osama.deals.formats.documents import value_lines
 from osama.deals.notation import parse_cards
 from osama.deals.sources import Source, decoded, each_line, label, opened, regular_file
 from osama.errors import IllegalError, LimitError, MalformedError, OsamaError, Place

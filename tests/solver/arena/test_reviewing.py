@@ -43,7 +43,8 @@ def test_the_worst_choices_say_why(command):
     said = " ".join(command("review", "safe", "--games", 12).stdout.split())
     worst = osama.review("safe", 12).worst
     for slip in worst:
-        assert f"{slip.choice} leaves {slip.leaves} {slip.better} leaves {slip.better_leaves}" in said
+        own, better = (lineup or "no lineup" for lineup in (slip.leaves, slip.better_leaves))
+        assert f"{slip.choice} leaves {own} {slip.better} leaves {better}" in said
         assert all(fact in said for fact in slip.facts)
     assert any(slip.facts for slip in worst)
 

@@ -113,7 +113,7 @@ def test_a_whole_game_past_the_budget_is_refused(tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_the_server_answers_an_upload_without_parsing_it(tmp_path, monkeypatch):
-    for reader in ("formats.workbooks.sheets.visible_sheets", "sources._blocks", "reader.parts_in"):
+    for reader in ("formats.workbooks.visible_sheets", "sources._blocks", "reader.parts_in"):
         monkeypatch.delattr(f"osama.deals.{reader}")
     client = TestClient(osama.create_app(tmp_path), "http://localhost")
     uploads = [

@@ -34,6 +34,7 @@ TIME_IS_UP = getattr(signal, "SIGPROF", None)
 
 _PROCESS, _COMPILING = "process", "compiling"
 _SECONDS_WHILE_IDLE = 1.0  # of processor time, for a strategy that has been asked nothing
+_SECONDS_A_COMPILER_SLEEPS = 5.0  # in each chunk, as it may while it waits for a lock or a disk
 _SECONDS_TO_OBEY = 2.0
 _LONGEST_GAP = 1.0  # between looks; a longer one means that we were held up ourselves
 _HELD_UP_SHARE = 0.1  # of the time spent stopped, or waiting for a disk, which is seldom the strategy's doing
@@ -67,16 +68,20 @@ class Clock:
         self.compiling = 0.0  # the seconds that it has not been charged for that reason
         self.is_asleep = False  # did it use no processor time between the last two looks?
         self._game, self._charged, self._compiling_ends_at = -1, 0.0, 0.0
+        self._free_sleep = 0.0
         self._processor_time, self._looked_at = 0.0, time.monotonic()
 
     def allow(self, limit: float | None) -> None:
         """A request begins, with its own limit and its own allowance for compiling."""
         self.limit, self._game, self._compiling_ends_at = limit, -1, self.compiling + SECONDS_TO_COMPILE
+        self._free_sleep = _SECONDS_A_COMPILER_SLEEPS
 
     def is_out_of_time(self, processes: Sequence[psutil.Process], game: int, is_compiling: bool) -> bool:
         """Charge these processes for the time since the last look. `game` is anything that changes with each game."""
         used = self._used_by(processes)
-        if self.is_asleep:
+        if self.is_asleep and is_compiling and self._free_sleep > 0:
+            self._free_sleep, used = self._free_sleep - used, 0
+        elif self.is_asleep:
             used = used if self.limit else 0
         elif is_compiling and self.compiling < self._compiling_ends_at:
             self.compiling, used = self.compiling + used, 0

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from osama.deals.deal import UNKNOWN_NOTATION, BadDeal
 from osama.deals.formats.boards import SORTED_HANDS, hands_in
 from osama.deals.formats.headings import CARD, GROUP, position_doubt, says
-from osama.deals.formats.rows.card_columns import card_in
+from osama.deals.formats.rows import card_in
 from osama.deals.formats.text.printed import lines_with_decks
 from osama.deals.notation import RANK_SPELLINGS, SUIT_SPELLINGS, SUIT_SYMBOLS, tokens_in
 from osama.errors import ErrorKind, MalformedError

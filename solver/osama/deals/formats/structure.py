@@ -5,12 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from osama.deals.formats.documents.records import Records
-from osama.deals.formats.documents.values import document_values, has_value_a_line, is_code, is_document, value_lines
+from osama.deals.formats.documents import Records, document_values, has_value_a_line, is_code, is_document, value_lines
 from osama.deals.formats.headings import POINTS, says
-from osama.deals.formats.rows.fields import Field
-from osama.deals.formats.tables.card_tables import find_card_table
-from osama.deals.formats.tables.deal_tables import find_deal_table
+from osama.deals.formats.rows import Field
+from osama.deals.formats.tables import find_card_table, find_deal_table
 from osama.deals.formats.text.plain import plain_entries
 from osama.deals.formats.text.printed import lines_with_decks
 from osama.deals.notation import tokens_in

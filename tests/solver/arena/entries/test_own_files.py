@@ -1,8 +1,8 @@
 """An entry gets its own files and the shared ones, and nothing else that lies near it."""
 
 import json
-import os
 import shlex
+import subprocess
 import sys
 import venv
 from pathlib import Path
@@ -126,11 +126,12 @@ def test_odd_names_cost_no_other_submission():
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux limits memory")
-def test_a_small_zip_with_much_source_is_read_within_an_entrys_memory(contest, command):
+def test_a_small_zip_with_much_source_is_read_within_an_entrys_memory(contest):
     contest({"ann.py": GREEDY})
     Path("class/bomb.zip").write_bytes(zipped({"bot.py": "x=1\n" * 1_000_000 + GREEDY}))
-    with command.start("compare", "class", "--games", 1, "--memory", 0.6, text=True) as run:
-        usage = os.wait4(run.pid, 0)[2]
-        said = run.stdout.read()
+    # A process starts with its parent's peak of memory, so a small one stands between this one and the command.
+    measured = "import resource, subprocess, sys; subprocess.run(sys.argv[1:]); print(resource.getrusage(-1).ru_maxrss)"
+    contest_run = [sys.executable, "-m", "osama", "compare", "class", "--games", "1", "--memory", "0.6"]
+    said = subprocess.run([sys.executable, "-c", measured, *contest_run], capture_output=True, text=True).stdout
     assert ("bomb (not loaded)" in said, "\nann " in said) == (True, True)
-    assert usage.ru_maxrss * 1024 < 0.8e9
+    assert int(said.split()[-1]) * 1024 < 0.8e9

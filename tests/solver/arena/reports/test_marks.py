@@ -124,7 +124,8 @@ def test_feedback_shows_the_worst_choice_and_its_commands_work_at_home(contest, 
     Path("mine/ann.py").write_text(SAFE)
     review, replay = map(shlex.split, page.rpartition("<pre>")[2].partition("</pre>")[0].splitlines())
     points, dealt = re.search(r"with (\d+) cards dealt, it gave away ([\d.]+)", page).group(2, 1)
-    assert f"{points} points at card {dealt}" in command(*review[1:], "--games", 50).stdout
+    games = int(replay[replay.index("--game") + 1])  # that choice is the worst of the games up to its own
+    assert re.search(rf"{points} points \(\w+\) at card {dealt}:", command(*review[1:], "--games", games).stdout)
     assert f" {dealt} dealt" in command(*replay[1:]).stdout
 
 

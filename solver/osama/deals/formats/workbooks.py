@@ -1,4 +1,4 @@
-"""Each sheet is read as the CSV that it would be saved as."""
+"""Excel workbooks. Each sheet is read as the CSV that it would be saved as."""
 
 import csv
 import io
@@ -23,7 +23,7 @@ def visible_sheets(stream: BinaryIO) -> Iterator[tuple[str, Iterator[str]]]:
     """
     import python_calamine as calamine
 
-    from osama.deals.formats.workbooks.parts import measured_copy
+    from osama.deals.formats.workbook_size import measured_copy
 
     with _refusing_damage():
         book = calamine.CalamineWorkbook.from_filelike(measured_copy(stream))
