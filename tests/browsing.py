@@ -70,7 +70,7 @@ def play_first_pass(page, address, seed, strategy="safe"):
 
 def go_back(page, kind):
     """Open the first finding of a kind in a review, and take its way back to the table."""
-    finding = page.locator(f"#findings .{kind}").first
+    finding = page.locator(f"#findings > .{kind}").first
     finding.locator("summary").click()
     finding.get_by_text("Go back to it").click(delay=400)  # or it may pass for a double tap
 

@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -19,6 +21,8 @@ from osama.game.position import Choice
 EXACT_JUDGE = 10
 STAGES = {6: None, 9: None, 10: 5, 16: 5, 26: 4, 48: 3}
 """For stocks up to each size, how many cards deep a judge searches. Up to EXACT_JUDGE there is an exact one."""
+JUDGE_CHECKS = [(11, 12, None, 400), (13, 14, 6, 400), (15, 20, 5, 200), (21, 32, 4, 100), (33, 48, 4, 50)]
+"""The least and most cards in the stock, the depth of the better judge unless it is exact, and the games."""
 _MARGINS = (0.15, 0.06, 0.03, 0.015)  # how near the best a choice must be at each depth, to go on to the next
 
 
@@ -113,6 +117,51 @@ def give_away() -> Any:
         for place, (size, depth) in enumerate(STAGES.items())
     ]
     return {"exact_to": EXACT_JUDGE, "stages": stages, "total": _sums(total)}
+
+
+def judge_error() -> Any:
+    """How far the judge's gap between the best choice and another is from an exact gap, or a deeper search's."""
+    rows = []
+    for least, most, depth, games in JUDGE_CHECKS:
+        gaps_in = partial(_gaps_in, range(least, most + 1), depth)
+        judged, true, allowed = np.array([*chain.from_iterable(in_order(gaps_in, osama.RandomDeals(games, SEED)))]).T
+        rows.append(
+            {
+                "stock": [least, most],
+                "depth": depth,
+                "allowed": allowed.max(),
+                "within": [int((abs(judged - true) <= allowed).sum()), len(judged)],
+                "worse": [int(((judged > allowed) & (true > 0)).sum()), int((judged > allowed).sum())],
+            }
+        )
+    return rows
+
+
+def _gaps_in(stocks: range, depth: int | None, deal: osama.Deal) -> list[tuple[float, float, float]]:
+    """In `safe`'s first pass: each gap by the judge, the same by a better one, and the most that is no mistake."""
+    position, gaps = Position.start(deal.cards), []
+    while len(position.stock) >= stocks.start:
+        if len(position.stock) in stocks and obvious_choice(position):
+            judged = osama.judge(position)
+            choices = [each.move for each in judged.estimates]
+            best, *others = _better_chances(position, choices, depth)
+            gaps += [
+                (judged.loss_by(one), best - its, judged.error) for one, its in zip(choices[1:], others, strict=True)
+            ]
+        position = position.after(obvious_choice(position))
+    return gaps
+
+
+def _better_chances(position: Position, choices: list[Choice], depth: int | None) -> list[float]:
+    if depth is None:
+        return [*map(float, chances_after(position, choices, most_cards=len(position.stock)))]
+    view = View.of(position)
+    work = new_workspace(shipped_network(), view.rules, counts_passes=False)
+    lineups = [view.after(choice).lineup if choice else view.lineup for choice in choices]
+    return [
+        outlook_of(work, bytes(lineup), bytes(view.unseen), depth, bool(choice))[0]
+        for choice, lineup in zip(choices, lineups, strict=True)
+    ]
 
 
 def _lost_by_search(view: View, choice: Choice, depth: int) -> float:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from results.make import SEED
-from results.make.blind import declines, give_away, network, peeking
+from results.make.blind import declines, give_away, judge_error, network, peeking
 from results.make.cards import cards, frontier
 
 import osama
@@ -88,5 +88,5 @@ def clock() -> Any:
 
 
 _ALL = [cards, frontier, compositions, clock, plain, winnability, grades]
-_ALL += [network, peeking, declines, give_away, leaderboard, record, searched, learned]
+_ALL += [network, peeking, declines, give_away, judge_error, leaderboard, record, searched, learned]
 MEASURES = {measure.__name__: measure for measure in _ALL}

@@ -27,14 +27,14 @@ _LEAST_MISTAKE = 0.001  # even where the chances are exact
 
 
 class _Effort(NamedTuple):
-    """How deep an estimate looks, and how wrong it may be. docs/improving.md says how the errors were measured."""
+    """How deep an estimate looks, and how wrong it may be. results/README.md has the measured errors."""
 
     most_cards: int  # in the stock
     depth: int
     error: float
 
 
-_EFFORTS = _Effort(13, 4, 0.05), _Effort(20, 3, 0.02), _Effort(54, 2, 0.0075)
+_EFFORTS = _Effort(14, 4, 0.08), _Effort(20, 3, 0.02), _Effort(32, 2, 0.01), _Effort(54, 2, 0.0075)
 
 
 @dataclass(frozen=True)

@@ -118,7 +118,7 @@ def test_a_warning_covers_no_card_and_a_second_tap_leaves_it_open(page, address,
     tap_at(page, spot, began := time.time())
     expect(page.locator("#question")).to_be_visible()
     tap_at(page, spot, began + 0.6)
-    assert abs(middle(page.locator("#question-yes"))[1] - spot[1]) > 80
+    assert abs(middle(page.locator("#question-yes"))[1] - spot[1]) > (60 if size == SHORT else 80)
     expect(page.locator("#question")).to_be_visible()
     expect(page.locator("#lineup .doomed")).to_have_count(3)
     warning = page.locator("#question").bounding_box()

@@ -17,7 +17,7 @@ def test_a_win_names_osama_and_can_be_reviewed(desktop, address):
     desktop.keyboard.type(keys_for("ms:617", osama.solve("ms:617").line))
     expect(desktop.locator("#message")).to_contain_text(re.compile(r"You won in a single pass! Osama is the \w+ of"))
     desktop.click("#review-it")
-    expect(desktop.locator("#findings .verdict summary")).to_have_text("You won this pass.")
+    expect(desktop.locator("#findings > .verdict summary")).to_have_text("You won this pass.")
     expect(desktop.locator("#figures")).to_contain_text(re.compile(r"gave away [\d.]+ points. The luck .* gave you"))
 
 
@@ -93,8 +93,8 @@ def test_a_review_shows_where_a_game_was_lost_and_goes_back_there(page, address)
     turns = lose(page, address).turns
     slip, fatal = next(turn for turn in turns if turn.lost_first_pass), next(turn for turn in turns if turn.why_fatal)
     page.tap("#review-it")
-    expect(page.locator("#findings .slip")).to_contain_text(f"with {slip.position.dealt} cards dealt")
-    expect(page.locator("#findings .fatal")).to_contain_text(fatal.why_fatal)
+    expect(page.locator("#findings > .slip")).to_contain_text(f"with {slip.position.dealt} cards dealt")
+    expect(page.locator("#findings > .fatal")).to_contain_text(fatal.why_fatal)
     expect(page.locator("#graph circle")).to_have_count(2)
     page.check("#best-line")
     for _ in range(17):

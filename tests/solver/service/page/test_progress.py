@@ -64,10 +64,10 @@ def test_a_win_after_a_hint_or_after_playing_differently_is_won_with_help(page, 
     expect(figure(page, "Won with help")).to_have_text("2 of 4 (50%)")
     expect(figure(page, "First passes won")).to_have_text("1 of 4 (25%)")
     lost = [osama.Step(turn.position.dealt, turn.choice) for turn in osama.replay("greedy", 3).turns]
-    passes = [("ms:1", osama.solve("ms:1").line), ("ms:2", "", 52), ("seed:1:3", osama.Line(lost))]
-    points = sum(100 / 3 * osama.post_mortem(*each).given_away for each in passes)
+    passes = [("ms:1", osama.solve("ms:1").line), ("seed:1:3", osama.Line(lost))]
+    points = sum(50 * osama.post_mortem(*each).given_away for each in passes)
     expect(figure(page, "Points given away")).to_have_text(f"{points:.1f} points")
-    expect(page.locator("#progress circle")).to_have_count(3)
+    expect(page.locator("#progress circle")).to_have_count(2)
     record = json.loads((ROOT / "results/data/record.json").read_text())["strategies"][0]
     expect(page.locator("#progress")).to_contain_text(f"The champion wins {record['first_pass_adjusted']:.0%}")
     assert not Axe().run(page, context="#game-list").violations_count
@@ -223,7 +223,7 @@ def test_open_gives_the_win_and_lines_keep_their_numbers(page, address):
 def test_a_fatal_move_that_was_undone_is_not_the_result(page, address):
     fatal = next(turn for turn in lose(page, address).turns if turn.why_fatal)
     page.tap("#review-it")
-    left_in_play = page.locator("#findings .fatal details > .small-cards").last
+    left_in_play = page.locator("#findings > .fatal details > .small-cards").last
     expect(left_in_play.locator("span")).to_have_count(len(fatal.position.cards) - 3)
     expect(page.locator("#review-stock span")).to_have_count(len(fatal.position.stock))
     go_back(page, "fatal")
@@ -281,4 +281,6 @@ def test_a_first_pass_is_judged_without_a_reshuffle(page, address):
     play_first_pass(page, address, 60)
     page.keyboard.type("n")
     listed_games(page)
-    expect(figure(page, "Points given away")).to_have_text("23.7 points")
+    turns = [turn for turn in osama.replay("safe", 1, 60).turns if turn.pass_number == 1 and turn.choice]
+    found = osama.post_mortem("seed:60:1", osama.Line(osama.Step(turn.position.dealt, turn.choice) for turn in turns))
+    expect(figure(page, "Points given away")).to_have_text(f"{100 * found.given_away:.1f} points")

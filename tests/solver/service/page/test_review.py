@@ -29,7 +29,7 @@ def test_the_losing_choice_has_a_way_back_and_the_win_can_be_followed(page, addr
     expect(page.locator("#stock")).to_have_text(str(len(slip.position.stock)))
     cards = lineup(page)
     page.click("#review-it", delay=400)
-    expect(page.locator("#findings .slip")).to_be_visible()
+    expect(page.locator("#findings > .slip")).to_be_visible()
     page.get_by_text("Back to the game").tap()
     page.check("#guide-shown")
     page.keyboard.press("r")  # the losing choice again
@@ -78,11 +78,11 @@ def test_hint_and_review_name_a_fatal_move_made_in_the_middle_of_a_later_pass(pa
     page.keyboard.press("h")
     expect(page.locator("#message")).to_contain_text(named)
     page.tap("#review-it")
-    expect(page.locator("#findings .fatal")).to_contain_text(named)
+    expect(page.locator("#findings > .fatal")).to_contain_text(named)
     expect(page.locator("#pass")).to_have_value("2")
     expect(page.locator("#review .caption")).to_contain_text(re.compile("you took .* That was fatal"))
     page.select_option("#pass", "1")
-    expect(page.locator("#findings .fatal")).to_contain_text(named)
+    expect(page.locator("#findings > .fatal")).to_contain_text(named)
     go_back(page, "fatal")
     expect(page.locator("#standing")).to_have_text(f"Pass 2 · {len(fatal.position.cards)} in play")
     expect(page.locator("#stock")).to_have_text(str(len(fatal.position.stock)))
@@ -95,10 +95,10 @@ def test_mistakes_come_first_and_the_best_blind_choice_is_bad_luck(page, address
     page.tap("#review-it")
     first = page.locator("#findings > li").first
     expect(first).to_contain_text(re.compile(r"With 45 cards dealt: .*Taking .* exactly 9.0%.*Dealing on.* 30.8%"))
-    expect(page.locator("#findings .slip")).to_contain_text(
+    expect(page.locator("#findings > .slip")).to_contain_text(
         re.compile("with 42 cards dealt.*the best, so this was bad luck")
     )
-    expect(page.locator("#graph line.mistake")).to_have_count(page.locator("#findings .mistake").count())
+    expect(page.locator("#graph line.mistake")).to_have_count(page.locator("#findings > .mistake").count())
     expect(page.locator("#graph rect.unlucky").first).to_be_visible()
     first.get_by_text("Go back to it").tap()
     expect(page.locator("#stock")).to_have_text("7")
@@ -133,7 +133,7 @@ def test_a_pass_with_a_triplet_still_on_offer_has_not_ended(page, address):
     page.keyboard.press("d")
     expect(page.locator("#standing")).to_contain_text("Pass 2")
     page.click("#review-it", delay=400)
-    expect(page.locator("#findings .mistake").first).to_contain_text("Reshuffling left you exactly 0.0%")
+    expect(page.locator("#findings > .mistake").first).to_contain_text("Reshuffling left you exactly 0.0%")
     expect(page.locator("#figures")).to_contain_text("it came to nothing")
     expect(page.locator("#pass")).to_have_value("1")
 
