@@ -13,6 +13,7 @@ This is the referee for the compiled `tokenizer`, and reads whatever that declin
 import re
 import unicodedata
 from functools import lru_cache
+from operator import itemgetter
 
 from osama.deals.deal import Token
 from osama.errors import MalformedError
@@ -58,6 +59,7 @@ GLYPHS = {glyph: "JOKER" for glyph, words in _GLYPH_NAMES.items() if "JOKER" in 
     glyph: " ".join(words) for glyph, words in _GLYPH_NAMES.items() if words and words[0] in _RANK_NAMES
 }
 _CLEAN = {str(card): card for card in (*DECK, JOKER)}
+_CLEAN_WORDS = {False: set(map(str, DECK)), True: set(_CLEAN)}  # without jokers, and with them
 _INVISIBLE = "\ufe0e\ufe0f\ufeff\u200b\u200e\u200f\x1a"
 _SYMBOLS = str.maketrans(
     SUIT_SYMBOLS | dict.fromkeys(_INVISIBLE, "") | {glyph: f" {name} " for glyph, name in GLYPHS.items()}
@@ -94,14 +96,11 @@ def parse_cards(text: str) -> tuple[Card, ...]:
 def clean_deck(text: str, rules: Rules) -> tuple[Card, ...] | None:
     """The cards, if the text is a whole deck just as we would write it. That is far quicker to tell than to read."""
     words = text.split(" ")
-    if len(words) == len(rules.deck) and sorted(words) == _sorted_words(rules.deck):
-        return tuple(map(_CLEAN.__getitem__, words))
-    return None
-
-
-@lru_cache(maxsize=2)
-def _sorted_words(deck: tuple[Card, ...]) -> list[str]:
-    return sorted(map(str, deck))
+    if len(words) != len(rules.deck) or set(words) != _CLEAN_WORDS[rules.jokers]:
+        return None
+    if rules.jokers and words.count(str(JOKER)) != 2:  # then some other card is there twice
+        return None
+    return itemgetter(*words)(_CLEAN)  # type: ignore[no-any-return]
 
 
 def _whole_number(decimal: re.Match[str]) -> str:

@@ -7,7 +7,6 @@ from functools import cache, lru_cache
 
 import numpy as np
 
-from osama.deals.codes import encode, values_in
 from osama.deals.reader import DealLike, as_deal
 from osama.engine.compositions import key_of, safe_table
 from osama.engine.kernels import Bytes, Ints
@@ -43,7 +42,7 @@ def solve(deal: DealLike, rules: Rules | None = None, *, grade: bool = False, bu
     gets its fewest detours, and a line that needs no more.
     """
     cards, rules, _ = as_deal(deal, rules)
-    decks = values_in(np.frombuffer(encode(cards), np.uint8)[None])
+    decks = np.frombuffer(bytearray(values_of(cards)), np.uint8)[None]
     searcher = Searcher(rules, budget=budget) if budget else _searcher_of_thread(rules, threading.get_ident())
     lines, lengths = searcher.lines(decks, OPENING)
     detours = int(grade_rows(decks, lines, lengths, rules, budget=budget)[0]) if grade else UNGRADED

@@ -6,7 +6,6 @@ import shutil
 import signal
 import stat
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -217,12 +216,6 @@ class Warden:
         """From now on each game may take so long. None says that the program has nothing to do."""
         with self._looking:
             self.clock.allow(seconds)
-
-    def move_to_our_cores(self) -> None:
-        with self._looking:
-            for process in self._sandbox.processes() if sys.platform == "linux" else ():
-                with suppress(OSError):
-                    os.sched_setaffinity(process.pid, os.sched_getaffinity(0))
 
     def time_is_up(self) -> None:
         self.verdict = FailureKind.TIMED_OUT, self.clock.verdict()

@@ -9,15 +9,12 @@ import json
 import os
 import re
 import shutil
-import sys
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
-
-import psutil
 
 from osama.arena.entries.entry import Confinement, MachineError
 from osama.arena.hosting.bubblewrap import check_confinement
@@ -148,9 +145,8 @@ class StandIn(ABC):
         self.sees = scorecard.sees = loaded.sees_with(chunk.settings)
         scorecard.is_batched, scorecard.printed_at_load = loaded.is_batched, loaded.printed
         scorecard.failed_cells = loaded.failed_cells
-        with _on_one_core():
-            for row, fault in play_chunk(self, self._fast_loop(loaded), self._plugin.spec.copy, chunk, scorecard):
-                scorecard.faults[row] = fault
+        for row, fault in play_chunk(self, self._fast_loop(loaded), self._plugin.spec.copy, chunk, scorecard):
+            scorecard.faults[row] = fault
         if self._conversation and self._time_at_start is not None:
             self._record_time_and_prints(self._conversation)
             with suppress(StoppedError):  # its games are all played
@@ -192,7 +188,6 @@ class StandIn(ABC):
     def _in_chunk(self) -> Conversation:
         if self._conversation is None or self._time_at_start is None:
             self._conversation = self._begin_chunk()
-            self._conversation.warden.move_to_our_cores()
             self._time_at_start = self._conversation.warden.processor_time()
             self._compiling_at_start = self._conversation.warden.clock.compiling
             self._conversation.warden.allow(self._chunk.time_limit)
@@ -216,20 +211,6 @@ class StandIn(ABC):
         self._record_time_and_prints(conversation)
         self.close()
         return error
-
-
-@contextmanager
-def _on_one_core() -> Iterator[None]:
-    """A referee and its entry take turns. Waking another core for each turn can take longer than the turn does."""
-    if sys.platform != "linux":
-        yield
-        return
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {psutil.Process().cpu_num()})  # the system woke us on one that was idle, if any was
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, cores)
 
 
 _CHOICES = {word.lower(): choice for word, choice in CHOICES.items()}
