@@ -72,6 +72,7 @@ class Slip(NamedTuple):
     replay: str
     position: str  # as text, for `hint`
     exact: bool = False  # are the points?
+    is_mistake: bool = False  # or are they within what the judge may be wrong by?
     leaves: str = ""  # the lineup after it
     better_leaves: str = ""
     facts: tuple[str, ...] = ()  # sentences on what favours the better choice
@@ -286,6 +287,7 @@ class _Review(BatchTask[_Judged, _SlipTally]):
                     replay=replay_command(self._player, self._terms, batch, game),
                     position=str(position),
                     exact=judged.exact,
+                    is_mistake=judged.is_mistake(choice),
                 )
 
 

@@ -93,7 +93,9 @@ def review(
         say("\nThe worst choices:" if found.worst else "")
         for slip in found.worst:
             points = f"{slip.points:5.1f} points ({'exact' if slip.exact else 'estimated'})"
-            say(f"{points} at card {slip.dealt}: {slip.choice}, not {slip.better}, on {slip.lineup}")
+            say(f"{points} at card {slip.dealt}: it chose {slip.choice} over {slip.better}, on {slip.lineup}")
+            if not slip.is_mistake:
+                say("      That is within the judge's own error, so it may be no mistake.")
             say(f"      {slip.choice:>7} leaves {slip.leaves or 'no lineup'}")
             say(f"      {slip.better:>7} leaves {slip.better_leaves or 'no lineup'}")
             for fact in slip.facts:

@@ -47,6 +47,7 @@ def test_the_worst_choices_say_why(command):
         assert f"{slip.choice} leaves {own} {slip.better} leaves {better}" in said
         assert all(fact in said for fact in slip.facts)
     assert any(slip.facts for slip in worst)
+    assert said.count("may be no mistake") == sum(not slip.is_mistake for slip in worst)
 
 
 def test_with_the_stock_face_up_the_points_lost_are_the_winnable_deals_lost():

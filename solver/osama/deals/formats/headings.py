@@ -28,7 +28,10 @@ IDENTITY = re.compile(r".*\bid\b.*")
 BOARD = re.compile(r"reserves?|foundations?|founds|free ?cells?|tableau ?[0-9]*|piles|cascades|:.*")
 """A part of another game's board, which never holds the whole deck as one pile."""
 PILE = re.compile(rf"{BOARD.pattern}|talon|stock|waste|north|east|south|west|(?:pile|column|col|cascade|peak) ?[0-9]*")
-ROW = re.compile("row|line")
+_HOLDERS = r"discards?|(?:player|hand|seat) ?[0-9]+|(?:top|bottom) card"
+SOME_CARDS = re.compile(rf"(?!stock|talon)(?:{PILE.pattern})|{_HOLDERS}")
+"""Among a deck's cards, it labels only some of them."""
+ROW = re.compile("row|line|part|half|quarter|block|section")
 """Its number only counts the lines of a wrapped deck."""
 PLAY = re.compile(r"tricks?|plays|leads")
 """Cards that come with it are in the order in which they were played."""

@@ -272,7 +272,7 @@ def number_in(cell: str) -> float | None:
     """A time is the number that its digits make, which rises as it does."""
     if time := _TIME.fullmatch(cell):
         return float(re.sub(r"[^0-9]", "", time[1]) + "." + (time[2] or "0"))
-    match = re.fullmatch(r"\s*[#(\[]?(-?[0-9]{1,15}(?:\.[0-9]*)?)(?:[)\]]|st|nd|rd|th)?\s*", cell)
+    match = re.fullmatch(r"\s*(?:[A-Za-z]+ )?[#(\[]?(-?[0-9]{1,15}(?:\.[0-9]*)?)(?:[)\]]|st|nd|rd|th)?\s*", cell)
     return float(match[1]) if match else None
 
 

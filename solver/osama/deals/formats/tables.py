@@ -25,6 +25,7 @@ from osama.deals.formats.rows import (
     find_card_columns,
     numbered_sources,
 )
+from osama.deals.formats.text.belief import JOKERS_ALONE
 from osama.deals.formats.text.lines import read_line
 from osama.deals.formats.text.passed_over import PassedOver
 from osama.deals.notation import tokens_in
@@ -156,9 +157,10 @@ def _card_cells(rows: Sequence[Cells], rules: Rules) -> list[DeckSource]:
     tokens = [found[0] if len(found) == 1 else "" for found in map(tokens_in, cells)]
     for start in range(min(len(cells) - size + 1, 3 * size)):
         deck, others = tokens[start : start + size], tokens[:start] + tokens[start + size :]
+        beside = [*cells[:start][-1:], *cells[start + size :][:1]]
         suited = any(isinstance(token, Card) and token.suit for token in deck)
         like_cards = (isinstance(token, Card) and (token == JOKER or bool(token.suit) == suited) for token in others)
-        if is_whole(deck, rules) and not any(like_cards):
+        if is_whole(deck, rules) and not any(like_cards) and not any(map(JOKERS_ALONE.fullmatch, beside)):
             return [range(start, start + size)]
     return []
 

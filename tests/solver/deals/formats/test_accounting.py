@@ -67,6 +67,8 @@ def lines_of(label, size, cards=DECK):
 RANKS = [card[0] for card in DECK]
 REGULAR = {
     "a remark": lines_of(lambda at: "# 2 tens so far\n" * (at == 13), 13).replace("\n", " # nice\n", 1),
+    "a remark on each row": lines_of(lambda at: f"# {['opening', 'middle', 'late', 'the end'][at // 13]}\n", 13),
+    "a few remarks with numbers": lines_of(lambda at: {7: "# take 20\n", 30: "# take 10\n"}.get(at, ""), 1),
     "numbered rows": lines_of(lambda at: f"# row {at // 13 + 1}\n", 13),
     "ranges of cards": lines_of(lambda at: f"# cards {at + 1} to {min(at + 10, 52)}\n", 10),
     "a long name": textwrap.fill(f"The deal that we played after lunch on Monday: {CLEAN[0]}", 60),
@@ -84,7 +86,13 @@ IRREGULAR = {
     "pairs under a name": ("Played: " + "".join(f"[{DECK[at]} {DECK[at + 1]}]" for at in range(0, 52, 2)), "']['"),
     "hands of thirteen": (lines_of(lambda at: f"Player {at // 13 + 1}: ", 13), "'Player 2:'"),
     "hands without suits": (lines_of(lambda at: f"Player {at // 13 + 1}: ", 13, RANKS), "'Player 2:'"),
-    "hands in comments": (lines_of(lambda at: f"# Player {at // 13 + 1}\n", 13), "'Player"),
+    "a pile above single cards": (lines_of(lambda at: "Waste: " * (at == 0), 1), "'Waste:'"),
+    "a card from another sentence": (f"The last game ended on {DECK[0]}\n{CLEAN[0][3:]}", "'The last game"),
+    "places in a field": (
+        json.dumps([{"card": DECK[at], "note": f"position {at + 1}"} for at in sorted(range(52), key=str)]),
+        "order",
+    ),
+    "hands in comments": (lines_of(lambda at: f"# Player {at // 13 + 1}\n", 13), "Player 2'"),
     "jokers on the next line": (lines_of(lambda at: "", 13) + "RJ BJ\n", "'RJ BJ'"),
     "bare numbers in two columns": ("".join(f"{RANKS[at]} ({at + 1})\n" for at in sorted(range(52), key=str)), "order"),
     "a title inside": (lines_of(lambda at: "the rest\n" * (at == 48), 12), "'the rest'"),

@@ -5,7 +5,6 @@ A name must cover all its cards, and no jokers may be left over beside it.
 """
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ import numpy as np
 
 from osama.deals.codes import JOKER_CODE, decode
 from osama.deals.deal import FEWEST_CARDS
+from osama.deals.formats import headings
 from osama.deals.formats.text.lines import count_suited
 from osama.deals.formats.text.regular import order_of, stranger, unexplained
 from osama.deals.formats.text.words import Words
@@ -25,6 +25,7 @@ _JOKER = r"(?:(?:red|black|big|little)[ _]?)?joker[ _]?[12]?|[rb]j|j[rb12]|jk[r1
 JOKERS_ALONE = re.compile(rf"(?i)[^\w*]*(?:(?:(?:{_JOKER})\b[^\w*]*){{1,4}}|(?:(?:x\b|\*(?!\*))[^\w*]*){{2}})")
 """A line with nothing but a pack's jokers."""
 
+_LONGEST_LABEL = 80
 _LABEL = re.compile(r"\s*([^\[\]{}()<>=:]{1,80}:)\s")
 
 
@@ -51,15 +52,17 @@ def believed(codes: Bytes, context: Context, print_: tuple[Ints, Words] | None =
     If its cards stand among other words, `print_` gives their places and those words.
     """
     _check_no_title(context.lines)
-    _check_name([line for line in context.lines if line.cards])
+    _check_labels(context)
     if len(codes) == len(DECK):
         _check_no_jokers(context.above.text, 0)
         _check_no_jokers(context.below, len(codes))
     suited, as_written = _with_suits(codes), np.arange(len(codes))
-    orders = [order_of(suited, *each) for each in (print_, _as_print(suited, context)) if each]
-    order, *others = [each for each in orders if (each != as_written).any()] or [as_written]
-    if any((other != order).any() for other in others):
-        raise unexplained(next(line.comment for line in context.lines if line.comment).strip())
+    order = order_of(suited, *print_) if print_ else as_written
+    by_margins = _order_by_margins(suited, context)
+    if (order == as_written).all():
+        order = by_margins
+    elif (by_margins != as_written).any() and (by_margins != order).any():
+        raise unexplained(_numbered_comments(context.lines)[0])
     return codes[order]
 
 
@@ -71,14 +74,33 @@ def _check_no_title(lines: Sequence[DeckLine]) -> None:
         cards_before += line.cards
 
 
-def _check_name(lines: list[DeckLine]) -> None:
-    """A label covers the lines below its own only if its own is full, as the first line of a paragraph is."""
-    if len(lines) < 2 or not (label := _LABEL.match(lines[0].text)) or _LABEL.match(lines[1].text):
+def _check_labels(context: Context) -> None:
+    """Words on the first line cover the lines below only if it is full, as the first line of a paragraph is."""
+    rows = [line for line in context.lines if line.cards]
+    if len(rows) < 2:
         return
-    first, second = lines[:2]
-    first_width, second_width = (len(line.text.removesuffix(line.comment).rstrip()) for line in (first, second))
-    if first.cards < second.cards and first_width + 2 * second_width / second.cards < second_width:
-        raise stranger(label[1], first.cards)
+    first, second = (line.text.removesuffix(line.comment).rstrip() for line in rows[:2])
+    label = _LABEL.match(first) if not _LABEL.match(second) else None
+    is_short = rows[0].cards < rows[1].cards and len(first) + 2 * len(second) / rows[1].cards < len(second)
+    if is_short and (label or {*_words_in(first)} - {*_words_in(second)}):
+        raise stranger(label[1] if label else first.strip(), rows[0].cards)
+    # One such word may name the whole deck, as `Hand 3` does, unless it stands by a single card or a first group.
+    marked = [line for line in context.lines if _labels_some(line.comment)]
+    if len(marked) > 1 or (marked and marked[0].cards == 1):
+        so_far = context.lines[: context.lines.index(marked[0]) + 1]
+        raise stranger(marked[0].comment.strip(), sum(line.cards for line in so_far))
+    if label and rows[0].cards == 1 and _labels_some(label[1]):
+        raise stranger(label[1], 1)
+    if _labels_some(context.above.text) and any(not line.text.strip() for line in context.lines):
+        raise stranger(context.above.text.strip(), 0)
+
+
+def _labels_some(text: str) -> bool:
+    return 0 < len(text) < _LONGEST_LABEL and headings.says(text.strip(" #/():"), headings.SOME_CARDS)
+
+
+def _words_in(text: str) -> list[str]:
+    return re.findall(r"[^\W\d_]{3,}", " ".join(token for token in tokens_in(text) if isinstance(token, str)))
 
 
 def _check_no_jokers(line: str, cards_before: int) -> None:
@@ -90,11 +112,9 @@ def _check_no_jokers(line: str, cards_before: int) -> None:
     raise stranger(line.strip(), cards_before)
 
 
-def _as_print(codes: Bytes, context: Context) -> tuple[Ints, Words] | None:
-    """The deck written out again, with all that was passed over in its margin. None if nothing was."""
-    if len(context.lines) == 1:
-        return None
-    comments = _printed_comments(context.lines)
+def _order_by_margins(codes: Bytes, context: Context) -> Ints:
+    """Write the deck out again with its labels and numbered comments in the margin, and check that as a print."""
+    comments = _numbered_comments(context.lines)
     stand_alone = any(line.comment in comments and not line.cards for line in context.lines)
     margins, counts = [context.above.comment if stand_alone else ""], []  # such a comment heads the line below it
     for line in context.lines:
@@ -103,29 +123,27 @@ def _as_print(codes: Bytes, context: Context) -> tuple[Ints, Words] | None:
             counts.append(line.cards)
             margins.append("")
     if not "".join(margins[1:]).strip():
-        return None
+        return np.arange(len(codes))
     rows = np.split(codes, np.cumsum(counts)[:-1])
     words = Words("\n".join(margin + spell(decode(row)) for margin, row in zip(margins, rows, strict=False)))
     ends = np.searchsorted(words.lines, np.arange(len(counts)), "right")
-    return np.concatenate([np.arange(end - count, end) for end, count in zip(ends, counts, strict=True)]), words
+    places = np.concatenate([np.arange(end - count, end) for end, count in zip(ends, counts, strict=True)])
+    try:
+        return order_of(codes, places, words)
+    except MalformedError as error:
+        raise (unexplained(comments[0]) if comments else error) from None
 
 
-def _printed_comments(lines: Sequence[DeckLine]) -> set[str]:
-    """The comments that are part of the print: most lines have one, or the same one comes with other numbers.
-
-    Any other is a person's remark, and so is one that only names a card.
-    """
-    comments = [line.comment for line in lines if re.search(r"\w", line.comment) and not _names_a_card(line.comment)]
-    if len(comments) > max(1, min(FEWEST_CARDS, sum(line.cards > 0 for line in lines) // 2)):
-        return set(comments)
-    forms = {comment: re.sub(r"[0-9]+", "0", comment) for comment in comments}
-    counts = Counter(forms.values())
-    return {comment for comment, form in forms.items() if counts[form] > 1}
+def _numbered_comments(lines: Sequence[DeckLine]) -> list[str]:
+    """The comments with numbers, if there are so many that they may give an order. A few are a person's remarks."""
+    comments = [line.comment for line in lines if line.comment and _has_a_number(line.comment)]
+    return comments if len(comments) > max(1, min(FEWEST_CARDS, sum(line.cards > 0 for line in lines) // 2)) else []
 
 
-def _names_a_card(comment: str) -> bool:
+def _has_a_number(comment: str) -> bool:
+    """Other than the rank of a card that it names."""
     tokens = tokens_in(comment.lstrip("#/ "))
-    return count_suited(tokens) == len(tokens) == 1
+    return any(map(str.isdigit, comment)) and count_suited(tokens) < len(tokens)
 
 
 def _with_suits(codes: Bytes) -> Bytes:

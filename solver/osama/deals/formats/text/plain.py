@@ -14,7 +14,7 @@ from more_itertools import sliced
 
 from osama.deals.batches import Batch
 from osama.deals.codes import JOKER_CODE, decode, encode
-from osama.deals.deal import FEWEST_CARDS, NEARLY_A_DECK, Token, fault
+from osama.deals.deal import FEWEST_CARDS, NEARLY_A_DECK, Token, fault, is_whole
 from osama.deals.formats import wrapped
 from osama.deals.formats.boards import refusal, until_hands
 from osama.deals.formats.text.belief import Context, believed
@@ -108,8 +108,8 @@ def _with_lines_cut_short(
         if (cards := forms.cards_of(skim.line(line))) is not None:
             cut[line] = cards
     is_kept = []
-    for (first, last), is_whole in zip(spans, are_whole, strict=True):
-        is_kept.append(is_whole or first == last or not all(line in cut for line in range(first, last + 1)))
+    for (first, last), is_a_deck in zip(spans, are_whole, strict=True):
+        is_kept.append(is_a_deck or first == last or not all(line in cut for line in range(first, last + 1)))
         for line in range(first, last + 1) if is_kept[-1] else ():
             cut.pop(line, None)
     errors = [_cut_short(line, read_line(skim.line(line)).name, cards, reading) for line, cards in cut.items()]
@@ -134,8 +134,8 @@ def _are_strays(rows: wrapped.Rows, pieces: Ints) -> Flags:
         after_break = np.flatnonzero(np.diff(rows.breaks_before[starts[piece] : stops[piece] + 1]))
         ends = rows.cards_before[[starts[piece], *(starts[piece] + after_break), stops[piece]]]
         # However often HTML says <th>, that is one card.
-        suited = ({code for code in rows.codes[a:b].tolist() if 0 < code < JOKER_CODE} for a, b in pairwise(ends))
-        are_strays[piece] = max(map(len, suited)) < FEWEST_CARDS
+        suited = [{code for code in rows.codes[a:b].tolist() if 0 < code < JOKER_CODE} for a, b in pairwise(ends)]
+        are_strays[piece] = max(map(len, suited)) < FEWEST_CARDS and len(set().union(*suited)) < NEARLY_A_DECK
     return are_strays
 
 
@@ -210,8 +210,8 @@ def _are_hands_of_the_deck_before(page: Page, pieces: Ints) -> Flags:
     starts, stops, kinds = pieces.T
     codes, firsts, size = page.rows.codes, page.rows.cards_before[starts], page.rows.size
     are_hands = np.zeros(len(pieces), np.bool_)
-    is_whole = kinds == wrapped.WHOLE
-    later = 1 + np.flatnonzero(is_whole[1:] & is_whole[:-1] & ((stops - starts)[1:] > 1))
+    are_whole = kinds == wrapped.WHOLE
+    later = 1 + np.flatnonzero(are_whole[1:] & are_whole[:-1] & ((stops - starts)[1:] > 1))
     for piece in later[codes[firsts[later]] == codes[firsts[later - 1]]].tolist():
         players = stops[piece] - starts[piece]
         deck, hands = (codes[at : at + size] for at in firsts[piece - 1 : piece + 1])
@@ -264,7 +264,7 @@ def _looked_at(page: Page, start: int, stop: int, kind: int, reading: Reading) -
         error = fault(tokens, reading.rules)
         message = f"{error}; line {number}, {quoted(text)}, is not a card"
         yield reading.bad(place, MalformedError(message, kind=error.kind, place=error.place), name)
-    elif kind == wrapped.WHOLE:
+    elif is_whole(tokens, reading.rules):
         yield _whole_deck(place, tokens, page.context(start, stop), name, reading)
     else:
         yield reading.deck(place, tokens, name)
