@@ -20,7 +20,7 @@ function choicesInWords(reviewed) {
   const { mistakes, given_away } = reviewed;
   const fatal = fatalMistakeIn(reviewed) ? "A fatal move lost the game. " : "";
   const small = mistakes.reduce((rest, mistake) => rest - lossBy(mistake), given_away);
-  if (given_away < LEAST_SHOWN) return fatal.trim() || "Your choices gave nothing away.";
+  if (given_away < LEAST_SHOWN) return fatal ? `${fatal}This pass was already past winning.` : "Your choices gave nothing away.";
   const total = `${fatal}Your choices gave away ${points(given_away)}`;
   if (small < LEAST_SHOWN) return `${total}.`;
   if (given_away - small >= LEAST_SHOWN) return `${total}, ${(100 * small).toFixed(1)} of them in small amounts.`;
@@ -54,7 +54,7 @@ export function lineupsInWords({ played }, mistake) {
   const [own, other] = [mistake.move, mistake.better].map((offer) => capitalised(choiceInWords(played[mistake.moment], offer)));
   if (lossBy(mistake) < LEAST_SHOWN) return [`${own} left:`, `${other} was safe, and would have kept the game alive for a later pass:`];
   const [ownChance, otherChance] = chancesInWords(mistake);
-  return [`${own} left you ${ownChance}:`, `${other} would have left ${otherChance}:`];
+  return [`${own} left you ${mistake.move?.why_fatal ? "no chance" : ownChance}:`, `${other} would have left ${otherChance}:`];
 }
 
 export function verdictInWords({ played, best, winnable, lost_at }) {
@@ -82,5 +82,5 @@ function meritInWords(reviewed, { given_away, exact }) {
 function gambleInWords({ gamble }) {
   if (!gamble) return "";
   const [own, other] = chancesInWords(gamble);
-  return `The way to win was a poor choice for anyone who could not see the stock: it left ${own}, against ${other} for the best.`;
+  return `The way to win was a worse choice for anyone who could not see the stock: it left ${own}, against ${other} for the best.`;
 }

@@ -2,12 +2,12 @@
 
 import { countsOf, drawLineup, drawTally, outcome, spell, valueOf } from "./cards.js";
 import { arrive, newDeal } from "./dealing.js";
-import { $, element, enable, handler, oneAtATime } from "./dom.js";
+import { $, confirmed, element, enable, handler, oneAtATime } from "./dom.js";
 import { showGames } from "./game-list.js";
 import { canRedo, canUndo, redone, undone } from "./games.js";
 import "./guide.js";
 import { hint } from "./hint.js";
-import { RESHUFFLE } from "./lines.js";
+import { OPENING, RESHUFFLE } from "./lines.js";
 import { canReview } from "./reviewable.js";
 import { changes, dropWaitingMoves, move, now, setTable, step } from "./table.js";
 import { insistsOn } from "./warning.js";
@@ -75,10 +75,12 @@ function refusal(places) {
   return `${spell(codes)} total ${total}, not ${totals(now.game.targets)}${isAtEnds ? "" : ", and are not all at the ends"}.`;
 }
 
-function message({ state, pass_number, lineup, stock, moves }) {
+function message({ state, safe, pass_number, dealt, lineup, stock, moves }) {
   const passes = passesInWords(pass_number);
   if (state === "won") return `You won in ${passes}! ${outcome([...lineup, ...stock])}`;
   if (state === "lost") return "Lost: these cards can never be played out. Review shows where it went wrong.";
+  if (!safe && $("warn").checked) return "These cards can never be played out. Undo, or see the review.";
+  if (pass_number === 1 && dealt === OPENING && !moves.length) return `Deal, and take triplets of ${totals(now.game.targets)} from the ends.`;
   if (!stock.length) return moves.length ? "Take what you like, then reshuffle." : "The stock is out. Reshuffle and go on.";
   return moves.length ? "Take a triplet, or deal on." : "Deal a card.";
 }
@@ -153,6 +155,15 @@ function draw() {
   else if (focused.hidden) $("deal-card").focus({ preventScroll: true });
 }
 
+/** With a triplet still to take, a review can show how to win the pass. */
+async function review() {
+  const { stock, moves, state } = now.table;
+  const mayHelp = now.game.first?.isOpen && state === "playing" && !stock.length && moves.some((offer) => !offer.why_fatal);
+  const text = "A triplet is still on offer. If the review shows how to win this pass, that counts as help.";
+  if (mayHelp && !(await confirmed({ title: "Review now?", text, no: "Play on", yes: "Review it" }))) return;
+  if (canReview(now)) location.hash = "review";
+}
+
 const dealByKey = move(({ repeat }) => (repeat && !now.table.stock.length) || deal());
 
 export const keys = {
@@ -174,5 +185,5 @@ $("redo").onclick = keys.r;
 $("your-games").onclick = oneAtATime(showGames);
 $("hint").onclick = keys.h;
 $("tally-shown").addEventListener("change", showTally);
-$("review-it").onclick = move(() => canReview(now) && (location.hash = "review"));
+$("review-it").onclick = move(review);
 drawLineup($("example"), ["4C", "9D", "2S", "6H", "KS"]).forEach((card, place) => card.classList.toggle("lit", place !== 1 && place !== 2));

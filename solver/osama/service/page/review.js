@@ -99,6 +99,7 @@ async function review() {
   scene.style.setProperty("--longest-in-rows", Math.ceil(longest / CARDS_IN_A_ROW));
   moveCursor = drawGraph($("graph"), found, showOwn);
   $("review-deal").textContent = `Deal ${nameOf(game)}, ${rulesInWords(game)}; any reshuffles come from seed ${game.seed}.`;
+  $("after-the-loss").hidden = found.lost_at === null;
   $("best-line-name").textContent = found.winnable ? "Show a winning line" : "Show the best line";
   $("best-line").parentElement.hidden = found.winnable === null || found.played.at(-1).won;
 
@@ -167,7 +168,7 @@ function faceUpFinding() {
 function fatalFinding(mistake) {
   const { line, fatalMove } = subject;
   const title = fatalMoveInWords(fatalMove);
-  const inPlay = [paragraph("All the cards that it left in play:"), smallCards(fatalMove.leaves)];
+  const inPlay = [paragraph("All the cards that the fatal move left in play:"), smallCards(fatalMove.leaves)];
   if (mistake) return finding("fatal", title, mistake.moment, [...contrast(mistake), ...inPlay]);
   const goBack = async () => playFrom(await reviewOf(fatalMove.pass_number), line.slice(0, beforeRemoval(line, fatalMove.removals) + 1));
   return finding("fatal", title, null, [...inPlay, element("p", {}, button("Go back to it", goBack, "main"))]);

@@ -126,6 +126,8 @@ def test_a_pass_with_a_triplet_still_on_offer_has_not_ended(page, address):
     begin(page, address, str(deal))
     page.keyboard.type(keys[:-1])
     page.tap("#review-it")
+    expect(page.locator("#question")).to_contain_text("counts as help")
+    page.press("#question-yes", "Enter")
     expect(page.locator("#findings")).to_contain_text("can still be won")
     page.keyboard.press("End")
     expect(page.locator("#review .caption")).to_contain_text("You stopped here")
