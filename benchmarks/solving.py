@@ -42,9 +42,9 @@ def measures(folder: Path) -> Measures:
     )
     graded = best_of(2, "solve", "--random", 10**5, "--grade", "-j", 1, *out)
     yield "Grading 100,000 deals to a file, one worker", f"{10**5 / graded:,.0f} a second"
-    command("solve", "--random", 50_000, *out)
+    command("solve", "--random", 50_000, "--passes", 5, *out)
     one, two = (best_of(1, "verify", folder / "out.jsonl", "-j", jobs) for jobs in (1, 2))
-    yield "verify, 50,000 records, two workers against one", f"{one / two:.2f}x ({two:.1f} s against {one:.1f} s)"
+    yield "verify, 50,000 whole games, two workers against one", f"{one / two:.2f}x ({two:.1f} s against {one:.1f} s)"
 
     yield _race(folder)
     with (HERE.parent / "tests/data/deals.csv").open() as file:

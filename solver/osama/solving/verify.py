@@ -6,6 +6,7 @@ whatever it offers is replayed too: the search can overlook a false record, but 
 
 import json
 import re
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import StrEnum
@@ -35,6 +36,7 @@ from osama.solving.fields import steps_of
 from osama.solving.replaying import are_plain_wins
 from osama.solving.solver import best_line, solve
 
+_SECONDS_TO_START_WORKERS = 0.5
 _RECORDS_A_CHUNK, _PROOFS_A_CHUNK = 500, 8
 T = TypeVar("T", str, int, bool)
 
@@ -117,7 +119,7 @@ def _count_lines(file: Source) -> int:
 def _verdicts_by_chunk(
     name: str, chunks: Iterable[list[tuple[int, Any]]], rules: Rules | None, prove: bool, jobs: int | None
 ) -> Iterator[list[Verdict]]:
-    """Plain wins are replayed here, which is quicker than sending them. The workers get the rest."""
+    """Plain wins are replayed here, which is quicker than sending them. Workers get the rest, if there are many."""
     sent: deque[list[Verdict | None]] = deque()
 
     def the_rest() -> Iterator[list[tuple[int, Any]]]:
@@ -126,7 +128,15 @@ def _verdicts_by_chunk(
             sent.append([Verdict(f"{name} line {at}", VerdictKind.WIN) if is_win else None for (at, _), is_win in wins])
             yield [each for each, is_win in wins if not is_win]
 
-    for others in map(iter, in_order(partial(_verdicts, name, rules, prove), the_rest(), jobs, processes=True)):
+    def checked(rest: Iterator[list[tuple[int, Any]]]) -> Iterator[list[Verdict]]:
+        check, seconds = partial(_verdicts, name, rules, prove), 0.0
+        while seconds < _SECONDS_TO_START_WORKERS and not prove and (records := next(rest, None)) is not None:
+            began, verdicts = time.monotonic(), check(records)
+            seconds += time.monotonic() - began
+            yield verdicts
+        yield from in_order(check, rest, jobs, processes=True)
+
+    for others in map(iter, checked(the_rest())):
         yield [verdict or next(others) for verdict in sent.popleft()]
 
 

@@ -56,6 +56,8 @@ def believed(codes: Bytes, context: Context, print_: tuple[Ints, Words] | None =
     if len(codes) == len(DECK):
         _check_no_jokers(context.above.text, 0)
         _check_no_jokers(context.below, len(codes))
+    if len(context.lines) == 1 and not print_:
+        return codes
     suited, as_written = _with_suits(codes), np.arange(len(codes))
     order = order_of(suited, *print_) if print_ else as_written
     by_margins = _order_by_margins(suited, context)

@@ -40,7 +40,7 @@ class Page:
             self._look_for_a_ten()
         self._read_declined(skim)
         self._mark_bars()
-        self._mark_jokers(reading.size)
+        self._mark_jokers(skim.is_unread & (self._counts == 0), reading.size)
         self.lines, self.rows = self._rows(reading, goes_on)
         self._odd_before = running_total(self._is_odd)
 
@@ -118,11 +118,10 @@ class Page:
             bars = np.diff(np.searchsorted(np.flatnonzero((text == ord("|")) | (text == ord("/"))), self.starts))
             self._is_odd |= (bars >= FEWEST_PILES - 1) & (bars < self._counts - 1)
 
-    def _mark_jokers(self, size: int) -> None:
+    def _mark_jokers(self, is_title: Flags, size: int) -> None:
         """Jokers on a line of their own may belong to a deck beside them. Other lines of mere marks are no cards."""
         first_codes = np.append(self._codes, np.uint8(0))[running_total(self._counts)[:-1]]
         may_be_jokers = (first_codes == JOKER_CODE) & (self._counts > 0) & (self._counts < FEWEST_CARDS)
-        is_title = (self._counts == 0) & (np.diff(self.starts) > 1)
         has_cards = np.pad((self._counts > 0) & ~may_be_jokers, 1)
         for line in np.flatnonzero(is_title | may_be_jokers).tolist():
             text, neighbours = self.text(line), slice(max(0, line - 1), line + 2)
