@@ -19,7 +19,7 @@ from osama.game.cards import Card
 from osama.game.position import Choice, Position, PositionLike
 from osama.solving.solver import can_win
 
-EXACT_STOCK = 10
+_MOST_EXACT = 10
 """With this many cards to come or fewer, the chances are exact."""
 
 _EXACT_BUDGET = 6_000_000  # states, which only a lineup with very many runs of removals can use up
@@ -89,9 +89,9 @@ def _exact_chances(view: View, position: Position, choices: tuple[Choice, ...]) 
     if view.upcoming and len(view.upcoming) == view.stock_size:
         face_up = position._replace(stock=tuple(map(Card, view.upcoming)))
         return {choice: Fraction(can_win(face_up.after(choice))) for choice in choices}
-    if view.stock_size <= EXACT_STOCK and not view.upcoming:
+    if view.stock_size <= _MOST_EXACT and not view.upcoming:
         with suppress(LimitError):
-            return dict(zip(choices, chances_after(position, choices, _EXACT_BUDGET, EXACT_STOCK), strict=True))
+            return dict(zip(choices, chances_after(position, choices, _EXACT_BUDGET, _MOST_EXACT), strict=True))
     return {}
 
 

@@ -1,7 +1,6 @@
 """Playing cards, and counting them by value."""
 
 from collections.abc import Iterable
-from operator import itemgetter
 from typing import NamedTuple
 
 RANKS = "A23456789TJQK"
@@ -49,10 +48,6 @@ def composition(values: Iterable[int]) -> Composition:
     return tuple(counts)
 
 
-_rank_of = itemgetter(0)
-_VALUES = bytes(min(rank, TEN) for rank in range(256))
-
-
 def values_of(cards: Iterable[Card]) -> tuple[int, ...]:
     """The values of cards, in order."""
-    return tuple(bytes(map(_rank_of, cards)).translate(_VALUES))  # three times as quick as asking each card
+    return tuple([card.value for card in cards])

@@ -4,13 +4,14 @@ import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from operator import itemgetter
 
 import numpy as np
 
 from osama.deals.reader import DealLike, as_deal
 from osama.engine.compositions import key_of, safe_table
 from osama.engine.kernels import Bytes, Ints
-from osama.game.cards import values_of
+from osama.game.cards import Card, values_of
 from osama.game.lines import Line, Step
 from osama.game.position import Position, PositionLike
 from osama.game.rules import OPENING, Move, Rules
@@ -23,6 +24,10 @@ from osama.solving.workspace import MOST_REMOVALS, Workspace
 
 # The Python round a search takes as long as so many states: for each call, and for each end state excluded.
 _STATES_A_CALL, _STATES_A_KEY = 10_000, 20
+
+# These give a deck's values three times as fast as asking each card does.
+_rank_of = itemgetter(0)
+_VALUE_OF_RANK = bytes(Card(rank).value for rank in range(256))
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,7 @@ def solve(deal: DealLike, rules: Rules | None = None, *, grade: bool = False, bu
     gets its fewest detours, and a line that needs no more.
     """
     cards, rules, _ = as_deal(deal, rules)
-    decks = np.frombuffer(bytearray(values_of(cards)), np.uint8)[None]
+    decks = np.frombuffer(bytearray(map(_rank_of, cards)).translate(_VALUE_OF_RANK), np.uint8)[None]
     searcher = Searcher(rules, budget=budget) if budget else _searcher_of_thread(rules, threading.get_ident())
     lines, lengths = searcher.lines(decks, OPENING)
     detours = int(grade_rows(decks, lines, lengths, rules, budget=budget)[0]) if grade else UNGRADED

@@ -16,7 +16,7 @@ import osama
 
 multiprocessing.set_start_method(sys.argv[1])
 print("started")
-print(len(list(osama.verify_file("out.jsonl", jobs=2))))
+print(len(list(osama.verify_file("out.jsonl", prove=True, jobs=2))))
 """
 
 WAITING = """
@@ -25,7 +25,7 @@ import osama
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 try:
-    for verdict in osama.verify_file("out.jsonl", jobs=2):
+    for verdict in osama.verify_file("out.jsonl", prove=True, jobs=2):
         print("at work", flush=True)
         time.sleep(100)
 except KeyboardInterrupt:
@@ -36,7 +36,7 @@ except KeyboardInterrupt:
 @pytest.fixture(autouse=True)
 def records(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    osama.solve_all(osama.RandomDeals(600), "out.jsonl")
+    osama.solve_all(osama.DealsToOrder(600), "out.jsonl")  # wins are quick to prove, and proofs always go to workers
 
 
 @pytest.mark.parametrize("method", multiprocessing.get_all_start_methods())
@@ -49,7 +49,7 @@ def test_a_script_needs_no_main_guard(tmp_path, method):
 
 def test_workers_import_nothing_from_the_current_folder(command, tmp_path):
     (tmp_path / "random.py").write_text("raise SystemExit('the wrong random.py was imported')")
-    done = command("verify", "out.jsonl", "-j", 2)
+    done = command("verify", "out.jsonl", "--prove", "-j", 2)
     assert "600 records: 0 wrong" in done.stdout
     assert "wrong random.py" not in done.stderr
 

@@ -36,10 +36,10 @@ def test_random_deals_print_only_the_summary(command):
 
 @pytest.mark.lengthy
 def test_verify_says_the_same_on_any_number_of_workers(command, tmp_path):
-    records = command("solve", "--random", 1200, "--format", "jsonl").stdout.splitlines()
+    records = command("solve", "--random", 1200, "--only", "winnable", "--format", "jsonl").stdout.splitlines()
     records[1100] = records[1100].replace(":LRR", ":LLL", 1)
     (tmp_path / "out.jsonl").write_text("\n".join(records))
-    one, two = (command("verify", "out.jsonl", "-j", jobs, status=1) for jobs in (1, 2))
+    one, two = (command("verify", "out.jsonl", "--prove", "-j", jobs, status=1) for jobs in (1, 2))
     assert (one.stdout, one.stderr) == (two.stdout, two.stderr)
     assert "line 1101" in two.stderr
 

@@ -106,7 +106,7 @@ def test_a_damaged_job_fails_alone_and_one_that_cannot_go_on_starts_again(tmp_pa
 
 
 def test_a_whole_game_past_the_budget_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("osama.service.answers._MOST_STATES", 1000)
+    monkeypatch.setattr("osama.service.answers.MOST_STATES", 1000)
     client = TestClient(osama.create_app(tmp_path), "http://localhost")
     assert client.post("/v1/solve", json={"deal": CLEAN[1], "passes": 3}).status_code == 413
 
