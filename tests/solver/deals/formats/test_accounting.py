@@ -87,6 +87,7 @@ IRREGULAR = {
     "hands of thirteen": (lines_of(lambda at: f"Player {at // 13 + 1}: ", 13), "'Player 2:'"),
     "hands without suits": (lines_of(lambda at: f"Player {at // 13 + 1}: ", 13, RANKS), "'Player 2:'"),
     "a pile above single cards": (lines_of(lambda at: "Waste: " * (at == 0), 1), "'Waste:'"),
+    "a pile in its own paragraph": (lines_of(lambda at: {0: "Discards: ", 10: "\n"}.get(at, ""), 10), "'Discards:'"),
     "a card from another sentence": (f"The last game ended on {DECK[0]}\n{CLEAN[0][3:]}", "'The last game"),
     "places in a field": (
         json.dumps([{"card": DECK[at], "note": f"position {at + 1}"} for at in sorted(range(52), key=str)]),

@@ -91,9 +91,10 @@ def _check_labels(context: Context) -> None:
     if len(marked) > 1 or (marked and marked[0].cards == 1):
         so_far = context.lines[: context.lines.index(marked[0]) + 1]
         raise stranger(marked[0].comment.strip(), sum(line.cards for line in so_far))
-    if label and rows[0].cards == 1 and _labels_some(label[1]):
-        raise stranger(label[1], 1)
-    if _labels_some(context.above.text) and any(not line.text.strip() for line in context.lines):
+    has_paragraphs = any(not line.text.strip() for line in context.lines)
+    if label and (rows[0].cards == 1 or has_paragraphs) and _labels_some(label[1]):
+        raise stranger(label[1], rows[0].cards)
+    if has_paragraphs and _labels_some(context.above.text):
         raise stranger(context.above.text.strip(), 0)
 
 
