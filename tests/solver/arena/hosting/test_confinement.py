@@ -226,7 +226,7 @@ def test_no_process_or_file_of_an_entry_outlives_a_run(contest, command, monkeyp
     monkeypatch.setenv("TMPDIR", scratch := tempfile.mkdtemp(dir="."))
     contest({"ann.py": "import os, time\ndef choose(view): os.fork() or os.setsid(); open('up', 'w'); time.sleep(600)"})
     with command.start("compare", "class", "--games", 1, "--time-limit", 600) as run:
-        wait_for(lambda: list(Path(scratch).rglob("up")))
+        wait_for(lambda: any("up" in files for _, _, files in os.walk(scratch)))  # folders come and go meanwhile
         family = psutil.Process(run.pid).children(recursive=True)
         run.send_signal(blow)
         assert b"Traceback" not in run.communicate(timeout=60)[1]
