@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from osama.game.cards import Card, values_of
+from osama.game.detours import obvious_choice
 from osama.game.position import Choice, Position
 from osama.game.rules import Move
 from osama.game.words import listed
@@ -36,14 +37,10 @@ def contrast(position: Position, choice: Choice, better: Choice, sees_next_card:
     return Contrast(own.lineup, other.lineup, tuple(facts))
 
 
-def _safe_moves(position: Position) -> list[Move]:
-    return [move for move in position.moves if position.remove(move).is_safe]
-
-
 def _uncovered(after: Position, choice: Choice) -> str | None:
     """A triplet that is on offer straight after a move."""
-    moves = [] if choice is None else _safe_moves(after)
-    return " + ".join(map(str, values_of(moves[0].split(after.lineup)[0]))) if moves else None
+    move = None if choice is None else obvious_choice(after)
+    return " + ".join(map(str, values_of(move.split(after.lineup)[0]))) if move else None
 
 
 def _cards_that_give_a_triplet(position: Position) -> list[int]:
@@ -51,7 +48,8 @@ def _cards_that_give_a_triplet(position: Position) -> list[int]:
 
     def gives_one(place: int) -> bool:
         stock = position.stock[place:] + position.stock[:place]
-        return any(move != Move.LLL for move in _safe_moves(position._replace(stock=stock).deal()))
+        # LLL is the one move that does not take the new card, and it is offered last.
+        return obvious_choice(position._replace(stock=stock).deal()) not in (None, Move.LLL)
 
     return sorted(card.value for place, card in enumerate(position.stock) if gives_one(place))
 

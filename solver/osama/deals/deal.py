@@ -92,9 +92,13 @@ def fault(tokens: Sequence[Token], rules: Rules) -> MalformedError:
         return MalformedError(UNKNOWN_NOTATION, kind=ErrorKind.UNKNOWN_NOTATION)
     if JOKER in cards and not rules.jokers:
         number = tokens.index(JOKER) + 1
-        message = f"card {number} is a joker, and jokers need --jokers"
-        return MalformedError(message, kind=ErrorKind.UNEXPECTED_JOKER, place=Place(card=number))
+        return unexpected_joker(number, Place(card=number))
     return MalformedError(_differences(tokens, cards, rules), kind=ErrorKind.NOT_A_DECK)
+
+
+def unexpected_joker(number: int, place: Place | None = None) -> MalformedError:
+    cause = f"card {number} is a joker, and jokers need --jokers"
+    return MalformedError(cause, kind=ErrorKind.UNEXPECTED_JOKER, place=place)
 
 
 def _differences(tokens: Sequence[Token], cards: list[Card], rules: Rules) -> str:

@@ -64,9 +64,9 @@ function plot(losses) {
   return [element("div", { className: "plot" }, scale, picture), paragraph(caption, "note")];
 }
 
-function headline(decided) {
+function headline(decided, run) {
   if (!decided.length) return "No game finished yet";
-  const [helped, run] = [decided.filter(isWonWithHelp).length, runOfDailies()];
+  const helped = decided.filter(isWonWithHelp).length;
   const won = `Won ${decided.filter(isWon).length} of ${counted(decided.length, "game")}`;
   return `${won}${helped ? `, ${helped} with help` : ""}${run ? ` · ${run}-day run` : ""}`;
 }
@@ -79,15 +79,16 @@ export function drawProgress() {
   const losses = games.map((game) => game.judged?.givenAway).filter((loss) => typeof loss === "number");
   const champion = isSameVariant(rules, STANDARD) ? `The champion wins ${percent(CHAMPIONS_FIRST_PASSES, 0)}` : "";
   const given = losses.length ? points(average(losses)) : "None judged";
+  const run = runOfDailies();
   const figures = element("dl", {},
     share("Won without help", decided.filter(isWonAlone), decided),
     share("Won with help", decided.filter(isWonWithHelp), decided),
     share("First passes won without help", firstPasses.filter((game) => isWonAlone(game) && !isPastFirstPass(game)), firstPasses, champion),
-    figure("Run of daily deals", counted(runOfDailies(), "day")),
+    figure("Run of daily deals", counted(run, "day")),
     figure("Points given away per game", given));
   const help = "Help is a hint or a solution, or going back and then playing differently.";
   const about = `For ${rulesInWords(rules)}. ${help} A game that you left counts as not won, until you win it.`;
-  $("progress").firstChild.textContent = headline(decided);
+  $("progress").firstChild.textContent = headline(decided, run);
   $("progress").lastChild.replaceChildren(figures, ...(losses.length > 1 ? plot(losses) : []), paragraph(about, "note"));
 }
 

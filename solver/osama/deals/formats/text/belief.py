@@ -11,14 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from osama.deals.codes import JOKER_CODE, decode
-from osama.deals.deal import FEWEST_CARDS
+from osama.deals.deal import FEWEST_CARDS, unexpected_joker
 from osama.deals.formats import headings
 from osama.deals.formats.text.lines import count_suited
 from osama.deals.formats.text.regular import order_of, stranger, unexplained
 from osama.deals.formats.text.words import Words
 from osama.deals.notation import tokens_in
 from osama.engine.kernels import Bytes, Ints
-from osama.errors import ErrorKind, MalformedError
+from osama.errors import MalformedError
 from osama.game.cards import DECK, spell
 
 _JOKER = r"(?:(?:red|black|big|little)[ _]?)?joker[ _]?[12]?|[rb]j|j[rb12]|jk[r12]?"
@@ -110,8 +110,7 @@ def _check_no_jokers(line: str, cards_before: int) -> None:
     if not JOKERS_ALONE.fullmatch(line):
         return
     if re.search(r"(?i)joker|jk", line):
-        cause = f"card {cards_before + 1} is a joker, and jokers need --jokers"
-        raise MalformedError(cause, kind=ErrorKind.UNEXPECTED_JOKER)
+        raise unexpected_joker(cards_before + 1)
     raise stranger(line.strip(), cards_before)
 
 
@@ -139,14 +138,16 @@ def _order_by_margins(codes: Bytes, context: Context) -> Ints:
 
 def _numbered_comments(lines: Sequence[DeckLine]) -> list[str]:
     """The comments with numbers, if there are so many that they may give an order. A few are a person's remarks."""
-    comments = [line.comment for line in lines if line.comment and _has_a_number(line.comment)]
+    comments = [line.comment for line in lines if _has_a_number(line.comment)]
     return comments if len(comments) > max(1, min(FEWEST_CARDS, sum(line.cards > 0 for line in lines) // 2)) else []
 
 
 def _has_a_number(comment: str) -> bool:
     """Other than the rank of a card that it names."""
+    if not any(map(str.isdigit, comment)):
+        return False
     tokens = tokens_in(comment.lstrip("#/ "))
-    return any(map(str.isdigit, comment)) and count_suited(tokens) < len(tokens)
+    return count_suited(tokens) < len(tokens)
 
 
 def _with_suits(codes: Bytes) -> Bytes:

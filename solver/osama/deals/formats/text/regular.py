@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from osama.deals.codes import JOKER_CODE, decode
+from osama.deals.deal import unexpected_joker
 from osama.deals.formats import headings
 from osama.deals.formats.order import is_sorted
 from osama.deals.formats.text.words import NO_NUMBER, Words
@@ -225,9 +226,7 @@ class _Print:
 
     def _stranger_at(self, place: int, card: int) -> MalformedError:
         if self._words.cards[place] == JOKER_CODE and JOKER_CODE not in self._codes:
-            return MalformedError(
-                f"card {card + 1} is a joker, and jokers need --jokers", kind=ErrorKind.UNEXPECTED_JOKER
-            )
+            return unexpected_joker(card + 1)
         return stranger(self._words.as_written(place), card)
 
 
