@@ -23,12 +23,18 @@ def begin(page, address, deal="ms:617"):
     expect(page.locator("#lineup .card")).to_have_count(4)
 
 
+def enter(page, button):
+    """Press a button by keyboard. Playwright does not wait for it to appear, and would press whatever had the focus."""
+    expect(page.locator(button)).to_be_visible()
+    page.press(button, "Enter")
+
+
 @contextmanager
 def options(page):
     """Open Options, and close them again. Keys do it, since quick taps may pass for a double tap."""
-    page.press("#show-options", "Enter")
+    enter(page, "#show-options")
     yield
-    page.press("#options .main", "Enter")
+    enter(page, "#options .main")
     expect(page.locator("#options")).to_be_hidden()
 
 
@@ -40,9 +46,15 @@ def set_option(page, selector, value):
             page.select_option(selector, value)
 
 
-def press(page, keys, cards):
-    """Press some keys, and wait for a lineup of so many cards."""
+def play(page, keys):
+    """Press some keys, and wait until the last has been played, since what it shows may also be seen on the way."""
     page.keyboard.type(keys)
+    page.evaluate("import('/page/table.js').then(({ inTurn }) => inTurn(() => {}))")
+
+
+def press(page, keys, cards):
+    """Play some keys, which must leave a lineup of so many cards."""
+    play(page, keys)
     expect(page.locator("#lineup .card")).to_have_count(cards)
 
 
@@ -65,7 +77,7 @@ def play_first_pass(page, address, seed, strategy="safe"):
     begin(page, address, f"seed:{seed}:1")
     if any(turn.why_fatal for turn in turns):
         set_option(page, "#warn", False)
-    page.keyboard.type(keys_for(f"seed:{seed}:1", line) + "d" * (52 - line[-1].dealt))
+    play(page, keys_for(f"seed:{seed}:1", line) + "d" * (52 - line[-1].dealt))
 
 
 def go_back(page, kind):
@@ -76,7 +88,7 @@ def go_back(page, kind):
 
 
 def win(page, deal):
-    page.keyboard.type(keys_for(deal, osama.solve(deal).line))
+    play(page, keys_for(deal, osama.solve(deal).line))
     expect(page.locator("#message")).to_contain_text("You won")
 
 
@@ -98,7 +110,7 @@ def lose(page, address):
     line = [osama.Step(turn.position.dealt, turn.choice) for turn in game.turns]
     begin(page, address, "seed:1:3")
     set_option(page, "#warn", False)
-    page.keyboard.type(keys_for("seed:1:3", line) + "d" * (52 - line[-1].dealt))
+    play(page, keys_for("seed:1:3", line) + "d" * (52 - line[-1].dealt))
     expect(page.locator("#message")).to_contain_text("Lost")
     return game
 

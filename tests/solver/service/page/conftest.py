@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -23,6 +25,11 @@ def watched(browser, device):
     """Nothing may go wrong in a script, be fetched from elsewhere, or overflow the screen."""
     context = browser.new_context(**device, permissions=["clipboard-read", "clipboard-write"])
     page, faults = context.new_page(), []
+    if lag := os.environ.get("LAG"):  # in milliseconds: a slow server shows up any test that races the page
+        network = {"offline": False, "latency": int(lag), "downloadThroughput": -1, "uploadThroughput": -1}
+        chromium = context.new_cdp_session(page)
+        chromium.send("Network.enable")
+        chromium.send("Network.emulateNetworkConditions", network)
     page.on("pageerror", lambda error: faults.append(error))
     page.on("request", lambda sent: sent.url.startswith("file:") or "://127.0.0.1:" in sent.url or faults.append(sent))
     yield page

@@ -6,7 +6,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 import osama
-from browsing import SIDEWAYS, begin, lineup, listed_games, middle, press, set_option, tap_at, win
+from browsing import SIDEWAYS, begin, enter, lineup, listed_games, middle, press, set_option, tap_at, win
 
 pytestmark = pytest.mark.slow
 UPRIGHT, SHORT = {"width": 390, "height": 844}, {"width": 360, "height": 560}
@@ -81,7 +81,7 @@ def test_undo_on_the_daily_loses_neither_its_win_nor_another_game(page, address)
     win_the_daily(page, address)
     begin(page, address, "ms:1")
     press(page, "ddd", 7)
-    page.press("#daily", "Enter")  # under a fixed clock, a second tap on it would count as a double tap
+    enter(page, "#daily")  # under a fixed clock, a second tap on it would count as a double tap
     expect(page.locator("#message")).to_contain_text("You won")
     press(page, "u", 4)
     expect_won_daily(page)
@@ -188,7 +188,7 @@ def test_game_before_goes_ever_further_back_and_passes_over_unplayed_games(page,
         set_option(page, "#play [name=targets]", targets)
         expect(page.locator("#deal-rules")).to_contain_text(f"totals {targets.split(',')[0]}, ")
     for deal in ("ms:2", "ms:1"):
-        page.press("#game-before", "Enter")
+        enter(page, "#game-before")
         expect(page.locator("#deal-name")).to_have_text(deal)
         page.reload()
         expect(page.locator("#stock")).to_have_text("47")

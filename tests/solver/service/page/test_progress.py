@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 import osama
 from browsing import (
     begin,
+    enter,
     figure,
     go_back,
     intercept,
@@ -17,6 +18,7 @@ from browsing import (
     lineup,
     listed_games,
     lose,
+    play,
     play_first_pass,
     press,
     set_option,
@@ -33,7 +35,7 @@ ALL_LINES = "import('/page/table.js').then(({ store }) => store.all().map((game)
 def export(page):
     listed_games(page)
     with page.expect_download() as download:
-        page.press("#export", "Enter")
+        enter(page, "#export")
     page.keyboard.press("Escape")
     return download.value.path()
 
@@ -48,7 +50,7 @@ def test_a_win_after_a_hint_or_after_playing_differently_is_won_with_help(page, 
     begin(page, address, "ms:1")
     win(page, "ms:1")
     begin(page, address, "ms:2")
-    page.keyboard.type("d" * 48 + "u" * 48)
+    play(page, "d" * 48 + "u" * 48)
     win(page, "ms:2")
     begin(page, address, "ms:3")
     page.keyboard.press("h")
@@ -78,13 +80,13 @@ def test_there_is_one_daily_a_day_and_a_run_of_them(page, address):
     for day in (1, 3, 4):
         page.clock.set_fixed_time(f"2027-03-0{day}T12:00:00")
         name = next(iter(osama.DealsToOrder(1, 20270300 + day))).name
-        page.press("#daily", "Enter")
+        enter(page, "#daily")
         expect(page.locator("#deal-name")).to_have_text(name)
         expect(page.locator("#card-table")).to_be_in_viewport(ratio=0.99)
         win(page, name)
     set_option(page, "#play [name=targets]", "9,19,29")
     expect(page.locator("#deal-rules")).to_contain_text("9, 19")
-    page.press("#daily", "Enter")
+    enter(page, "#daily")
     expect(page.locator("#deal-notes")).to_have_text("Deal of the day for 4 March 2027. You have won it.")
     expect(listed_games(page)).to_have_count(3)
     expect(figure(page, "Run of daily")).to_have_text("2 days")
@@ -119,11 +121,11 @@ def test_going_back_and_playing_the_same_is_no_help_and_nor_is_a_hint_that_never
     intercept(page, "hint", lambda route: route.abort())
     keys = keys_for("ms:617", osama.solve("ms:617").line)
     begin(page, address)
-    page.keyboard.type(keys[:3] + "uuu" + keys[:3] + "h")
+    play(page, keys[:3] + "uuu" + keys[:3] + "h")
     expect(page.locator("#problem")).to_contain_text("cannot be reached")
-    page.press("#restart", "Enter")
-    page.press("#resume", "Enter")
-    page.keyboard.type(keys[3:])
+    enter(page, "#restart")
+    enter(page, "#resume")
+    play(page, keys[3:])
     expect(page.locator("#message")).to_contain_text("You won")
     listed_games(page)
     expect(figure(page, "Won without help")).to_have_text("1 of 1 (100%)")
@@ -155,14 +157,14 @@ def test_an_imported_copy_takes_no_honest_win_away(page, address, line, first):
 def test_a_game_that_is_carried_to_another_browser_and_back_goes_on(page, desktop, address):
     keys = keys_for("ms:617", osama.solve("ms:617").line)
     begin(page, address)
-    page.keyboard.type(keys[:10])
+    play(page, keys[:10])
     begin(desktop, address)
     import_(desktop, export(page))
     desktop.keyboard.press("Escape")
-    desktop.keyboard.type(keys[10:30])
+    play(desktop, keys[10:30])
     import_(page, export(desktop))
     page.keyboard.press("Escape")
-    page.keyboard.type(keys[30:])
+    play(page, keys[30:])
     expect(page.locator("#message")).to_contain_text("You won")
     listed_games(page)
     expect(figure(page, "Won without help")).to_have_text("1 of 1 (100%)")
@@ -199,7 +201,7 @@ def test_resume_returns_from_start_again_until_play_differs(page, address):
     page.get_by_role("button", name="Resume").tap()
     expect(page.locator("#stock")).to_have_text("43")
     assert lineup(page) == cards
-    page.press("#restart", "Enter")
+    enter(page, "#restart")
     press(page, "dd", 6)
     expect(page.locator("#resume")).to_be_visible()
     press(page, "d", 7)  # where the line that was left took a triplet
@@ -279,7 +281,7 @@ def test_the_tally_follows_the_cards_in_play(page, address):
 
 def test_a_first_pass_is_judged_without_a_reshuffle(page, address):
     play_first_pass(page, address, 60)
-    page.keyboard.type("n")
+    play(page, "n")
     listed_games(page)
     turns = [turn for turn in osama.replay("safe", 1, 60).turns if turn.pass_number == 1 and turn.choice]
     found = osama.post_mortem("seed:60:1", osama.Line(osama.Step(turn.position.dealt, turn.choice) for turn in turns))

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import osama
-from browsing import begin, go_back, keys_for, lineup, lose, play_first_pass, set_option
+from browsing import begin, enter, go_back, keys_for, lineup, lose, play_first_pass, set_option
 
 pytestmark = pytest.mark.slow
 
@@ -127,7 +127,7 @@ def test_a_pass_with_a_triplet_still_on_offer_has_not_ended(page, address):
     page.keyboard.type(keys[:-1])
     page.tap("#review-it")
     expect(page.locator("#question")).to_contain_text("counts as help")
-    page.press("#question-yes", "Enter")
+    enter(page, "#question-yes")
     expect(page.locator("#findings")).to_contain_text("can still be won")
     page.keyboard.press("End")
     expect(page.locator("#review .caption")).to_contain_text("You stopped here")

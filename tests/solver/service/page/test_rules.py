@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import osama
+from browsing import enter
 from osama.secret_rules.guide import guide_to
 from support import VARIANTS
 
@@ -79,10 +80,10 @@ def test_practice_gives_each_rule_its_turn(page, address):
     open_rules(page, address)
     answers = []
     for _ in range(6):
-        page.press("#next-offer", "Enter")
+        enter(page, "#next-offer")
         expect(page.locator("#say-fatal")).to_have_attribute("aria-disabled", "false")
         expect(page.locator("#offer .lit")).to_have_count(3)
-        page.press("#say-fatal", "Enter")
+        enter(page, "#say-fatal")
         answers.append(page.inner_text("#offer-answer"))
     assert sorted(
         re.findall(r"Right: it is fatal. That leaves .*?Rule (\d) decides", " ".join(answers), re.DOTALL)
@@ -94,7 +95,7 @@ def test_practice_gives_each_rule_its_turn(page, address):
 def test_practice_keeps_its_variant_and_score_through_a_reload(page, address):
     open_rules(page, address)
     show(page, VARIANTS[1])
-    page.press("#next-offer", "Enter")
+    enter(page, "#next-offer")
     page.locator("#offer:visible #say-safe").press("Enter")
     expect(page.locator("#practice-score")).to_contain_text("right of 1.")
     page.reload()
