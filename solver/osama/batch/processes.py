@@ -4,6 +4,7 @@ Python's own start methods either fork the caller, threads and all, or run its s
 """
 
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -11,7 +12,8 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any
+from time import perf_counter
+from typing import IO, Any
 from weakref import WeakSet
 
 Submit = Callable[[Callable[[], Any]], Future[Any]]
@@ -110,3 +112,29 @@ def _follow_parent(lifeline: Any) -> None:
     """Leave Ctrl-C to the parent, and end when it does."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     end_with_parent(lifeline.recv_bytes)  # the parent sends nothing
+
+
+_SECONDS_AWAKE = 0.0002
+_REST_AFTER_A_MISS = 30  # times as long as it took, so that watching in vain costs a few percent at most
+
+
+def stay_awake_for(pipe: IO[bytes]) -> Callable[[], None]:
+    """A function to call before each read of a pipe that is usually written within microseconds.
+
+    Waking a process on an idle core takes longer than that. So it watches the pipe for a moment, and between looks
+    gives way to any process that wants the core. If the writer is slow, or the machine busy, it stops for a while.
+    """
+    if not hasattr(select, "poll"):  # Windows
+        return lambda: None
+    watcher, rests_until = select.poll(), 0.0
+    watcher.register(pipe, select.POLLIN)
+
+    def watch() -> None:
+        nonlocal rests_until
+        now = began = perf_counter()
+        while rests_until < now and not watcher.poll(0):
+            os.sched_yield()
+            if (now := perf_counter()) > began + _SECONDS_AWAKE:
+                rests_until = now + _REST_AFTER_A_MISS * (now - began)
+
+    return watch

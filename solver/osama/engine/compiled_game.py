@@ -54,13 +54,16 @@ class GameState(NamedTuple):
 @inlined
 def first_turn(setup: Setup, deck: Bytes, game: int) -> GameState:
     """A game from a row of values, dealt up to its first choice."""
-    return _to_a_choice(setup, undealt_game(setup, deck, game))
+    return next_turn(setup, undealt_game(setup, deck, game), DEAL_ON)
 
 
 @inlined
 def next_turn(setup: Setup, turn: GameState, choice: int) -> GameState:
     """Make a choice, and play on to the next."""
-    return _to_a_choice(setup, step(setup, turn, choice))
+    while True:
+        turn, choice = step(setup, turn, choice), DEAL_ON
+        if turn.outcome != PLAYING or is_a_choice(setup, turn):
+            return turn
 
 
 @inlined
@@ -112,10 +115,3 @@ def is_a_choice(setup: Setup, turn: GameState) -> bool:
     """Is the opening over, and a move on offer?"""
     is_opened = turn.size - turn.position.stock_size >= OPENING or turn.position.stock_size == 0
     return is_opened and offers(turn.position, setup.totals) != 0
-
-
-@inlined
-def _to_a_choice(setup: Setup, turn: GameState) -> GameState:
-    while turn.outcome == PLAYING and not is_a_choice(setup, turn):
-        turn = step(setup, turn, DEAL_ON)
-    return turn

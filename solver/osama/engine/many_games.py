@@ -74,20 +74,17 @@ def _begin(
 ) -> None:
     for at, seat in enumerate(seats):
         seed, number = turns[seat, SEED], turns[seat, NUMBER]
-        _keep(positions[seat], turns[seat], first_turn(_own_setup(setup, seed, stocks[seat]), decks[at], number))
+        keep_turn(positions[seat], turns[seat], first_turn(_own_setup(setup, seed, stocks[seat]), decks[at], number))
         rng_states[seat, 0], rng_states[seat, 1] = stream_of_player(seed, number, copy), 0
 
 
 @kernel
 def _act(setup: Setup, stocks: Ints, positions: Ints, turns: Ints, seats: Ints, actions: Ints) -> None:
     for at, seat in enumerate(seats):
-        row, position = turns[seat], position_in(positions[seat])
+        row, turn = turns[seat], turn_in(positions[seat], turns[seat])
         if row[OUTCOME] == PLAYING:
-            turn = GameState(
-                position, row[SIZE], row[PASS_NUMBER], row[NUMBER], row[FIRST_LEFT], row[DEAD_KEY], row[OUTCOME]
-            )
-            choice = actions[at] if is_offered(offers(position, setup.totals), actions[at]) else DEAL_ON
-            _keep(positions[seat], row, next_turn(_own_setup(setup, row[SEED], stocks[seat]), turn, choice))
+            choice = actions[at] if is_offered(offers(turn.position, setup.totals), actions[at]) else DEAL_ON
+            keep_turn(positions[seat], row, next_turn(_own_setup(setup, row[SEED], stocks[seat]), turn, choice))
 
 
 @kernel
@@ -104,7 +101,14 @@ def _own_setup(setup: Setup, seed: int, stock: Ints) -> Setup:
 
 
 @inlined
-def _keep(position: Ints, row: Ints, turn: GameState) -> None:
+def turn_in(position: Ints, row: Ints) -> GameState:
+    """From a game's rows of `positions` and `turns`."""
+    rest = row[SIZE], row[PASS_NUMBER], row[NUMBER], row[FIRST_LEFT], row[DEAD_KEY], row[OUTCOME]
+    return GameState(position_in(position), *rest)
+
+
+@inlined
+def keep_turn(position: Ints, row: Ints, turn: GameState) -> None:
     store(position, turn.position)
     row[SIZE], row[PASS_NUMBER], row[FIRST_LEFT] = turn.size, turn.pass_number, turn.first_left
     row[DEAD_KEY], row[OUTCOME] = turn.dead_key, turn.outcome

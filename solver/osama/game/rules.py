@@ -51,7 +51,7 @@ class Move(IntEnum):
         return f"Move.{self.name}"
 
 
-_MOVES = [tuple(move for move in Move if (bits >> move) & 1) for bits in range(16)]
+MOVES_BY_BITS = [tuple(move for move in Move if (bits >> move) & 1) for bits in range(16)]
 """Each set of moves, by a number that has a bit for each of them."""
 
 
@@ -138,12 +138,12 @@ class Rules:
         """The legal moves on a lineup of values, in the order RRR, LRR, LLR, LLL."""
         is_target = self._is_target
         if len(lineup) <= 3:
-            return _MOVES[len(lineup) == 3 and is_target[sum(lineup)]]
+            return MOVES_BY_BITS[len(lineup) == 3 and is_target[sum(lineup)]]
         first, last = lineup[0], lineup[-1]
         first_two, last_two = first + lineup[1], lineup[-2] + last
         rrr, lrr = is_target[lineup[-3] + last_two], is_target[first + last_two]
         llr, lll = is_target[first_two + last], is_target[first_two + lineup[2]]
-        return _MOVES[rrr + 2 * lrr + 4 * llr + 8 * lll]
+        return MOVES_BY_BITS[rrr + 2 * lrr + 4 * llr + 8 * lll]
 
     @cached_property
     def _is_target(self) -> list[int]:

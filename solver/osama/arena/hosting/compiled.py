@@ -16,7 +16,7 @@ import numpy as np
 from numba.extending import overload
 
 import osama
-from osama.arena.hosting.scorecard import GameChunk, Games, Scorecard, traced
+from osama.arena.hosting.scorecard import GameChunk, Games, Scorecard, note_choice, note_ending, traced
 from osama.arena.plugins.decorators import Compiled
 from osama.arena.plugins.loading import Strategy
 from osama.engine import compiled_moves, compiled_view
@@ -30,7 +30,6 @@ from osama.engine.pipelines import ForHelpers
 from osama.engine.seeds import stream_of_player
 from osama.errors import IllegalError, StrategyError
 from osama.game.rules import STANDARD, Rules
-from osama.solving.offers import step_of
 
 _PLACE = re.compile(r'File "([^"]+)", line ([0-9]+)')
 _UNKNOWN_NAME = re.compile(r"(?:Unknown attribute|Untyped global name) '(\w+)'")
@@ -133,7 +132,7 @@ def _loop(choose: Callable[..., Any]) -> Any:
     ) -> None:
         for row in range(len(decks)):
             rng_state[0], rng_state[1] = stream_of_player(setup.seed, numbers[row], copy), 0
-            turn, count, removals, trace = undealt_game(setup, decks[row], numbers[row]), 0, 0, 0
+            turn, trace = undealt_game(setup, decks[row], numbers[row]), 0
             game, choices = games[row], log[row if len(log) > 1 else 0]
             while turn.outcome == PLAYING:  # one `step` compiles sooner than `first_turn` and `next_turn`
                 choice = DEAL_ON
@@ -142,15 +141,10 @@ def _loop(choose: Callable[..., Any]) -> Any:
                     upcoming = setup.stock[dealt : min(turn.size, dealt + sees)]
                     view = _view(setup, turn.position, turn.pass_number, rng_state, upcoming)
                     choice = _as_choice(_as_integer(choose(view, *arguments)), offers(turn.position, setup.totals))
-                    choices[count], trace = choice, traced(trace, choice)
-                    game["choices"] = count = count + 1
-                    if choice != DEAL_ON and turn.pass_number == 1:
-                        lines[row, removals] = step_of(dealt, choice)
-                        removals += 1
+                    note_choice(game, lines[row], choices, turn, choice)
+                    trace = traced(trace, choice)
                 turn = step(setup, turn, choice)
-            game["passes"], game["first_left"] = turn.pass_number, turn.first_left
-            game["trace"], game["dead_key"] = trace, turn.dead_key
-            game["outcome"] = turn.outcome
+            note_ending(game, turn, trace)
 
     return play
 

@@ -32,7 +32,7 @@ import numpy as np
 
 from osama.arena.hosting.clock import FAULTS, SECONDS_BETWEEN_LOOKS, Timed, Timekeeper
 from osama.arena.hosting.loader import SECONDS_TO_IMPORT, Loaded, flush, load, print_in
-from osama.arena.hosting.loops import KEPT_FAILING, BatchedLoop, FastLoop, keeps_failing, play_chunk
+from osama.arena.hosting.loops import KEPT_FAILING, BatchedLoop, FastLoop, InThisProcess, keeps_failing, play_chunk
 from osama.arena.hosting.scorecard import MOST_PRINTED, FailureKind, GameChunk, Scorecard, as_kept, bytes_needed
 from osama.arena.hosting.starter import HostProcess, start_host
 from osama.arena.hosting.tracebacks import NO_FRAMES, cause_of_ending, frames_in, own_traceback
@@ -216,7 +216,8 @@ class ForkServer:
         scorecard, began = Scorecard.over(np.memmap(folder / SCORECARD, np.uint8), chunk), time.process_time()
         strategy = self._running.strategy.with_settings(chunk.settings)
         is_fresh = self._running.loaded.is_compiled and not chunk.plain
-        for row, fault in play_chunk(strategy, self._fast_loop(strategy), self._copy, chunk, scorecard):
+        chooser = InThisProcess(strategy, chunk.rules)
+        for row, fault in play_chunk(chooser, self._fast_loop(strategy), self._copy, chunk, scorecard):
             is_fresh = False
             (folder / f"{FAILURE}{row}").write_bytes(pickle.dumps(fault))
         seconds = time.process_time() - began

@@ -9,8 +9,9 @@ call stops an entry's process, the games go on from where they are, one at a tim
 
 import reprlib
 from collections.abc import Callable, Iterator
+from functools import partial
 from numbers import Integral
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -18,37 +19,42 @@ from osama.arena.entries.entry import MachineError
 from osama.arena.hosting.scorecard import (
     ERROR,
     FAILURES_SHOWN,
-    NOT_RATED,
     UNPLAYED,
     FailureKind,
     Fault,
     GameChunk,
     Games,
     Scorecard,
+    note_choice,
+    note_ending,
     traced,
 )
 from osama.arena.hosting.tracebacks import StoppedError, own_traceback
 from osama.arena.plugins import decorators
 from osama.arena.plugins.loading import Strategy
 from osama.engine import many_games
-from osama.engine.compiled_game import DEAL_ON
+from osama.engine.compiled_game import DEAL_ON, PLAYING, Setup, next_turn, undealt_pass
 from osama.engine.kernels import Bytes, Ints, kernel
-from osama.engine.many_games import ManyGames
+from osama.engine.many_games import ManyGames, keep_turn, turn_in
 from osama.engine.packed import is_offered, offers, totals_of
-from osama.engine.packed_rows import STOCK_SIZE, position_in
-from osama.engine.plain_game import PlainGame
-from osama.engine.view import View
+from osama.engine.packed_rows import WORDS
+from osama.engine.seeds import stream_of_player
+from osama.engine.view import Rng, View
+from osama.engine.view_bytes import room_for_a_view, view_in, write_view
 from osama.engine.views import Views, actions_in
 from osama.errors import IllegalError
 from osama.game.cards import values_of
 from osama.game.position import Choice
 from osama.game.rules import Move, Rules
-from osama.solving.offers import step_of
 
 MOST_FAILURES_IN_A_ROW = 25
 KEPT_FAILING = f"failed {MOST_FAILURES_IN_A_ROW} games in a row"
 
 _ONLY_IN_A_BATCH = "It failed on the views of many games, but plays this one alone, so a replay will not show it."
+
+
+Ask = Callable[[bytes], Choice]
+"""From the bytes of a view to a choice."""
 
 
 class Chooser(Protocol):
@@ -57,7 +63,28 @@ class Chooser(Protocol):
     @property
     def sees(self) -> int: ...
 
-    def for_one_game(self, stream: int) -> Callable[[View], Any]: ...
+    def asker(self, stream: int) -> Ask:
+        """For one game, which has this stream."""
+
+
+class InThisProcess(NamedTuple):
+    """The chooser for a strategy that can simply be called."""
+
+    strategy: Strategy
+    rules: Rules
+
+    @property
+    def sees(self) -> int:
+        return self.strategy.sees
+
+    def asker(self, stream: int) -> Ask:
+        choose, rules, rng = self.strategy.for_one_game(stream), self.rules, Rng(stream)
+
+        def ask(shown: bytes) -> Choice:
+            view = view_in(shown, rules, rng)
+            return as_choice(choose(view), view)
+
+        return ask
 
 
 class FastLoop(Protocol):
@@ -128,10 +155,16 @@ def _fault(error: BaseException, scorecard: Scorecard, row: int) -> Fault:
 
 def prepare(rules: Rules) -> None:
     """Load now what every game will need."""
-    game = PlainGame(values_of(rules.deck), rules, seed=0, number=0, max_passes=2)
-    while game.view:
-        game.view.rng.random()
-        game.choose(None)
+    chunk = _trial_chunk(rules)
+    play_plainly(InThisProcess(Strategy(_draw_and_deal, {}), rules), 1, chunk, Scorecard.blank(chunk), 0)
+
+
+def _trial_chunk(rules: Rules) -> GameChunk:
+    return GameChunk(np.array([values_of(rules.deck)], np.uint8), np.ones(1, np.int64), rules, 0, 1, 0)
+
+
+def _draw_and_deal(view: View) -> None:
+    view.rng.random()
 
 
 def play_plainly(
@@ -143,28 +176,52 @@ def play_plainly(
     on_choice: Callable[[], None] | None = None,
 ) -> None:
     """Play one game of a chunk, and write it to its row. Whatever the strategy raises is passed on."""
-    deck, number = chunk.decks[row].tolist(), int(chunk.numbers[row])
-    game = PlainGame(deck, chunk.rules, chunk.seed, number, chunk.max_passes, strategy.sees, copy)
-    # Memoryviews are quicker to index than arrays.
-    passes, counts = scorecard.games["passes"].data, scorecard.games["choices"].data
-    line, choices = scorecard.lines[row].data, scorecard.log[row % len(scorecard.log)].data
-    counts[row] = count = trace = removals = 0
-    choose = strategy.for_one_game(game.stream)
-    while view := game.view:
-        passes[row] = view.pass_number
-        move = choose(view)
-        if move is not None and not (type(move) is Move and move in view.moves):
-            move = as_choice(move, view)
-        choices[count] = code = DEAL_ON if move is None else int(move)
-        counts[row] = count = count + 1
-        trace = traced(trace, code)
-        if move is not None and view.pass_number == 1:
-            line[removals] = step_of(len(view.lineup) + 3 * removals, code)
-            removals += 1
-        game.choose(move)
+    setup, number = Setup.of(chunk.rules, chunk.seed, chunk.max_passes), int(chunk.numbers[row])
+    state, room = np.zeros(_STATE_WORDS, np.int64), np.zeros(room_for_a_view(chunk.rules), np.uint8)
+    setup.stock[:], state[_TURN + many_games.NUMBER] = chunk.decks[row], number
+    notes = scorecard.games[row : row + 1], scorecard.lines[row], scorecard.log[row % len(scorecard.log)]
+    play_on = partial(_play_on, tuple(setup), strategy.sees, state, *notes, room)
+    size = play_on(_BEGIN)
+    ask = strategy.asker(stream_of_player(chunk.seed, number, copy))
+    while size:
+        move = ask(shown := room.tobytes()[:size])
+        size = play_on(DEAL_ON if move is None else int(move))
+        if size == _NOT_ON_OFFER:  # only an entry's own process can send such a move
+            as_choice(move, view_in(shown, chunk.rules, Rng()))
         if on_choice:
             on_choice()
-    scorecard.games[row] = trace, count, game.dead_key, game.pass_number, NOT_RATED, game.first_left, game.outcome
+
+
+# Between two choices, a game's state is a row of `ManyGames.positions`, its trace, and a row of `ManyGames.turns`.
+_TRACE, _TURN = WORDS, WORDS + 1
+_STATE_WORDS = _TURN + many_games.SEED
+_BEGIN = -1  # in place of a choice
+_NOT_ON_OFFER = -1  # in place of a size
+
+
+@kernel
+def _play_on(
+    fields: Any, sees: int, state: Ints, games: Games, line: Bytes, log: Bytes, shown: Bytes, choice: int
+) -> int:
+    """Make a choice, write it down, and show the next. Returns the size of that view, or 0 if the game is over.
+
+    The setup comes as its `fields`, since Numba takes a plain tuple several times as fast as a named one.
+    """
+    setup, game, turn = Setup(*fields), games[0], turn_in(state, state[_TURN:])
+    if choice == _BEGIN:
+        game["choices"], turn, choice = 0, undealt_pass(setup, len(setup.stock), turn.game), DEAL_ON
+    elif choice == DEAL_ON or is_offered(offers(turn.position, setup.totals), choice):
+        note_choice(game, line, log, turn, choice)
+        state[_TRACE] = traced(state[_TRACE], choice)
+    else:
+        return _NOT_ON_OFFER
+    turn = next_turn(setup, turn, choice)
+    if turn.outcome != PLAYING:
+        note_ending(game, turn, state[_TRACE])
+        return 0
+    keep_turn(state, state[_TURN:], turn)
+    game["passes"] = turn.pass_number
+    return write_view(shown, setup, turn, sees)
 
 
 def as_choice(answer: Any, view: View) -> Choice:
@@ -285,15 +342,12 @@ def _note(
     """Write down each legal action. The others are turned into _FAILED, and their number is returned."""
     failed = 0
     for at, seat in enumerate(seats):
-        action, position, score = actions[at], position_in(positions[seat]), scores[seat]
-        if action != DEAL_ON and not is_offered(offers(position, totals), action):
+        action, turn, score = actions[at], turn_in(positions[seat], turns[seat]), scores[seat]
+        if action == DEAL_ON or is_offered(offers(turn.position, totals), action):
+            note_choice(score, lines[seat], log[:, seat], turn, action)
+            score["trace"] = traced(score["trace"], action)
+        else:
             actions[at], failed = _FAILED, failed + 1
-            continue
-        if action != DEAL_ON and turns[seat, many_games.PASS_NUMBER] == 1:
-            dealt = turns[seat, many_games.SIZE] - positions[seat, STOCK_SIZE]
-            lines[seat, (dealt - position.length) // 3] = step_of(dealt, action)
-        log[score["choices"], seat] = action
-        score["choices"], score["trace"] = score["choices"] + 1, traced(score["trace"], action)
     return failed
 
 
@@ -304,6 +358,6 @@ def load_kernels(rules: Rules, sees: int) -> None:
         _ = views.lineup, views.unseen, views.is_fatal(0), views.dealing(1), views.rng.below(2)
         return np.asarray(views.action_mask.argmax(axis=1))
 
-    chunk = GameChunk(np.array([values_of(rules.deck)], np.uint8), np.ones(1, np.int64), rules, 0, 1, 0)
+    chunk = _trial_chunk(rules)
     strategy = Strategy(decorators.sees(sees)(use_everything), {})
     BatchedLoop.of(strategy, 1).play(chunk, Scorecard.blank(chunk), 0)

@@ -25,19 +25,18 @@ from annotated_types import Interval, MaxLen, Predicate
 from osama.arena.entries.entry import Found, MachineError
 from osama.arena.hosting.clock import TIME_IS_UP, Shares, while_compiling
 from osama.arena.hosting.loader import SECONDS_TO_IMPORT, Loaded, load, on_failed_cells, print_in
-from osama.arena.hosting.loops import AskMany, BatchedLoop, FastLoop, as_choice
+from osama.arena.hosting.loops import Ask, AskMany, BatchedLoop, FastLoop, InThisProcess
 from osama.arena.hosting.scorecard import NOT_LOADED, FailureKind
 from osama.arena.hosting.stand_in import CHOICES, Conversation, StandIn, disguised
 from osama.arena.hosting.tracebacks import CONFINED, LOOKED_FOR_PROGRAMS, ReportedError, StoppedError, own_traceback
 from osama.arena.plugins.loading import Strategy, find_in_entry, seed_generators
 from osama.arena.plugins.parameters import Between, Range
 from osama.arena.plugins.plugin import Spec
-from osama.batch.processes import keep_pipes_apart
+from osama.batch.processes import keep_pipes_apart, stay_awake_for
 from osama.engine.compiled_game import DEAL_ON
 from osama.engine.kernels import Ints
 from osama.engine.many_games import PASS_NUMBER, ManyGames
 from osama.engine.packed_rows import WORDS, Small
-from osama.engine.view import Rng, View, keyed_view
 from osama.engine.views import Rngs, Views, actions_in
 from osama.errors import StrategyError
 from osama.game.position import Choice
@@ -58,9 +57,11 @@ class LoadRequest(NamedTuple):
 
 # Each other request is a plain tuple, which begins with one of these.
 BEGIN_CHUNK = "begin"  # settings; answered by READY
-VIEW = "view"  # the stream if a game begins, lineup, moves, unseen, pass, upcoming; answered by a choice or FAILED
+BEGIN_GAME = "game"  # its stream, and its first view's bytes; answered by a choice or FAILED
 VIEWS = "views"  # a stream if a batch begins, positions, passes, upcoming, rng states; answered by ACTIONS or FAILED
 END_CHUNK = "end"  # answered by ENDED
+# A game's later views are sent as bare bytes, which is much quicker. The first byte of each is its size.
+_START_OF_A_PICKLE = pickle.PROTO[0]  # which no view is long enough to begin with
 
 LOADED = b"loaded"  # and what it is
 FAILED = b"failed"  # and the traceback, as a string
@@ -132,14 +133,13 @@ class PythonEntry(StandIn):
             self.close()
         conversation.warden.allow(None)
 
-    def _asker(self, conversation: Conversation, stream: int) -> Callable[[View], Choice]:
-        new_stream: int | None = disguised(stream)
+    def _asker(self, conversation: Conversation, stream: int) -> Ask:
+        is_first = True
 
-        def ask(view: View) -> Choice:
-            nonlocal new_stream
-            lineup, _, unseen, pass_number, _, _, upcoming = view
-            question = VIEW, new_stream, lineup, unseen, pass_number, upcoming, view._key
-            line, new_stream = conversation.ask(pickle.dumps(question)), None
+        def ask(shown: bytes) -> Choice:
+            nonlocal is_first
+            question, is_first = pickle.dumps((BEGIN_GAME, disguised(stream), shown)) if is_first else shown, False
+            line = conversation.ask(question)
             if line not in _CHOICE_LINES and (line := self._answer_in(conversation, line)) not in _CHOICE_LINES:
                 raise self._stopped(conversation, line)
             return _CHOICE_LINES[line]
@@ -285,6 +285,7 @@ class Inside:
     def __init__(self) -> None:
         questions, self._answers = keep_pipes_apart()
         self._questions = os.fdopen(questions, "rb")
+        self._stay_awake = stay_awake_for(self._questions)
         self._cell, self._failed_cells = 0, dict[int, str]()
         faulthandler.enable()
         if TIME_IS_UP:
@@ -334,19 +335,14 @@ class Inside:
             self._failed_cells.setdefault(self._cell, note)
 
     def _play(self, strategy: Strategy) -> NoReturn:
-        rules, questions, answers = self._request.rules, self._questions, self._answers
         self._say(READY)
         try:
-            while (question := pickle.load(questions))[0] != END_CHUNK:
+            while (request := pickle.load(self._questions))[0] != END_CHUNK:
                 try:
-                    if question[0] == VIEWS:
-                        self._answer_many(strategy, *question[1:])
-                        continue
-                    _, stream, lineup, unseen, pass_number, upcoming, key = question
-                    if stream is not None:
-                        rng, choose = Rng(stream), strategy.for_one_game(stream)
-                    view = keyed_view((lineup, rules.moves(lineup), unseen, pass_number, rules, rng, upcoming), key)
-                    os.write(answers, _LINES[as_choice(choose(view), view)])
+                    if request[0] == BEGIN_GAME:
+                        self._answer_each(strategy, *request[1:])
+                    else:
+                        self._answer_many(strategy, *request[1:])
                 except BaseException as error:
                     self._say_failed(error)
             self._running.flush()
@@ -354,6 +350,17 @@ class Inside:
                 self._say(ENDED, 0)
         finally:
             os._exit(0)
+
+    def _answer_each(self, strategy: Strategy, stream: int, shown: bytes) -> None:
+        """The first view of a game, and those that follow it."""
+        questions, answers, stay_awake = self._questions, self._answers, self._stay_awake
+        ask = InThisProcess(strategy, self._request.rules).asker(stream)
+        while True:
+            os.write(answers, _LINES[ask(shown)])
+            stay_awake()
+            if (size := questions.peek(1)[0]) == _START_OF_A_PICKLE:
+                return
+            shown = questions.read(size)
 
     def _answer_many(self, strategy: Strategy, stream: int | None, *arrays: bytearray) -> None:
         if stream is not None:

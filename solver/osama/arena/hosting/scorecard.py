@@ -8,10 +8,11 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from osama.engine.compiled_game import DEAL_ON, LOST, PLAYING, STALLED, WON
-from osama.engine.kernels import Bytes, Flags, Ints, helper
+from osama.engine.compiled_game import DEAL_ON, LOST, PLAYING, STALLED, WON, GameState
+from osama.engine.kernels import Bytes, Flags, Ints, helper, inlined
 from osama.game.position import Choice
 from osama.game.rules import MOST_CHOICES_A_PASS, Move, Rules
+from osama.solving.offers import step_of
 from osama.solving.workspace import MOST_REMOVALS
 
 
@@ -175,6 +176,23 @@ class Scorecard:
 def traced(trace: int, choice: int) -> int:
     """A game's trace with one more choice in it."""
     return (trace * 1_000_003 + choice + 1) % 2**40
+
+
+@inlined
+def note_choice(game: Any, line: Bytes, log: Bytes, turn: GameState, choice: int) -> None:
+    """Write down a legal choice, before it is made. `game` is a record of GAME."""
+    log[game["choices"]] = choice
+    game["choices"] += 1
+    if choice != DEAL_ON and turn.pass_number == 1:
+        dealt = turn.size - turn.position.stock_size
+        line[(dealt - turn.position.length) // 3] = step_of(dealt, choice)
+
+
+@inlined
+def note_ending(game: Any, turn: GameState, trace: int) -> None:
+    game["passes"], game["first_left"] = turn.pass_number, turn.first_left
+    game["trace"], game["dead_key"] = trace, turn.dead_key
+    game["outcome"] = turn.outcome
 
 
 def bytes_needed(chunk: GameChunk) -> int:

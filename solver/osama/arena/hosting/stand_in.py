@@ -19,7 +19,7 @@ from typing import Any
 from osama.arena.entries.entry import Confinement, MachineError
 from osama.arena.hosting.bubblewrap import check_confinement
 from osama.arena.hosting.loader import Loaded
-from osama.arena.hosting.loops import FastLoop, play_chunk
+from osama.arena.hosting.loops import Ask, FastLoop, play_chunk
 from osama.arena.hosting.sandbox import Sandbox, Warden
 from osama.arena.hosting.scorecard import NOT_LOADED, FailureKind, GameChunk, Scorecard
 from osama.arena.hosting.tracebacks import (
@@ -33,7 +33,9 @@ from osama.arena.hosting.tracebacks import (
     frames_in,
 )
 from osama.arena.plugins.plugin import Plugin
-from osama.engine.view import FRACTION, View
+from osama.batch.processes import stay_awake_for
+from osama.engine.view import FRACTION, Rng, View
+from osama.engine.view_bytes import view_in
 from osama.errors import StrategyError
 from osama.game.position import Choice
 from osama.game.rules import Move, Rules
@@ -59,7 +61,7 @@ class Conversation:
             raise MachineError.of(error) from None
         self.warden = Warden(self._sandbox, confinement)
         self._questions, self._answers = self._sandbox.questions, self._sandbox.answers
-        self._printed = ""
+        self._stay_awake, self._printed = stay_awake_for(self._answers), ""
 
     def ask(self, question: bytes) -> bytes:
         """The next line that it sends, which is empty if it has ended."""
@@ -68,6 +70,7 @@ class Conversation:
             self._questions.flush()
         except OSError:  # it has stopped listening, and we shall hear why
             pass
+        self._stay_awake()
         return self._answers.readline(LONGEST_LINE)
 
     def read(self, count: int) -> bytes:
@@ -153,15 +156,15 @@ class StandIn(ABC):
                 self._end_chunk(self._conversation)
         return scorecard.finished()
 
-    def for_one_game(self, stream: int) -> Callable[[View], Choice]:
+    def asker(self, stream: int) -> Ask:
         conversation = self._in_chunk()
         conversation.warden.game += 1
         ask = self._asker(conversation, stream)
         if not self._chunk.keeps_prints_by_turn:
             return ask
 
-        def ask_and_note_prints(view: View) -> Choice:
-            choice = ask(view)
+        def ask_and_note_prints(shown: bytes) -> Choice:
+            choice = ask(shown)
             self._scorecard.printed_by_turn.append(conversation.take_printed())
             return choice
 
@@ -177,7 +180,7 @@ class StandIn(ABC):
         """Get the entry ready to play, in the state that loading leaves it in."""
 
     @abstractmethod
-    def _asker(self, conversation: Conversation, stream: int) -> Callable[[View], Choice]: ...
+    def _asker(self, conversation: Conversation, stream: int) -> Ask: ...
 
     def _fast_loop(self, loaded: Loaded) -> FastLoop | None:
         return None
@@ -257,11 +260,12 @@ class Program(StandIn):
         script.write_bytes(script.read_bytes().removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n"))
         return script.parent
 
-    def _asker(self, conversation: Conversation, stream: int) -> Callable[[View], Choice]:
+    def _asker(self, conversation: Conversation, stream: int) -> Ask:
         rng, is_new_game = disguised(stream) % FRACTION, True
 
-        def ask(view: View) -> Choice:
+        def ask(shown: bytes) -> Choice:
             nonlocal is_new_game
+            view = view_in(shown, self._rules, Rng())
             question = {"new_game": is_new_game, **_attributes(view), "rng": rng}
             answer, is_new_game = conversation.ask(json.dumps(question).encode() + b"\n"), False
             if (word := answer.strip().lower()) not in _CHOICES:

@@ -6,6 +6,11 @@ from playwright.sync_api import sync_playwright
 from browsing import DESKTOP, PHONE, program
 from support import serving
 
+SLOW_FETCH = """{
+  const quick = fetch;
+  fetch = (...asked) => quick(...asked).finally(() => new Promise((resolve) => setTimeout(resolve, %d)));
+}"""
+
 
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
@@ -25,11 +30,8 @@ def watched(browser, device):
     """Nothing may go wrong in a script, be fetched from elsewhere, or overflow the screen."""
     context = browser.new_context(**device, permissions=["clipboard-read", "clipboard-write"])
     page, faults = context.new_page(), []
-    if lag := os.environ.get("LAG"):  # in milliseconds: a slow server shows up any test that races the page
-        network = {"offline": False, "latency": int(lag), "downloadThroughput": -1, "uploadThroughput": -1}
-        chromium = context.new_cdp_session(page)
-        chromium.send("Network.enable")
-        chromium.send("Network.emulateNetworkConditions", network)
+    if lag := os.environ.get("LAG"):
+        context.add_init_script(SLOW_FETCH % int(lag))
     page.on("pageerror", lambda error: faults.append(error))
     page.on("request", lambda sent: sent.url.startswith("file:") or "://127.0.0.1:" in sent.url or faults.append(sent))
     yield page
