@@ -115,26 +115,31 @@ def _follow_parent(lifeline: Any) -> None:
 
 
 _SECONDS_AWAKE = 0.0002
-_REST_AFTER_A_MISS = 30  # times as long as it took, so that watching in vain costs a few percent at most
+_READS_SKIPPED, _SECONDS_A_SKIP = 16, 1e-6  # after watching in vain: so many, and one more for each microsecond lost
 
 
 def stay_awake_for(pipe: IO[bytes]) -> Callable[[], None]:
     """A function to call before each read of a pipe that is usually written within microseconds.
 
     Waking a process on an idle core takes longer than that. So it watches the pipe for a moment, and between looks
-    gives way to any process that wants the core. If the writer is slow, or the machine busy, it stops for a while.
+    gives way to any process that wants the core. That is in vain if nothing comes, or if it comes as soon as we give
+    way, which shows that the writer shares our core.
     """
     if not hasattr(select, "poll"):  # Windows
         return lambda: None
-    watcher, rests_until = select.poll(), 0.0
+    watcher, to_skip = select.poll(), 0
     watcher.register(pipe, select.POLLIN)
 
     def watch() -> None:
-        nonlocal rests_until
-        now = began = perf_counter()
-        while rests_until < now and not watcher.poll(0):
+        nonlocal to_skip
+        if to_skip:
+            to_skip -= 1
+            return
+        began, waited, gave_way = perf_counter(), 0.0, 0
+        while waited < _SECONDS_AWAKE and not watcher.poll(0):
             os.sched_yield()
-            if (now := perf_counter()) > began + _SECONDS_AWAKE:
-                rests_until = now + _REST_AFTER_A_MISS * (now - began)
+            waited, gave_way = perf_counter() - began, gave_way + 1
+        if waited >= _SECONDS_AWAKE or gave_way <= 1:
+            to_skip = _READS_SKIPPED + int(waited / _SECONDS_A_SKIP)
 
     return watch

@@ -66,8 +66,8 @@ class Conversation:
     def ask(self, question: bytes) -> bytes:
         """The next line that it sends, which is empty if it has ended."""
         try:
-            self._questions.write(question)
-            self._questions.flush()
+            while question:
+                question = question[os.write(self._questions.fileno(), question) :]
         except OSError:  # it has stopped listening, and we shall hear why
             pass
         self._stay_awake()
