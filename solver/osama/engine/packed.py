@@ -85,10 +85,10 @@ def removed(position: Packed, move: int) -> Packed:
     a, b, c = taken(position, move)
     lineup, bits = position.lineup, 4 * (3 - move)
     lineup = (
-        _across(lineup[1], lineup[0], bits),
-        _across(lineup[2], lineup[1], bits),
-        _across(lineup[3], lineup[2], bits),
-        _across(0, lineup[3], bits),
+        shifted_across(lineup[1], lineup[0], bits),
+        shifted_across(lineup[2], lineup[1], bits),
+        shifted_across(lineup[3], lineup[2], bits),
+        shifted_across(0, lineup[3], bits),
     )
     return Packed(
         lineup,
@@ -115,14 +115,14 @@ def dealt(position: Packed, value: int) -> Packed:
 def _with_card(lineup: Lineup, value: int) -> Lineup:
     return (
         (lineup[0] << 4) | value,
-        _across(lineup[1], lineup[0], 60),
-        _across(lineup[2], lineup[1], 60),
-        _across(lineup[3], lineup[2], 60),
+        shifted_across(lineup[1], lineup[0], 60),
+        shifted_across(lineup[2], lineup[1], 60),
+        shifted_across(lineup[3], lineup[2], 60),
     )
 
 
 @helper
-def _across(high: int, low: int, bits: int) -> int:
+def shifted_across(high: int, low: int, bits: int) -> int:
     """The low word of a pair of words shifted right by 0 to 63 bits."""
     return np.int64(np.uint64(low) >> np.uint64(bits)) | ((high << 1) << (63 - bits))  # type: ignore[return-value]
 

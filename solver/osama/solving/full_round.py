@@ -20,6 +20,7 @@ from osama.solving.offers import (
     first_of,
     has_any,
     key_of_cards,
+    key_of_three,
     offers_of,
     state_of,
     step_of,
@@ -29,9 +30,7 @@ from osama.solving.workspace import (
     Frame,
     Workspace,
     copy_line,
-    first_tested_depth,
     is_among,
-    key_after,
     put_aside,
     slot_of,
     take_up,
@@ -47,7 +46,7 @@ _NO_ENDING = -99  # as `further`, for a state at which the pass may not end
 def longest_line(work: Workspace, size: int, opening: int, excluded_keys: Ints, line: Bytes) -> int:
     """Search depth first, earliest removal first. Writes the first of the longest lines, and returns its length."""
     index, path, budget, age = work.card_index, work.path, work.counters[BUDGET], work.counters[AGE]
-    first_tested = first_tested_depth(work, size)
+    first_tested = _first_tested_depth(work, size)
     cards, depth, further = all_cards(size), 0, 0
     offers, mask, _ = offers_of(index, cards, opening, opening, path[0].window)
     key, path[0].twin = key_of_cards(index, cards), cards
@@ -61,7 +60,7 @@ def longest_line(work: Workspace, size: int, opening: int, excluded_keys: Ints, 
             parent = path[unsigned(depth)]
             _remember(work, parent, cards, path[unsigned(depth + 1)].twin, mask, further - age)
             mask, further = mask | parent.mask, max(parent.further, further + 1)
-            cards, offers = take_up(parent)
+            cards, offers = parent.cards, take_up(parent)
             continue
 
         budget -= 1
@@ -76,7 +75,7 @@ def longest_line(work: Workspace, size: int, opening: int, excluded_keys: Ints, 
             continue
 
         if is_longest or depth >= first_tested:
-            key = key_after(work, depth, first_tested, taken, rest)
+            key = _key_after(work, depth, first_tested, taken, rest)
             if not is_safe(work.safe, key):
                 # Whether cards are dead depends on all of them, so the mask takes in every place.
                 mask = _EVERY_PLACE
@@ -101,7 +100,7 @@ def longest_line(work: Workspace, size: int, opening: int, excluded_keys: Ints, 
             continue
 
         twin = rest
-        if work.uses_twins:
+        if work.dies_early:
             twin = at_latest_places(index, frame.twin ^ taken_by(move, frame.twin, dealt), dealt, opening)
         entry = work.memo[slot_of(_whole(twin, dealt))]
         known_further = entry.further + age
@@ -110,12 +109,30 @@ def longest_line(work: Workspace, size: int, opening: int, excluded_keys: Ints, 
             continue
 
         path[unsigned(depth + 1)].twin = twin
-        put_aside(frame, cards, offers)
-        frame.mask, frame.further, frame.slot = mask, further, slot
+        put_aside(frame, offers)
+        frame.cards, frame.mask, frame.further, frame.slot = cards, mask, further, slot
         cards, offers, mask, further, depth = rest, next_offers, next_mask, next_further, depth + 1
 
     work.counters[BUDGET] = budget
     return best
+
+
+@inlined
+def _first_tested_depth(work: Workspace, size: int) -> int:
+    """From this depth on, what each removal leaves is tested for safety."""
+    most_cards = 40 if work.dies_early else 10
+    return max(0, (size - most_cards) // 3 - 1)
+
+
+@inlined
+def _key_after(work: Workspace, depth: int, first_tested: int, taken: int, rest: int) -> int:
+    """The key of what a removal leaves. It is noted on the path, so that the next key is a subtraction."""
+    if depth > first_tested:
+        key = work.path[unsigned(depth)].key - key_of_three(work.card_index, taken)
+    else:
+        key = key_of_cards(work.card_index, rest)
+    work.path[unsigned(depth + 1)].key = key
+    return key  # type: ignore[no-any-return]
 
 
 @inlined

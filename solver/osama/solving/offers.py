@@ -34,6 +34,7 @@ _CARD_INDEX = np.dtype(
     [
         ("value", np.uint8, 65),  # of card n, or 0 if there is no such card
         ("value_of_last", np.uint8, 65),  # by a lineup's leading zeros: that of its last card, or 0 if it is empty
+        ("values_after", np.int64, 54 + 17),  # so many cards: the next 16, with four bits each and the first lowest
         ("one_needed", np.int64, 2 * TEN + 1),  # by the total of a pair: the cards that complete it
         ("two_needed", np.int64, 2 * TEN + 1),  # by a value: the cards that complete it together with the card before
         ("runs", np.int64),  # the cards that end a triplet of three dealt in a row
@@ -69,12 +70,36 @@ def index_cards(index: CardIndex, deck: Bytes) -> None:
     for total in range(TEN, 2 * TEN + 1):  # totals that are ten apart need the same cards
         one_needed[total], two_needed[total] = one_needed[total - TEN], two_needed[total - TEN]
     index.runs = runs
+    values = 0
+    for count in range(len(deck) - 1, -1, -1):
+        index.values_after[unsigned(count)] = values = (values << 4) | deck[unsigned(count)]
+    index.values_after[len(deck) :] = 0
+
+
+@inlined
+def offers_by_ends(index: CardIndex, ends: tuple[int, int, int, int], dealt: int, window: int) -> Offers:
+    """The offers at the times in `window`, given a, b, y and z. They lack those that only the opening lineup gets."""
+    a, b, y, z = ends
+    one_needed, two_needed, completes = index.one_needed, index.two_needed, index.completes
+    now = 1 << dealt
+    in_one, in_two = now << 1, now << 2  # the times when one and two more cards have been dealt
+    from_one, from_two, from_three = -now << 1, -now << 2, -now << 3  # those times and every later one
+    rrr = (one_needed[y + z] & in_one) | (two_needed[z] & in_two) | (index.runs & from_three)
+    lrr = (completes[a + y + z] & now) | (one_needed[a + z] & in_one) | (two_needed[a] & from_two)
+    llr = (completes[a + b + z] & now) | (one_needed[a + b] & from_one)
+    return rrr & window, lrr & _four_or_more(window), llr & _four_or_more(window), 0
+
+
+@inlined
+def _four_or_more(window: int) -> int:
+    """At a window's first time the lineup has three cards, and so only RRR."""
+    return window & (window - 1)
 
 
 @inlined
 def offers_of(index: CardIndex, cards: int, dealt: int, opening: int, window: int) -> tuple[Offers, int, int]:
     """A state's offers at the times in `window`, the places that they depend on, and the cards at its ends."""
-    value, one_needed, two_needed, completes = index.value, index.one_needed, index.two_needed, index.completes
+    value, completes, now = index.value, index.completes, 1 << dealt
     lineup = _lineup(cards, dealt)
     from_b = _without_leftmost(cards)
     from_c = _without_leftmost(from_b)
@@ -83,29 +108,21 @@ def offers_of(index: CardIndex, cards: int, dealt: int, opening: int, window: in
     place_of_b, place_of_x = lowest_bit(from_b), highest_bit(up_to_x | 1)
     a, b = value[lowest_bit(cards)], value[place_of_b]
     y, z = index.value_of_last[leading_zeros(up_to_y)], index.value_of_last[leading_zeros(lineup)]
-
-    now = 1 << dealt
-    in_one, in_two = now << 1, now << 2  # the times when one and two more cards have been dealt
-    from_one, from_two, from_three = -now << 1, -now << 2, -now << 3  # those times and every later one
-    rrr = (one_needed[y + z] & in_one) | (two_needed[z] & in_two) | (index.runs & from_three)
-    lrr = (completes[a + y + z] & now) | (one_needed[a + z] & in_one) | (two_needed[a] & from_two)
-    llr = (completes[a + b + z] & now) | (one_needed[a + b] & from_one)
+    rrr, lrr, llr, lll = offers_by_ends(index, (a, b, y, z), dealt, window)
 
     # Three neighbours on the table were the right end when the third of them was dealt, and taking them then has
     # the same outcome. So LLL, and RRR without dealing, are tried only on cards of the opening lineup.
-    lll, innermost_left, innermost_right = 0, place_of_b, highest_bit(up_to_y | 1)
+    innermost_left, innermost_right = place_of_b, highest_bit(up_to_y | 1)
     if place_of_b < opening:
         innermost_left = lowest_bit(from_c)
-        lll = completes[a + b + value[innermost_left]] & now if innermost_left < opening else 0
+        lll = completes[a + b + value[innermost_left]] & now & _four_or_more(window) if innermost_left < opening else 0
     if lineup < (2 << opening):
         innermost_right = place_of_x
-        rrr |= completes[value[place_of_x] + y + z] & now
+        rrr |= completes[value[place_of_x] + y + z] & now & window
 
     not_looked_at = ((1 << innermost_right) - 1) & (-2 << innermost_left) if innermost_left < innermost_right else 0
-    four_or_more = window & (window - 1)  # at the window's first time the lineup has three cards, and so only RRR
-    offers = rrr & window, lrr & four_or_more, llr & four_or_more, lll & four_or_more
     ends = (cards ^ from_c) | (lineup & (-1 << place_of_x))  # a, b, x, y and z
-    return offers, ~not_looked_at, ends
+    return (rrr, lrr, llr, lll), ~not_looked_at, ends
 
 
 @inlined

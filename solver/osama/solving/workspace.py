@@ -10,7 +10,7 @@ import numpy as np
 from osama.engine.compositions import SafeTable
 from osama.engine.kernels import SCATTER, Bytes, Ints, helper, inlined, records, unsigned
 from osama.game.rules import Rules
-from osama.solving.offers import CardIndex, Offers, key_of_cards, key_of_three, new_index
+from osama.solving.offers import CardIndex, Offers, new_index
 
 MOST_REMOVALS = 18
 ROUND_AGE = 256
@@ -22,16 +22,17 @@ Frame = Any
 """One state on the path, with these fields:"""
 _FRAME = (
     "window",
-    "key",  # only from the depth at which states are tested for safety
+    "key",  # only where states are tested for safety
     "step",  # the removal being tried from here
-    "cards",
+    "cards",  # in the full round
+    *("front_low", "front_high"),  # in a quick round
     *("rrr", "lrr", "llr", "lll"),  # the offers not yet tried
     *("mask", "further"),  # in the full round: what the offers tried so far have come to
     "twin",  # in the full round
     "slot",  # in the full round: where the memo will hold the state that `step` leads to
 )
 _ENTRY = (
-    "mask",  # the places that the result depends on; a quick round ignores it
+    "mask",  # the places that the result depends on
     "state",  # under that mask
     "further",  # the most further removals, less the round's age: subtracting it makes earlier rounds' entries expire
 )
@@ -42,8 +43,7 @@ class Workspace(NamedTuple):
 
     card_index: CardIndex
     safe: SafeTable
-    tested_cards: int  # every state with at most this many cards in play is tested for safety
-    uses_twins: bool  # if not, each state is its own twin
+    dies_early: bool  # is it worth looking for dead cards long before the end, and for twins?
     path: Any  # a Frame for each depth
     memo: Any  # an entry for each slot
     counters: Ints  # BUDGET and AGE
@@ -51,40 +51,21 @@ class Workspace(NamedTuple):
     @classmethod
     def of(cls, rules: Rules, safe: SafeTable) -> "Workspace":
         # Where Osama is a ten, or there is none, tens are plentiful and a game seldom dies until late.
-        # Few states then meet dead cards, and finding their twins would cost more than it saved.
         dies_early = rules.target != 10
         path, memo = records(MOST_REMOVALS + 2, _FRAME), records(1 << _MEMO_BITS, _ENTRY)
-        return cls(new_index(rules), safe, 40 if dies_early else 10, dies_early, path, memo, np.zeros(2, np.int64))
+        return cls(new_index(rules), safe, dies_early, path, memo, np.zeros(2, np.int64))
 
 
 @inlined
-def first_tested_depth(work: Workspace, size: int) -> int:
-    """From this depth on, what each removal leaves is tested for safety."""
-    return max(0, (size - work.tested_cards) // 3 - 1)
-
-
-@inlined
-def key_after(work: Workspace, depth: int, first_tested: int, taken: int, rest: int) -> int:
-    """The key of what a removal leaves. It is noted on the path, so that the next key is a subtraction."""
-    if depth > first_tested:
-        key = work.path[unsigned(depth)].key - key_of_three(work.card_index, taken)
-    else:
-        key = key_of_cards(work.card_index, rest)
-    work.path[unsigned(depth + 1)].key = key
-    return key  # type: ignore[no-any-return]
-
-
-@inlined
-def put_aside(frame: Frame, cards: int, offers: Offers) -> None:
-    """Keep a state's cards and untried offers while the search goes below it."""
-    frame.cards = cards
+def put_aside(frame: Frame, offers: Offers) -> None:
+    """Keep a state's untried offers while the search goes below it."""
     frame.rrr, frame.lrr, frame.llr, frame.lll = offers
 
 
 @inlined
-def take_up(frame: Frame) -> tuple[int, Offers]:
+def take_up(frame: Frame) -> Offers:
     """What `put_aside` kept."""
-    return frame.cards, (frame.rrr, frame.lrr, frame.llr, frame.lll)
+    return frame.rrr, frame.lrr, frame.llr, frame.lll
 
 
 @inlined
