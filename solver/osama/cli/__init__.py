@@ -6,32 +6,46 @@ import os
 import signal
 import sys
 import warnings
+from collections.abc import Sequence
 from contextlib import suppress
+from importlib import import_module
 from typing import Annotated, NoReturn
 
 import typer
 
-from osama.cli import clock, compare, deal, discover, graph, hint, improve, positions, serve, solve, strategy, verify
 from osama.cli.groups import in_sections, with_groups
 from osama.cli.terminal import say, warn
 from osama.errors import OsamaError
 from osama.game.words import WINNABLE
 
-app = typer.Typer(
-    help=f"Osama: take triplets totalling 10, 20 or 30 from the ends of a line of cards.\n\n{WINNABLE}",
-    epilog="Example: osama solve --deal ms:617 --show",
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-for command in (
-    *(solve.solve, deal.deal, verify.verify, graph.graph, hint.hint),
-    *(compare.compare, strategy.strategies, strategy.check, strategy.replay, improve.review, improve.tune),
-    *(positions.positions, discover.discover, serve.serve),
-):
-    app.command(cls=in_sections(compare.SECTIONS) if command is compare.compare else None)(with_groups(command))
-app.add_typer(clock.app, name="clock")
+_MODULES = {
+    **{name: name for name in ("solve", "deal", "verify", "graph", "hint", "compare")},
+    **dict.fromkeys(("strategies", "check", "replay"), "strategy"),
+    **dict.fromkeys(("review", "tune"), "improve"),
+    **{name: name for name in ("positions", "discover", "serve", "clock")},
+}
+"""Where each command is, in the order of the help."""
+
+
+def app_for(words: Sequence[str]) -> typer.Typer:
+    """With only the command that the words begin with, if they do. Loading them all would slow every run."""
+    app = typer.Typer(
+        callback=_options,
+        help=f"Osama: take triplets totalling 10, 20 or 30 from the ends of a line of cards.\n\n{WINNABLE}",
+        epilog="Example: osama solve --deal ms:617 --show",
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    for name in words[:1] if words and words[0] in _MODULES else _MODULES:
+        module = import_module(f"osama.cli.{_MODULES[name]}")
+        if name == "clock":
+            app.add_typer(module.app, name=name)
+        else:
+            kind = in_sections(module.SECTIONS) if name == "compare" else None
+            app.command(cls=kind)(with_groups(getattr(module, name)))
+    return app
 
 
 class _Notices(logging.Handler):
@@ -50,7 +64,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
@@ -68,7 +81,7 @@ def main() -> None:
         if hasattr(signal, name) and signal.getsignal(number := getattr(signal, name)) == signal.SIG_DFL:
             signal.signal(number, _interrupt)
     try:
-        app(prog_name="osama")
+        app_for(sys.argv[1:])(prog_name="osama")
     except OsamaError as error:
         _fail(str(error))
     except OSError as error:

@@ -8,7 +8,7 @@ from hypothesis import given, settings, strategies as st
 from typer.testing import CliRunner
 
 import osama
-from osama.cli import app
+from osama.cli import app_for
 from support import VARIANTS
 
 # It fails late in a game, with a message that depends on the deck, the reshuffles and its own random numbers.
@@ -54,7 +54,7 @@ def test_a_printed_command_meets_the_same_failure(plugin, deals, seed, max_passe
     names = [f"{plugin}{suffix}", f"label={plugin}{suffix}"]
     result = osama.compare(names, seed=seed, deals=deals, max_passes=max_passes)
     for standing in result.standings:
-        done = CliRunner().invoke(app, shlex.split(standing.failures[-1].replay)[1:])
+        done = CliRunner().invoke(app_for(["replay"]), shlex.split(standing.failures[-1].replay)[1:])
         assert (done.exit_code, last_line(done.output)) == (1, last_line(standing.failures[-1].message))
 
 

@@ -83,7 +83,8 @@ def test_bad_input(command, args, reason):
 
 
 def test_help_imports_nothing_heavy():
-    code = "import sys, osama.cli; print(*{'numba', 'numpy', 'scipy', 'matplotlib'} & set(sys.modules))"
+    heavy = {"numba", "numpy", "scipy", "matplotlib"}
+    code = f"import sys, osama.cli; osama.cli.app_for([]); print(*{heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
 
 
