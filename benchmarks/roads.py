@@ -6,7 +6,7 @@ from benchmarks.timing import Measures, best_of, seconds
 
 import osama
 
-DEALS, NINES, CALLS, GAMES = 300_000, 30_000, 20_000, 20_000
+DEALS, GRADED, NINES, CALLS, GAMES = 300_000, 30_000, 30_000, 20_000, 20_000
 SEED = 2027  # which nothing was tuned on
 SAFE = "def choose(view): return next((move for move in view.moves if not view.is_fatal(move)), None)"
 
@@ -24,6 +24,9 @@ def measures(folder: Path) -> Measures:
     }
     for name, words in roads.items():
         yield f"{name}, against that", f"{best_of(2, *words, '-j', 1) / main:.1f}x the time"
+
+    graded = "solve", "--random", GRADED, "--seed", SEED, "--grade", "-j", 1, "-o", other, "--force"
+    yield "--grade --steps, against --grade", f"{best_of(2, *graded, '--steps') / best_of(2, *graded):.1f}x the time"
 
     nines = "solve", "--random", NINES, "--seed", SEED, "--targets", "9,19,29", "-j", 1, "-o", other, "--force"
     yield f"solve, {NINES:,} deals under 9, 19, 29", f"{best_of(2, *nines):.2f} s"

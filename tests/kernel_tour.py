@@ -34,7 +34,7 @@ def solve():
     for rules in VARIANTS:
         for format in ("jsonl", "csv"):
             osama.solve_all(osama.RandomDeals(1000, 1, rules), io.BytesIO(), format=format)
-        osama.solve_all(osama.RandomDeals(100, 2, rules), io.BytesIO(), grade=True, passes=3)
+        osama.solve_all(osama.RandomDeals(100, 2, rules), io.BytesIO(), grade=True, passes=3, steps=True)
         for format in ("jsonl", "csv"):
             osama.solve_all(osama.RandomDeals(100, 3, rules), io.BytesIO(), format=format, steps=True)
             results = io.BytesIO()

@@ -36,7 +36,7 @@ class PlainGame:
     def _play(
         self, stock: list[int], rules: Rules, seed: int, number: int, max_passes: int, sees: int
     ) -> Generator[View | None, Choice, None]:
-        """This is every plain strategy's inner loop, so it leaves little to function calls."""
+        """This is the Gymnasium environment's inner loop, so it leaves little to function calls."""
         moves_on, rng, safe = rules.moves, Rng(self.stream), safe_words(rules.targets, rules.jokers)
         while True:
             unseen, key, first_turn = list(composition(stock)), key_of(stock), min(OPENING, len(stock))

@@ -23,6 +23,7 @@ from osama.solving.quick_round import finds_win
 from osama.solving.workspace import ROUND_AGE, Workspace
 
 # In a quick round, the lineup that a removal leaves is limited to 7 cards, plus a little for each removal to come.
+# With the three cards taken, that must never come to more than the 32 that a quick round holds.
 _QUICK_LINEUP = 7
 _QUICK_TENTHS = 5, 12  # that little, in tenths of a card: 0.5 in the first round, and 1.2 in the second
 

@@ -58,6 +58,37 @@ def grade_rows(
     return detours
 
 
+def passed_over(decks: Bytes, lines: Bytes, lengths: Ints, rules: Rules, most: int) -> Bytes:
+    """For each step of each winning line, the first `most` obvious moves that it lets go by, and then zeros."""
+    steps = np.zeros((len(decks), decks.shape[1] // 3, most), np.uint8)
+    _list_passed_over(new_index(rules), safe_table(rules), decks, lines, lengths, steps)
+    return steps
+
+
+@kernel
+def _list_passed_over(
+    index: CardIndex, safe: SafeTable, decks: Bytes, lines: Bytes, lengths: Ints, steps: Bytes
+) -> None:
+    size = decks.shape[1]
+    for row in range(len(decks)):
+        if lengths[row] < size // 3:
+            continue
+        index_cards(index, decks[row])
+        cards, dealt = all_cards(size), OPENING
+        key = key_of_cards(index, cards)
+        for depth in range(size // 3):
+            offers, count, last_time = all_offers(index, cards, dealt, size), 0, 0
+            while has_any(offers):
+                dealt, move, offers = first_of(offers)
+                taken = taken_by(move, cards, dealt)
+                rest_key = key - key_of_three(index, taken)
+                if step_of(dealt, move) == lines[row, depth]:
+                    cards, key = cards ^ taken, rest_key
+                    break
+                if dealt != last_time and count < steps.shape[2] and is_safe(safe, rest_key):
+                    steps[row, depth, count], count, last_time = step_of(dealt, move), count + 1, dealt
+
+
 @kernel
 def _grade(work: _Workspace, decks: Bytes, lengths: Ints, most: int, lines: Bytes, detours: Ints) -> None:
     size = decks.shape[1]

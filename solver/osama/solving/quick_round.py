@@ -1,7 +1,8 @@
 """A quick round: look for a win, and for nothing less. depth_first.py explains the other words.
 
 The future depends only on the values of the cards, so this round forgets their places. It knows a state by its *front*:
-the first 32 cards in play, dealt or not, with four bits for each value, the leftmost lowest.
+the first 32 cards in play, dealt or not, with four bits for each value, the leftmost lowest. The windows keep a
+lineup short enough to lie within it.
 
     the deal 7 A 5 3 5 8 2 9 ...      front  0x...92853517
     after 6:LRR, the lineup A 5 3     front  0x......92351
@@ -33,10 +34,7 @@ from osama.solving.workspace import Workspace, copy_line, is_among, put_aside, s
 Values = tuple[int, int]
 """Up to 32 of them, in two words: the first 16, and the rest."""
 
-LONGEST_LINEUP = 32 - 3
-"""That a removal may leave in this round, since it must lie within the front even if three cards went from the left."""
-
-_FIRST = np.array([divmod(16**count - 1, 2**64)[::-1] for count in range(LONGEST_LINEUP + 1)], np.uint64).view(np.int64)
+_FIRST = np.array([divmod(16**count - 1, 2**64)[::-1] for count in range(33)], np.uint64).view(np.int64)
 """For each count, the bits of the first so many values."""
 
 

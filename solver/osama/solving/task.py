@@ -35,7 +35,7 @@ from osama.solving.grading import UNGRADED, grade_rows
 from osama.solving.passes import solve_game
 from osama.solving.solver import Searcher, decode_line
 from osama.solving.summary import Summary
-from osama.solving.templates import Found, bulk_text
+from osama.solving.templates import MOST_PASSED_OVER, Found, bulk_text
 
 Only = Literal["winnable", "unwinnable", "errors"]
 """The kinds of record that `solve_all` can keep to."""
@@ -157,8 +157,10 @@ class _Solve(CountingTask[_Tally]):
         )
 
         # Python makes the records that the bulk writer has no template for, and those of games that go on.
-        in_bulk = format in BULK_FORMATS and not (self.asked.steps and self.asked.grade)
+        in_bulk = format in BULK_FORMATS
         needs_record = ~is_won if self.asked.passes else found.lengths <= 0
+        if self.asked.steps:
+            needs_record = needs_record | (found.detours > MOST_PASSED_OVER)
         if format and not in_bulk:
             needs_record = needs_record | is_wanted
         text = []

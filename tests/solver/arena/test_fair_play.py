@@ -106,6 +106,24 @@ def test_a_strategy_is_shown_exactly_the_position_and_the_cards_it_declared(tmp_
     assert log.read_text().splitlines() == expected
 
 
+@pytest.mark.parametrize(("rules", "sees"), [(VARIANTS[0], 0), (VARIANTS[1], 3), (VARIANTS[11], 99)], ids=str)
+def test_a_plain_strategy_is_shown_the_view_of_each_position(rules, sees):
+    shown = []
+
+    @osama.sees(sees)
+    def hoard(view):
+        """Its lineups grow long."""
+        shown.append(view)
+        return None if view.stock_size > 3 or view.is_fatal(view.moves[-1]) else view.moves[-1]
+
+    turns = osama.replay(hoard, 2, rules=rules, max_passes=3).turns
+    assert max(len(view.lineup) for view in shown) > 40
+    for view, turn in zip(shown, turns, strict=True):
+        expected = osama.View.of(turn.position, turn.pass_number, sees)
+        assert view._replace(rng=None) == expected._replace(rng=None)
+        assert [*map(view.is_fatal, view.moves)] == [*map(expected.is_fatal, view.moves)]
+
+
 def test_the_view_cannot_be_changed():
     def vandal(view):
         view.lineup[0] = 10

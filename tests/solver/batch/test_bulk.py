@@ -35,6 +35,24 @@ def test_steps_and_tables_are_those_of_the_plain_rules(rules):
         )
 
 
+@pytest.mark.parametrize("rules", [VARIANTS[0], VARIANTS[1], VARIANTS[11]], ids=str)
+def test_the_moves_that_a_graded_line_passes_over_are_those_of_the_plain_rules(rules):
+    deals, options = osama.RandomDeals(60, 4, rules), {"steps": True, "grade": True}
+    rows = csv.DictReader(written(osama.solve_all, deals, "csv", **options).splitlines())
+    for deal, record, row in zip(deals, osama.solve_records(deals, **options), rows, strict=True):
+        assert record["steps"] == json.loads(row["steps"])
+        now = osama.Position.start(deal)
+        for step, (before, move, after) in zip(record["steps"], now.walk(record["line"]), strict=True):
+            passed = []
+            for position in map(now.deal, range(before.dealt - now.dealt + 1)):
+                obvious = next((each for each in position.moves if position.remove(each).is_safe), None)
+                if obvious is not None and (position, obvious) != (before, move):
+                    passed.append(f"{position.dealt}:{obvious.name}")
+            expected = (bool(passed), " ".join(passed)) if record["winnable"] else (None, None)
+            assert (step.get("detour"), step.get("passed_over")) == expected
+            now = after
+
+
 def test_clocks_records_are_those_of_the_plain_game():
     deals = osama.RandomDeals(2000, 4)
     plain = [json.dumps({"index": index, **osama.clock_record(deal)}) for index, deal in enumerate(deals, 1)]
