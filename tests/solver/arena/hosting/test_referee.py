@@ -40,7 +40,10 @@ def choose(view):
 """
 CHEATS = {
     "reads the deck": """
-    lists = (each for each in reachable() if type(each) is list and len(each) == 52)
+    import numpy
+    arrays = (each for each in reachable() if type(each) is numpy.ndarray and each.shape[-1:] == (52,))
+    lists = [row for each in arrays for row in each.reshape(-1, 52).tolist()]
+    lists += [each for each in reachable() if type(each) is list and len(each) == 52]
     return any(each[:4] == [*view.lineup[:4]] for each in lists if type(each[0]) is int)""",
     "edits the scorecard": """
     cards = [each for each in reachable() if type(each).__name__ == "Scorecard"]
