@@ -115,7 +115,8 @@ def _follow_parent(lifeline: Any) -> None:
 
 
 _SECONDS_AWAKE = 0.0002
-_READS_SKIPPED, _SECONDS_A_SKIP = 16, 1e-6  # after watching in vain: so many, and one more for each microsecond lost
+# After watching in vain, 16 reads go unwatched, and one more for each microsecond that was lost.
+_READS_SKIPPED, _SECONDS_A_SKIP = 16, 1e-6
 
 
 def stay_awake_for(pipe: IO[bytes]) -> Callable[[], None]:
@@ -123,7 +124,7 @@ def stay_awake_for(pipe: IO[bytes]) -> Callable[[], None]:
 
     Waking a process on an idle core takes longer than that. So it watches the pipe for a moment, and between looks
     gives way to any process that wants the core. That is in vain if nothing comes, or if it comes as soon as we give
-    way, which shows that the writer shares our core.
+    way, which shows that the writer shares our core. It then stops watching for a while.
     """
     if not hasattr(select, "poll"):  # Windows
         return lambda: None

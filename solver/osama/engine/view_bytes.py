@@ -9,7 +9,7 @@ With the lineup 7 A 5 8 5, on which only LRR is legal, a stock of 2 2 K, and the
     pass      four bytes, the lowest first            1 0 0 0
     key       of the composition, likewise
     lineup                                            7 1 5 8 5
-    upcoming  all that is left                        2
+    upcoming  the cards in sight, if any              2
 """
 
 from struct import Struct

@@ -358,10 +358,11 @@ def _end_group_after(child: HostProcess) -> None:
 
 
 def _kill_group(child: HostProcess) -> None:
+    """The host goes first, since one that has only just been forked does not yet lead a group."""
     with suppress(OSError):
-        if hasattr(os, "killpg"):
-            os.killpg(child.pid, signal.SIGKILL)
         child.kill()
+    with suppress(OSError, AttributeError):  # Windows has no groups
+        os.killpg(child.pid, signal.SIGKILL)
 
 
 def _end(child: HostProcess, folder: "tempfile.TemporaryDirectory[str]") -> None:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from pathlib import Path
 
 import psutil
@@ -28,6 +29,7 @@ builtins.was_here = True
 with open("found.jsonl", "a") as file:
     print(json.dumps(found), file=file)
 """
+LATE_TO_LEAD = "import os, time; os.setsid = lambda: (os.mkdir('forked'), time.sleep(60), os._exit(0))"
 
 
 def test_a_commands_hosts_begin_as_new_processes_do(command):
@@ -55,6 +57,20 @@ def test_a_command_outlives_the_processes_that_start_its_hosts(command, generati
     said = command("compare", "mine.py", "greedy", "--games", 300, "-j", 1, "--format", "json").stdout
     mine, greedy = json.loads(said)["strategies"]
     assert (mine["errors"], mine["wins"]) == (0, greedy["wins"])
+
+
+def test_a_host_is_ended_even_before_it_leads_its_group(command, monkeypatch):
+    Path("late").mkdir()
+    Path("late/sitecustomize.py").write_text(LATE_TO_LEAD)
+    monkeypatch.setenv("PYTHONPATH", str(Path("late").absolute()))
+    Path("mine.py").write_text(CHOOSE)
+    with command.start("compare", "mine.py", "--games", 1, "-j", 1) as run:
+        wait_for(Path("forked").exists)
+        started = psutil.Process(run.pid).children(recursive=True)
+        time.sleep(1)  # for the command to be waiting on its host
+        run.terminate()
+        run.communicate(timeout=30)
+    wait_for(lambda: all(map(has_ended, started)))
 
 
 def test_a_command_leaves_no_process_behind(command):
