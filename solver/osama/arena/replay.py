@@ -13,7 +13,7 @@ import numpy as np
 from osama.arena.entries.folder import Folders
 from osama.arena.failures import positions_met, warn_of_failures
 from osama.arena.hosting.here import PrintCatcher, loaded_here
-from osama.arena.hosting.loops import InThisProcess, play_plainly
+from osama.arena.hosting.loops import InThisProcess, PlainLoop
 from osama.arena.hosting.player import hosting
 from osama.arena.hosting.scorecard import ERROR, OUTCOMES, FailureKind, Fault, GameChunk, Outcome, Scorecard
 from osama.arena.hosting.tracebacks import own_traceback
@@ -174,9 +174,8 @@ def _play_here(
         loaded, copy = loaded.with_settings(settings), max(copy, named_copy)
         scorecard.sees = loaded.sees
         try:
-            play_plainly(
-                InThisProcess(loaded, chunk.rules), copy, chunk, scorecard, 0, lambda: printed.append(output.take())
-            )
+            loop = PlainLoop(InThisProcess(loaded, chunk.rules), copy, chunk, scorecard)
+            loop.play(0, lambda: printed.append(output.take()))
         except BdbQuit:
             raise KeyboardInterrupt from None
         except (Exception, SystemExit) as failure:

@@ -98,12 +98,13 @@ def play_chunk(
     strategy: Chooser, fast_loop: FastLoop | None, copy: int, chunk: GameChunk, scorecard: Scorecard
 ) -> Iterator[tuple[int, Fault]]:
     """Fill in the scorecard, and yield the first few faults with their rows as they happen."""
+    plain_loop = PlainLoop(strategy, copy, chunk, scorecard)
 
     def tried_plainly(fault: Fault, row: int, was_compiled: bool) -> Fault:
         """Try for the same failure as `replay` would meet it, since a fast loop leaves no good traceback."""
         line = scorecard.lines[row].copy()
         try:
-            play_plainly(strategy, copy, chunk, scorecard, row)
+            plain_loop.play(row)
         except MachineError:
             raise
         except BaseException as error:
@@ -123,7 +124,7 @@ def play_chunk(
             if fast:
                 fast.play(chunk, scorecard, row)
             else:
-                play_plainly(strategy, copy, chunk, scorecard, row)
+                plain_loop.play(row)
             row = fast_until if fast else row + 1
             continue
         except MachineError:
@@ -156,7 +157,7 @@ def _fault(error: BaseException, scorecard: Scorecard, row: int) -> Fault:
 def prepare(rules: Rules) -> None:
     """Load now what every game will need."""
     chunk = _trial_chunk(rules)
-    play_plainly(InThisProcess(Strategy(_draw_and_deal, {}), rules), 1, chunk, Scorecard.blank(chunk), 0)
+    PlainLoop(InThisProcess(Strategy(_draw_and_deal, {}), rules), 1, chunk, Scorecard.blank(chunk)).play(0)
 
 
 def _trial_chunk(rules: Rules) -> GameChunk:
@@ -167,31 +168,33 @@ def _draw_and_deal(view: View) -> None:
     view.rng.random()
 
 
-def play_plainly(
-    strategy: Chooser,
-    copy: int,
-    chunk: GameChunk,
-    scorecard: Scorecard,
-    row: int,
-    on_choice: Callable[[], None] | None = None,
-) -> None:
-    """Play one game of a chunk, and write it to its row. Whatever the strategy raises is passed on."""
-    setup, number = Setup.of(chunk.rules, chunk.seed, chunk.max_passes), int(chunk.numbers[row])
-    state, room = np.zeros(_STATE_WORDS, np.int64), np.zeros(room_for_a_view(chunk.rules), np.uint8)
-    setup.stock[:], state[_TURN + many_games.NUMBER] = chunk.decks[row], number
-    notes = scorecard.games[row : row + 1], scorecard.lines[row], scorecard.log[row % len(scorecard.log)]
-    play_on = partial(_play_on, tuple(setup), strategy.sees, state, *notes, room)
-    size = play_on(_BEGIN)
-    ask = strategy.asker(stream_of_player(chunk.seed, number, copy))
-    while size:
-        move = ask(shown := room.tobytes()[:size])
-        size = play_on(DEAL_ON if move is None else int(move))
-        if size == _NOT_ON_OFFER:  # only an entry's own process can send such a move
-            as_choice(move, view_in(shown, chunk.rules, Rng()))
-        if on_choice:
-            on_choice()
+class PlainLoop:
+    """Plays a chunk's games one at a time, and asks about one view at a time."""
+
+    def __init__(self, strategy: Chooser, copy: int, chunk: GameChunk, scorecard: Scorecard) -> None:
+        self._strategy, self._copy, self._chunk, self._scorecard = strategy, copy, chunk, scorecard
+        self._setup = Setup.of(chunk.rules, chunk.seed, chunk.max_passes)
+        self._state, self._room = np.zeros(_STATE_WORDS, np.int64), np.zeros(room_for_a_view(chunk.rules), np.uint8)
+
+    def play(self, row: int, on_choice: Callable[[], None] | None = None) -> None:
+        """Play one game, and write it to its row. Whatever the strategy raises is passed on."""
+        chunk, scorecard, room = self._chunk, self._scorecard, self._room
+        self._setup.stock[:] = chunk.decks[row]
+        self._state[_TURN + many_games.NUMBER] = number = chunk.numbers.item(row)
+        notes = scorecard.games[row : row + 1], scorecard.lines[row], scorecard.log[row % len(scorecard.log)]
+        play_on = partial(_play_on, tuple(self._setup), self._strategy.sees, self._state, *notes, room)
+        size = play_on(_BEGIN)
+        ask = self._strategy.asker(stream_of_player(chunk.seed, number, self._copy))
+        while size:
+            move = ask(shown := room.tobytes()[:size])
+            size = play_on(_ACTIONS[move])
+            if size == _NOT_ON_OFFER:  # only an entry's own process can send such a move
+                as_choice(move, view_in(shown, chunk.rules, Rng()))
+            if on_choice:
+                on_choice()
 
 
+_ACTIONS: dict[Choice, int] = {None: DEAL_ON} | {move: int(move) for move in Move}
 # Between two choices, a game's state is a row of `ManyGames.positions`, its trace, and a row of `ManyGames.turns`.
 _TRACE, _TURN = WORDS, WORDS + 1
 _STATE_WORDS = _TURN + many_games.SEED
@@ -209,7 +212,8 @@ def _play_on(
     """
     setup, game, turn = Setup(*fields), games[0], turn_in(state, state[_TURN:])
     if choice == _BEGIN:
-        game["choices"], turn, choice = 0, undealt_pass(setup, len(setup.stock), turn.game), DEAL_ON
+        game["choices"] = state[_TRACE] = 0
+        turn, choice = undealt_pass(setup, len(setup.stock), turn.game), DEAL_ON
     elif choice == DEAL_ON or is_offered(offers(turn.position, setup.totals), choice):
         note_choice(game, line, log, turn, choice)
         state[_TRACE] = traced(state[_TRACE], choice)
