@@ -132,7 +132,7 @@ def _loop(choose: Callable[..., Any]) -> Any:
     ) -> None:
         for row in range(len(decks)):
             rng_state[0], rng_state[1] = stream_of_player(setup.seed, numbers[row], copy), 0
-            turn, trace = undealt_game(setup, decks[row], numbers[row]), 0
+            turn, count, trace = undealt_game(setup, decks[row], numbers[row]), 0, 0
             game, choices = games[row], log[row if len(log) > 1 else 0]
             while turn.outcome == PLAYING:  # one `step` compiles sooner than `first_turn` and `next_turn`
                 choice = DEAL_ON
@@ -141,8 +141,8 @@ def _loop(choose: Callable[..., Any]) -> Any:
                     upcoming = setup.stock[dealt : min(turn.size, dealt + sees)]
                     view = _view(setup, turn.position, turn.pass_number, rng_state, upcoming)
                     choice = _as_choice(_as_integer(choose(view, *arguments)), offers(turn.position, setup.totals))
-                    note_choice(game, lines[row], choices, turn, choice)
-                    trace = traced(trace, choice)
+                    note_choice(game, lines[row], choices, count, turn, choice)
+                    count, trace = count + 1, traced(trace, choice)
                 turn = step(setup, turn, choice)
             note_ending(game, turn, trace)
 

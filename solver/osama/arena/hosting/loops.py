@@ -215,7 +215,7 @@ def _play_on(
         game["choices"] = state[_TRACE] = 0
         turn, choice = undealt_pass(setup, len(setup.stock), turn.game), DEAL_ON
     elif choice == DEAL_ON or is_offered(offers(turn.position, setup.totals), choice):
-        note_choice(game, line, log, turn, choice)
+        note_choice(game, line, log, game["choices"], turn, choice)
         state[_TRACE] = traced(state[_TRACE], choice)
     else:
         return _NOT_ON_OFFER
@@ -348,7 +348,7 @@ def _note(
     for at, seat in enumerate(seats):
         action, turn, score = actions[at], turn_in(positions[seat], turns[seat]), scores[seat]
         if action == DEAL_ON or is_offered(offers(turn.position, totals), action):
-            note_choice(score, lines[seat], log[:, seat], turn, action)
+            note_choice(score, lines[seat], log[:, seat], score["choices"], turn, action)
             score["trace"] = traced(score["trace"], action)
         else:
             actions[at], failed = _FAILED, failed + 1

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from osama.engine.compiled_game import DEAL_ON, LOST, PLAYING, STALLED, WON, GameState
-from osama.engine.kernels import Bytes, Flags, Ints, helper, inlined
+from osama.engine.kernels import Bytes, Flags, Ints, helper, inlined, unsigned
 from osama.game.position import Choice
 from osama.game.rules import MOST_CHOICES_A_PASS, Move, Rules
 from osama.solving.offers import step_of
@@ -179,13 +179,12 @@ def traced(trace: int, choice: int) -> int:
 
 
 @inlined
-def note_choice(game: Any, line: Bytes, log: Bytes, turn: GameState, choice: int) -> None:
-    """Write down a legal choice, before it is made. `game` is a record of GAME."""
-    log[game["choices"]] = choice
-    game["choices"] += 1
+def note_choice(game: Any, line: Bytes, log: Bytes, count: int, turn: GameState, choice: int) -> None:
+    """Write down a legal choice that is about to be made, after `count` others. `game` is a record of GAME."""
+    log[unsigned(count)], game["choices"] = choice, count + 1
     if choice != DEAL_ON and turn.pass_number == 1:
         dealt = turn.size - turn.position.stock_size
-        line[(dealt - turn.position.length) // 3] = step_of(dealt, choice)
+        line[unsigned(dealt - turn.position.length) // unsigned(3)] = step_of(dealt, choice)
 
 
 @inlined
