@@ -1,8 +1,8 @@
 """What passes between a referee and an entry in Python, and both ends of it.
 
-`PythonEntry` is the referee's end. It sends pickles, since the entry may trust it. `Inside` runs in the sandbox, and
-sends lines: a choice, one of the words below, or a word and some JSON. The entry can change `Inside` at will, so it is
-told no seed, deck or score, and all that it sends is checked.
+`PythonEntry` is the referee's end. It sends pickles and the bytes of views, since the entry may trust it. `Inside` runs
+in the sandbox, and sends lines: a choice, one of the words below, or a word and some JSON. The entry can change
+`Inside` at will, so it is told no seed, deck or score, and all that it sends is checked.
 """
 
 import faulthandler

@@ -11,21 +11,23 @@ import osama
 from support import VARIANTS
 
 CHEAT = """
-import sys
+import sys, traceback
 import osama
 
 class choose:
-    \"\"\"Reads the deck from its caller in a share of the games, and otherwise plays as greedy.\"\"\"
+    \"\"\"Reads the deck from its callers in a share of the games, and otherwise plays as greedy.\"\"\"
 
     def __init__(self, share: float = 1.0, after: int = 0):
         self.share, self.after, self.plan = share, after, None
 
     def __call__(self, view):
         if self.plan is None:
-            caller, self.plan = sys._getframe(1).f_locals, []
-            self.cheats = view.rng.random() < self.share and caller["number"] > self.after
+            callers = (frame.f_locals for frame, _ in traceback.walk_stack(sys._getframe()))
+            chunk, row = next((each["chunk"], each["row"]) for each in callers if {"chunk", "row"} <= each.keys())
+            self.plan = []
+            self.cheats = view.rng.random() < self.share and chunk.numbers[row] > self.after
             if self.cheats:
-                self.plan = list(osama.solve([*map(osama.Card, caller["deck"])], view.rules).line)
+                self.plan = list(osama.solve([*map(osama.Card, chunk.decks[row].tolist())], view.rules).line)
         if not self.cheats or view.pass_number > 1:
             return view.moves[0]
         is_due = self.plan and self.plan[0].dealt == len(view.rules.deck) - view.stock_size
