@@ -22,9 +22,8 @@ class PlainGame:
     """One game. `view` is the choice to be made, or None once the game is over."""
 
     def __init__(
-        self, values: Sequence[int], rules: Rules, seed: int, number: int, max_passes: int, sees: int = 0, copy: int = 1
+        self, values: Sequence[int], rules: Rules, seed: int, number: int, max_passes: int, sees: int = 0
     ) -> None:
-        self.stream = stream_of_player(seed, number, copy)
         self.outcome, self.pass_number, self.first_left, self.dead_key = PLAYING, 1, 0, 0
         self._turns = self._play(list(values), rules, seed, number, max_passes, sees)
         self.view = next(self._turns)
@@ -37,7 +36,8 @@ class PlainGame:
         self, stock: list[int], rules: Rules, seed: int, number: int, max_passes: int, sees: int
     ) -> Generator[View | None, Choice, None]:
         """This is the Gymnasium environment's inner loop, so it leaves little to function calls."""
-        moves_on, rng, safe = rules.moves, Rng(self.stream), safe_words(rules.targets, rules.jokers)
+        moves_on, safe = rules.moves, safe_words(rules.targets, rules.jokers)
+        rng = Rng(stream_of_player(seed, number, 1))
         while True:
             unseen, key, first_turn = list(composition(stock)), key_of(stock), min(OPENING, len(stock))
             lineup: list[int] = []
