@@ -18,8 +18,7 @@ exit_now.argtypes, exit_now.restype, peek.argtypes = [ctypes.c_int], None, [ctyp
 @osama.compiled
 def work(steps):
     x = 0.0
-    while steps:
-        x, steps = math.cos(x), steps - 1
+    while steps: x, steps = math.cos(x), steps - 1  # on one line, so that a hang is always stopped at the same one
     return int(x)
 """
 ONE_VIEW = """
