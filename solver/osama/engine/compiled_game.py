@@ -13,7 +13,7 @@ import numpy as np
 
 from osama.engine.compositions import SafeTable, is_safe, safe_table
 from osama.engine.kernels import Bytes, Ints, helper, inlined, unsigned
-from osama.engine.packed import Packed, dealt, offers, removed, sort_into, totals_of, undealt
+from osama.engine.packed import Packed, dealt, is_offered, offers, removed, sort_into, totals_of, undealt
 from osama.engine.seeds import reshuffle_stream, shuffle
 from osama.game.rules import OPENING, Rules
 
@@ -115,3 +115,9 @@ def is_a_choice(setup: Setup, turn: GameState) -> bool:
     """Is the opening over, and a move on offer?"""
     is_opened = turn.size - turn.position.stock_size >= OPENING or turn.position.stock_size == 0
     return is_opened and offers(turn.position, setup.totals) != 0
+
+
+@inlined
+def is_allowed(turn: GameState, totals: int, choice: int) -> bool:
+    """Is this choice dealing on, or a move on offer?"""
+    return choice == DEAL_ON or is_offered(offers(turn.position, totals), choice)

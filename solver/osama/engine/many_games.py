@@ -8,9 +8,8 @@ while len(playing := games.playing()):
 
 import numpy as np
 
-from osama.engine.compiled_game import DEAL_ON, PLAYING, GameState, Setup, first_turn, next_turn
+from osama.engine.compiled_game import DEAL_ON, PLAYING, GameState, Setup, first_turn, is_allowed, next_turn
 from osama.engine.kernels import Bytes, Ints, inlined, kernel
-from osama.engine.packed import is_offered, offers
 from osama.engine.packed_rows import STOCK_SIZE, WORDS, Small, position_in, store
 from osama.engine.seeds import DEAL, shuffle, stream_for, stream_of_player
 from osama.engine.views import Rngs, Views
@@ -83,7 +82,7 @@ def _act(setup: Setup, stocks: Ints, positions: Ints, turns: Ints, seats: Ints, 
     for at, seat in enumerate(seats):
         row, turn = turns[seat], turn_in(positions[seat], turns[seat])
         if row[OUTCOME] == PLAYING:
-            choice = actions[at] if is_offered(offers(turn.position, setup.totals), actions[at]) else DEAL_ON
+            choice = actions[at] if is_allowed(turn, setup.totals, actions[at]) else DEAL_ON
             keep_turn(positions[seat], row, next_turn(_own_setup(setup, row[SEED], stocks[seat]), turn, choice))
 
 

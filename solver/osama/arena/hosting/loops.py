@@ -33,10 +33,10 @@ from osama.arena.hosting.tracebacks import StoppedError, own_traceback
 from osama.arena.plugins import decorators
 from osama.arena.plugins.loading import Strategy
 from osama.engine import many_games
-from osama.engine.compiled_game import DEAL_ON, PLAYING, Setup, next_turn, undealt_pass
+from osama.engine.compiled_game import DEAL_ON, PLAYING, Setup, is_allowed, next_turn, undealt_pass
 from osama.engine.kernels import Bytes, Ints, kernel
 from osama.engine.many_games import ManyGames, keep_turn, turn_in
-from osama.engine.packed import is_offered, offers, totals_of
+from osama.engine.packed import totals_of
 from osama.engine.packed_rows import WORDS
 from osama.engine.seeds import stream_of_player
 from osama.engine.view import Rng, View
@@ -214,7 +214,7 @@ def _play_on(
     if choice == _BEGIN:
         game["choices"] = state[_TRACE] = 0
         turn, choice = undealt_pass(setup, len(setup.stock), turn.game), DEAL_ON
-    elif choice == DEAL_ON or is_offered(offers(turn.position, setup.totals), choice):
+    elif is_allowed(turn, setup.totals, choice):
         note_choice(game, line, log, game["choices"], turn, choice)
         state[_TRACE] = traced(state[_TRACE], choice)
     else:
@@ -347,7 +347,7 @@ def _note(
     failed = 0
     for at, seat in enumerate(seats):
         action, turn, score = actions[at], turn_in(positions[seat], turns[seat]), scores[seat]
-        if action == DEAL_ON or is_offered(offers(turn.position, totals), action):
+        if is_allowed(turn, totals, action):
             note_choice(score, lines[seat], log[:, seat], score["choices"], turn, action)
             score["trace"] = traced(score["trace"], action)
         else:
