@@ -1,4 +1,6 @@
 import math
+import random
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -7,6 +9,12 @@ from support import Command, skip_unless_confined
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def same_secret_seeds(monkeypatch):
+    """Contests in this process draw the same seeds on every run. A command whose deals matter needs `--seed`."""
+    monkeypatch.setattr("osama.arena.compare.run.secrets", SimpleNamespace(randbits=random.Random(1).getrandbits))
 
 
 @pytest.fixture

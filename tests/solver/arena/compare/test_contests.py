@@ -25,7 +25,7 @@ def test_a_folder_stands_for_its_entries_and_a_broken_one_is_listed(contest, com
     contest({"ann.py": GREEDY, "ben/strategy.py": SAFE, "cy.py": "from helpers import first as choose"})
     contest({"helpers.py": "", "common/helpers.py": "def first(view): return view.moves[0]"})
     contest({"typo.py": "def choose(view) return", "raises/strategy.py": "import nonesuch", "empty/notes.txt": ""})
-    options = "--games", 300, "--shared", "class/common", "--format", "json"
+    options = "--games", 300, "--seed", 1, "--shared", "class/common", "--format", "json"
     done = command("compare", "class", "safe", *options, status=1, traceback=True)
     found = json.loads(done.stdout)
     assert {each["name"]: each["rank"] for each in found["strategies"]} == {"ann": 2, "ben": 1, "cy": 2, "safe": None}

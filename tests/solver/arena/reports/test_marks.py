@@ -91,7 +91,8 @@ def test_a_page_of_feedback_is_fit_to_send(result, tmp_path):
 
 def test_the_command_writes_both_and_overwrites_neither_unasked(contest, command):
     contest({"ann.py": SAFE, "ben.py": "import osama\n@osama.sees(2)\n" + GREEDY})
-    words = "compare", "class", "--games", 50, "--marks", "class/marks.csv", "--feedback", "class/feedback"
+    outputs = "--marks", "class/marks.csv", "--feedback", "class/feedback"
+    words = "compare", "class", "--games", 50, "--seed", 1, *outputs
     command(*words)
     assert "already exists" in command(*words, status=1).stderr
     command(*words, "--force", "--sees", 2)
