@@ -11,10 +11,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
-@pytest.fixture(autouse=True)
-def same_secret_seeds(monkeypatch):
-    """Contests in this process draw the same seeds on every run. A command whose deals matter needs `--seed`."""
-    monkeypatch.setattr("osama.arena.compare.run.secrets", SimpleNamespace(randbits=random.Random(1).getrandbits))
+def pytest_runtest_setup():
+    """Contests in this process draw the same seeds on every run. A command whose deals matter needs `--seed`.
+
+    This is a hook so that it comes before every fixture, even one that a whole module shares.
+    """
+    seeded = SimpleNamespace(randbits=random.Random(1).getrandbits)
+    pytest.MonkeyPatch().setattr("osama.arena.compare.run.secrets", seeded)
 
 
 @pytest.fixture
